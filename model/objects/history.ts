@@ -1,0 +1,114 @@
+/** Changing objects, and looking back at what they were. */
+import { between, type Random } from '../kernel/random.ts';
+import { NONE, type Change, type View } from '../protocol.ts';
+import { DELETED, digestOf, exists, firstOf, holds, strideOf } from './catalog.ts';
+import type { Catalog, Collection, Selection } from './catalog.ts';
+import { applyChange, copyView } from './view.ts';
+
+export interface Write extends Pick<
+  Change,
+  'at' | 'store' | 'resource' | 'revision' | 'object' | 'edit' | 'bytes'
+> {
+  readonly deletes: boolean;
+}
+
+/** Applies a write to the objects of `resource`, an index, and to every view that holds the object. */
+export function record(catalog: Catalog, resource: number, write: Write): Change {
+  const collection = catalog.collections[resource];
+  const { object, revision, deletes } = write;
+  const existed = exists(collection, object);
+  const before = digestOf(collection, object);
+  collection.revisions[object] = deletes ? DELETED : revision;
+  collection.count += (deletes ? 0 : 1) - (existed ? 1 : 0);
+  if (object >= collection.nextObject) collection.nextObject = object + 1;
+  const change: Change = {
+    kind: 'commit',
+    at: write.at,
+    store: write.store,
+    resource: write.resource,
+    revision,
+    object,
+    type: deletes ? 'deleted' : existed ? 'modified' : 'added',
+    edit: write.edit,
+    digest: (digestOf(collection, object) - before) | 0,
+    bytes: write.bytes,
+    selections: selectionsHolding(catalog, collection, object),
+  };
+  for (const selection of change.selections) applyChange(catalog.views[selection], change);
+  collection.log.push(change);
+  return change;
+}
+
+function selectionsHolding(catalog: Catalog, collection: Collection, object: number): number[] {
+  const found: number[] = [];
+  addHolding(found, collection.unpinned, catalog, collection, object);
+  addHolding(found, collection.byObject[object], catalog, collection, object);
+  addHolding(found, collection.byNode[object % collection.nodes], catalog, collection, object);
+  addHolding(found, collection.byNamespace[object % collection.namespaces], catalog, collection, object);
+  return found;
+}
+
+function addHolding(
+  found: number[],
+  candidates: readonly number[] | undefined,
+  catalog: Catalog,
+  collection: Collection,
+  object: number,
+): void {
+  if (candidates === undefined) return;
+  for (const id of candidates) if (holds(collection, catalog.selections[id], object)) found.push(id);
+}
+
+/** What a selection held at a revision that the log still covers. */
+export function viewAt(catalog: Catalog, selection: Selection, revision: number): View {
+  const collection = catalog.collections[selection.resource];
+  const { log } = collection;
+  const view = copyView(catalog.views[selection.id]);
+  for (let at = log.length - 1; at >= 0 && log[at].revision > revision; at--) {
+    if (holds(collection, selection, log[at].object)) applyChange(view, log[at], -1);
+  }
+  return view;
+}
+
+/** The place of the first change after `revision`, in a list that is in order from `first`. */
+export function placeAfter(changes: readonly Change[], revision: number, first = 0): number {
+  let [low, high] = [first, changes.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (changes[middle].revision > revision) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}
+
+export function changesAfter(collection: Collection, revision: number): Change[] {
+  return collection.log.slice(placeAfter(collection.log, revision));
+}
+
+export function forgetThrough(collection: Collection, revision: number): void {
+  collection.log = changesAfter(collection, revision);
+}
+
+/** A number for a new object that the selection's namespace holds. */
+export function newObject(collection: Collection, selection: Selection): number {
+  if (selection.object !== NONE) return selection.object;
+  const stride = strideOf(collection, selection);
+  const first = firstOf(selection);
+  return first + Math.max(0, Math.ceil((collection.nextObject - first) / stride)) * stride;
+}
+
+/** Any object that the selection holds now, or NONE. */
+export function anyObject(catalog: Catalog, selection: Selection, random: Random): number {
+  if (selection.object !== NONE) return selection.object;
+  if (catalog.views[selection.id].count === 0) return NONE;
+  const collection = catalog.collections[selection.resource];
+  const stride = strideOf(collection, selection);
+  const first = firstOf(selection);
+  const places = Math.ceil((collection.nextObject - first) / stride);
+  const start = between(random, 0, places);
+  for (let tried = 0; tried < places; tried++) {
+    const object = first + ((start + tried) % places) * stride;
+    if (exists(collection, object) && holds(collection, selection, object)) return object;
+  }
+  return NONE;
+}

@@ -1,0 +1,143 @@
+/** A cluster with every default filled in and every quantity a number: the model's whole input. */
+import type { FlowControlConfig } from './apf/config.ts';
+import type { Profile } from './clients/profile.ts';
+import type { Micros } from './kernel/units.ts';
+import type { WriteVerb } from './protocol.ts';
+import type { Behavior } from './versions.ts';
+
+export interface Setup {
+  readonly nodes: number;
+  readonly serverCount: number;
+  readonly server: ServerSetup;
+  /** What a server becomes in a restart with `upgrade`. */
+  readonly upgrade: ServerSetup | null;
+  /** `core` comes first, then the overrides, then one store for each aggregated server. */
+  readonly stores: readonly StoreSetup[];
+  /** Always has pods, nodes, services, events and leases.coordination.k8s.io. */
+  readonly resources: readonly ResourceSetup[];
+  /** The built-in clients, then the user's. */
+  readonly clients: readonly ClientSetup[];
+  /** How long after healing a run waits for the clients. */
+  readonly convergeWithin: Micros;
+}
+
+export interface ServerSetup {
+  readonly behavior: Behavior;
+  readonly flowControl: FlowControlConfig;
+  readonly cpu: number;
+  readonly memoryBytes: number;
+  /** From the start of the process until it listens. */
+  readonly startupTime: Micros;
+  readonly requestTimeout: Micros;
+  readonly minRequestTimeout: Micros;
+  /** 0 turns the apiserver's compactor off. */
+  readonly compactionInterval: Micros;
+  readonly storageInitializationTimeout: Micros;
+  readonly shutdownDelay: Micros;
+  readonly shutdownWatchGracePeriod: Micros;
+  /** The liveness probe asks for `/livez?exclude=etcd`. */
+  readonly livenessExcludesEtcd: boolean;
+}
+
+export interface DiskSetup {
+  readonly fsync: Micros;
+  readonly bytesPerSecond: number;
+}
+
+export interface StoreSetup {
+  /** `core`; for an override, the plural of its first resource; for an aggregated server, its group. */
+  readonly name: string;
+  readonly role: 'core' | 'override' | 'aggregated';
+  readonly members: number;
+  /** Of each member. */
+  readonly cpu: number;
+  readonly memoryBytes: number;
+  readonly disk: DiskSetup;
+  /** Null when the WAL shares `disk`. */
+  readonly walDisk: DiskSetup | null;
+  /** 0 when there is none. */
+  readonly quotaBytes: number;
+  readonly maxRequestBytes: number;
+  readonly heartbeatInterval: Micros;
+  readonly electionTimeout: Micros;
+  readonly progressNotifyInterval: Micros;
+  /** etcd's own compactor: a span of time, or a count of revisions, to keep. */
+  readonly autoCompaction: { readonly mode: 'periodic' | 'revision'; readonly retention: number } | null;
+}
+
+export interface ResourceSetup {
+  /** `pods`, or `plural.group` outside the core group. */
+  readonly name: string;
+  readonly group: string;
+  readonly plural: string;
+  readonly servedBy: 'built-in' | 'crd' | 'aggregated';
+  /** An index into `Setup.stores`. */
+  readonly store: number;
+  readonly cached: boolean;
+  /** How many namespaces its objects are spread over; 0 when it is cluster-scoped. */
+  readonly namespaces: number;
+  /** Object n belongs to the node `node-n`: nodes and leases. */
+  readonly perNode: boolean;
+  readonly objects: number;
+  readonly objectBytes: number;
+  /** Background load, sent by the built-in clients. Kubelets' own writes come on top. */
+  readonly writesPerSecond: number;
+  readonly createsPerSecond: number;
+  readonly deletesPerSecond: number;
+  /** How long an object lives: `--event-ttl` for events, otherwise 0 for ever. */
+  readonly timeToLive: Micros;
+  /** A conversion webhook's time for each object read from etcd; 0 without one. */
+  readonly conversionTime: Micros;
+}
+
+/** Which objects a request is about. `$(NODE_NAME)` and `$(INDEX)` stand for the replica's own. */
+export interface Target {
+  /** An index into `Setup.resources`. */
+  readonly resource: number;
+  readonly namespace?: string;
+  readonly fieldSelector?: string;
+  readonly labelSelector?: string;
+  /** The share of objects, 0 to 1, that the selectors match beyond a pinned node or name. */
+  readonly matches?: number;
+}
+
+export interface WriteKind {
+  readonly verb: WriteVerb;
+  readonly subresource: string;
+}
+
+export interface InformerSetup extends Target {
+  readonly reconcile?: WriteKind & { readonly workers: number };
+}
+
+export interface PollSetup extends Target {
+  readonly interval: Micros;
+  /** UNSET or 0. */
+  readonly resourceVersion: number;
+  readonly limit: number;
+}
+
+export interface WriteSetup extends Target, WriteKind {
+  readonly interval: Micros;
+}
+
+export interface ClientSetup {
+  readonly name: string;
+  /** What it does beyond its informers, polls and writes. Users' clients have no duty. */
+  readonly duty?: 'kubelet' | 'node-controller' | 'workload' | 'events' | 'outsider';
+  readonly replicas: number | 'per-node';
+  readonly profile: Profile;
+  /** May hold `$(INDEX)` and `$(NODE_NAME)`. The groups that authentication adds are not listed. */
+  readonly user: string;
+  readonly groups: readonly string[];
+  /** Overrides the profile's rate limit; a negative `qps` turns it off. */
+  readonly qps?: number;
+  readonly burst?: number;
+  readonly leaderElection: boolean;
+  readonly floods: boolean;
+  /** How many events a second each of its watches can take; 0 for any number. */
+  readonly watchEventsPerSecond: number;
+  readonly informers: readonly InformerSetup[];
+  readonly polls: readonly PollSetup[];
+  readonly writes: readonly WriteSetup[];
+}

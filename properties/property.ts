@@ -1,0 +1,51 @@
+import type { Micros } from '../model/kernel/units.ts';
+import type { ObservationKind, ObservationOf } from '../model/observations.ts';
+import type { Budgets } from './budgets.ts';
+
+/** `must` decides the exit status; `should` is reported. */
+export type Severity = 'must' | 'should';
+
+/** Something that must hold of a control plane, judged from observations alone. */
+export interface Property {
+  readonly name: string;
+  readonly severity: Severity;
+  /** One sentence that says when it holds. */
+  readonly statement: string;
+  /** The kinds without which it cannot judge. With a source that lacks one, it is not exercised. */
+  readonly needs: readonly ObservationKind[];
+  /** The situations that it looks out for, so that a search can say which it never reached. */
+  readonly situations?: readonly string[];
+  /** Starts judging one run. */
+  monitor(budgets: Budgets): Monitor;
+}
+
+export type Handlers = { [Kind in ObservationKind]?: (observation: ObservationOf<Kind>) => void };
+
+export interface Monitor {
+  readonly on: Handlers;
+  /** What it has found by `now`, the end of the run. */
+  finish(now: Micros): Finding;
+}
+
+export interface Finding {
+  /** Whether the run reached the situation in which the property could have failed. */
+  readonly exercised: boolean;
+  /** The worst violation by each client or component at fault. */
+  readonly violations: readonly Violation[];
+  /** The largest share of its budget that the run used: above 1 is a violation. */
+  readonly budgetUsed?: number;
+  /** Those of the property's `situations` that the run reached. */
+  readonly reached?: readonly string[];
+}
+
+export interface Violation {
+  readonly at: Micros;
+  /** The client at fault; or a component, such as `kube-apiserver` or `etcd`, when no client is. */
+  readonly offender: string;
+  /** Who did what, and how much against what budget, in Kubernetes terms. */
+  readonly reason: string;
+  readonly measured: number;
+  readonly budget: number;
+  /** What `measured` and `budget` count, such as `copies`. */
+  readonly unit: string;
+}
