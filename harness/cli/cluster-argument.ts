@@ -1,0 +1,25 @@
+import type { Cluster } from '../cluster/cluster.ts';
+import { loadCluster } from '../cluster/load.ts';
+import { withRelease } from '../cluster/vary.ts';
+import { packageFile } from '../package-root.ts';
+
+export interface ClusterOptions {
+  readonly kubernetesVersion?: string;
+  readonly against?: string;
+}
+
+/** The `[CLUSTER]` of a command line, or the example without one, and the baseline of `--against`. */
+export async function loadClusters(
+  file: string | undefined,
+  { kubernetesVersion, against }: ClusterOptions,
+): Promise<{ cluster: Cluster; baseline?: Cluster }> {
+  const loaded = await loadCluster(file ?? packageFile('examples', 'production.yaml'));
+  const cluster = kubernetesVersion === undefined ? loaded : withRelease(loaded, kubernetesVersion);
+  return { cluster, baseline: against === undefined ? undefined : await loadBaseline(loaded, against) };
+}
+
+/** `against` is a release for the same cluster, or another cluster file. */
+export async function loadBaseline(cluster: Cluster, against: string): Promise<Cluster> {
+  const isRelease = /^v?\d+\.\d+(\.\d+)?([-+][\w.+-]*)?$/.test(against) && !/\.(ya?ml|json)$/.test(against);
+  return isRelease ? withRelease(cluster, against) : loadCluster(against);
+}

@@ -1,0 +1,18 @@
+const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
+
+/** Runs `work` with a signal that Ctrl-C aborts, so that it can keep what it has. A second Ctrl-C kills. */
+export async function interruptibly<Value>(work: (signal: AbortSignal) => Promise<Value>): Promise<Value> {
+  const controller = new AbortController();
+  const abort = (): void => {
+    // A terminal signals the whole process group and npm passes the signal on, so one press comes twice.
+    if (!controller.signal.aborted) setTimeout(stopListening, 500).unref();
+    controller.abort();
+  };
+  const stopListening = (): void => SIGNALS.forEach((signal) => process.off(signal, abort));
+  SIGNALS.forEach((signal) => process.on(signal, abort));
+  try {
+    return await work(controller.signal);
+  } finally {
+    if (!controller.signal.aborted) stopListening();
+  }
+}

@@ -1,0 +1,24 @@
+/** Numbers and lists as a story spells them, the same in every locale. */
+
+export function figure(value: number): string {
+  return value.toLocaleString('en-US', { maximumFractionDigits: Math.abs(value) < 10 ? 1 : 0 });
+}
+
+export function count(value: number, noun: string, plural = `${noun}s`): string {
+  const shown = figure(value);
+  return `${shown} ${shown === '1' ? noun : plural}`;
+}
+
+export function duration(seconds: number): string {
+  if (seconds > 0 && seconds < 0.9995) return `${Math.max(1, Math.round(seconds * 1000))} ms`;
+  if (seconds < 119.5) return `${figure(seconds)} s`;
+  const whole = Math.round(seconds);
+  return `${Math.floor(whole / 60)} min${whole % 60 === 0 ? '' : ` ${whole % 60} s`}`;
+}
+
+/** "a, b and c", or "a, b and 3 more" when there are over `most`. */
+export function listed(items: readonly string[], most = 4): string {
+  const shown =
+    items.length > most ? [...items.slice(0, most - 1), `${items.length - most + 1} more`] : items;
+  return shown.length < 2 ? shown.join('') : `${shown.slice(0, -1).join(', ')} and ${shown.at(-1)}`;
+}
