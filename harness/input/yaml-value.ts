@@ -1,0 +1,110 @@
+/** From YAML's syntax tree to plain data, within the limits, and back from a path to its place. */
+import { isAlias, isMap, isScalar, isSeq } from 'yaml';
+import type { Alias, Pair, ParsedNode, Scalar, YAMLMap } from 'yaml';
+import { FILE_LIMITS } from './limits.ts';
+import { quote } from './suggest.ts';
+
+export type Path = readonly PropertyKey[];
+type Node = ParsedNode | null;
+
+/** What the documents of one file share while they are read. */
+export interface Reading {
+  readonly anchors: Map<string, ParsedNode>;
+  readonly targets: Map<Alias, ParsedNode | undefined>;
+  readonly faults: { offset: number; message: string }[];
+  aliasedValues: number;
+  /** A limit was passed, so nothing more is read. */
+  abandoned: boolean;
+}
+
+export const TOO_DEEP = `is nested deeper than the limit of ${FILE_LIMITS.nesting} levels`;
+
+export function startReading(): Reading {
+  return { anchors: new Map(), targets: new Map(), faults: [], aliasedValues: 0, abandoned: false };
+}
+
+export function plainValue(reading: Reading, node: Node, depth = 0, alias?: Alias.Parsed): unknown {
+  if (node === null || reading.abandoned) return null;
+  const tooMany = alias !== undefined && ++reading.aliasedValues > FILE_LIMITS.aliasedValues;
+  if (tooMany || depth > FILE_LIMITS.nesting) {
+    const limit = `its aliases stand for more than the limit of ${FILE_LIMITS.aliasedValues} values`;
+    reading.faults.push({ offset: (alias ?? node).range[0], message: tooMany ? limit : TOO_DEEP });
+    reading.abandoned = true;
+    return null;
+  }
+  if (isAlias(node)) return plainValue(reading, targetOf(reading, node), depth, alias ?? node);
+  if (node.anchor !== undefined && alias === undefined) reading.anchors.set(node.anchor, node);
+  if (isScalar(node)) return scalarValue(node);
+  if (isSeq(node)) return node.items.map((item) => plainValue(reading, item, depth + 1, alias));
+  return mapValue(reading, node, depth + 1, alias);
+}
+
+function targetOf(reading: Reading, alias: Alias.Parsed): Node {
+  if (!reading.targets.has(alias)) {
+    const target = reading.anchors.get(alias.source);
+    reading.targets.set(alias, target);
+    if (target === undefined) {
+      const message = `the alias ${quote(`*${alias.source}`)} has no anchor; put it in quotes if it is text`;
+      reading.faults.push({ offset: alias.range[0], message });
+    }
+  }
+  return reading.targets.get(alias) ?? null;
+}
+
+/** A number that a double cannot hold stays as it was written. */
+function scalarValue({ value, source }: Scalar.Parsed): unknown {
+  return typeof value === 'number' && !(Math.abs(value) <= Number.MAX_SAFE_INTEGER) ? source : value;
+}
+
+function mapValue(reading: Reading, map: YAMLMap.Parsed, depth: number, alias?: Alias.Parsed): unknown {
+  const own = new Map<string, unknown>();
+  const merged: [string, unknown][] = [];
+  for (const { key, value: node } of map.items) {
+    const name = plainValue(reading, key, depth, alias);
+    const value = plainValue(reading, node, depth, alias);
+    const complain = (message: string): void => {
+      if (!alias && !reading.abandoned) reading.faults.push({ offset: (key ?? map).range[0], message });
+    };
+    if (name === '<<') {
+      const sources = [value].flat();
+      if (!sources.every(isRecord)) complain('"<<" merges maps only');
+      else for (const source of sources.reverse()) Object.entries(source).forEach((e) => merged.push(e));
+    } else if (typeof name === 'object' && name !== null) complain('a key must be plain text');
+    else if (own.has(String(name))) complain(`the key ${quote(name)} appears twice`);
+    else {
+      // An unquoted 1.30 is a release, not the number 1.3.
+      const isVersion = typeof value === 'number' && /version$/i.test(String(name));
+      own.set(String(name), isVersion ? (sourceOf(reading, node) ?? value) : value);
+    }
+  }
+  return Object.fromEntries([...merged, ...own]);
+}
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+function followed(reading: Reading, node: Node): Node {
+  return isAlias(node) ? (reading.targets.get(node) ?? null) : node;
+}
+
+function sourceOf(reading: Reading, node: Node): string | undefined {
+  const target = followed(reading, node);
+  return isScalar(target) ? target.source : undefined;
+}
+
+/** Where the field or item at `path` begins; for one that is absent, the nearest thing around it. */
+export function offsetOf(reading: Reading, root: ParsedNode, path: Path): number {
+  let node: Node = root;
+  let offset = root.range[0];
+  for (const step of path) {
+    const parent: Node = followed(reading, node);
+    const named = ({ key }: Pair<Node, Node>): boolean => sourceOf(reading, key) === String(step);
+    const pair: Pair<Node, Node> | undefined = isMap(parent) ? parent.items.find(named) : undefined;
+    const start: Node | undefined = isSeq(parent) ? parent.items[Number(step)] : pair?.key;
+    if (!start) break;
+    offset = start.range[0];
+    node = pair ? pair.value : start;
+  }
+  return offset;
+}

@@ -1,0 +1,111 @@
+/** The one reader of YAML and JSON. */
+import { Composer, Lexer, LineCounter, Parser, type CST, type YAMLError } from 'yaml';
+import { InputError, type Problem } from '../input-error.ts';
+import { FILE_LIMITS } from './limits.ts';
+import { displayName, readText } from './text.ts';
+import { TOO_DEEP, isRecord, offsetOf, plainValue, startReading, type Path } from './yaml-value.ts';
+
+export { isRecord, type Path };
+export type Place = Omit<Problem, 'message'>;
+
+/** Plain data that knows where it was written. */
+export interface InputDocument {
+  /** A number under a key that ends in "version" is kept as text, so `1.30` stays "1.30". */
+  readonly value: unknown;
+  /** The place of a field or item; for one that is absent, of the nearest thing around it. */
+  locate(path?: Path): Place;
+}
+
+const MOST_SYNTAX_ERRORS = 20;
+const TEMPLATE_ACTION =
+  /^(?![ \t]*#)(?:[^"'#\n]*?)\{\{|\{\{-?[ (]*(?:\$?\.(?:Values|Release|Chart)\b|include ")/m;
+
+export async function readDocuments(file: string): Promise<InputDocument[]> {
+  return parseDocuments(await readText(file), displayName(file));
+}
+
+/** The documents of a YAML or JSON text, without the empty ones. Throws all its syntax errors together. */
+export function parseDocuments(text: string, file?: string): InputDocument[] {
+  const lines = new LineCounter();
+  const placeOf = (offset: number): Place => {
+    const { line, col } = lines.linePos(offset);
+    return { file, line, column: col };
+  };
+  const reading = startReading();
+  const documents: InputDocument[] = [];
+  const syntaxFault = (error: YAMLError): void => {
+    reading.faults.push({ offset: error.pos[0], message: describeSyntax(error) });
+  };
+  // Repeated keys are found while reading values: the library's own check is quadratic.
+  const composer = new Composer({ uniqueKeys: false, schema: 'core', resolveKnownTags: false });
+  for (const { contents, errors } of composer.compose(tokens(text, lines, placeOf), true)) {
+    errors.forEach(syntaxFault);
+    if (errors.length > 0 || contents === null) continue;
+    reading.anchors.clear();
+    const value = plainValue(reading, contents);
+    if (value === null) continue;
+    documents.push({ value, locate: (path = []) => placeOf(offsetOf(reading, contents, path)) });
+  }
+  if (reading.faults.length === 0) return documents;
+
+  const template = TEMPLATE_ACTION.exec(text);
+  if (template) {
+    const message = 'is an unrendered Helm template; render it with `helm template` first';
+    throw new InputError([{ ...placeOf(text.indexOf('{{', template.index)), message }]);
+  }
+  // One slip in the syntax sets off several errors on its line.
+  const byLine = new Map<number | undefined, Problem>();
+  for (const { offset, message } of reading.faults) {
+    const place = placeOf(offset);
+    if (!byLine.has(place.line)) byLine.set(place.line, { ...place, message });
+  }
+  throw new InputError([...byLine.values()].slice(0, MOST_SYNTAX_ERRORS));
+}
+
+/** Stops at the nesting limit, before anything recurses. */
+function* tokens(text: string, lines: LineCounter, placeOf: (offset: number) => Place): Generator<CST.Token> {
+  const parser = new Parser(lines.addNewLine);
+  lines.addNewLine(0);
+  for (const lexeme of new Lexer().lex(text)) {
+    yield* parser.next(lexeme);
+    if (parser.stack.length > FILE_LIMITS.nesting + 2) {
+      throw new InputError([{ ...placeOf(parser.offset), message: TOO_DEEP }]);
+    }
+  }
+  yield* parser.end();
+}
+
+function describeSyntax({ code, message }: YAMLError): string {
+  if (code === 'TAB_AS_INDENT') return 'is indented with a tab; YAML allows only spaces';
+  return `is not valid YAML or JSON: ${message.slice(0, 200).replace(/\p{Cc}/gu, ' ')}`;
+}
+
+/** Data that came from a program, and so has no lines. */
+export function documentOf(value: unknown, file?: string): InputDocument {
+  return { value, locate: () => (file === undefined ? {} : { file }) };
+}
+
+/** A part of a document, as a document. */
+export function partOf(document: InputDocument, path: Path): InputDocument {
+  const child = (parent: unknown, step: PropertyKey): unknown =>
+    typeof parent === 'object' && parent !== null && Object.hasOwn(parent, step)
+      ? (parent as Record<PropertyKey, unknown>)[step]
+      : undefined;
+  return {
+    value: path.reduce(child, document.value),
+    locate: (inner = []) => document.locate([...path, ...inner]),
+  };
+}
+
+/** The objects of a document: itself, or the items of a `List`, a typed list or a bare array. */
+export function objectsOf(document: InputDocument): InputDocument[] {
+  const { value } = document;
+  if (Array.isArray(value)) return value.flatMap((_, index) => objectsOf(partOf(document, [index])));
+  if (!isRecord(value) || typeof value.kind !== 'string' || !value.kind.endsWith('List')) return [document];
+  if (!Array.isArray(value.items)) return value.items === null ? [] : [document];
+  // The server leaves the kind out of the items of a typed list.
+  const type = { apiVersion: value.apiVersion, kind: value.kind.slice(0, -'List'.length) };
+  return objectsOf(partOf(document, ['items'])).map((item) =>
+    type.kind !== '' && isRecord(item.value) ? { ...item, value: { ...type, ...item.value } } : item,
+  );
+}
