@@ -1,0 +1,30 @@
+/** As much of the syntax of selectors as decides what a request is classified and charged as. */
+
+export interface FieldTerm {
+  readonly field: string;
+  readonly equal: boolean;
+  readonly value: string;
+}
+
+/** The terms in the sorted order in which the server looks at them; null if it would not parse them. */
+export function parseFieldSelector(selector: string): FieldTerm[] | null {
+  const terms: FieldTerm[] = [];
+  for (const term of (selector.match(/(?:\\.?|[^\\,])+/gs) ?? []).sort()) {
+    const [, field, operator, value = '='] = /^(.*?)(!=|==|=)(.*)$/s.exec(term) ?? [];
+    if (!/^(?:\\[\\,=]|[^\\,=])*$/.test(value)) return null;
+    terms.push({ field, equal: operator !== '!=', value: value.replace(/\\(.)/g, '$1') });
+  }
+  return terms;
+}
+
+const NAME = '[A-Za-z0-9](?:[-\\w.]{0,61}[A-Za-z0-9])?';
+const KEY = `(?:[a-z0-9](?:[-a-z0-9.]{0,251}[a-z0-9])?/)?${NAME}`;
+const VALUE = ` ?(?:${NAME} ?)?`;
+const CONDITION = ` ?(?:==?|!=)${VALUE}| ?[<>] ?\\d+| (?:not)?in ?\\(${VALUE}(?:,${VALUE})*\\)`;
+const REQUIREMENT = new RegExp(`^(?:! ?${KEY}|${KEY}(?:${CONDITION})?)$`);
+
+export function parsesAsLabelSelector(selector: string): boolean {
+  const spaced = selector.replace(/\s+/g, ' ').trim();
+  // A comma inside parentheses parts values, not requirements.
+  return spaced === '' || spaced.split(/,(?![^()]*\))/).every((part) => REQUIREMENT.test(part.trim()));
+}
