@@ -4,6 +4,9 @@ import { SECOND, type Micros } from './kernel/units.ts';
 export const RELEASE_NAMES = ['1.30', '1.31', '1.32', '1.33', '1.34', '1.35', '1.36', '1.37'] as const;
 export type ReleaseName = (typeof RELEASE_NAMES)[number];
 
+/** How often a kubelet renews its lease, in every release. */
+export const NODE_LEASE_RENEWAL = 10 * SECOND;
+
 /** Capitals are locked, `-` is a gate that does not exist yet, and `gone` keeps its last value. */
 export type GateState = 'on' | 'off' | 'ON' | 'OFF' | '-' | 'gone';
 

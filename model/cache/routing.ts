@@ -1,0 +1,105 @@
+/** Who answers a read: the whole routing table of the watch cache. */
+import { match } from 'ts-pattern';
+import { UNSET, type ApiRequest, type ReadVerb } from '../protocol.ts';
+import type { Behavior } from '../versions.ts';
+
+export interface Read extends Pick<ApiRequest, 'resourceVersion' | 'match' | 'limit' | 'sendInitialEvents'> {
+  readonly verb: ReadVerb;
+  /** The revision in its continue token; 0 without one. */
+  readonly continueAt: number;
+  /** It has a label or field selector. */
+  readonly filtered: boolean;
+  /** It selects one `metadata.name` within a namespace. */
+  readonly singleObject: boolean;
+}
+
+export interface CacheCondition {
+  /** False for a resource with no watch cache. */
+  readonly cached: boolean;
+  readonly ready: boolean;
+  /** 0 for a cache that has never filled. */
+  readonly revision: number;
+  /** A snapshot at or below the read's exact revision survives. */
+  readonly hasSnapshot: boolean;
+}
+
+/** `invalid` is 422, `bad-request` 400 and `throttled` 429; `blocked` waits for the cache to be ready. */
+export type Route = 'invalid' | 'bad-request' | 'cache' | 'etcd' | 'throttled' | 'blocked';
+
+export function routeRead(behavior: Behavior, read: Read, cache: CacheCondition): Route {
+  const refusal = validate(behavior, read);
+  if (refusal) return refusal;
+  if (!cache.cached) return 'etcd';
+  switch (read.verb) {
+    case 'get':
+      return routeGet(behavior, read, cache);
+    case 'list':
+      if (!meantForCache(behavior, read, cache)) return 'etcd';
+      return cache.ready ? 'cache' : routeWarmingList(behavior, read);
+    case 'watch':
+      return routeWatch(behavior, read, cache);
+  }
+}
+
+/** The revision that a list must show, or 0 when a newer one will do. */
+export function exactRevision({ verb, continueAt, match, limit, resourceVersion }: Read): number {
+  if (verb !== 'list') return 0;
+  if (continueAt > 0) return continueAt;
+  return resourceVersion > 0 && (match === 'Exact' || (match === '' && limit > 0)) ? resourceVersion : 0;
+}
+
+/** With WatchList on, a plain watch that begins with the current state is served as a streaming list. */
+export function isStreamingList({ gates }: Behavior, read: Pick<Read, 'sendInitialEvents' | 'resourceVersion'>): boolean {
+  return read.sendInitialEvents || (gates.WatchList && read.resourceVersion <= 0);
+}
+
+function validate({ gates }: Behavior, read: Read): Route | undefined {
+  const { verb, resourceVersion, sendInitialEvents, continueAt } = read;
+  if (verb === 'watch') {
+    const valid = sendInitialEvents ? gates.WatchList && read.match === 'NotOlderThan' : read.match === '';
+    return valid ? undefined : 'invalid';
+  }
+  if (verb === 'get') return undefined;
+  const matchAllowed = resourceVersion !== UNSET && continueAt === 0 && !(read.match === 'Exact' && resourceVersion === 0);
+  if (sendInitialEvents || (read.match !== '' && !matchAllowed)) return 'invalid';
+  return continueAt > 0 && resourceVersion > 0 ? 'bad-request' : undefined;
+}
+
+function routeGet({ gates }: Behavior, { resourceVersion }: Read, { ready }: CacheCondition): Route {
+  if (resourceVersion === UNSET) return 'etcd';
+  if (ready) return 'cache';
+  return gates.ResilientWatchCacheInitialization || resourceVersion === 0 ? 'etcd' : 'blocked';
+}
+
+function meantForCache(behavior: Behavior, read: Read, cache: CacheCondition): boolean {
+  const { gates, release, consistentLists } = behavior;
+  const exact = exactRevision(read);
+  if (exact > 0) {
+    if (!gates.ListFromCacheSnapshot) return false;
+    if (exact > cache.revision) return consistentLists;
+    return cache.hasSnapshot && !(read.singleObject && cache.ready);
+  }
+  if (read.resourceVersion === 0) return true;
+  if (read.limit > 0 && !release.cacheServesLimits) return false;
+  return read.resourceVersion !== UNSET || consistentLists;
+}
+
+function routeWarmingList({ gates }: Behavior, { limit, filtered, resourceVersion }: Read): Route {
+  return match({
+    resilient: gates.ResilientWatchCacheInitialization,
+    plainPage: limit > 0 && !filtered,
+    namesVersion: resourceVersion > 0,
+  })
+    .returnType<Route>()
+    .with({ resilient: true, plainPage: true }, () => 'etcd')
+    .with({ resilient: true, plainPage: false }, () => 'throttled')
+    .with({ resilient: false, namesVersion: false }, () => 'etcd')
+    .with({ resilient: false, namesVersion: true }, () => 'blocked')
+    .exhaustive();
+}
+
+function routeWatch({ gates }: Behavior, { resourceVersion }: Read, { ready }: CacheCondition): Route {
+  if (gates.WatchFromStorageWithoutResourceVersion && !gates.WatchList && resourceVersion === UNSET) return 'etcd';
+  if (ready) return 'cache';
+  return gates.ResilientWatchCacheInitialization ? 'throttled' : 'blocked';
+}

@@ -1,0 +1,64 @@
+/** The open watches of one cache, by what they select, and how far each may fall behind. */
+import { MIB, SECOND } from '../kernel/units.ts';
+import type { Selection } from '../objects/catalog.ts';
+import { NONE } from '../protocol.ts';
+import type { Ring } from './ring.ts';
+
+/** What a stalled client's connection takes before the server notices: Go's HTTP/2 stream window. */
+const SOCKET_BYTES = 4 * MIB;
+
+export interface Watchers {
+  /** The slots of the watches, by selection. */
+  bySelection: Record<number, number[]>;
+  count: number;
+  /** As flow control counts them: labels are ignored, and watches pinned to a node are left out. */
+  clusterWide: number;
+  byNamespace: Record<number, number>;
+  byObject: Record<number, number>;
+}
+
+export function noWatchers(): Watchers {
+  return { bySelection: {}, count: 0, clusterWide: 0, byNamespace: {}, byObject: {} };
+}
+
+export function addWatcher(watchers: Watchers, selection: Selection, slot: number): void {
+  (watchers.bySelection[selection.id] ??= []).push(slot);
+  count(watchers, selection, 1);
+}
+
+export function removeWatcher(watchers: Watchers, selection: Selection, slot: number): void {
+  const slots = watchers.bySelection[selection.id];
+  slots[slots.lastIndexOf(slot)] = slots[slots.length - 1];
+  slots.pop();
+  count(watchers, selection, -1);
+}
+
+function count(watchers: Watchers, { node, object, namespaceIndex }: Selection, by: number): void {
+  watchers.count += by;
+  if (node !== NONE) return;
+  if (object !== NONE) watchers.byObject[object] = (watchers.byObject[object] ?? 0) + by;
+  else if (namespaceIndex === NONE) watchers.clusterWide += by;
+  else watchers.byNamespace[namespaceIndex] = (watchers.byNamespace[namespaceIndex] ?? 0) + by;
+}
+
+export function allWatchers(watchers: Watchers): number[] {
+  return Object.values(watchers.bySelection).flat();
+}
+
+/** How many watches flow control expects a write to this selection to wake. */
+export function interestedWatchers(watchers: Watchers, { object, namespaceIndex }: Selection): number {
+  const named = object === NONE ? 0 : (watchers.byObject[object] ?? 0);
+  const nearby = namespaceIndex === NONE ? 0 : (watchers.byNamespace[namespaceIndex] ?? 0);
+  return watchers.clusterWide + nearby + named;
+}
+
+/** The length of each of a new watcher's two queues. Only pods have an index, on their node. */
+export function queueLength(ring: Ring, selection: Selection, resource: string): number {
+  const most = resource !== 'pods' ? 100 : selection.node === NONE ? 1000 : 10;
+  return Math.min(most, Math.max(10, Math.ceil((ring.capacity * SECOND) / ring.window)));
+}
+
+/** Whether a watcher with this many unread events is dropped at the next one. */
+export function isOverrun(queue: number, unread: number, eventBytes: number): boolean {
+  return unread >= 2 * queue + SOCKET_BYTES / Math.max(1, eventBytes);
+}

@@ -1,0 +1,73 @@
+/** The apiserver's compactor and etcd's own. Both free pages, and neither shrinks the file. */
+import { SECOND, type Micros } from '../kernel/units.ts';
+import type { Setup } from '../setup.ts';
+import { REVISION_COMPACTOR_PERIOD, type Load } from './outlook.ts';
+import { FIRST_REVISION, type Store } from './store.ts';
+
+/** How long the watch caches may take to hear of a compaction that an apiserver published. */
+const NOTICE_DELAY = 15 * SECOND;
+
+export interface Compactor {
+  /** An apiserver's round starts with a write, and is made known to the watch caches. */
+  readonly by: 'apiserver' | 'etcd';
+  readonly period: Micros;
+  /** Revisions to keep; with 0 it compacts to what it saw one round earlier. */
+  readonly keep: number;
+  readonly bytesPerRevision: number;
+  dueAt: Micros;
+  seenRevision: number;
+  seenSuperseded: number;
+}
+
+/** The store's compactors, each part of the way through a round: `remaining` says how far. */
+export function steadyCompactors(
+  setup: Setup,
+  store: number,
+  load: Load,
+  remaining: (period: Micros) => Micros,
+): Compactor[] {
+  const bytesPerRevision = load.supersededPerSecond / Math.max(1e-9, load.revisionsPerSecond);
+  const compactor = (by: Compactor['by'], period: Micros, keep: number): Compactor => {
+    const dueAt = remaining(period);
+    const sinceSeen = (load.supersededPerSecond * (period - dueAt)) / SECOND;
+    const seenSuperseded = 0 - Math.round(sinceSeen + keep * bytesPerRevision);
+    return { by, period, keep, bytesPerRevision, dueAt, seenRevision: FIRST_REVISION, seenSuperseded };
+  };
+  const { compactionInterval } = setup.server;
+  const { autoCompaction: auto } = setup.stores[store];
+  return [
+    ...(compactionInterval > 0 ? [compactor('apiserver', compactionInterval, 0)] : []),
+    ...(auto?.mode === 'periodic' ? [compactor('etcd', auto.retention, 0)] : []),
+    ...(auto?.mode === 'revision' ? [compactor('etcd', REVISION_COMPACTOR_PERIOD, auto.retention)] : []),
+  ];
+}
+
+/** Drops the history before `revision`, when `superseded` bytes had been replaced. */
+export function compact(store: Store, revision: number, superseded: number): void {
+  store.compacted = Math.max(store.compacted, revision);
+  store.freedBytes = Math.max(store.freedBytes, superseded);
+}
+
+export function publishCompaction(store: Store, now: Micros): void {
+  store.published = store.compacted;
+  store.publishedAt = now;
+}
+
+/** Runs the rounds that are due, and says whether there were any. */
+export function runCompactors(store: Store, now: Micros, apiserverCanWrite: boolean): boolean {
+  if (now >= store.publishedAt + NOTICE_DELAY) store.noticed = store.published;
+  let ran = false;
+  for (const compactor of store.compactors) {
+    if (now < compactor.dueAt) continue;
+    compactor.dueAt = now + compactor.period;
+    if (compactor.by === 'apiserver' && (store.alarm || !apiserverCanWrite)) continue;
+    const { keep, bytesPerRevision } = compactor;
+    if (keep > 0) compact(store, store.revision - keep, Math.round(store.supersededBytes - keep * bytesPerRevision));
+    else compact(store, compactor.seenRevision, compactor.seenSuperseded);
+    if (compactor.by === 'apiserver') publishCompaction(store, now);
+    compactor.seenRevision = store.revision;
+    compactor.seenSuperseded = store.supersededBytes;
+    ran = true;
+  }
+  return ran;
+}

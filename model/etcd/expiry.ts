@@ -1,0 +1,65 @@
+/** Objects with a time to live. One etcd lease serves many writes, so they vanish in batches. */
+import { MINUTE, type Micros } from '../kernel/units.ts';
+import type { ResourceSetup } from '../setup.ts';
+
+const WRITES_PER_LEASE = 1000;
+
+interface Lease {
+  expiresAt: Micros;
+  /** It covers the objects after the previous lease's, up to and including this one. */
+  lastObject: number;
+}
+
+export interface Expiry {
+  leases: Lease[];
+  /** Objects before this one have expired. */
+  nextObject: number;
+  /** The newest lease takes more writes until either runs out. */
+  reusableUntil: Micros;
+  writesLeft: number;
+}
+
+function reusePeriod(timeToLive: Micros): Micros {
+  return Math.min(MINUTE, Math.floor(timeToLive / 20));
+}
+
+/** The leases of objects that were created evenly over the last time to live. */
+export function steadyExpiry({ objects, timeToLive }: ResourceSetup): Expiry {
+  const leases: Lease[] = [];
+  if (timeToLive > 0) {
+    const batch = Math.min(WRITES_PER_LEASE, Math.ceil((objects * Math.max(1, reusePeriod(timeToLive))) / timeToLive));
+    for (let first = 0; first < objects; first += batch) {
+      const end = Math.min(objects, first + batch);
+      leases.push({ expiresAt: Math.ceil((timeToLive * end) / objects), lastObject: end - 1 });
+    }
+  }
+  return { leases, nextObject: 0, reusableUntil: 0, writesLeft: 0 };
+}
+
+export function needsNewLease(expiry: Expiry, now: Micros): boolean {
+  return expiry.writesLeft === 0 || now >= expiry.reusableUntil;
+}
+
+export function attachToLease(expiry: Expiry, now: Micros, timeToLive: Micros, object: number): void {
+  if (needsNewLease(expiry, now)) {
+    expiry.reusableUntil = now + reusePeriod(timeToLive);
+    expiry.writesLeft = WRITES_PER_LEASE;
+    expiry.leases.push({ expiresAt: expiry.reusableUntil + timeToLive, lastObject: object });
+  }
+  expiry.writesLeft--;
+  expiry.leases[expiry.leases.length - 1].lastObject = object;
+}
+
+/** Ends the leases that have run out, and calls `expire` for each of their objects. */
+export function expireDue(expiry: Expiry, now: Micros, expire: (object: number) => void): void {
+  while (expiry.leases.length > 0 && expiry.leases[0].expiresAt <= now) {
+    const { lastObject } = expiry.leases[0];
+    expiry.leases.shift();
+    while (expiry.nextObject <= lastObject) expire(expiry.nextObject++);
+  }
+}
+
+/** A new etcd leader starts every lease's clock again. */
+export function restartLeases(expiry: Expiry, now: Micros, timeToLive: Micros): void {
+  for (const lease of expiry.leases) lease.expiresAt = now + timeToLive;
+}

@@ -1,0 +1,80 @@
+/** Where a store's declared rates take its size. */
+import { HOUR, KIB, MINUTE, SECOND } from '../kernel/units.ts';
+import type { ClientSetup, Setup } from '../setup.ts';
+import { NODE_LEASE_RENEWAL } from '../versions.ts';
+import { ENTRY_OVERHEAD } from './space.ts';
+
+/** What an apiserver's own objects take in a new core store (recorded). */
+const BOOTSTRAP_BYTES = 512 * KIB;
+/** History that is kept for longer than this is reported as growth, not as a steady size. */
+const LONGEST_STEADY_HISTORY = 7 * 24 * HOUR;
+export const REVISION_COMPACTOR_PERIOD = 5 * MINUTE;
+
+export interface Load {
+  readonly liveBytes: number;
+  readonly revisionsPerSecond: number;
+  readonly supersededPerSecond: number;
+  /** Bytes a second in objects that are created and never deleted. */
+  readonly addedPerSecond: number;
+}
+
+export function declaredLoad(setup: Setup, store: number): Load {
+  const liveBytes = setup.stores[store].role === 'core' ? BOOTSTRAP_BYTES : 0;
+  const load = { liveBytes, revisionsPerSecond: 0, supersededPerSecond: 0, addedPerSecond: 0 };
+  setup.resources.forEach((resource, index) => {
+    if (resource.store !== store) return;
+    const bytes = resource.objectBytes + ENTRY_OVERHEAD;
+    const { updates, creates, deletes } = declaredRates(setup, index);
+    load.liveBytes += resource.objects * bytes;
+    load.revisionsPerSecond += updates + creates + deletes;
+    load.supersededPerSecond += (updates + deletes) * bytes;
+    load.addedPerSecond += Math.max(0, creates - deletes) * bytes;
+  });
+  return load;
+}
+
+/** Writes a second to one resource, from the background load and from every client. */
+export function declaredRates(setup: Setup, index: number): Record<'updates' | 'creates' | 'deletes', number> {
+  const resource = setup.resources[index];
+  const rates = {
+    updates: resource.writesPerSecond,
+    creates: resource.createsPerSecond,
+    deletes: resource.deletesPerSecond,
+  };
+  const replicasOf = ({ replicas }: ClientSetup): number => (replicas === 'per-node' ? setup.nodes : replicas);
+  let reconcilers = 0;
+  for (const client of setup.clients) {
+    for (const { resource: written, verb, interval } of client.writes) {
+      if (written !== index) continue;
+      const kind = verb === 'create' ? 'creates' : verb === 'delete' ? 'deletes' : 'updates';
+      rates[kind] += (replicasOf(client) * SECOND) / interval;
+    }
+    reconcilers += client.informers.filter((informer) => informer.resource === index && informer.reconcile).length;
+  }
+  rates.updates += reconcilers * (rates.updates + rates.creates);
+  if (resource.perNode && resource.plural === 'leases') rates.updates += (setup.nodes * SECOND) / NODE_LEASE_RENEWAL;
+  if (resource.timeToLive > 0) rates.deletes = Math.max(rates.deletes, rates.creates);
+  return rates;
+}
+
+export function outlookOf(setup: Setup, store: number, liveBytes: number): { steadyBytes: number; growthBytesPerSecond: number } {
+  const load = declaredLoad(setup, store);
+  const history = longestHistory(setup, store, load);
+  const bounded = history <= LONGEST_STEADY_HISTORY;
+  return {
+    steadyBytes: Math.round(liveBytes + (bounded ? (load.supersededPerSecond * history) / SECOND : 0)),
+    growthBytesPerSecond: load.addedPerSecond + (bounded ? 0 : load.supersededPerSecond),
+  };
+}
+
+/** How much history the store holds just before a compaction. With two compactors, the shorter wins. */
+function longestHistory(setup: Setup, store: number, load: Load): number {
+  const { compactionInterval } = setup.server;
+  const { autoCompaction: auto } = setup.stores[store];
+  const histories = [compactionInterval > 0 ? 2 * compactionInterval : Infinity];
+  if (auto?.mode === 'periodic') histories.push(auto.retention + Math.min(auto.retention, HOUR));
+  if (auto?.mode === 'revision') {
+    histories.push((auto.retention / load.revisionsPerSecond) * SECOND + REVISION_COMPACTOR_PERIOD);
+  }
+  return Math.min(...histories);
+}

@@ -1,0 +1,36 @@
+/** What a list costs etcd, which knows nothing of selectors. */
+
+/** The most keys that an apiserver asks for at once. */
+export const LARGEST_BATCH = 10_000;
+
+export interface Page {
+  /** The selected objects that it returns. */
+  readonly items: number;
+  /** The values that etcd reads for it. */
+  readonly scanned: number;
+  /** The keys whose index entries etcd walks, since every reply carries a total. */
+  readonly walked: number;
+  /** The most values in one reply from etcd. */
+  readonly largestBatch: number;
+}
+
+/**
+ * One page of a list whose `matches` objects lie evenly among `keys` keys, after `offset` of them were
+ * returned. With a limit, the apiserver reads batches that double until the page is full.
+ */
+export function pageOf(keys: number, matches: number, offset: number, limit: number): Page {
+  const placeOf = (match: number): number => (match === 0 ? 0 : Math.ceil((match * keys) / matches));
+  const keysLeft = keys - placeOf(offset);
+  const matchesLeft = matches - offset;
+  if (limit === 0) return { items: matchesLeft, scanned: keysLeft, walked: keysLeft, largestBatch: keysLeft };
+
+  const needed = matchesLeft < limit ? keysLeft : placeOf(offset + limit) - placeOf(offset);
+  let [scanned, walked, largestBatch] = [0, 0, 0];
+  for (let batch = limit; scanned < needed; batch = Math.max(batch, Math.min(2 * batch, LARGEST_BATCH))) {
+    const read = Math.min(batch, keysLeft - scanned);
+    walked += keysLeft - scanned;
+    scanned += read;
+    largestBatch = Math.max(largestBatch, read);
+  }
+  return { items: Math.min(limit, matchesLeft), scanned, walked, largestBatch };
+}
