@@ -1,0 +1,129 @@
+/** The clients that every cluster has. */
+import type { ClientSetup, InformerSetup, ResourceSetup } from '../setup.ts';
+import type { Release } from '../versions.ts';
+import { extend, type Profile } from './profile.ts';
+import { clientGo } from './profiles/go.ts';
+
+export const BUILT_IN_CLIENT_NAMES = [
+  'kubelet',
+  'kube-scheduler',
+  'kube-controller-manager',
+  'workload',
+  'event-recorder',
+  'outsider',
+] as const;
+
+export const LEASES = 'leases.coordination.k8s.io';
+
+/** What the scheduler watches besides pods, where the cluster declares it. */
+const SCHEDULER_WATCHES = [
+  'nodes',
+  'services',
+  'namespaces',
+  'persistentvolumes',
+  'persistentvolumeclaims',
+  'replicationcontrollers',
+  'replicasets.apps',
+  'statefulsets.apps',
+  'poddisruptionbudgets.policy',
+  'storageclasses.storage.k8s.io',
+  'csinodes.storage.k8s.io',
+  'csidrivers.storage.k8s.io',
+  'csistoragecapacities.storage.k8s.io',
+];
+
+interface Surroundings {
+  readonly release: Release;
+  readonly kubeletRelease: Release;
+  readonly resources: readonly ResourceSetup[];
+}
+
+export function resourceNamed(resources: readonly ResourceSetup[], name: string): number {
+  return resources.findIndex((resource) => resource.name === name);
+}
+
+export function builtInClients(surroundings: Surroundings): ClientSetup[] {
+  const profile = clientGo(surroundings.release);
+  return [
+    kubelet(surroundings),
+    scheduler(surroundings),
+    controllerManager(surroundings),
+    { ...idle('workload', 'system:serviceaccount:kube-system:workload', profile), duty: 'workload' },
+    { ...idle('event-recorder', 'event-recorder', profile), duty: 'events', groups: ['system:nodes'] },
+    { ...idle('outsider', 'outsider', profile), duty: 'outsider' },
+  ];
+}
+
+function idle(name: (typeof BUILT_IN_CLIENT_NAMES)[number], user: string, profile: Profile): ClientSetup {
+  return {
+    name,
+    replicas: 1,
+    profile,
+    user,
+    groups: [],
+    leaderElection: false,
+    floods: false,
+    watchEventsPerSecond: 0,
+    informers: [],
+    polls: [],
+    writes: [],
+  };
+}
+
+function informersOn(
+  resources: readonly ResourceSetup[],
+  watched: (resource: ResourceSetup) => boolean,
+): InformerSetup[] {
+  return resources.flatMap((resource, index) => (watched(resource) ? [{ resource: index }] : []));
+}
+
+function kubelet({ kubeletRelease, resources }: Surroundings): ClientSetup {
+  const services = { resource: resourceNamed(resources, 'services') };
+  return {
+    ...idle('kubelet', 'system:node:$(NODE_NAME)', clientGo(kubeletRelease)),
+    duty: 'kubelet',
+    replicas: 'per-node',
+    qps: 50,
+    burst: 100,
+    informers: [
+      { resource: resourceNamed(resources, 'pods'), fieldSelector: 'spec.nodeName=$(NODE_NAME)' },
+      { resource: resourceNamed(resources, 'nodes'), fieldSelector: 'metadata.name=$(NODE_NAME)' },
+      kubeletRelease.kubeletSelectsServices
+        ? { ...services, fieldSelector: 'spec.clusterIP!=None' }
+        : services,
+    ],
+  };
+}
+
+function scheduler({ release, resources }: Surroundings): ClientSetup {
+  const profile = extend(clientGo(release), { leaderElection: { standbyWatches: true } });
+  const unfinished = 'status.phase!=Succeeded,status.phase!=Failed';
+  return {
+    ...idle('kube-scheduler', 'system:kube-scheduler', profile),
+    qps: 50,
+    burst: 100,
+    leaderElection: true,
+    informers: [
+      { resource: resourceNamed(resources, 'pods'), fieldSelector: unfinished },
+      ...informersOn(resources, ({ name }) => SCHEDULER_WATCHES.includes(name)),
+    ],
+  };
+}
+
+/** Its garbage collector watches everything but events; its node controller needs the leases. */
+function controllerManager({ release, resources }: Surroundings): ClientSetup {
+  const profile = extend(clientGo(release), {
+    informer: { start: release.controllerManagerWatchList ? 'watch-list' : 'list' },
+    leaderElection: { release: 'none' },
+  });
+  const watched = ({ name, cached }: ResourceSetup): boolean =>
+    name === LEASES || name === 'nodes' || (cached && name !== 'events');
+  return {
+    ...idle('kube-controller-manager', 'system:kube-controller-manager', profile),
+    duty: 'node-controller',
+    qps: 20,
+    burst: 30,
+    leaderElection: true,
+    informers: informersOn(resources, watched),
+  };
+}

@@ -1,0 +1,224 @@
+/** Building a process and its callers from a client's setup. Nothing here sends anything. */
+import { randomStream } from '../kernel/random.ts';
+import { nodeName, select } from '../objects/select.ts';
+import { NONE, type Purpose } from '../protocol.ts';
+import type { InformerSetup, Target } from '../setup.ts';
+import { LEASES, resourceNamed } from './built-in.ts';
+import { clientOf, processOf, type ClientWorld, type Loop, type Process, type Role } from './fleet.ts';
+import { blankInformer } from './informer-state.ts';
+import { NODE_CONTROLLER_WRITES } from './node-controller.ts';
+import { fullBucket } from './schedule.ts';
+import { emptyQueue } from './work-queue.ts';
+
+const PURPOSES: Readonly<Record<Role, Purpose>> = {
+  informer: 'informer',
+  poll: 'poll',
+  write: 'write',
+  worker: 'reconcile',
+  'node-lease': 'node-lease',
+  'node-status': 'write',
+  'leader-lease': 'leader-lease',
+  'node-controller': 'write',
+  'open-loop': 'write',
+};
+
+/** A process under construction. */
+interface Site {
+  readonly world: ClientWorld;
+  readonly owner: Process;
+  readonly user: string;
+  /** Its rate limiters so far, and the API group that each is for. */
+  readonly buckets: { readonly group: string; readonly bucket: number }[];
+}
+
+interface LoopPlan {
+  readonly role: Role;
+  readonly selection: number;
+  readonly slot?: number;
+  readonly subresource?: string;
+  readonly bucket?: number;
+  readonly purpose?: Purpose;
+}
+
+function substitute(text: string, replica: number): string {
+  if (!text.includes('$(')) return text;
+  return text.replaceAll('$(NODE_NAME)', nodeName(replica)).replaceAll('$(INDEX)', String(replica));
+}
+
+function selectionOf({ world, owner: { replica } }: Site, target: Target): number {
+  return select(world.catalog, world.setup.resources, {
+    resource: target.resource,
+    namespace: substitute(target.namespace ?? '', replica),
+    fieldSelector: substitute(target.fieldSelector ?? '', replica),
+    labelSelector: substitute(target.labelSelector ?? '', replica),
+    matches: target.matches,
+  });
+}
+
+function named(site: Site, resource: string, namespace = '', name = ''): number {
+  const fieldSelector = name === '' ? '' : `metadata.name=${name}`;
+  const index = resourceNamed(site.world.setup.resources, resource);
+  return selectionOf(site, { resource: index, namespace, fieldSelector });
+}
+
+function addBucket(world: ClientWorld, qps: number, burst: number): number {
+  return qps > 0 ? world.fleet.buckets.push(fullBucket(qps, burst)) - 1 : NONE;
+}
+
+/** A rate that the client sets is shared by all API groups. 0 leaves the profile's, as in client-go. */
+function limiterFor({ world, owner, buckets }: Site, resource: number): number {
+  const { qps, burst, profile } = clientOf(world, owner);
+  const { requests } = profile;
+  const group = !qps && requests.limitPerGroup ? world.setup.resources[resource].group : '';
+  const known = buckets.find((entry) => entry.group === group);
+  if (known) return known.bucket;
+  const bucket = addBucket(world, qps || requests.qps, burst || requests.burst);
+  buckets.push({ group, bucket });
+  return bucket;
+}
+
+function addLoop({ world, owner, user }: Site, plan: LoopPlan): Loop {
+  const { role, selection } = plan;
+  const { name, groups } = clientOf(world, owner);
+  const id = world.fleet.loops.length;
+  world.fleet.loops.push({
+    caller: {
+      id,
+      client: name,
+      replica: owner.replica,
+      process: owner.id,
+      user,
+      groups: groups.some((group) => group.includes('$('))
+        ? groups.map((group) => substitute(group, owner.replica))
+        : groups,
+      purpose: plan.purpose ?? PURPOSES[role],
+      resource: world.setup.resources[world.catalog.selections[selection].resource].name,
+      subresource: plan.subresource ?? '',
+      selection,
+    },
+    role,
+    client: owner.client,
+    slot: plan.slot ?? 0,
+    bucket: plan.bucket ?? NONE,
+    token: 0,
+    request: null,
+    sent: false,
+    repeats: 0,
+    deadline: 0,
+    failures: 0,
+    since: 0,
+  });
+  owner.loops.push(id);
+  return world.fleet.loops[id];
+}
+
+function addInformer(site: Site, setup: InformerSetup): void {
+  const { world, owner } = site;
+  const { informers, queues, loops } = world.fleet;
+  const { duty, profile } = clientOf(world, owner);
+  const selection = selectionOf(site, setup);
+  const bucket = limiterFor(site, setup.resource);
+  const { id, resource } = addLoop(site, {
+    role: 'informer',
+    selection,
+    slot: informers.length,
+    bucket,
+  }).caller;
+  const nodeHealth = resource === LEASES ? 'leases' : resource === 'nodes' ? resource : '';
+  const shows = duty === 'node-controller' ? nodeHealth : '';
+  const queue = setup.reconcile ? queues.length : NONE;
+  informers.push(blankInformer({ loop: id, queue, shows, copyOf: NONE }, world.now));
+  if (!setup.reconcile) return;
+
+  const { verb, subresource, workers } = setup.reconcile;
+  const failures = addBucket(world, profile.workQueue.qps, profile.workQueue.burst);
+  queues.push(emptyQueue(verb, loops.length, workers, failures));
+  for (let worker = 0; worker < workers; worker++) {
+    addLoop(site, { role: 'worker', selection, slot: queue, subresource, bucket });
+  }
+}
+
+/** Heartbeats and leader election have clients of their own, which the rate limit does not touch. */
+function addDuties(site: Site): void {
+  const { world, owner } = site;
+  const { duty, leaderElection, name } = clientOf(world, owner);
+  if (leaderElection) {
+    const namespace =
+      /^system:serviceaccount:([^:]+):/.exec(clientOf(world, owner).user)?.[1] ?? 'kube-system';
+    // Replicas contend for one lease, whatever their own namespaces.
+    addLoop(site, { role: 'leader-lease', selection: named(site, LEASES, substitute(namespace, 0), name) });
+  }
+  if (duty === 'kubelet') {
+    const node = nodeName(owner.replica);
+    addLoop(site, { role: 'node-lease', selection: named(site, LEASES, 'kube-node-lease', node) });
+    addLoop(site, { role: 'node-status', selection: named(site, 'nodes', '', node), subresource: 'status' });
+  }
+  if (duty === 'node-controller') {
+    const own: Site = { ...site, user: 'system:serviceaccount:kube-system:node-controller', buckets: [] };
+    NODE_CONTROLLER_WRITES.forEach(({ resource, subresource }, slot) => {
+      const bucket = limiterFor(own, resourceNamed(world.setup.resources, resource));
+      addLoop(own, { role: 'node-controller', selection: named(own, resource), slot, subresource, bucket });
+    });
+  }
+}
+
+function siteOf(world: ClientWorld, owner: Process): Site {
+  return { world, owner, user: substitute(clientOf(world, owner).user, owner.replica), buckets: [] };
+}
+
+/** The client's next replica, not yet running. */
+export function addProcess(world: ClientWorld, client: number): Process {
+  const { processes, replicas } = world.fleet;
+  const { name, informers, polls, writes } = world.setup.clients[client];
+  const id = processes.length;
+  const replica = replicas[client].push(id) - 1;
+  processes.push({
+    id,
+    client,
+    replica,
+    random: randomStream(world.seed, `client ${name}`, replica),
+    loops: [],
+    running: false,
+    working: false,
+    generation: 0,
+    startedAt: world.now,
+    exits: 0,
+    exitCode: 0,
+    leaseVersion: NONE,
+    leaseSeenAt: 0,
+  });
+  const site = siteOf(world, processes[id]);
+  for (const informer of informers) addInformer(site, informer);
+  polls.forEach((poll, slot) => {
+    addLoop(site, {
+      role: 'poll',
+      selection: selectionOf(site, poll),
+      slot,
+      bucket: limiterFor(site, poll.resource),
+    });
+  });
+  writes.forEach((write, slot) => {
+    const [selection, bucket] = [selectionOf(site, write), limiterFor(site, write.resource)];
+    addLoop(site, { role: 'write', selection, slot, subresource: write.subresource, bucket });
+  });
+  addDuties(site);
+  return processes[id];
+}
+
+/** A caller for traffic that waits for nothing, about a whole resource. */
+export function addSender(world: ClientWorld, owner: Process, resource: number, purpose: Purpose): Loop {
+  const site = siteOf(world, owner);
+  return addLoop(site, { role: 'open-loop', selection: selectionOf(site, { resource }), purpose });
+}
+
+/** A caller for one more copy of an informer's loop. Its slot is the next in `Fleet.informers`. */
+export function addCopy(world: ClientWorld, original: Loop): Loop {
+  const { caller, bucket } = original;
+  const plan = {
+    role: 'informer',
+    selection: caller.selection,
+    slot: world.fleet.informers.length,
+    bucket,
+  } as const;
+  return addLoop(siteOf(world, processOf(world, original)), plan);
+}

@@ -1,0 +1,89 @@
+/** client-go, and controller-runtime on top of it. */
+import { MILLISECOND, MINUTE, SECOND } from '../../kernel/units.ts';
+import type { Release, ReleaseName } from '../../versions.ts';
+import { extend, type Profile } from '../profile.ts';
+import { exponential, stepped } from '../schedule.ts';
+
+export function clientGo(release: Release): Profile {
+  return {
+    requests: {
+      repeats: 10,
+      retryAfterOn: [429, '5xx'],
+      repeatReadsOn: ['reset', 'timeout'],
+      repeatWritesOn: [],
+      delay: stepped(SECOND),
+      timeout: 0,
+      qps: 5,
+      burst: 10,
+      limitPerGroup: true,
+    },
+    informer: {
+      start: release.clientWatchList ? 'watch-list' : 'list',
+      firstList: { resourceVersion: '0', limit: 500 },
+      relist: { resourceVersion: 'last', limit: 0 },
+      reactions: [
+        { places: ['page'], faults: [410], action: 'list-unpaged', wait: 0 },
+        { places: ['list'], faults: [410, 'version-too-large'], action: 'relist-unset', wait: 0, times: 1 },
+        { places: ['watch-list'], faults: [410, 'version-too-large'], action: 'relist-unset', wait: 0 },
+        { places: ['watch-list', 'watch'], faults: [429, 'refused'], action: 'retry', wait: 'backoff' },
+        // With its repeats spent on these, the caller is handed a closed watch and no error.
+        { places: ['watch-list', 'watch', 'stream'], faults: ['reset', 'timeout'], action: 'retry', wait: 0 },
+        { places: ['watch-list'], action: 'fall-back', wait: 0 },
+        { places: ['stream'], faults: [429], action: 'resume', wait: 'backoff' },
+        { action: 'relist', wait: 'backoff' },
+      ],
+      backoff: exponential(800 * MILLISECOND, 2, 30 * SECOND, 1),
+      backoffResetOn: release.backoffResetsPeriodically ? 'period' : 'quiet',
+      backoffResetAfter: 2 * MINUTE,
+      backoffAfterRelist: false,
+      // An estimate: the recorded hot loops took 1 to 80 ms a request, the Node client's about 45.
+      turnaround: 40 * MILLISECOND,
+      shortWatch: SECOND,
+      watchTimeout: { min: 5 * MINUTE, max: 10 * MINUTE },
+      silenceTimeout: 0,
+      relistInterval: 0,
+      bookmarks: true,
+      relistReportsDeletes: true,
+      extraLoopInterval: 0,
+    },
+    leaderElection: {
+      leaseDuration: 15 * SECOND,
+      renewDeadline: 10 * SECOND,
+      retryPeriod: 2 * SECOND,
+      requestTimeout: 5 * SECOND,
+      release: release.leaseReleaseReadsFirst ? 'get-then-update' : 'update',
+      standbyWatches: false,
+    },
+    process: { cacheSyncTimeout: 0, restartDelay: exponential(10 * SECOND, 2, 5 * MINUTE) },
+    workQueue: {
+      backoff: exponential(5 * MILLISECOND, 2, 1000 * SECOND),
+      qps: 10,
+      burst: 100,
+      changesFirst: false,
+    },
+  };
+}
+
+/** Each controller-runtime is built on one release's client-go. */
+export const CONTROLLER_RUNTIME: Readonly<
+  Record<ReleaseName, { version: string; rateLimited: boolean; priorityQueue: boolean }>
+> = {
+  '1.30': { version: '0.18', rateLimited: true, priorityQueue: false },
+  '1.31': { version: '0.19', rateLimited: true, priorityQueue: false },
+  '1.32': { version: '0.20', rateLimited: true, priorityQueue: false },
+  '1.33': { version: '0.21', rateLimited: false, priorityQueue: false },
+  '1.34': { version: '0.22', rateLimited: false, priorityQueue: false },
+  '1.35': { version: '0.23', rateLimited: false, priorityQueue: true },
+  '1.36': { version: '0.24', rateLimited: false, priorityQueue: true },
+  '1.37': { version: '0.25', rateLimited: false, priorityQueue: true },
+};
+
+export function controllerRuntime(release: Release): Profile {
+  const { rateLimited, priorityQueue } = CONTROLLER_RUNTIME[release.name];
+  return extend(clientGo(release), {
+    requests: { qps: rateLimited ? 20 : -1, burst: 30, limitPerGroup: false },
+    leaderElection: { release: 'none' },
+    process: { cacheSyncTimeout: 2 * MINUTE },
+    workQueue: priorityQueue ? { qps: -1, changesFirst: true } : {},
+  });
+}
