@@ -29,6 +29,8 @@ export interface Timeline {
   healedAt?: number;
   /** Seconds from healing until every client had caught up; absent when some never did. */
   convergedAfter?: number;
+  /** The seconds that they had for it. */
+  convergeWithin?: number;
 }
 
 export interface Chart {

@@ -1,0 +1,216 @@
+import picocolors from 'picocolors';
+import type { Result, Verdict } from '../result.ts';
+import type { Story } from '../story/types.ts';
+import { escapeTerminal, printableLines } from './escape.ts';
+import {
+  asCell,
+  CLIENT_LEGEND,
+  clientTable,
+  keyFigureTable,
+  sidesOf,
+  type Table,
+  timelinesOf,
+  verdictLegend,
+  verdictTable,
+} from './tables.ts';
+import {
+  adviceOf,
+  answerOf,
+  basisOf,
+  castOf,
+  commandFor,
+  effectOf,
+  factsOf,
+  isFailure,
+  moment,
+  standingOf,
+  subjectOf,
+  type Tone,
+  violationsOf,
+} from './wording.ts';
+
+const WIDTH = 100;
+const MOST_DETAIL_LINES = 20;
+
+type Paint = Record<Tone | 'heading', (text: string) => string>;
+/** Lines that belong together. A blank line stands between paragraphs. */
+type Paragraph = string[];
+
+export function renderTerminal(result: Result, { color }: { color: boolean }): string {
+  const { green, red, yellow, dim, bold } = picocolors.createColors(color);
+  const paint: Paint = { good: green, bad: red, warning: yellow, neutral: dim, heading: bold };
+  const sides = sidesOf(result);
+  const verdicts = verdictTable(result);
+  const violations = sides.flatMap((side) =>
+    violationParagraphs(side.result, side.isBaseline, sides.length > 1 ? side.label : undefined, paint),
+  );
+  const paragraphs = [
+    ...sides.map((side) => answer(side.result, side.isBaseline, paint)),
+    (result.notes ?? []).flatMap((note) => wrap(note, 'Note: ')),
+    [...table(verdicts, paint), ...wrap(verdictLegend(verdicts), '  ').map(paint.neutral)],
+    ...singleRun(result, paint),
+    ...violations,
+    basis(result, paint),
+    // A long report has scrolled the answer away.
+    violations.length > 0 && !result.parts ? headline(result, paint) : [],
+  ];
+  return `${paragraphs
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join('\n'))
+    .join('\n\n')}\n`;
+}
+
+/** Breaks between words, and indents the later lines as far as the `lead` of the first. */
+function wrap(text: string, lead = ''): string[] {
+  const lines: string[] = [];
+  for (const word of escapeTerminal(text).split(' ').filter(Boolean)) {
+    const last = lines.length - 1;
+    if (last >= 0 && lines[last].length + 1 + word.length <= WIDTH) lines[last] += ` ${word}`;
+    else lines.push((last < 0 ? lead : ' '.repeat(lead.length)) + word);
+  }
+  return lines;
+}
+
+function table({ columns, rows }: Table, paint: Paint): Paragraph {
+  const body = rows.map((row) => row.map(asCell));
+  const grid = [columns.map(({ title }) => asCell({ text: title, tone: 'neutral' })), ...body].map((row) =>
+    row.map((cell) => ({ ...cell, text: escapeTerminal(cell.text) })),
+  );
+  const widths = columns.map((_, column) => Math.max(...grid.map((row) => row[column].text.length)));
+  return grid.map((row) => {
+    const cells = row.map(({ text, tone }, column) => {
+      const padding = ' '.repeat(widths[column] - text.length);
+      const painted = tone ? paint[tone](text) : text;
+      const gap = columns[column - 1]?.numeric && !columns[column].numeric ? '  ' : '';
+      return gap + (columns[column].numeric ? padding + painted : painted + padding);
+    });
+    return `  ${cells.join('  ')}`.trimEnd();
+  });
+}
+
+function headline(result: Result, paint: Paint): Paragraph {
+  const { tone, label, sentence } = answerOf(result);
+  const [first, ...rest] = wrap(sentence, `${label}: `);
+  return [paint.heading(paint[tone](label.toUpperCase())) + first.slice(label.length), ...rest];
+}
+
+function answer(result: Result, isBaseline: boolean, paint: Paint): Paragraph {
+  const { label, sentence, caveats } = answerOf(result);
+  if (isBaseline) return wrap(`${sentence}${result.complete ? '' : ' This is partial.'}`, 'Baseline: ');
+  return [
+    ...headline(result, paint),
+    ...caveats.flatMap((caveat) => wrap(caveat, ' '.repeat(label.length + 2))),
+  ];
+}
+
+function story({ steps }: Story, paint: Paint): Paragraph {
+  const width = Math.max(0, ...steps.map(({ at }) => moment(at).length));
+  return steps.flatMap(({ at, role, text }) => {
+    const mark = { command: '>', consequence: ' ', violation: '!' }[role];
+    const lines = wrap(text, `  ${moment(at).padStart(width)} ${mark} `);
+    return role === 'consequence' ? lines : lines.map(role === 'command' ? paint.heading : paint.bad);
+  });
+}
+
+function singleRun(result: Result, paint: Paint): Paragraph[] {
+  const timelines = timelinesOf(result);
+  const told = result.story;
+  return [
+    told ? [...wrap(`What happened: ${told.cast}`).map(paint.heading), ...story(told, paint)] : [],
+    timelines.length > 0 ? table(keyFigureTable(timelines), paint) : [],
+    result.timeline?.clients.length && result.command !== 'replay'
+      ? [...table(clientTable(result.timeline), paint), paint.neutral(`  ${CLIENT_LEGEND}`)]
+      : [],
+  ];
+}
+
+/**
+ * Stories are long, so only those that matter are told: every failing `must`, or failing that the
+ * first violation, and of a baseline just one. The others get their reason and their command.
+ */
+function violationParagraphs(
+  result: Result,
+  isBaseline: boolean,
+  label: string | undefined,
+  paint: Paint,
+): Paragraph[] {
+  const violations = violationsOf(result);
+  const musts = violations.filter((verdict) => isFailure(verdict) && verdict.severity === 'must');
+  const hasStoryOfBaseline = result.baseline !== undefined && violationsOf(result.baseline).length > 0;
+  let told = musts;
+  if (isBaseline) told = violations.slice(0, 1);
+  else if (musts.length === 0 && !hasStoryOfBaseline) told = violations;
+  const inFull = violations
+    .filter((verdict) => !isBaseline || told.includes(verdict))
+    .flatMap((verdict) => violation(verdict, told.includes(verdict) && !result.story, label, paint));
+  const rest = isBaseline ? violations.slice(1) : [];
+  if (rest.length === 0) return inFull;
+  const list = rest.flatMap(({ property, severity, reason }) =>
+    wrap(`${property} (${severity}): ${reason}`, '  - '),
+  );
+  return [
+    ...inFull,
+    [...wrap(`${subjectOf(result)}, the baseline, also violates:`).map(paint.heading), ...list],
+  ];
+}
+
+function violation(
+  verdict: Verdict,
+  withStory: boolean,
+  label: string | undefined,
+  paint: Paint,
+): Paragraph[] {
+  const { property, severity, reason, counterexample, details } = verdict;
+  const { tone, word } = standingOf(verdict);
+  const command = commandFor(verdict);
+  const opening = [
+    ...wrap(`${property} (${severity}): ${word}${label ? ` on ${label}` : ''}`).map((line) =>
+      paint.heading(paint[tone](line)),
+    ),
+    ...wrap(reason, '  '),
+  ];
+  const closing = [
+    ...factsOf(verdict).flatMap(([name, text]) => wrap(text, `  ${name}: `)),
+    // Never wrapped, so that it can be copied.
+    ...(command ? [`  ${counterexample?.file ? 'Replay' : 'Try again'}: ${escapeTerminal(command)}`] : []),
+  ];
+  const lines = details?.lines ?? [];
+  const evidence = [
+    ...(withStory && counterexample
+      ? [...wrap(`${castOf(counterexample)}:`, '  '), ...story(counterexample.story, paint)]
+      : []),
+    ...lines.slice(0, MOST_DETAIL_LINES).map((line) => `    ${escapeTerminal(line)}`),
+    ...(lines.length > MOST_DETAIL_LINES
+      ? [`    … and ${lines.length - MOST_DETAIL_LINES} more in the report`]
+      : []),
+  ];
+  return [
+    ...(evidence.length > 0 ? [opening, evidence, closing] : [[...opening, ...closing]]),
+    ...advice(verdict, paint),
+  ];
+}
+
+function advice(verdict: Verdict, paint: Paint): Paragraph[] {
+  const { worked, others } = adviceOf(verdict);
+  const diffLine = (line: string): string => {
+    if (line.startsWith('+')) return paint.good(line);
+    return line.startsWith('-') ? paint.bad(line) : line;
+  };
+  return [
+    ...worked.map((remedy) => [
+      ...wrap(remedy.title, '  What worked: ').map(paint.heading),
+      ...wrap(effectOf(remedy), '    '),
+      ...printableLines(remedy.change).map((line) => `    ${diffLine(line)}`),
+    ]),
+    others.length > 0 ? ['  Also tried:', ...others.flatMap((other) => wrap(other, '    - '))] : [],
+  ];
+}
+
+function basis(result: Result, paint: Paint): Paragraph {
+  const row = (topic: string, text: string): string[] => wrap(text, `  ${topic.padEnd(15)}`);
+  return (result.parts ?? [result]).flatMap((part) => [
+    ...wrap(result.parts ? `What ${subjectOf(part)} rests on` : 'What this rests on').map(paint.heading),
+    ...basisOf(part).flatMap(({ topic, items }) => row(topic, items.join('; '))),
+    ...(part.baseline ? row('Baseline', basisOf(part.baseline)[0].items[0]) : []),
+  ]);
+}
