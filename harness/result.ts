@@ -22,6 +22,8 @@ export interface Result {
   notes?: string[];
   verdicts: Verdict[];
   stats: Stats;
+  /** `--strict` and `--property`, when they were given: reports fail what the exit status fails. */
+  demands?: { strict?: boolean; named?: readonly string[] };
   /** The part of a search that this result covers, counting from 1. */
   shard?: { index: number; count: number };
   /** For a single run, such as a replay or a drill: what happened. */

@@ -38,8 +38,10 @@ export interface Chart {
   id: string;
   title: string;
   unit: string;
-  section: 'etcd' | 'requests' | 'retries' | 'seats' | 'memory';
+  section: 'recovery' | 'etcd' | 'requests' | 'retries' | 'seats' | 'memory';
   series: { name: string; values: (number | null)[] }[];
+  /** Present when each value is an index into these states, which run from best to worst. */
+  states?: string[];
   /** A limit to draw across it. */
   budget?: { value: number; label: string };
 }
