@@ -4,12 +4,18 @@ import path from 'node:path';
 import { printScenario } from '../cluster/scenario-file.ts';
 import { InputError } from '../input-error.ts';
 import type { Result, Verdict } from '../result.ts';
+import { renderHtml } from './html/report.ts';
 import { renderJson } from './json.ts';
+import { renderJunit } from './junit.ts';
+import { renderMarkdown } from './markdown.ts';
 import { labelsOf } from './wording.ts';
 import { makeFolder, unwritable, writeWhole } from './write-file.ts';
 
 const REPORTS: Record<string, (result: Result) => string | Promise<string>> = {
   'result.json': renderJson,
+  'report.html': renderHtml,
+  'report.md': renderMarkdown,
+  'junit.xml': renderJunit,
 };
 
 /** Every file that we write says so near its start. */

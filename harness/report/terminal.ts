@@ -2,6 +2,7 @@ import picocolors from 'picocolors';
 import type { Result, Verdict } from '../result.ts';
 import type { Story } from '../story/types.ts';
 import { escapeTerminal, printableLines } from './escape.ts';
+import { ledSteps, wrap } from './plain-text.ts';
 import {
   asCell,
   CLIENT_LEGEND,
@@ -22,14 +23,13 @@ import {
   effectOf,
   factsOf,
   isFailure,
-  moment,
   standingOf,
   subjectOf,
   type Tone,
   violationsOf,
+  violationTitle,
 } from './wording.ts';
 
-const WIDTH = 100;
 const MOST_DETAIL_LINES = 20;
 
 type Paint = Record<Tone | 'heading', (text: string) => string>;
@@ -58,17 +58,6 @@ export function renderTerminal(result: Result, { color }: { color: boolean }): s
     .filter((lines) => lines.length > 0)
     .map((lines) => lines.join('\n'))
     .join('\n\n')}\n`;
-}
-
-/** Breaks between words, and indents the later lines as far as the `lead` of the first. */
-function wrap(text: string, lead = ''): string[] {
-  const lines: string[] = [];
-  for (const word of escapeTerminal(text).split(' ').filter(Boolean)) {
-    const last = lines.length - 1;
-    if (last >= 0 && lines[last].length + 1 + word.length <= WIDTH) lines[last] += ` ${word}`;
-    else lines.push((last < 0 ? lead : ' '.repeat(lead.length)) + word);
-  }
-  return lines;
 }
 
 function table({ columns, rows }: Table, paint: Paint): Paragraph {
@@ -103,11 +92,9 @@ function answer(result: Result, isBaseline: boolean, paint: Paint): Paragraph {
   ];
 }
 
-function story({ steps }: Story, paint: Paint): Paragraph {
-  const width = Math.max(0, ...steps.map(({ at }) => moment(at).length));
-  return steps.flatMap(({ at, role, text }) => {
-    const mark = { command: '>', consequence: ' ', violation: '!' }[role];
-    const lines = wrap(text, `  ${moment(at).padStart(width)} ${mark} `);
+function story(told: Story, paint: Paint): Paragraph {
+  return ledSteps(told).flatMap(({ lead, step: { role, text } }) => {
+    const lines = wrap(text, `  ${lead}`);
     return role === 'consequence' ? lines : lines.map(role === 'command' ? paint.heading : paint.bad);
   });
 }
@@ -160,13 +147,11 @@ function violation(
   label: string | undefined,
   paint: Paint,
 ): Paragraph[] {
-  const { property, severity, reason, counterexample, details } = verdict;
-  const { tone, word } = standingOf(verdict);
+  const { reason, counterexample, details } = verdict;
+  const { tone } = standingOf(verdict);
   const command = commandFor(verdict);
   const opening = [
-    ...wrap(`${property} (${severity}): ${word}${label ? ` on ${label}` : ''}`).map((line) =>
-      paint.heading(paint[tone](line)),
-    ),
+    ...wrap(violationTitle(verdict, label)).map((line) => paint.heading(paint[tone](line))),
     ...wrap(reason, '  '),
   ];
   const closing = [

@@ -1,5 +1,6 @@
 /** What every report says, as plain text. Each format lays it out and escapes it in its own way. */
 import type { Counterexample, Remedy, Result, Verdict } from '../result.ts';
+import { failures } from '../search/judgment.ts';
 import { count, duration, figure, listed } from '../story/words.ts';
 import { quoteShell } from './escape.ts';
 
@@ -79,13 +80,14 @@ export function answerOf(result: Result): Answer {
   if (musts.length > 0) {
     return { tone: 'bad', label: 'Violated', sentence: breaks(musts, '"must" '), caveats: caveats(true) };
   }
-  if (held.length === 0 && shoulds.length > 0) {
-    return {
-      tone: 'warning',
-      label: 'Violated',
-      sentence: breaks(shoulds, '"should" '),
-      caveats: caveats(false),
-    };
+  const failed = failures(result, result.demands ?? {});
+  if (shoulds.length > 0 && (held.length === 0 || failed.some(isFailure))) {
+    const tone = failed.some(isFailure) ? 'bad' : 'warning';
+    return { tone, label: 'Violated', sentence: breaks(shoulds, '"should" '), caveats: caveats(false) };
+  }
+  if (failed.length > 0) {
+    const sentence = `No run of ${subject} exercised ${listed(failed.map(({ property }) => property))}.`;
+    return { tone: 'bad', label: 'Not shown', sentence, caveats: caveats(true) };
   }
   if (held.length === 0) {
     const sentence = `No property was shown to hold for ${subject}.`;
@@ -194,4 +196,9 @@ export function adviceOf({ advice = [] }: Verdict): { worked: Remedy[]; others: 
 export function effectOf({ before, after, runs, file }: Remedy): string {
   const saved = file === undefined ? '' : ` Saved as ${file}`;
   return `${before} → ${after}, and it held in a search of ${count(runs, 'run')}.${saved}`;
+}
+
+/** `label` tells which of several results the verdict belongs to. */
+export function violationTitle(verdict: Verdict, label?: string): string {
+  return `${verdict.property} (${verdict.severity}): ${standingOf(verdict).word}${label ? ` on ${label}` : ''}`;
 }

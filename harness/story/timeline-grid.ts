@@ -125,3 +125,7 @@ export class Family {
 export function reaches(series: readonly { values: readonly (number | null)[] }[], least: number): boolean {
   return series.some(({ values }) => values.some((value) => value !== null && value > least));
 }
+
+export function inSeconds(at: Micros): number {
+  return Math.round(at / 1000) / 1000;
+}

@@ -1,0 +1,49 @@
+/** junit.xml: a test for each property, which fails exactly when it makes the exit status 1. */
+import type { Result, Verdict } from '../result.ts';
+import { failures } from '../search/judgment.ts';
+import { junitXml, type TestCase } from './junit-xml.ts';
+import { plainStory } from './plain-text.ts';
+import { adviceOf, castOf, commandFor, effectOf, factsOf, standingOf, subjectOf } from './wording.ts';
+
+export function renderJunit(result: Result): string {
+  return junitXml(
+    (result.parts ?? [result]).map((part) => {
+      const failed = failures(part, result.demands ?? {});
+      const { command, kubernetesVersion, seed, evidence, stampedeVersion, stats } = part;
+      const partial: TestCase = {
+        name: 'the run finished',
+        outcome: 'error',
+        message: 'This result is partial.',
+        lines: part.notes,
+      };
+      return {
+        name: subjectOf(part),
+        seconds: stats.wallSeconds,
+        properties: { command, kubernetesVersion, seed, evidence, stampedeVersion, runs: stats.runs },
+        cases: [
+          ...part.verdicts.map((verdict) => testOf(verdict, failed.includes(verdict))),
+          ...(part.complete ? [] : [partial]),
+        ],
+      };
+    }),
+  );
+}
+
+function testOf(verdict: Verdict, fails: boolean): TestCase {
+  const { property: name, status, severity, reason, counterexample, details } = verdict;
+  if (status === 'held') return { name, outcome: 'passed' };
+  const command = commandFor(verdict);
+  return {
+    name,
+    // What did not hold never shows as passed.
+    outcome: fails ? 'failure' : 'skipped',
+    message: `${standingOf(verdict).word} (${severity}): ${reason}`,
+    lines: [
+      ...(counterexample ? [`${castOf(counterexample)}:`, ...plainStory(counterexample.story)] : []),
+      ...(details?.lines ?? []),
+      ...factsOf(verdict).map((fact) => fact.join(': ')),
+      ...(command ? [command] : []),
+      ...adviceOf(verdict).worked.map((remedy) => `What worked: ${remedy.title}. ${effectOf(remedy)}`),
+    ],
+  };
+}
