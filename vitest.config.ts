@@ -3,7 +3,14 @@ import { defaultExclude, defineConfig } from 'vitest/config';
 export default defineConfig({
   test: {
     // Tests that need real servers or a browser have their own configurations.
-    exclude: [...defaultExclude, 'dist/**', '.servers/**', '**/*.live.test.ts', '**/*.browser.test.ts'],
+    exclude: [
+      ...defaultExclude,
+      'dist/**',
+      'examples/**',
+      '.servers/**',
+      '**/*.live.test.ts',
+      '**/*.browser.test.ts',
+    ],
     testTimeout: 120_000,
     coverage: {
       include: ['model/**/*.ts', 'properties/**/*.ts'],
