@@ -2,6 +2,7 @@ import type { Cluster } from '../cluster/cluster.ts';
 import { loadCluster } from '../cluster/load.ts';
 import { withRelease } from '../cluster/vary.ts';
 import { packageFile } from '../package-root.ts';
+import { warn } from './stderr.ts';
 
 export interface ClusterOptions {
   readonly kubernetesVersion?: string;
@@ -21,5 +22,7 @@ export async function loadClusters(
 /** `against` is a release for the same cluster, or another cluster file. */
 export async function loadBaseline(cluster: Cluster, against: string): Promise<Cluster> {
   const isRelease = /^v?\d+\.\d+(\.\d+)?([-+][\w.+-]*)?$/.test(against) && !/\.(ya?ml|json)$/.test(against);
-  return isRelease ? withRelease(cluster, against) : loadCluster(against);
+  if (!isRelease) return loadCluster(against);
+  // An older release may not know a gate or flag yet, and that should not prevent the comparison.
+  return withRelease(cluster, against, { onDropped: (what) => warn(`warning: the baseline ${what}`) });
 }

@@ -1,26 +1,31 @@
+import path from 'node:path';
+import { renderJson } from '../report/json.ts';
 import { prepareOutputFolder, writeOutputs } from '../report/output-folder.ts';
 import { renderTerminal } from '../report/terminal.ts';
 import type { Result } from '../result.ts';
 import { failures } from '../search/judgment.ts';
 import { EXIT } from './exit-status.ts';
 import type { ResultOptions } from './options.ts';
+import { warn } from './stderr.ts';
 
 /** Call this before the work starts, so that a folder that cannot be written wastes none of it. */
-export async function prepareDelivery({ outputDir }: ResultOptions): Promise<void> {
-  await prepareOutputFolder(outputDir);
+export function prepareDelivery({ outputDir }: ResultOptions): void {
+  prepareOutputFolder(outputDir);
 }
 
 /** Writes the output folder, prints the result and sets the exit status. */
-export async function deliver(result: Result, options: ResultOptions): Promise<void> {
-  let written = result;
+export async function deliver(found: Result, options: ResultOptions): Promise<void> {
+  const { property: named, strict, output, outputDir } = options;
+  let result = named || strict ? { ...found, demands: { named, strict } } : found;
   try {
-    written = await writeOutputs(result, options.outputDir);
+    result = await writeOutputs(result, outputDir);
   } finally {
     // A disk that filled up meanwhile should not cost the user the answer.
-    if (options.output === 'json') printJson(written);
-    else process.stdout.write(renderTerminal(written, { color: wantsColor() }).replace(/\n*$/, '\n'));
+    const text = output === 'json' ? renderJson(result) : renderTerminal(result, { color: wantsColor() });
+    process.stdout.write(`${text.trimEnd()}\n`);
   }
-  process.exitCode = exitStatus(result, options);
+  if (output === 'text') warn(`\nThe full report is in ${path.join(outputDir, 'report.html')}`);
+  process.exitCode = exitStatus(result);
 }
 
 export function printJson(value: unknown): void {
@@ -32,8 +37,8 @@ export function wantsColor(): boolean {
   return process.stdout.isTTY === true && process.stdout.hasColors();
 }
 
-function exitStatus(result: Result, { property, strict }: ResultOptions): number {
-  const failed = failures(result, { named: property, strict });
+function exitStatus(result: Result): number {
+  const failed = failures(result, result.demands ?? {});
   // A violation stands however the run ended, but a partial run may only have stopped short of a property.
   if (failed.some(({ status }) => status === 'violated')) return EXIT.failed;
   if (!result.complete) return EXIT.trouble;

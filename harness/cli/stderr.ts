@@ -1,5 +1,6 @@
+import { printableLines } from '../report/escape.ts';
+
 /** Writes a message to standard error. It may quote the user's text, so control characters are spelled out. */
 export function warn(message: string): void {
-  const shown = message.replace(/(?![\n\t])\p{Cc}/gu, (control) => JSON.stringify(control).slice(1, -1));
-  process.stderr.write(`${shown}\n`);
+  process.stderr.write(`${printableLines(message).join('\n')}\n`);
 }

@@ -17,8 +17,8 @@ export function duration(seconds: number): string {
 }
 
 /** "a, b and c", or "a, b and 3 more" when there are over `most`. */
-export function listed(items: readonly string[], most = 4): string {
+export function listed(items: readonly string[], most = 4, others = 'more'): string {
   const shown =
-    items.length > most ? [...items.slice(0, most - 1), `${items.length - most + 1} more`] : items;
+    items.length > most ? [...items.slice(0, most - 1), `${items.length - most + 1} ${others}`] : items;
   return shown.length < 2 ? shown.join('') : `${shown.slice(0, -1).join(', ')} and ${shown.at(-1)}`;
 }

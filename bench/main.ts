@@ -1,0 +1,20 @@
+/** `npm run bench [-- SECTION…]`. It exits with 1 when a figure misses its target. */
+import { availableParallelism, cpus } from 'node:os';
+import { searchRate, seeds, workers } from './search.ts';
+import { memory, scaling, speed } from './simulation.ts';
+
+const SECTIONS = new Map(Object.entries({ speed, scaling, memory, search: searchRate, workers, seeds }));
+/** Twenty whole searches take minutes, so they run only when asked for. */
+const BY_DEFAULT = [...SECTIONS.keys()].filter((name) => name !== 'seeds');
+
+const asked = process.argv.length > 2 ? process.argv.slice(2) : BY_DEFAULT;
+if (asked.some((name) => !SECTIONS.has(name))) {
+  console.error(`The sections are ${[...SECTIONS.keys()].join(', ')}.`);
+  process.exit(2);
+}
+
+console.log(`${cpus()[0]?.model}, ${availableParallelism()} cores, Node ${process.versions.node}`);
+for (const name of asked) {
+  console.log(`\n${name}`);
+  await SECTIONS.get(name)?.();
+}

@@ -1,0 +1,78 @@
+/** One restart of a large cluster under every monitor. It runs as its own process, and prints its figures. */
+import { parseCluster } from '../harness/cluster/load.ts';
+import { resolveCluster } from '../harness/cluster/resolve.ts';
+import type { Command } from '../model/commands.ts';
+import { MIB, MINUTE, SECOND } from '../model/kernel/units.ts';
+import { run } from '../model/run.ts';
+import { initialState } from '../model/state.ts';
+import { PROPERTIES } from '../properties/catalog.ts';
+import { startJudging } from '../properties/judge.ts';
+import { timed } from './figures.ts';
+
+export interface Restart {
+  readonly nodes: number;
+  readonly minutes: number;
+  /** Collects garbage twenty times, to see what is really kept. That spoils the timing. */
+  readonly weigh?: boolean;
+}
+
+export interface RestartFigures {
+  readonly cpu: number;
+  readonly wall: number;
+  readonly events: number;
+  readonly requests: number;
+  readonly simulatedSeconds: number;
+  /** Those that are pending in a steady cluster. */
+  readonly timers: number;
+  readonly residentMiB: number;
+  readonly liveMiB: number;
+}
+
+const COMMANDS: Command[] = [
+  { type: 'wait', seconds: 60 },
+  { type: 'restart-apiserver', servers: 'all', graceful: false, downSeconds: 10, extraFillSeconds: 0 },
+];
+
+const { nodes, minutes, weigh } = JSON.parse(process.argv[2]) as Restart;
+// 5,000 nodes have 150,000 pods and 100 pod writes a second, and other sizes are in proportion.
+const pods = { objects: nodes * 30, writesPerSecond: nodes / 50 };
+const { setup, budgets } = resolveCluster(
+  parseCluster({ kubernetesVersion: '1.37', nodes, resources: { pods } }),
+);
+const minDuration = minutes * MINUTE;
+let [requests, liveBytes, nextWeighing] = [0, 0, 0];
+
+const { value, cpu, wall } = await timed(() => {
+  const judge = startJudging(PROPERTIES, budgets);
+  const outcome = run(
+    { setup, seed: 1, commands: COMMANDS },
+    {
+      minDuration,
+      maxEvents: Number.MAX_SAFE_INTEGER,
+      observe(batch) {
+        judge.observe(batch);
+        for (const { kind } of batch) if (kind === 'request') requests++;
+        if (!weigh || (batch.at(-1)?.at ?? 0) < nextWeighing) return;
+        nextWeighing += minDuration / 20;
+        gc?.();
+        liveBytes = Math.max(liveBytes, process.memoryUsage().heapUsed);
+      },
+    },
+  );
+  judge.finish(outcome.now);
+  return outcome;
+});
+
+const residentMiB = process.resourceUsage().maxRSS / 1024;
+const { soon, later } = initialState(setup, 1).agenda;
+const figures: RestartFigures = {
+  cpu,
+  wall,
+  events: value.events,
+  requests,
+  simulatedSeconds: value.now / SECOND,
+  timers: soon.length + later.length,
+  residentMiB,
+  liveMiB: liveBytes / MIB,
+};
+console.log(JSON.stringify(figures));

@@ -1,0 +1,54 @@
+import { loadClusters } from '../harness/cli/cluster-argument.ts';
+import { withRunner } from '../harness/search/runner.ts';
+import { search } from '../harness/search/search.ts';
+import { selectProperties } from '../harness/search/select.ts';
+import { show, timed } from './figures.ts';
+
+const HEADLINE = ['bounded-etcd-load', 'no-retry-storm', 'fair-queue-isolation', 'eventual-convergence'];
+const WITHOUT_SHRINKING = { shrinks: () => false };
+
+export async function searchRate(): Promise<void> {
+  const { cluster } = await loadClusters(undefined, {});
+  const runs = 200;
+  const { value, cpu } = await timed(() => search(cluster, { ...WITHOUT_SHRINKING, runs }));
+  show('scenarios on the example, with every monitor', value.stats.runs / cpu, 'per CPU second');
+  show('events', value.stats.events / cpu, 'per CPU second');
+  for (const { property, exercised } of value.verdicts.filter(({ property }) =>
+    HEADLINE.includes(property),
+  )) {
+    show(`runs that exercised ${property}`, (100 * exercised) / runs, '%', { least: 10 });
+  }
+}
+
+/** This one needs two idle cores. */
+export async function workers(): Promise<void> {
+  const { cluster } = await loadClusters(undefined, {});
+  const rateWith = async (count: number): Promise<number> => {
+    const { value, wall } = await timed(() =>
+      withRunner(count, (runner) => search(cluster, { ...WITHOUT_SHRINKING, runs: 400, runner })),
+    );
+    show(`scenarios with --workers ${count}, start-up included`, value.stats.runs / wall, 'per second');
+    return value.stats.runs / wall;
+  };
+  const one = await rateWith(1);
+  show('two workers against one', (await rateWith(2)) / one, 'times', { least: 1.7 });
+}
+
+/** Whether a default search finds the cold-cache spike of 1.30 whatever its seed, and tells it briefly. */
+export async function seeds(): Promise<void> {
+  const { cluster } = await loadClusters(undefined, { kubernetesVersion: '1.30' });
+  const properties = selectProperties(['bounded-etcd-load']);
+  let brief = 0;
+  await withRunner(undefined, async (runner) => {
+    for (let seed = 1; seed <= 20; seed++) {
+      const { counterexample } = (await search(cluster, { seed, properties, runner })).verdicts[0];
+      if (counterexample && counterexample.commands <= 3) brief++;
+      const { run, story, scenario } = counterexample ?? {};
+      const commands = scenario?.commands.map(({ type }) => type).join(', ');
+      console.log(
+        `  seed ${seed}: ${counterexample ? `run ${run}; ${commands}; ${story?.cast}` : 'not found'}`,
+      );
+    }
+  });
+  show('seeds that found it and shrank it to 3 commands or fewer', brief, 'of 20', { least: 20 });
+}

@@ -1,0 +1,121 @@
+import { InvalidArgumentError, Option, type Command } from 'commander';
+import { SECOND } from '../../model/kernel/units.ts';
+import { MAX_COMMANDS } from '../../properties/scenarios/ranges.ts';
+import type { Cluster } from '../cluster/cluster.ts';
+import { parseDuration } from '../input/quantities.ts';
+import type { Result } from '../result.ts';
+import { DEFAULT_RUNS, MAX_RUNS, MAX_WORKERS } from '../search/defaults.ts';
+import type { Shard } from '../search/plan.ts';
+import { withRunner } from '../search/runner.ts';
+import { search, type Progress, type SearchOptions } from '../search/search.ts';
+import { selectProperties } from '../search/select.ts';
+import { count, listed } from '../story/words.ts';
+import { loadClusters, type ClusterOptions } from './cluster-argument.ts';
+import { deliver, prepareDelivery } from './deliver.ts';
+import { interruptibly } from './interrupt.ts';
+import {
+  againstOption,
+  kubernetesVersionOption,
+  seedOption,
+  wholeNumber,
+  withResultOptions,
+  type ResultOptions,
+} from './options.ts';
+import { startProgress } from './progress.ts';
+
+interface CheckOptions extends ResultOptions, ClusterOptions {
+  readonly seed: number;
+  readonly runs?: number;
+  readonly time?: number;
+  readonly workers?: number;
+  readonly shard?: Shard;
+  readonly exhaustive?: number;
+}
+
+export function registerCheck(program: Command): void {
+  const command = program
+    .command('check')
+    .description('search scenarios, shrink each violation, and write counterexamples and reports')
+    .argument('[cluster]', 'a cluster file, or - for standard input (default: the example)')
+    .addOption(kubernetesVersionOption())
+    .addOption(againstOption())
+    .addOption(seedOption())
+    .option('--runs <n>', `how many scenarios to run (default: ${DEFAULT_RUNS})`, wholeNumber(1, MAX_RUNS))
+    .option(
+      '--time <duration>',
+      'search for this long, such as 2m; with --runs, at most this long',
+      parseTime,
+    )
+    .option('--workers <n>', 'how many threads to use (default: every core)', wholeNumber(1, MAX_WORKERS))
+    .option('--shard <i/n>', 'make only the ith of n parts of the search, counting from 1', parseShard)
+    .addOption(
+      new Option('--exhaustive <depth>', 'run every sequence of up to this many commands, from a small set')
+        .argParser(wholeNumber(0, MAX_COMMANDS))
+        .conflicts(['runs', 'time']),
+    );
+  withResultOptions(command).action(check);
+}
+
+async function check(file: string | undefined, options: CheckOptions): Promise<void> {
+  const { seed, runs, time, shard, exhaustive } = options;
+  const properties = selectProperties(options.property);
+  const { cluster, baseline } = await loadClusters(file, options);
+  prepareDelivery(options);
+  await interruptibly(async (signal) => {
+    const result = await withRunner(options.workers, (runner) =>
+      searchBeside(cluster, baseline, {
+        seed,
+        runs,
+        seconds: time,
+        shard,
+        exhaustive,
+        properties,
+        runner,
+        signal,
+      }),
+    );
+    await deliver(result, options);
+  });
+}
+
+/** Searches the cluster and its baseline at once, under one progress bar. */
+async function searchBeside(
+  cluster: Cluster,
+  baseline: Cluster | undefined,
+  options: SearchOptions,
+): Promise<Result> {
+  const bar = startProgress();
+  const progress: Progress[] = [];
+  const shown = (index: number) => (latest: Progress) => {
+    progress[index] = latest;
+    const sum = (key: 'share' | 'runs'): number => progress.reduce((total, each) => total + each[key], 0);
+    const shrinking = [...new Set(progress.flatMap((each) => each.shrinking))];
+    const label =
+      count(sum('runs'), 'run') + (shrinking.length > 0 ? `, shrinking ${listed(shrinking, 2)}` : '');
+    bar.update(sum('share') / (baseline ? 2 : 1), label);
+  };
+  // A baseline is there for comparison, so only its `must` violations are worth the time of shrinking.
+  const shrinks: SearchOptions['shrinks'] = ({ severity }) =>
+    severity === 'must' || options.properties?.length === 1;
+  try {
+    const [result, beside] = await Promise.all([
+      search(cluster, { ...options, onProgress: shown(0) }),
+      baseline && search(baseline, { ...options, shrinks, onProgress: shown(1) }),
+    ]);
+    return beside ? { ...result, baseline: beside } : result;
+  } finally {
+    bar.stop();
+  }
+}
+
+function parseTime(text: string): number {
+  const time = parseDuration(text) ?? 0;
+  if (time > 0) return time / SECOND;
+  throw new InvalidArgumentError('Expected a duration with a unit, such as 30s or 2m.');
+}
+
+function parseShard(text: string): Shard {
+  const [index, count] = (/^(\d{1,6})\/(\d{1,6})$/.exec(text) ?? []).slice(1).map(Number);
+  if (index >= 1 && index <= count) return { index, count };
+  throw new InvalidArgumentError('Expected i/n with i from 1 to n, such as 2/8.');
+}

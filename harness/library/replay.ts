@@ -1,0 +1,36 @@
+import { z } from 'zod';
+import type { Property } from '../../properties/property.ts';
+import type { Cluster } from '../cluster/cluster.ts';
+import { loadCluster, parseCluster } from '../cluster/load.ts';
+import { loadScenario, parseScenario, type Scenario } from '../cluster/scenario-file.ts';
+import { InputError } from '../input-error.ts';
+import { quote } from '../input/suggest.ts';
+import type { Result } from '../result.ts';
+import { replay as replayScenario } from '../search/replay.ts';
+import { checkOptions, judgingShape, propertiesToJudge, type JudgingOptions } from './options.ts';
+
+export interface ReplayOptions extends JudgingOptions {
+  /** A cluster, or its file, to use in place of the one that the scenario holds. */
+  readonly cluster?: Cluster | string;
+}
+
+const SHAPE = { ...judgingShape, cluster: z.unknown().optional() };
+
+/** Runs a scenario, or its file. The property that it was saved for counts as `must`. */
+export async function replay(scenario: Scenario | string, options: ReplayOptions = {}): Promise<Result> {
+  checkOptions(SHAPE, options);
+  const saved = typeof scenario === 'string' ? await loadScenario(scenario) : parseScenario(scenario);
+  const { cluster: given = saved.cluster } = options;
+  const cluster = typeof given === 'string' ? await loadCluster(given) : parseCluster(given);
+  const { violates } = saved;
+  const properties = propertiesToJudge(options).map((property): Property =>
+    property.name === violates ? Object.create(property, { severity: { value: 'must' } }) : property,
+  );
+  // A regression test that cannot see its own failure would always pass.
+  if (violates !== undefined && !options.only && !properties.some(({ name }) => name === violates)) {
+    throw new InputError(
+      `the scenario was saved for ${quote(violates)}; give that property in options.properties`,
+    );
+  }
+  return replayScenario({ ...saved, cluster }, { properties });
+}

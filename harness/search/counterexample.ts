@@ -1,0 +1,95 @@
+import { seconds } from '../../model/kernel/units.ts';
+import type { Property, Violation } from '../../properties/property.ts';
+import { commandArbitraries } from '../../properties/scenarios/commands.ts';
+import type { Trial } from '../../properties/scenarios/trials.ts';
+import type { Counterexample } from '../result.ts';
+import type { Runner } from './runner.ts';
+import { shrink } from './shrink.ts';
+import type { Job, Outcome } from './simulate.ts';
+import { jobOf, type Subject } from './subject.ts';
+import { worstOf } from './verdicts.ts';
+
+/** A run that violated one property. Shrinking keeps to that property, and to these offenders. */
+export interface Failure {
+  readonly run: number;
+  readonly trial: Trial;
+  readonly property: Property;
+  readonly violations: readonly Violation[];
+}
+
+export interface Explanation {
+  readonly reason: string;
+  readonly counterexample: Counterexample;
+}
+
+export interface Effort {
+  readonly runner: Runner;
+  /** The model events to spend on the fleet and the values. With 0, nothing is shrunk at all. */
+  readonly events: number;
+  /** Aborting it keeps the smallest trial so far. */
+  readonly signal?: AbortSignal;
+}
+
+/** Shrinks a failure, and runs what is left once more to tell its story. */
+export async function explain(subject: Subject, failure: Failure, effort: Effort): Promise<Explanation> {
+  const { property, run } = failure;
+  const offenders = failure.violations.map(({ offender }) => offender);
+  const relevant = ({ findings }: Outcome): Violation[] =>
+    findings[0].violations.filter(({ offender }) => offenders.includes(offender));
+
+  const shrunk = async (early: Pick<Job, 'stopFor'>): Promise<Trial> => {
+    let spent = 0;
+    const fails = async (trial: Trial): Promise<boolean> => {
+      if (effort.signal?.aborted) return false;
+      const outcome = await effort.runner.simulate({ ...jobOf(subject, trial), ...early }, [property]);
+      spent += outcome.events;
+      return relevant(outcome).length > 0;
+    };
+    const cut = untilViolation(failure);
+    return shrink((await fails(cut)) ? cut : failure.trial, {
+      arbitraries: commandArbitraries(subject.setup, subject.commandTypes),
+      fullFleet: subject.fullFleet,
+      fails,
+      isSpent: () => spent >= effort.events,
+    });
+  };
+
+  // Stopping early is a guess that nothing later takes the violation back, and the whole run checks it.
+  const attempts = effort.events > 0 ? [() => shrunk({ stopFor: offenders }), () => shrunk({})] : [];
+  for (const attempt of [...attempts, async () => failure.trial]) {
+    const job = jobOf(subject, await attempt());
+    const outcome = await effort.runner.simulate({ ...job, narrate: true }, [property]);
+    if (relevant(outcome).length === 0 || !outcome.narration) continue;
+    const { cluster, seed } = job;
+    const commands = [...job.commands];
+    return {
+      reason: worstOf(relevant(outcome)).reason,
+      counterexample: {
+        commands: commands.length,
+        run,
+        scenario: {
+          apiVersion: 'stampede/v1',
+          kind: 'Scenario',
+          cluster,
+          seed,
+          commands,
+          violates: property.name,
+        },
+        ...outcome.narration,
+      },
+    };
+  }
+  throw new Error(`run ${run} did not violate ${property.name} when it was run again`);
+}
+
+/** The trial without the commands that came after its first violation. */
+function untilViolation({ trial, violations }: Failure): Trial {
+  const first = Math.min(...violations.map(({ at }) => at));
+  let now = 0;
+  const commands = trial.commands.filter((command) => {
+    const inTime = now <= first;
+    if (command.type === 'wait') now += seconds(command.seconds);
+    return inTime;
+  });
+  return { ...trial, commands };
+}

@@ -1,0 +1,55 @@
+import type { Finding, Property } from '../../properties/property.ts';
+import type { Verdict } from '../result.ts';
+import { explain, type Effort, type Explanation, type Failure } from './counterexample.ts';
+import type { Subject } from './subject.ts';
+import { messageOf } from './sweep.ts';
+import { startTally, unaccepted } from './verdicts.ts';
+
+/** What a search learns about one property. Its first failure is shrunk while the search goes on. */
+export interface Inquiry {
+  readonly property: Property;
+  /** Runs come in their order. */
+  add(run: Pick<Failure, 'run' | 'trial'>, finding: Finding, finished: boolean): void;
+  isShrinking(): boolean;
+  conclude(): Promise<{ verdict: Verdict; mishap?: string }>;
+}
+
+/** Without an `effort` there is a verdict, but no counterexample. */
+export function startInquiry(subject: Subject, property: Property, effort?: Effort): Inquiry {
+  const { accepted = [] } = subject.cluster;
+  const tally = startTally(property, accepted);
+  const explanations: Promise<Explanation | { mishap: string }>[] = [];
+  let hasOpenFailure = false;
+  let shrinking = 0;
+  return {
+    property,
+    add({ run, trial }, finding, finished) {
+      tally.add(finding, finished);
+      if (!effort || hasOpenFailure || finding.violations.length === 0) return;
+      // A violation that the cluster file accepts must not hide one that it does not.
+      const open = unaccepted(property.name, finding.violations, accepted);
+      hasOpenFailure = open.length > 0;
+      if (!hasOpenFailure && explanations.length > 0) return;
+      shrinking++;
+      explanations.push(
+        explain(
+          subject,
+          { run, trial, property, violations: hasOpenFailure ? open : finding.violations },
+          effort,
+        )
+          .catch((error: unknown) => ({
+            mishap: `Run ${run} violated ${property.name}, but could not be shrunk (${messageOf(error)}).`,
+          }))
+          .finally(() => shrinking--),
+      );
+    },
+    isShrinking: () => shrinking > 0,
+    async conclude() {
+      const explanation = (await Promise.all(explanations)).at(-1);
+      const verdict = tally.verdict();
+      return explanation && 'mishap' in explanation
+        ? { verdict, ...explanation }
+        : { verdict: { ...verdict, ...explanation } };
+    },
+  };
+}

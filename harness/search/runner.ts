@@ -1,0 +1,61 @@
+import { availableParallelism } from 'node:os';
+import { setImmediate } from 'node:timers/promises';
+import { PROPERTIES } from '../../properties/catalog.ts';
+import type { Property } from '../../properties/property.ts';
+import { simulate, type Job, type Outcome } from './simulate.ts';
+
+/** Where simulations run. Several searches can share one, and so its threads and their compiled code. */
+export interface Runner {
+  readonly workers: number;
+  /** Rejects when the simulation throws, or the worker that had it dies. */
+  simulate(job: Job, properties: readonly Property[]): Promise<Outcome>;
+}
+
+export const IN_THIS_THREAD: Runner = {
+  workers: 1,
+  async simulate(job, properties) {
+    // Lets signals and the progress bar through between runs.
+    await setImmediate();
+    return simulate(job, properties);
+  },
+};
+
+/** Lends `use` a runner with this many threads, by default one for each core. */
+export async function withRunner<Value>(
+  workers: number = availableParallelism(),
+  use: (runner: Runner) => Promise<Value>,
+): Promise<Value> {
+  if (workers === 1) return use(IN_THIS_THREAD);
+  const { Piscina } = await import('piscina');
+  const pool = new Piscina({
+    ...workerEntry(),
+    minThreads: workers,
+    maxThreads: workers,
+    // Nearly all that a run allocates dies within the run.
+    resourceLimits: { maxYoungGenerationSizeMb: 96 },
+  });
+  // The run that a dead worker had is rejected, and the pool starts another.
+  pool.on('error', () => undefined);
+  try {
+    return await use({
+      workers,
+      simulate: (job, properties) =>
+        properties.every((property) => PROPERTIES.includes(property))
+          ? pool.run({ job, names: properties.map(({ name }) => name) })
+          : IN_THIS_THREAD.simulate(job, properties),
+    });
+  } finally {
+    await pool.destroy();
+  }
+}
+
+/** When we run from source, a worker needs a TypeScript loader of its own. */
+function workerEntry(): { filename: string; execArgv?: string[] } {
+  if (!import.meta.url.endsWith('.ts')) return { filename: new URL('worker.js', import.meta.url).href };
+  const loader = new URL('../../node_modules/tsx/dist/esm/api/index.mjs', import.meta.url).href;
+  const register = `import { register } from ${JSON.stringify(loader)}; register();`;
+  return {
+    filename: new URL('worker.ts', import.meta.url).href,
+    execArgv: ['--import', `data:text/javascript,${encodeURIComponent(register)}`],
+  };
+}

@@ -1,0 +1,146 @@
+import { describe, expect, test } from 'vitest';
+import { withRelease } from '../cluster/vary.ts';
+import { mergeResults } from '../report/merge.ts';
+import { runsOf } from './plan.ts';
+import { replay } from './replay.ts';
+import { IN_THIS_THREAD, withRunner } from './runner.ts';
+import { search } from './search.ts';
+import { selectProperties } from './select.ts';
+import { herd, SPIKE } from './testing/clusters.ts';
+
+const properties = selectProperties(['bounded-etcd-load', 'eventual-convergence']);
+const options = { runs: 24, properties };
+const found = await search(herd(), options);
+const [spike, convergence] = found.verdicts;
+const violates = (scenario) =>
+  replay(scenario, { properties, narrate: false }).verdicts[0].status === 'violated';
+const runnerThat = (simulate) => ({ workers: 1, simulate });
+
+describe('a search', () => {
+  test('goes on for other properties after a violation', () => {
+    expect(spike).toMatchObject({ status: 'violated', offenders: ['kubelet'] });
+    expect(convergence.status).toBe('held');
+    expect(found).toMatchObject({
+      complete: true,
+      evidence: 'recorded',
+      stats: { runs: 24, fullSizeRuns: 2 },
+    });
+  });
+
+  test('leaves a counterexample that needs every command and every node, and holds on 1.37', () => {
+    const { scenario } = spike.counterexample!;
+    expect(violates(scenario)).toBe(true);
+    expect(scenario.commands.length).toBeLessThanOrEqual(3);
+    const shorter = scenario.commands.map((_, index) => scenario.commands.toSpliced(index, 1));
+    expect(shorter.filter((commands) => violates({ ...scenario, commands }))).toEqual([]);
+    expect(scenario.cluster.nodes).toBe(11);
+    expect(violates({ ...scenario, cluster: withRelease(scenario.cluster, '1.37') })).toBe(false);
+    expect(spike.worst!.measured).toBeGreaterThan(11);
+  });
+
+  test('gives the same verdicts in a pool of workers', async () => {
+    const pooled = await withRunner(2, (runner) => search(herd(), { ...options, runner }));
+    expect(pooled.verdicts).toEqual(found.verdicts);
+    expect(pooled.stats.events).toBe(found.stats.events);
+  });
+
+  test('gives the same verdicts in merged shards', async () => {
+    const shards = await Promise.all(
+      [2, 1].map((index) => search(herd(), { ...options, shard: { index, count: 2 } })),
+    );
+    expect(mergeResults(shards).verdicts).toEqual(found.verdicts);
+  });
+
+  test('still reports what the cluster file accepts', async () => {
+    const accepted = [{ property: 'bounded-etcd-load', client: 'kubelet', reason: 'upgrading soon' }];
+    const { verdicts } = await search(herd({ accepted }), {
+      ...options,
+      runs: spike.counterexample!.run! + 1,
+    });
+    expect(verdicts[0]).toMatchObject({ status: 'violated', accepted: 'upgrading soon' });
+    expect(verdicts[0].counterexample!.scenario.commands).toEqual(spike.counterexample!.scenario.commands);
+  });
+
+  test('that is interrupted keeps what it found, and says so', async () => {
+    const controller = new AbortController();
+    const onProgress = ({ shrinking }) => shrinking.length > 0 && controller.abort();
+    const result = await search(herd(), { properties, runs: 1e6, signal: controller.signal, onProgress });
+    expect(result.complete).toBe(false);
+    expect(result.notes![0]).toMatch(/^Interrupted after/);
+    expect(violates(result.verdicts[0].counterexample!.scenario)).toBe(true);
+  });
+
+  test('that runs out of time counts only the runs that it made', async () => {
+    const result = await search(herd(), { properties: [], runs: 1e6, seconds: 0 });
+    expect(result).toMatchObject({
+      complete: true,
+      notes: ['The time ran out after 1 run.'],
+      stats: { runs: 1 },
+    });
+  });
+});
+
+describe('a run that does not finish never counts as held', () => {
+  test('when its worker dies', async () => {
+    const runner = runnerThat(() => Promise.reject(new Error('worker exited with code: 1')));
+    const result = await search(herd(), { properties, runs: 3, runner });
+    expect(result).toMatchObject({ complete: false, stats: { runs: 0, unfinishedRuns: 3 } });
+    expect(result.notes![0]).toMatch(/^3 runs died \(worker exited with code: 1\).* run 0: /);
+    expect(result.verdicts.map(({ status }) => status)).toEqual(['not-exercised', 'not-exercised']);
+  });
+
+  test('when it reaches the bound on events', async () => {
+    const runner = runnerThat((job, judged) => IN_THIS_THREAD.simulate({ ...job, maxEvents: 50 }, judged));
+    const result = await search(herd(), { properties, runs: 3, runner });
+    expect(result).toMatchObject({ complete: false, stats: { runs: 0, unfinishedRuns: 3 } });
+    expect(result.verdicts.map(({ status }) => status)).not.toContain('held');
+    expect(replay(SPIKE, { maxEvents: 50 }).complete).toBe(false);
+  });
+});
+
+test('shrinking does not keep a violation that the rest of the run takes back', async () => {
+  // Violated from the start until a server goes down; and for good once two have.
+  const monitor = () => {
+    let downs = 0;
+    const violation = {
+      at: Number.MAX_SAFE_INTEGER,
+      offender: 'x',
+      reason: 'r',
+      measured: 1,
+      budget: 0,
+      unit: '',
+    };
+    return {
+      on: { server: ({ state }) => (downs += Number(state === 'down')) },
+      finish: (now) => ({ exercised: true, violations: downs >= 2 || now < 20e6 ? [violation] : [] }),
+    };
+  };
+  const fickle = { name: 'fickle', severity: 'must', statement: '', needs: [], monitor };
+  const { verdicts } = await search(herd({ nodes: 1 }), { properties: [fickle], runs: 12 });
+  const { commands } = verdicts[0].counterexample!.scenario;
+  expect(commands.filter(({ type }) => type === 'restart-apiserver')).toHaveLength(2);
+});
+
+describe('an exhaustive search', () => {
+  test('finds the spike, and says what it covered', async () => {
+    const result = await search(herd(), { properties, exhaustive: 2 });
+    expect(result.stats).toMatchObject({ runs: 13, fullSizeRuns: 13 });
+    expect(result.verdicts[0].counterexample!.commands).toBe(2);
+    expect(result.notes![0]).toMatch(/all 13 sequences of up to 2 commands.* over these 3: wait 10 s; kill/);
+  });
+
+  test('refuses a depth that would take days', async () => {
+    await expect(search(herd({ commands: {} }), { exhaustive: 8 })).rejects.toThrow(
+      /--exhaustive 8 is .* days of work/,
+    );
+  });
+});
+
+test.each([1, 3, 4, 20, 500])('%i shards have every run once, and share those at full size', (count) => {
+  const shards = Array.from({ length: count }, (_, at) => [
+    ...runsOf({ runs: 401 }, { index: at + 1, count }),
+  ]);
+  expect(shards.flat().sort((a, b) => a - b)).toEqual(Array.from({ length: 401 }, (_, run) => run));
+  const mostAtFullSize = Math.max(...shards.map((runs) => runs.filter((run) => run % 20 === 0).length));
+  expect(mostAtFullSize).toBeLessThanOrEqual(21 / count + 5);
+});

@@ -1,0 +1,112 @@
+import { PROPERTIES } from '../../properties/catalog.ts';
+import type { Property } from '../../properties/property.ts';
+import type { Cluster } from '../cluster/cluster.ts';
+import type { Result } from '../result.ts';
+import { count } from '../story/words.ts';
+import { DEFAULT_RUNS, DEFAULT_SEED, SHRINK_EVENTS } from './defaults.ts';
+import { startInquiry } from './inquiry.ts';
+import { secondsSince, startLedger } from './ledger.ts';
+import { exhaustivePlan, randomPlan, runsOf, type Shard } from './plan.ts';
+import { IN_THIS_THREAD, type Runner } from './runner.ts';
+import { resultHeading, subjectOf } from './subject.ts';
+import { sweep } from './sweep.ts';
+
+export interface SearchOptions {
+  readonly seed?: number;
+  /** Over all shards. With `seconds` alone there is no limit. */
+  readonly runs?: number;
+  /** Starts no run after this much real time. Shrinking goes on to its end. */
+  readonly seconds?: number;
+  /** In place of random runs, every sequence of up to this many commands. */
+  readonly exhaustive?: number;
+  readonly shard?: Shard;
+  readonly properties?: readonly Property[];
+  /** Which violations get a shrunk counterexample; by default all. The others get none. */
+  readonly shrinks?: (property: Property) => boolean;
+  /** By default the calling thread. `withRunner` lends a pool. */
+  readonly runner?: Runner;
+  /** Aborting it gives a partial result, with what had been found. */
+  readonly signal?: AbortSignal;
+  readonly onProgress?: (progress: Progress) => void;
+}
+
+export interface Progress {
+  /** Of the runs or the time, from 0 to 1. */
+  readonly share: number;
+  readonly runs: number;
+  /** The properties whose counterexamples are being shrunk. */
+  readonly shrinking: readonly string[];
+}
+
+/** Searches one cluster. For the same options the verdicts are the same, whatever the runner. */
+export async function search(cluster: Cluster, options: SearchOptions = {}): Promise<Result> {
+  const {
+    seed = DEFAULT_SEED,
+    seconds = Infinity,
+    properties = PROPERTIES,
+    runner = IN_THIS_THREAD,
+  } = options;
+  const { shard = { index: 1, count: 1 }, signal } = options;
+  const subject = subjectOf(cluster);
+  const plan =
+    options.exhaustive === undefined
+      ? randomPlan(subject, seed, options.runs ?? (seconds === Infinity ? DEFAULT_RUNS : Infinity))
+      : await exhaustivePlan(subject, seed, options.exhaustive, { runner, shards: shard.count });
+
+  const startedAt = performance.now();
+  const ledger = startLedger(subject.fullFleet);
+  let made = 0;
+  const report = (): void =>
+    options.onProgress?.({
+      share: Math.min(1, Math.max((made * shard.count) / plan.runs, secondsSince(startedAt) / seconds)),
+      runs: made,
+      shrinking: inquiries.filter((inquiry) => inquiry.isShrinking()).map(({ property }) => property.name),
+    });
+  const reporting: Runner = {
+    workers: runner.workers,
+    simulate: (job, judged) => runner.simulate(job, judged).finally(report),
+  };
+  const effort = { runner: reporting, events: SHRINK_EVENTS, signal };
+  const inquiries = properties.map((property) =>
+    startInquiry(subject, property, (options.shrinks?.(property) ?? true) ? effort : undefined),
+  );
+
+  const madeAll = await sweep({
+    subject,
+    plan,
+    runs: runsOf(plan, shard),
+    properties,
+    runner: reporting,
+    shouldStop: () => signal?.aborted === true || (made > 0 && secondsSince(startedAt) >= seconds),
+    onAttempt(attempt) {
+      made++;
+      ledger.add(attempt);
+      if (!('outcome' in attempt)) return;
+      const { findings, ended } = attempt.outcome;
+      inquiries.forEach((inquiry, index) => inquiry.add(attempt, findings[index], ended === 'settled'));
+    },
+  });
+  const conclusions = await Promise.all(inquiries.map((inquiry) => inquiry.conclude()));
+
+  const mishaps = [
+    ...(signal?.aborted
+      ? [`Interrupted after ${count(made, 'run')}. A counterexample may not be fully shrunk.`]
+      : []),
+    ...ledger.notes(),
+    ...conclusions.flatMap(({ mishap }) => mishap ?? []),
+  ];
+  const outOfTime = !madeAll && !signal?.aborted && plan.runs < Infinity;
+  const notes = [
+    ...mishaps,
+    ...(outOfTime ? [`The time ran out after ${count(made, 'run')}.`] : []),
+    ...(madeAll && plan.coverage ? [plan.coverage] : []),
+  ];
+  return {
+    ...resultHeading('check', cluster, seed),
+    complete: mishaps.length === 0,
+    ...(notes.length > 0 && { notes }),
+    verdicts: conclusions.map(({ verdict }) => verdict),
+    stats: ledger.stats(),
+    ...(options.shard && { shard }),
+  };
+}

@@ -1,0 +1,102 @@
+/** Makes a failing trial small. It is bounded by the work done, never by the clock, so it repeats exactly. */
+import fc from 'fast-check';
+import type { Command } from '../../model/commands.ts';
+import type { CommandArbitraries } from '../../properties/scenarios/commands.ts';
+import { RANGES } from '../../properties/scenarios/ranges.ts';
+import type { Trial } from '../../properties/scenarios/trials.ts';
+
+export interface Shrinking {
+  readonly arbitraries: CommandArbitraries;
+  readonly fullFleet: number;
+  /** Whether the trial shows the failure that is being shrunk. */
+  fails(trial: Trial): Promise<boolean>;
+  /** True once enough has been spent on values and the fleet. Commands are still removed. */
+  isSpent(): boolean;
+}
+
+/** A story of up to this many commands is short enough: a fault, a wait, and what meets it. */
+const SHORT = 3;
+
+export async function shrink(failing: Trial, shrinking: Shrinking): Promise<Trial> {
+  const tried = new Map<string, boolean>();
+  const fails = async (trial: Trial): Promise<boolean> => {
+    const key = JSON.stringify(trial);
+    if (!tried.has(key)) tried.set(key, await shrinking.fails(trial));
+    return tried.get(key) === true;
+  };
+  const context = { ...shrinking, fails };
+
+  // Commands go first. A fleet that only just fails needs every command that adds to the load.
+  let trial = await fewestCommands(failing, context);
+  if (trial.commands.length > SHORT) trial = await shorterAtFullStrength(trial, context);
+  trial = await smallestValues(await smallestFleet(trial, context), context);
+  // Last, so that what is returned has been shown to need every one of its commands.
+  return fewestCommands(trial, context);
+}
+
+async function fewestCommands(trial: Trial, context: Shrinking): Promise<Trial> {
+  let smallest = trial;
+  for (let length = Infinity; smallest.commands.length < length;) {
+    length = smallest.commands.length;
+    for (let index = length - 1; index >= 0; index--) {
+      for (const commands of without(smallest.commands, index)) {
+        if (!(await context.fails({ ...smallest, commands }))) continue;
+        smallest = { ...smallest, commands };
+        break;
+      }
+    }
+  }
+  return smallest;
+}
+
+/** The ways to do without one command: leave it out or, for a wait, add it to the wait before. */
+function without(commands: readonly Command[], index: number): Command[][] {
+  const [before, command] = [commands[index - 1] as Command | undefined, commands[index]];
+  const removed = commands.toSpliced(index, 1);
+  if (before?.type !== 'wait' || command.type !== 'wait') return [removed];
+  const seconds = Math.round((before.seconds + command.seconds) * 10) / 10;
+  return seconds > RANGES.wait.seconds.max
+    ? [removed]
+    : [removed, removed.with(index - 1, { type: 'wait', seconds })];
+}
+
+/** Several commands may together do what one would do to a larger fleet. */
+async function shorterAtFullStrength(trial: Trial, context: Shrinking): Promise<Trial> {
+  const larger = { ...trial, fleet: context.fullFleet };
+  if (context.isSpent() || !(await context.fails(larger))) return trial;
+  const shorter = await fewestCommands(larger, context);
+  return shorter.commands.length < trial.commands.length ? shorter : trial;
+}
+
+async function smallestFleet(trial: Trial, context: Shrinking): Promise<Trial> {
+  const fleets = fc.integer({ min: 1, max: context.fullFleet });
+  return descend(fleets, trial.fleet, (fleet) => ({ ...trial, fleet }), context);
+}
+
+async function smallestValues(trial: Trial, context: Shrinking): Promise<Trial> {
+  let smallest = trial;
+  for (const [index, command] of trial.commands.entries()) {
+    const { commands } = smallest;
+    const arbitrary = context.arbitraries.get(command.type) as fc.Arbitrary<Command>;
+    const using = (simpler: Command): Trial => ({ ...trial, commands: commands.with(index, simpler) });
+    smallest = await descend(arbitrary, command, using, context);
+  }
+  return smallest;
+}
+
+/** Follows fast-check's shrinks of one part of a trial for as long as one of them fails. */
+async function descend<Part>(
+  arbitrary: fc.Arbitrary<Part>,
+  part: Part,
+  using: (part: Part) => Trial,
+  context: Shrinking,
+  shrinkContext?: unknown,
+): Promise<Trial> {
+  for (const simpler of arbitrary.shrink(part, shrinkContext)) {
+    if (context.isSpent()) break;
+    if (await context.fails(using(simpler.value))) {
+      return descend(arbitrary, simpler.value, using, context, simpler.context);
+    }
+  }
+  return using(part);
+}

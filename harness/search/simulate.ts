@@ -1,0 +1,78 @@
+/** One run of the model under its monitors: the unit of work that a search hands out. */
+import type { Command } from '../../model/commands.ts';
+import { SECOND, type Micros } from '../../model/kernel/units.ts';
+import { run } from '../../model/run.ts';
+import { startJudging } from '../../properties/judge.ts';
+import type { Finding, Property } from '../../properties/property.ts';
+import type { Cluster } from '../cluster/cluster.ts';
+import { resolveCluster } from '../cluster/resolve.ts';
+import { startStory } from '../story/story.ts';
+import { startTimeline } from '../story/timeline.ts';
+import type { Story, Timeline } from '../story/types.ts';
+
+export interface Job {
+  readonly cluster: Cluster;
+  readonly seed: number;
+  readonly commands: readonly Command[];
+  /** Stops as soon as one of these offenders has violated a property. */
+  readonly stopFor?: readonly string[];
+  /** Also tells the story and draws the timeline, which costs about twice as much. */
+  readonly narrate?: boolean;
+  /** The release that a restart with `upgrade` brings. */
+  readonly upgradeTo?: string;
+  readonly minDuration?: Micros;
+  readonly maxEvents?: number;
+}
+
+export interface Outcome {
+  /** One for each property, in their order. */
+  readonly findings: readonly Finding[];
+  readonly events: number;
+  readonly now: Micros;
+  readonly ended: 'settled' | 'stopped' | 'event-bound';
+  readonly narration?: { readonly story: Story; readonly timeline: Timeline };
+}
+
+/** Asking monitors for their findings is not free, so an early stop is looked for only this often. */
+const LOOK_EVERY = 5 * SECOND;
+
+export function simulate(job: Job, properties: readonly Property[]): Outcome {
+  const { seed, commands, stopFor, minDuration, maxEvents } = job;
+  const { setup, budgets } = resolveCluster(job.cluster, { upgradeTo: job.upgradeTo });
+  const judge = startJudging(properties, budgets);
+  const story = job.narrate ? startStory(setup, commands) : undefined;
+  const timeline = job.narrate
+    ? startTimeline(budgets, { memoryBytes: setup.server.memoryBytes })
+    : undefined;
+  let seenUntil = 0;
+  let nextLook = LOOK_EVERY;
+  const hasFailed = (): boolean => {
+    if (seenUntil < nextLook) return false;
+    nextLook = seenUntil + LOOK_EVERY;
+    return judge
+      .finish(seenUntil)
+      .some(({ violations }) => violations.some(({ offender }) => stopFor?.includes(offender)));
+  };
+  const { events, now, ended } = run(
+    { setup, seed, commands },
+    {
+      observe(batch) {
+        judge.observe(batch);
+        story?.observe(batch);
+        timeline?.observe(batch);
+        seenUntil = batch.at(-1)?.at ?? seenUntil;
+      },
+      samples: job.narrate,
+      stopWhen: stopFor && hasFailed,
+      onChanges: story?.noteChanges,
+      minDuration,
+      maxEvents,
+    },
+  );
+  const findings = judge.finish(now);
+  const broken = findings.flatMap(({ violations }, index) =>
+    violations.map((violation) => ({ ...violation, property: properties[index].name })),
+  );
+  const narration = story && timeline && { story: story.finish(broken), timeline: timeline.finish(now) };
+  return { findings, events, now, ended, narration };
+}

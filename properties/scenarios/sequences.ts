@@ -1,0 +1,90 @@
+/**
+ * Sequences of commands. Faults drawn independently seldom meet, and it is their meeting that hurts, so a
+ * sequence is made of episodes: one command, and while it lasts others that make clients come and ask.
+ */
+import fc from 'fast-check';
+import type { Command, CommandType } from '../../model/commands.ts';
+import type { CommandArbitraries } from './commands.ts';
+import { MAX_COMMANDS, RANGES } from './ranges.ts';
+import { roundNumber } from './round-number.ts';
+
+type Weights = Partial<Record<CommandType, number>>;
+
+/** How often a command opens an episode, against `USUAL_WEIGHT` for the rest. */
+const OPENERS: Weights = {
+  'restart-apiserver': 10,
+  'list-flood': 7,
+  'reinitialize-cache': 4,
+  // One storm costs as much as ten other runs.
+  'event-storm': 1,
+};
+const USUAL_WEIGHT = 2;
+
+/** The commands that are sent into an episode, and how often. */
+const FOLLOWERS: Weights = {
+  'restart-clients': 6,
+  'add-nodes': 2,
+  'drop-watches': 2,
+  'write-burst': 2,
+  delete: 2,
+  compact: 1,
+  'list-flood': 1,
+};
+
+const MAX_EPISODES = 3;
+const MAX_FOLLOWERS = 3;
+/** A restart or a refill outlasts its stated length: the process starts, and caches fill. */
+const AFTERMATH_SECONDS = 5;
+
+export function commandSequence(arbitraries: CommandArbitraries): fc.Arbitrary<Command[]> {
+  const types = [...arbitraries.keys()].filter((type) => type !== 'wait');
+  const anyWait = arbitraries.get('wait') as fc.Arbitrary<Command>;
+  if (types.length === 0) return fc.array(anyWait, { minLength: 1, maxLength: MAX_EPISODES, size: 'max' });
+
+  const following = types.filter((type) => type in FOLLOWERS);
+  const openers = swarm(arbitraries, types, OPENERS);
+  const followers = swarm(arbitraries, following.length > 0 ? following : types, FOLLOWERS);
+  return fc
+    .tuple(openers, followers)
+    .chain(([opener, follower]) =>
+      fc.array(fc.tuple(sometimes(anyWait), episode(opener, follower)), {
+        minLength: 1,
+        maxLength: MAX_EPISODES,
+        size: 'max',
+      }),
+    )
+    .map((episodes) => episodes.flat(2).slice(0, MAX_COMMANDS));
+}
+
+/** Swarm testing: each run draws from a few kinds of its own, so that none is diluted by all the rest. */
+function swarm(
+  arbitraries: CommandArbitraries,
+  types: readonly CommandType[],
+  weights: Weights,
+): fc.Arbitrary<fc.Arbitrary<Command>> {
+  const tickets = types.flatMap((type) => Array<CommandType>(weights[type] ?? USUAL_WEIGHT).fill(type));
+  return fc
+    .array(fc.constantFrom(...tickets), { minLength: 1, maxLength: 6, size: 'max' })
+    .map((enabled) => fc.oneof(...enabled.map((type) => arbitraries.get(type) as fc.Arbitrary<Command>)));
+}
+
+function episode(opener: fc.Arbitrary<Command>, follower: fc.Arbitrary<Command>): fc.Arbitrary<Command[]> {
+  return opener.chain((first) =>
+    fc
+      .array(fc.tuple(sometimes(waitWithin(first)), follower), { maxLength: MAX_FOLLOWERS, size: 'max' })
+      .map((rest) => [first, ...rest.flat(2)]),
+  );
+}
+
+function waitWithin(command: Command): fc.Arbitrary<Command> {
+  const lasts =
+    ('seconds' in command ? command.seconds : 0) +
+    ('downSeconds' in command ? command.downSeconds : 0) +
+    ('extraFillSeconds' in command ? command.extraFillSeconds + AFTERMATH_SECONDS : 0);
+  const max = Math.min(Math.max(lasts, 2), RANGES.wait.seconds.max);
+  return roundNumber({ min: 1, max }).map((seconds) => ({ type: 'wait', seconds }));
+}
+
+function sometimes(command: fc.Arbitrary<Command>): fc.Arbitrary<Command[]> {
+  return fc.array(command, { maxLength: 1, size: 'max' });
+}
