@@ -6,9 +6,12 @@ import { plainStory } from './plain-text.ts';
 import { adviceOf, castOf, commandFor, effectOf, factsOf, standingOf, subjectOf } from './wording.ts';
 
 export function renderJunit(result: Result): string {
+  const demands = result.demands ?? {};
+  const failedOverall = failures(result, demands).map(({ property }) => property);
   return junitXml(
     (result.parts ?? [result]).map((part) => {
-      const failed = failures(part, result.demands ?? {});
+      // One part need not exercise a named property, as long as another does.
+      const failed = failures(part, demands).filter(({ property }) => failedOverall.includes(property));
       const { command, kubernetesVersion, seed, evidence, stampedeVersion, stats } = part;
       const partial: TestCase = {
         name: 'the run finished',

@@ -16,6 +16,8 @@ import {
   clientTable,
   keyFigureTable,
   sidesOf,
+  singleRunsOf,
+  storiesOf,
   timelinesOf,
   verdictLegend,
   verdictTable,
@@ -47,7 +49,7 @@ export function renderMarkdown(result: Result): string {
     bullets([...caveats, ...others, ...(result.notes ?? [])]),
     markdownTable(verdicts),
     verdictLegend(verdicts),
-    singleRun(result),
+    ...singleRunsOf(result).map((run) => singleRun(run.title, run.result)),
     ...sides.flatMap((side) =>
       violationsOf(side.result).map((verdict) => {
         const title = violationTitle(verdict, sides.length > 1 ? side.label : undefined);
@@ -66,13 +68,14 @@ export function renderMarkdown(result: Result): string {
   )}\n`;
 }
 
-function singleRun(result: Result): string {
+function singleRun(title: string, result: Result): string {
   const timelines = timelinesOf(result);
-  const { story } = result;
-  if (!story && timelines.length === 0) return '';
   return blocks(
-    '### What happened',
-    story && blocks(escapeMarkdown(`${story.cast}:`), codeBlock(plainStory(story).join('\n'))),
+    `### ${escapeMarkdown(title)}`,
+    ...storiesOf(result).map(({ caption, story, isBaseline }) => {
+      const told = codeBlock(plainStory(story).join('\n'));
+      return isBaseline ? folded(caption, told) : blocks(escapeMarkdown(`${caption}:`), told);
+    }),
     timelines.length > 0 && markdownTable(keyFigureTable(timelines)),
     ...timelines
       .filter(({ timeline }) => timeline.clients.length > 0)

@@ -91,19 +91,18 @@ function saveCounterexamples(result: Result, folder: string, taken: Set<string>)
       saveCounterexamples(part, path.join(folder, safeName(labels[index])), taken),
     );
     // The merged verdicts repeat counterexamples of the parts, and name the same files.
-    const savedAs = new Map(
-      parts.flatMap((part, index) =>
-        part.verdicts.map((verdict, at) => [
-          verdict.counterexample,
-          savedParts[index].verdicts[at].counterexample,
-        ]),
+    const files = new Map(
+      savedParts.flatMap((part) =>
+        part.verdicts.map(({ counterexample }) => [counterexample?.scenario, counterexample?.file]),
       ),
     );
-    const verdicts = result.verdicts.map((verdict) =>
-      verdict.counterexample && savedAs.has(verdict.counterexample)
-        ? { ...verdict, counterexample: savedAs.get(verdict.counterexample) }
-        : save(verdict),
-    );
+    const verdicts = result.verdicts.map((verdict) => {
+      const { counterexample } = verdict;
+      const file = counterexample && files.get(counterexample.scenario);
+      return counterexample && file
+        ? { ...verdict, counterexample: { ...counterexample, file } }
+        : save(verdict);
+    });
     return { ...result, verdicts, parts: savedParts };
   }
   return {

@@ -14,7 +14,7 @@ export function plainStory(story: Story): string[] {
   return ledSteps(story).flatMap(({ lead, step }) => wrap(step.text, lead));
 }
 
-const WIDTH = 100;
+export const WIDTH = 100;
 
 /** Breaks between words, and indents the later lines as far as the `lead` of the first. */
 export function wrap(text: string, lead = ''): string[] {

@@ -1,6 +1,6 @@
 /** The tables that every report shows, as plain text. */
 import type { Result, Verdict } from '../result.ts';
-import type { ClientOutcome, Timeline } from '../story/types.ts';
+import type { ClientOutcome, Story, Timeline } from '../story/types.ts';
 import { duration, figure } from '../story/words.ts';
 import { budgetUsedOf, labelsOf, moment, standingOf, type Tone } from './wording.ts';
 
@@ -80,6 +80,36 @@ export function verdictLegend({ columns }: Table): string {
   ]
     .join(' ')
     .trim();
+}
+
+const MOST_SIDE_BY_SIDE = 3;
+
+/** The single runs that a report tells, each with what it is compared with. A few drills share their scales. */
+export function singleRunsOf(result: Result): { title: string; result: Result }[] {
+  const { parts } = result;
+  const areComparable =
+    parts?.every(({ command }) => command === 'drill') && sidesOf(result).length <= MOST_SIDE_BY_SIDE;
+  const runs =
+    parts && !areComparable
+      ? labelsOf(parts).map((label, index) => ({ title: `What happened: ${label}`, result: parts[index] }))
+      : [{ title: 'What happened', result }];
+  return runs.filter((run) => storiesOf(run.result).length + timelinesOf(run.result).length > 0);
+}
+
+export function storiesOf(result: Result): { caption: string; story: Story; isBaseline: boolean }[] {
+  const sides = sidesOf(result);
+  return sides.flatMap(({ label, isBaseline, result: { story, name } }) =>
+    story
+      ? [
+          {
+            caption:
+              isBaseline || (sides.length > 1 && label === name) ? `${label}: ${story.cast}` : story.cast,
+            story,
+            isBaseline,
+          },
+        ]
+      : [],
+  );
 }
 
 export interface LabeledTimeline {

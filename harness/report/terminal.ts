@@ -2,13 +2,15 @@ import picocolors from 'picocolors';
 import type { Result, Verdict } from '../result.ts';
 import type { Story } from '../story/types.ts';
 import { escapeTerminal, printableLines } from './escape.ts';
-import { ledSteps, wrap } from './plain-text.ts';
+import { ledSteps, WIDTH, wrap } from './plain-text.ts';
 import {
   asCell,
   CLIENT_LEGEND,
   clientTable,
   keyFigureTable,
   sidesOf,
+  singleRunsOf,
+  storiesOf,
   type Table,
   timelinesOf,
   verdictLegend,
@@ -31,6 +33,8 @@ import {
 } from './wording.ts';
 
 const MOST_DETAIL_LINES = 20;
+/** A wider table, such as one of many releases, is printed in pieces when it does not fit. */
+const MOST_UNSPLIT_COLUMNS = 8;
 
 type Paint = Record<Tone | 'heading', (text: string) => string>;
 /** Lines that belong together. A blank line stands between paragraphs. */
@@ -48,7 +52,7 @@ export function renderTerminal(result: Result, { color }: { color: boolean }): s
     ...sides.map((side) => answer(side.result, side.isBaseline, paint)),
     (result.notes ?? []).flatMap((note) => wrap(note, 'Note: ')),
     [...table(verdicts, paint), ...wrap(verdictLegend(verdicts), '  ').map(paint.neutral)],
-    ...singleRun(result, paint),
+    ...singleRunsOf(result).flatMap((run) => singleRun(run.title, run.result, paint)),
     ...violations,
     basis(result, paint),
     // A long report has scrolled the answer away.
@@ -66,6 +70,15 @@ function table({ columns, rows }: Table, paint: Paint): Paragraph {
     row.map((cell) => ({ ...cell, text: escapeTerminal(cell.text) })),
   );
   const widths = columns.map((_, column) => Math.max(...grid.map((row) => row[column].text.length)));
+  const width = widths.reduce((sum, each) => sum + each + 2, 2);
+  if (width > WIDTH && columns.length > MOST_UNSPLIT_COLUMNS) {
+    const half = Math.ceil(columns.length / 2);
+    const part = (from: number, to: number): Paragraph => {
+      const pick = <Item>(items: Item[]): Item[] => [items[0], ...items.slice(from, to)];
+      return table({ columns: pick(columns), rows: rows.map(pick) }, paint);
+    };
+    return [...part(1, half), '', ...part(half, columns.length)];
+  }
   return grid.map((row) => {
     const cells = row.map(({ text, tone }, column) => {
       const padding = ' '.repeat(widths[column] - text.length);
@@ -99,11 +112,17 @@ function story(told: Story, paint: Paint): Paragraph {
   });
 }
 
-function singleRun(result: Result, paint: Paint): Paragraph[] {
+function singleRun(title: string, result: Result, paint: Paint): Paragraph[] {
   const timelines = timelinesOf(result);
-  const told = result.story;
   return [
-    told ? [...wrap(`What happened: ${told.cast}`).map(paint.heading), ...story(told, paint)] : [],
+    ...storiesOf(result).map((told) => [
+      ...wrap(
+        told.isBaseline
+          ? `Baseline ${told.caption.replace(' (baseline)', '')}`
+          : `${title} (${told.caption})`,
+      ).map(paint.heading),
+      ...story(told.story, paint),
+    ]),
     timelines.length > 0 ? table(keyFigureTable(timelines), paint) : [],
     result.timeline?.clients.length && result.command !== 'replay'
       ? [...table(clientTable(result.timeline), paint), paint.neutral(`  ${CLIENT_LEGEND}`)]

@@ -33,6 +33,7 @@ export function labelsOf(results: readonly Result[]): string[] {
     results.map(({ name }) => name),
     results.map(({ name, kubernetesVersion }) => `${name} ${kubernetesVersion}`),
     results.map(({ command }) => command),
+    results.map(({ seed }) => `seed ${seed}`),
   ];
   return choices.find(distinct) ?? choices[2].map((label, index) => `${label} (${index + 1})`);
 }
@@ -64,9 +65,17 @@ export function answerOf(result: Result): Answer {
   const unexercised = names(({ status }) => status === 'not-exercised');
   const properties = (some: string[], kind = ''): string =>
     count(some.length, `${kind}property`, `${kind}properties`);
-  const subject = subjectOf(result);
+  const { parts } = result;
+  const subject = parts ? `the ${parts.length} results` : subjectOf(result);
+  const breakers = (some: string[]): string => {
+    const breaking = parts?.filter(({ verdicts }) =>
+      verdicts.some((verdict) => isFailure(verdict) && some.includes(verdict.property)),
+    );
+    if (!breaking) return `${subject} violates`;
+    return `${breaking.length} of ${subject} ${breaking.length === 1 ? 'violates' : 'violate'}`;
+  };
   const breaks = (some: string[], kind: string): string =>
-    `${subject} violates ${properties(some, kind)}: ${listed(some)}.`;
+    `${breakers(some)} ${properties(some, kind)}: ${listed(some)}.`;
   const caveats = (withShoulds: boolean): string[] =>
     [
       !result.complete && 'This result is partial: what it did not reach may still fail.',
@@ -102,7 +111,7 @@ export function answerOf(result: Result): Answer {
   return {
     tone: result.complete ? 'good' : 'warning',
     label: result.complete ? 'Holds' : 'Partial',
-    sentence: `${subject} held ${properties(held)} in ${where}, with no "must" property ${accepted.length > 0 ? 'failing' : 'violated'}.`,
+    sentence: `${parts ? `Together ${subject}` : subject} held ${properties(held)} in ${where}, with no "must" property ${accepted.length > 0 ? 'failing' : 'violated'}.`,
     caveats: caveats(true),
   };
 }

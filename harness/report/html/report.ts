@@ -1,6 +1,6 @@
 import type { Result, Verdict } from '../../result.ts';
 import { count } from '../../story/words.ts';
-import { sidesOf, verdictLegend, verdictTable } from '../tables.ts';
+import { sidesOf, singleRunsOf, verdictLegend, verdictTable } from '../tables.ts';
 import { answerOf, basisOf, subjectOf, violationsOf } from '../wording.ts';
 import { type Content, definitions, folded, htmlTable, list, type Markup, markup } from './markup.ts';
 import { renderPage } from './page.ts';
@@ -25,14 +25,14 @@ export function renderHtml(result: Result): Promise<string> {
   const verdicts = verdictTable(result, (verdict) =>
     placements.has(verdict) ? `#${placements.get(verdict)?.id}` : undefined,
   );
-  const run = singleRun(result);
+  const runs = singleRunsOf(result).map((run, index) => singleRun(`run-${index + 1}`, run.title, run.result));
   const violations = [...placements].map(([verdict, placement]) => violation(verdict, placement));
   return renderPage({
     title: `${answerOf(result).label}: ${subjectOf(result)}`,
     kind: result.command,
     links: [
       { id: 'verdicts', text: 'Verdicts' },
-      ...(run ? [{ id: 'run', text: 'What happened' }] : []),
+      ...(runs.length > 0 ? [{ id: 'run-1', text: 'What happened' }] : []),
       ...(violations.length > 0 ? [{ id: 'violations', text: 'Violations' }] : []),
     ],
     body: markup`${answer(result)}
@@ -45,7 +45,7 @@ export function renderHtml(result: Result): Promise<string> {
           <p class="quiet">${verdictLegend(verdicts)}</p>
         </section>
       </div>
-      ${run}
+      ${runs}
       ${violations.length > 0 && markup`<section id="violations"><h2>Violations</h2>${violations}</section>`}
       <footer>Made by stampede ${result.stampedeVersion} from result.json.</footer>`,
   });

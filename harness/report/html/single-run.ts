@@ -7,20 +7,16 @@ import {
   clientTable,
   keyFigureTable,
   type LabeledTimeline,
-  sidesOf,
+  storiesOf,
   timelinesOf,
 } from '../tables.ts';
 import { ChartSet } from './charts.ts';
 import { type Content, folded, htmlTable, type Markup, markup } from './markup.ts';
 import { storyList, timeButton } from './story.ts';
 
-export function singleRun(result: Result): Content {
+export function singleRun(id: string, title: string, result: Result): Markup {
   const runs = timelinesOf(result);
-  const sides = sidesOf(result);
-  const stories = sides.flatMap(({ label, result: { story } }) =>
-    story ? [storyList(sides.length > 1 ? `${label}: ${story.cast}` : story.cast, story)] : [],
-  );
-  if (runs.length === 0 && stories.length === 0) return undefined;
+  const stories = storiesOf(result).map(({ caption, story }) => storyList(caption, story));
   const set = new ChartSet(runs);
   const charts = (...sections: Chart['section'][]): Content => {
     const rows = set.charts
@@ -32,26 +28,25 @@ export function singleRun(result: Result): Content {
     markup`<div class="sides">${runs.map(
       (run) => markup`<div>${runs.length > 1 && markup`<p class="tag">${run.label}</p>`}${render(run)}</div>`,
     )}</div>`;
-  const evidence = (id: string, title: string, content: Content): Markup =>
-    markup`<section id="${id}" class="evidence"><h3>${title}</h3>${content || markup`<p class="quiet">Not observed.</p>`}</section>`;
+  const evidence = (heading: string, content: Content): Markup =>
+    markup`<section class="evidence"><h3>${heading}</h3>${content || markup`<p class="quiet">Not observed.</p>`}</section>`;
   const lanes = charts('recovery');
   const capacity = charts('seats', 'memory');
-  return markup`<section id="run" class="runs">
-    <h2>What happened</h2>
+  return markup`<section id="${id}" class="runs">
+    <h2>${title}</h2>
     ${runs.length > 0 && htmlTable('Key figures', keyFigureTable(runs))}
     <div class="sides">${stories}</div>
     ${
       runs.length > 0 && [
         set.controls(),
         evidence(
-          'recovery',
           "1. The apiservers' recovery",
           lanes && [lanes, each(({ timeline }) => recoveryLog(timeline))],
         ),
-        evidence('load', '2. Load on etcd, beside lists and watches', charts('etcd', 'requests')),
-        evidence('retries', '3. 429s and retries', charts('retries')),
-        evidence('clients', '4. The final state of each client', each(finalState)),
-        capacity && evidence('capacity', 'Seats, queues and memory', capacity),
+        evidence('2. Load on etcd, beside lists and watches', charts('etcd', 'requests')),
+        evidence('3. 429s and retries', charts('retries')),
+        evidence('4. The final state of each client', each(finalState)),
+        capacity && evidence('Seats, queues and memory', capacity),
         set.data(),
       ]
     }
