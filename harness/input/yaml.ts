@@ -17,11 +17,25 @@ export interface InputDocument {
 }
 
 const MOST_SYNTAX_ERRORS = 20;
-const TEMPLATE_ACTION =
-  /^(?![ \t]*#)(?:[^"'#\n]*?)\{\{|\{\{-?[ (]*(?:\$?\.(?:Values|Release|Chart)\b|include ")/m;
+/** Braces outside quotes and comments, which mean a template once the file has failed to parse. */
+const TEMPLATE_ACTION = /^[^"'#\n]*?\{\{/m;
+/** A quoted value that is a template parses well. */
+const QUOTED_HELM_VALUE =
+  /^[ -]*(?:name|namespace|user): +["']\{\{-? *(?:\$?\.(?:Values|Release|Chart)\b|include )/m;
 
 export async function readDocuments(file: string): Promise<InputDocument[]> {
   return parseDocuments(await readText(file), displayName(file));
+}
+
+/** For a file that holds exactly one thing, such as a `cluster`. */
+export async function readDocument(file: string, what: string): Promise<InputDocument> {
+  const [first, second] = await readDocuments(file);
+  if (!first) throw new InputError([{ file: displayName(file), message: `is empty; expected a ${what}` }]);
+  if (second) {
+    const message = `a second document begins here, but a ${what} file holds only one`;
+    throw new InputError([{ ...second.locate(), message }]);
+  }
+  return first;
 }
 
 /** The documents of a YAML or JSON text, without the empty ones. Throws all its syntax errors together. */
@@ -46,13 +60,12 @@ export function parseDocuments(text: string, file?: string): InputDocument[] {
     if (value === null) continue;
     documents.push({ value, locate: (path = []) => placeOf(offsetOf(reading, contents, path)) });
   }
-  if (reading.faults.length === 0) return documents;
-
-  const template = TEMPLATE_ACTION.exec(text);
+  const template = (reading.faults.length > 0 && TEMPLATE_ACTION.exec(text)) || QUOTED_HELM_VALUE.exec(text);
   if (template) {
     const message = 'is an unrendered Helm template; render it with `helm template` first';
     throw new InputError([{ ...placeOf(text.indexOf('{{', template.index)), message }]);
   }
+  if (reading.faults.length === 0) return documents;
   // One slip in the syntax sets off several errors on its line.
   const byLine = new Map<number | undefined, Problem>();
   for (const { offset, message } of reading.faults) {
@@ -77,7 +90,9 @@ function* tokens(text: string, lines: LineCounter, placeOf: (offset: number) => 
 
 function describeSyntax({ code, message }: YAMLError): string {
   if (code === 'TAB_AS_INDENT') return 'is indented with a tab; YAML allows only spaces';
-  return `is not valid YAML or JSON: ${message.slice(0, 200).replace(/\p{Cc}/gu, ' ')}`;
+  // Some of the library's messages go on to quote the source, which may hold a key.
+  const [cause] = message.split(/: (?=\S)|\n|(?<=escape sequence) /);
+  return `is not valid YAML or JSON: ${cause.slice(0, 200).replace(/\p{Cc}/gu, ' ')}`;
 }
 
 /** Data that came from a program, and so has no lines. */

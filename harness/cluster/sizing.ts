@@ -1,0 +1,97 @@
+/** What a cluster is taken to have where its file is silent. Each figure says where it comes from. */
+import type { ResourceSpec } from './cluster.ts';
+
+export const DEFAULTS = {
+  /** An estimate: a mid-sized cluster that is quick to search. */
+  nodes: 100,
+  /** The usual highly available control plane. */
+  apiServers: 3,
+  etcdMembers: 3,
+  /** Any version from 3.5.13 allows consistent reads from the cache. */
+  etcdVersion: '3.5.21',
+  /** Measured: a real apiserver on loopback starts in about this time. */
+  startupTime: '4s',
+  /**
+   * An estimate for a network SSD. etcd's published benchmark has one client's write at 1.6 ms, and its
+   * FAQ calls a disk healthy under 10 ms at the 99th percentile.
+   */
+  fsync: '2ms',
+  throughput: '250M',
+  /** An estimate: one call to a webhook in the same cluster. */
+  conversionTime: '1ms',
+} as const;
+
+/** Published: the scalability thresholds are 150,000 pods on 5,000 nodes, and 10,000 namespaces. */
+const PODS_PER_NODE = 30;
+const MOST_NAMESPACES = 10_000;
+/** An estimate. */
+const OBJECTS_PER_NAMESPACE = 100;
+
+type Sizes = readonly (readonly [nodes: number, cores: number])[];
+
+/** Estimates, with 4 GiB for each core. Sizes between two rows are interpolated. */
+// prettier-ignore
+const CORES = {
+  apiServer: [[100, 4], [500, 8], [5_000, 64], [15_000, 128], [50_000, 256]],
+  etcd:      [[100, 2], [500, 4], [5_000, 16], [15_000, 32],  [50_000, 64]],
+} satisfies Record<string, Sizes>;
+const GIB_PER_CORE = 4;
+
+export function machineFor(component: keyof typeof CORES, nodes: number): { cpu: number; memory: string } {
+  const sizes: Sizes = CORES[component];
+  const index = sizes.findLastIndex(([from]) => from <= nodes);
+  const [from, cores] = sizes[Math.max(0, index)];
+  const next = index < 0 ? undefined : sizes.at(index + 1);
+  const cpu = next ? Math.ceil(cores + ((next[1] - cores) * (nodes - from)) / (next[0] - from)) : cores;
+  return { cpu, memory: `${cpu * GIB_PER_CORE}Gi` };
+}
+
+type ResourceDefaults = Required<
+  Pick<ResourceSpec, 'objects' | 'objectSize' | 'writesPerSecond' | 'createsPerSecond'>
+>;
+
+/** Estimates, but for the number of pods. The number of events follows from their rate and their TTL. */
+export function resourceDefaults(name: string, nodes: number): ResourceDefaults {
+  const quiet = (objects: number, objectSize: string): ResourceDefaults => ({
+    objects: Math.ceil(objects),
+    objectSize,
+    writesPerSecond: 0,
+    createsPerSecond: 0,
+  });
+  switch (name) {
+    case 'pods':
+      return { ...quiet(PODS_PER_NODE * nodes, '8Ki'), writesPerSecond: nodes / 100 };
+    case 'nodes':
+      return quiet(nodes, '8Ki');
+    case 'leases.coordination.k8s.io':
+      return quiet(nodes, '512');
+    case 'events':
+      return { ...quiet(0, '1Ki'), createsPerSecond: nodes / 100 };
+    case 'services':
+    case 'endpoints':
+    case 'endpointslices.discovery.k8s.io':
+      return quiet(Math.max(10, nodes / 5), '2Ki');
+    case 'configmaps':
+    case 'secrets':
+    case 'replicasets.apps':
+      return quiet(Math.max(100, 2 * nodes), '4Ki');
+    case 'deployments.apps':
+      return quiet(Math.max(100, nodes), '4Ki');
+    default:
+      return quiet(100, '4Ki');
+  }
+}
+
+export function namespacesFor(objects: number): number {
+  return Math.min(MOST_NAMESPACES, Math.max(1, Math.ceil(objects / OBJECTS_PER_NAMESPACE)));
+}
+
+/** Collects the defaults that were used, in the words of the file. */
+export class Assumptions {
+  readonly listed: string[] = [];
+
+  or<Value extends string | number>(given: Value | undefined, field: string, byDefault: Value): Value {
+    if (given === undefined) this.listed.push(`${field}: ${byDefault}`);
+    return given ?? byDefault;
+  }
+}

@@ -1,0 +1,8 @@
+import { writeFileSync } from 'node:fs';
+import { clusterJsonSchema } from '../harness/cluster/json-schema.ts';
+import { packageFile } from '../harness/package-root.ts';
+
+writeFileSync(
+  packageFile('schema', 'cluster.schema.json'),
+  `${JSON.stringify(clusterJsonSchema(), null, 2)}\n`,
+);
