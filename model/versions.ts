@@ -74,6 +74,8 @@ export interface Release {
   readonly backoffResetsPeriodically: boolean;
   /** The kubelet watches services with a field selector that leaves out headless ones. */
   readonly kubeletSelectsServices: boolean;
+  /** client-go reads its lease before it releases it (recorded on 1.34, not on 1.30). */
+  readonly leaseReleaseReadsFirst: boolean;
   readonly nodeGracePeriod: Micros;
 }
 
@@ -103,6 +105,7 @@ export function releaseOf(name: ReleaseName, patch = Number.MAX_SAFE_INTEGER): R
     controllerManagerWatchList: name === '1.32' || from('1.34'),
     backoffResetsPeriodically: from('1.36'),
     kubeletSelectsServices: from('1.31'),
+    leaseReleaseReadsFirst: from('1.34'),
     nodeGracePeriod: (from('1.32') ? 50 : 40) * SECOND,
   };
 }

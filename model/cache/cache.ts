@@ -1,9 +1,6 @@
 /**
  * One apiserver's cache of one resource. It holds the objects as they were at `revision`, so their
  * views are read from the catalog at that revision and not copied.
- *
- * A resource with no watch cache has one of these too, always ready and with an unused ring: it keeps
- * that server's etcd watches.
  */
 import { SECOND, type Micros } from '../kernel/units.ts';
 import type { Change } from '../protocol.ts';
@@ -66,7 +63,10 @@ export function takeChange(cache: Cache, change: Change): void {
 }
 
 /** The seconds of cold after which Retry-After reaches 2, 3, … 30: it is floor(e^(0.06 t)). */
-const RETRY_AFTER_STEPS = Array.from({ length: 29 }, (_, step) => Math.round((Math.log(step + 2) / 0.06) * 1000) / 1000);
+const RETRY_AFTER_STEPS = Array.from(
+  { length: 29 },
+  (_, step) => Math.round((Math.log(step + 2) / 0.06) * 1000) / 1000,
+);
 
 export function warmingRetryAfter(cache: Cache, release: Release, now: Micros): number {
   if (!release.warmingRetryAfterGrows) return 1;

@@ -49,7 +49,10 @@ export function exactRevision({ verb, continueAt, match, limit, resourceVersion 
 }
 
 /** With WatchList on, a plain watch that begins with the current state is served as a streaming list. */
-export function isStreamingList({ gates }: Behavior, read: Pick<Read, 'sendInitialEvents' | 'resourceVersion'>): boolean {
+export function isStreamingList(
+  { gates }: Behavior,
+  read: Pick<Read, 'sendInitialEvents' | 'resourceVersion'>,
+): boolean {
   return read.sendInitialEvents || (gates.WatchList && read.resourceVersion <= 0);
 }
 
@@ -60,7 +63,8 @@ function validate({ gates }: Behavior, read: Read): Route | undefined {
     return valid ? undefined : 'invalid';
   }
   if (verb === 'get') return undefined;
-  const matchAllowed = resourceVersion !== UNSET && continueAt === 0 && !(read.match === 'Exact' && resourceVersion === 0);
+  const matchAllowed =
+    resourceVersion !== UNSET && continueAt === 0 && !(read.match === 'Exact' && resourceVersion === 0);
   if (sendInitialEvents || (read.match !== '' && !matchAllowed)) return 'invalid';
   return continueAt > 0 && resourceVersion > 0 ? 'bad-request' : undefined;
 }
@@ -99,7 +103,8 @@ function routeWarmingList({ gates }: Behavior, { limit, filtered, resourceVersio
 }
 
 function routeWatch({ gates }: Behavior, { resourceVersion }: Read, { ready }: CacheCondition): Route {
-  if (gates.WatchFromStorageWithoutResourceVersion && !gates.WatchList && resourceVersion === UNSET) return 'etcd';
+  if (gates.WatchFromStorageWithoutResourceVersion && !gates.WatchList && resourceVersion === UNSET)
+    return 'etcd';
   if (ready) return 'cache';
   return gates.ResilientWatchCacheInitialization ? 'throttled' : 'blocked';
 }

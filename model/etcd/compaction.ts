@@ -62,7 +62,8 @@ export function runCompactors(store: Store, now: Micros, apiserverCanWrite: bool
     compactor.dueAt = now + compactor.period;
     if (compactor.by === 'apiserver' && (store.alarm || !apiserverCanWrite)) continue;
     const { keep, bytesPerRevision } = compactor;
-    if (keep > 0) compact(store, store.revision - keep, Math.round(store.supersededBytes - keep * bytesPerRevision));
+    if (keep > 0)
+      compact(store, store.revision - keep, Math.round(store.supersededBytes - keep * bytesPerRevision));
     else compact(store, compactor.seenRevision, compactor.seenSuperseded);
     if (compactor.by === 'apiserver') publishCompaction(store, now);
     compactor.seenRevision = store.revision;

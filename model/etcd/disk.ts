@@ -13,7 +13,13 @@ export const RANGE_MEMORY_FACTOR = 2;
  * Puts a write on the disks and says when it is durable and applied. `slowSync` is the least that an
  * fsync takes under a fault. On a shared disk the WAL's sync queues behind the backend's traffic.
  */
-export function persist(store: Store, setup: StoreSetup, now: Micros, bytes: number, slowSync: Micros): number {
+export function persist(
+  store: Store,
+  setup: StoreSetup,
+  now: Micros,
+  bytes: number,
+  slowSync: Micros,
+): number {
   const wal = setup.walDisk ?? setup.disk;
   if (now >= store.syncStartsAt) {
     store.syncStartsAt = Math.max(now, store.syncEndsAt);

@@ -27,7 +27,10 @@ function reusePeriod(timeToLive: Micros): Micros {
 export function steadyExpiry({ objects, timeToLive }: ResourceSetup): Expiry {
   const leases: Lease[] = [];
   if (timeToLive > 0) {
-    const batch = Math.min(WRITES_PER_LEASE, Math.ceil((objects * Math.max(1, reusePeriod(timeToLive))) / timeToLive));
+    const batch = Math.min(
+      WRITES_PER_LEASE,
+      Math.ceil((objects * Math.max(1, reusePeriod(timeToLive))) / timeToLive),
+    );
     for (let first = 0; first < objects; first += batch) {
       const end = Math.min(objects, first + batch);
       leases.push({ expiresAt: Math.ceil((timeToLive * end) / objects), lastObject: end - 1 });

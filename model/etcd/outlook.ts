@@ -34,14 +34,18 @@ export function declaredLoad(setup: Setup, store: number): Load {
 }
 
 /** Writes a second to one resource, from the background load and from every client. */
-export function declaredRates(setup: Setup, index: number): Record<'updates' | 'creates' | 'deletes', number> {
+export function declaredRates(
+  setup: Setup,
+  index: number,
+): Record<'updates' | 'creates' | 'deletes', number> {
   const resource = setup.resources[index];
   const rates = {
     updates: resource.writesPerSecond,
     creates: resource.createsPerSecond,
     deletes: resource.deletesPerSecond,
   };
-  const replicasOf = ({ replicas }: ClientSetup): number => (replicas === 'per-node' ? setup.nodes : replicas);
+  const replicasOf = ({ replicas }: ClientSetup): number =>
+    replicas === 'per-node' ? setup.nodes : replicas;
   let reconcilers = 0;
   for (const client of setup.clients) {
     for (const { resource: written, verb, interval } of client.writes) {
@@ -49,15 +53,22 @@ export function declaredRates(setup: Setup, index: number): Record<'updates' | '
       const kind = verb === 'create' ? 'creates' : verb === 'delete' ? 'deletes' : 'updates';
       rates[kind] += (replicasOf(client) * SECOND) / interval;
     }
-    reconcilers += client.informers.filter((informer) => informer.resource === index && informer.reconcile).length;
+    reconcilers += client.informers.filter(
+      (informer) => informer.resource === index && informer.reconcile,
+    ).length;
   }
   rates.updates += reconcilers * (rates.updates + rates.creates);
-  if (resource.perNode && resource.plural === 'leases') rates.updates += (setup.nodes * SECOND) / NODE_LEASE_RENEWAL;
+  if (resource.perNode && resource.plural === 'leases')
+    rates.updates += (setup.nodes * SECOND) / NODE_LEASE_RENEWAL;
   if (resource.timeToLive > 0) rates.deletes = Math.max(rates.deletes, rates.creates);
   return rates;
 }
 
-export function outlookOf(setup: Setup, store: number, liveBytes: number): { steadyBytes: number; growthBytesPerSecond: number } {
+export function outlookOf(
+  setup: Setup,
+  store: number,
+  liveBytes: number,
+): { steadyBytes: number; growthBytesPerSecond: number } {
   const load = declaredLoad(setup, store);
   const history = longestHistory(setup, store, load);
   const bounded = history <= LONGEST_STEADY_HISTORY;

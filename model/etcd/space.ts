@@ -38,6 +38,7 @@ export function takeRevision(store: Store, oldBytes: number, newBytes: number): 
 export function defragment(store: Store, setup: StoreSetup, now: Micros): Micros {
   store.fileBytes = usedBytes(store);
   const readAndWrite = (2 * store.fileBytes * SECOND) / setup.disk.bytesPerSecond;
-  store.defragmentingUntil = Math.max(now, store.defragmentingUntil) + Math.ceil(readAndWrite) + 100 * MILLISECOND;
+  store.defragmentingUntil =
+    Math.max(now, store.defragmentingUntil) + Math.ceil(readAndWrite) + 100 * MILLISECOND;
   return store.defragmentingUntil - now;
 }

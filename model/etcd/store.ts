@@ -42,6 +42,7 @@ export interface Store {
 
   term: number;
   leaderlessUntil: Micros;
+  withoutQuorumFor: Micros;
   /** The silence after which the first follower stands for election in this term. */
   patience: Micros;
   random: Random;
@@ -56,7 +57,9 @@ export function steadyStore(setup: Setup, index: number, seed: number): Store {
   const compactors = steadyCompactors(setup, index, load, (period) => between(random, 1, period));
   const keptBytes = Math.min(
     outlook.steadyBytes - load.liveBytes,
-    ...compactors.map(({ period, seenSuperseded }) => (load.supersededPerSecond * period) / SECOND - seenSuperseded),
+    ...compactors.map(
+      ({ period, seenSuperseded }) => (load.supersededPerSecond * period) / SECOND - seenSuperseded,
+    ),
   );
   return {
     revision: FIRST_REVISION,
@@ -78,6 +81,7 @@ export function steadyStore(setup: Setup, index: number, seed: number): Store {
     defragmentingUntil: 0,
     term: 0,
     leaderlessUntil: 0,
+    withoutQuorumFor: 0,
     patience: drawPatience(storeSetup, random),
     random,
   };

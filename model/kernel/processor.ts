@@ -39,7 +39,18 @@ export interface Processor {
 }
 
 export function idleProcessor(cores: number, timerKind: string, owner: number, token = 0): Processor {
-  return { cores, timerKind, owner, token, jobs: [], bytes: 0, progress: 0, updatedAt: 0, shortWork: 0, shortWorkDoneAt: 0 };
+  return {
+    cores,
+    timerKind,
+    owner,
+    token,
+    jobs: [],
+    bytes: 0,
+    progress: 0,
+    updatedAt: 0,
+    shortWork: 0,
+    shortWorkDoneAt: 0,
+  };
 }
 
 /** How long work that is handed from one goroutine to the next `handOffs` times waits for a core. */
@@ -56,7 +67,12 @@ export function runShort(processor: Processor, now: Micros, work: number, handOf
   return latency;
 }
 
-export function startJob(clock: Clock, processor: Processor, work: number, job: Omit<Job, keyof HeapEntry>): void {
+export function startJob(
+  clock: Clock,
+  processor: Processor,
+  work: number,
+  job: Omit<Job, keyof HeapEntry>,
+): void {
   catchUp(processor, clock.now);
   const { bytes, notBefore, kind, id, token } = job;
   const order = clock.agenda.scheduled;

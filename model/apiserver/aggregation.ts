@@ -1,0 +1,100 @@
+/**
+ * Aggregated API servers. kube-apiserver proxies to one while it holds the request's seats, and the
+ * backend asks kube-apiserver in turn whether the user may do this.
+ */
+import { flowOf } from '../apf/classify.ts';
+import { groupsOf } from '../apf/identity.ts';
+import { ONE_SEAT } from '../apf/work.ts';
+import { takeRevision } from '../etcd/space.ts';
+import { KIB, SECOND, type Micros } from '../kernel/units.ts';
+import { apiRequest, isWrite, NONE } from '../protocol.ts';
+import type { World } from '../world.ts';
+import { answer, answerAfter } from './answers.ts';
+import { userNumber } from './callers.ts';
+import { openExchange, selectionOf, waitFor, wake, type Exchange } from './exchange.ts';
+import { askForSeats } from './seats.ts';
+import { setupOf } from './server.ts';
+
+const PROBE_PERIOD = 30 * SECOND;
+const PROBE_TIMEOUT = 5 * SECOND;
+const REVIEW_CACHED_FOR = 10 * SECOND;
+const REVIEW_TIMEOUT = 10 * SECOND;
+const API_SERVICE_BYTES = KIB;
+const REVIEWER = 'system:serviceaccount:kube-system:extension-apiserver';
+const REVIEW = {
+  verb: 'create',
+  apiGroup: 'authorization.k8s.io',
+  resource: 'subjectaccessreviews',
+  subresource: '',
+  namespace: '',
+  name: '',
+};
+
+export interface Backend {
+  /** The APIService's condition. While it is false the backend is not even called. */
+  available: boolean;
+  probeAt: Micros;
+  /** The wait before the next probe while they fail. */
+  retryIn: Micros;
+  /** When the answer to each access review leaves the backend's cache. */
+  allowedUntil: Record<string, Micros>;
+}
+
+export function availableBackend(firstProbeAt: Micros): Backend {
+  return { available: true, probeAt: firstProbeAt, retryIn: 0, allowedUntil: {} };
+}
+
+/** Whether the request can go on to its backend now. If not, it has been answered or is waiting. */
+export function reachBackend(world: World, exchange: Exchange, store: number): boolean {
+  const backend = world.backends[store] as Backend;
+  if (!backend.available || world.conditions.stores[store].dead) {
+    answerAfter(world, exchange, 0, { status: 503, cause: 'backend-unavailable' });
+    return false;
+  }
+  const { caller, verb, object } = exchange.request;
+  if (caller.groups.includes('system:masters')) return true;
+  // A review names the object, so one of many objects is as good as never in the cache.
+  const anyOfMany =
+    isWrite(verb) && verb !== 'create' && object === NONE && selectionOf(world, exchange).object === NONE;
+  const key = `${caller.selection} ${object} ${verb} ${caller.user}`;
+  if (exchange.reviewed) {
+    if (!anyOfMany && (backend.allowedUntil[key] ?? 0) <= world.now)
+      backend.allowedUntil[key] = world.now + REVIEW_CACHED_FOR;
+    return true;
+  }
+  exchange.reviewed = (backend.allowedUntil[key] ?? 0) > world.now;
+  if (!exchange.reviewed) sendReview(world, exchange);
+  return exchange.reviewed;
+}
+
+/** The review passes through flow control like any request, so an overloaded server can fail it. */
+function sendReview(world: World, reviewed: Exchange): void {
+  waitFor(world, reviewed, 'waiting-for-review');
+  const { id, caller } = reviewed.request;
+  const review = openExchange(
+    world,
+    apiRequest(id, world.now, caller, 'create', { timeout: REVIEW_TIMEOUT }),
+    reviewed.slot,
+  );
+  const server = world.servers[reviewed.server];
+  review.server = server.index;
+  review.user = userNumber(world, REVIEWER);
+  const user = { name: REVIEWER, groups: groupsOf(REVIEWER, []) };
+  const flow = flowOf(setupOf(world, server).flowControl, REVIEW, user);
+  if (flow === null) wake(world, review);
+  const refusal = flow && askForSeats(world, server, review, flow, ONE_SEAT);
+  if (refusal) answer(world, review, refusal);
+}
+
+/** The aggregator's check of a backend. Each change of its verdict is a write to the core store. */
+export function probeBackend(world: World, store: number, backend: Backend): void {
+  const { dead, discoveryDelay } = world.conditions.stores[store];
+  const available = !dead && discoveryDelay <= PROBE_TIMEOUT;
+  if (available !== backend.available) takeRevision(world.stores[0], API_SERVICE_BYTES, API_SERVICE_BYTES);
+  backend.available = available;
+  backend.retryIn = available ? 0 : Math.min(PROBE_PERIOD, Math.max(SECOND, 2 * backend.retryIn));
+  backend.probeAt = world.now + (available ? PROBE_PERIOD : backend.retryIn);
+  backend.allowedUntil = Object.fromEntries(
+    Object.entries(backend.allowedUntil).filter(([, until]) => until > world.now),
+  );
+}

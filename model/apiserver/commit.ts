@@ -1,0 +1,28 @@
+import { takeRevision } from '../etcd/space.ts';
+import { exists } from '../objects/catalog.ts';
+import { record } from '../objects/history.ts';
+import type { World } from '../world.ts';
+import { feedChange } from './feed.ts';
+
+/** Stores `bytes` as an object's new value, or with 0 deletes it, and tells every server. Returns the revision. */
+export function commit(world: World, index: number, object: number, bytes: number, edit: boolean): number {
+  const resource = world.setup.resources[index];
+  const collection = world.catalog.collections[index];
+  const usual = resource.objectBytes;
+  const oldBytes = exists(collection, object) ? (collection.sizes[object] ?? usual) : 0;
+  if (bytes > 0 && bytes !== (collection.sizes[object] ?? usual)) collection.sizes[object] = bytes;
+  const revision = takeRevision(world.stores[resource.store], oldBytes, bytes);
+  const change = record(world.catalog, index, {
+    at: world.now,
+    store: world.setup.stores[resource.store].name,
+    resource: resource.name,
+    revision,
+    object,
+    edit,
+    bytes: bytes > 0 ? bytes : oldBytes,
+    deletes: bytes === 0,
+  });
+  world.observations.push(change);
+  for (const server of world.servers) feedChange(world, server, index, change);
+  return revision;
+}

@@ -1,0 +1,118 @@
+/** From a client to a server: the balancer, sticky connections, and clients that are cut off. */
+import { runShort } from '../kernel/processor.ts';
+import { between } from '../kernel/random.ts';
+import { NEVER, SECOND, type Micros } from '../kernel/units.ts';
+import { isWrite, NONE, reply, type ApiRequest } from '../protocol.ts';
+import type { World } from '../world.ts';
+import { answer, close } from './answers.ts';
+import { flowFor, recordOf } from './callers.ts';
+import { SERVER_COST } from './costs.ts';
+import { exchangesWhere, liveExchange, openExchange, waitFor, wake, type Exchange } from './exchange.ts';
+import { askForSeats, workOf } from './seats.ts';
+import { isListening, setupOf, type Server } from './server.ts';
+import { endStream } from './streams.ts';
+
+/** A silent HTTP/2 connection is pinged after 30 s, and dropped 15 s later. */
+export const DEAD_CONNECTION_NOTICED = 45 * SECOND;
+const LONGEST_WRITE = 34 * SECOND;
+
+export function accept(world: World, request: ApiRequest): void {
+  world.observations.push(request);
+  const exchange = openExchange(world, request);
+  recordOf(world, request.caller).slot = exchange.slot;
+  const { cutClients } = world.conditions;
+  if (cutClients.length === 0 || !cutClients.includes(request.caller.client)) {
+    arrive(world, exchange);
+    return;
+  }
+  exchange.deadline = Math.min(exchange.deadline, world.now + DEAD_CONNECTION_NOTICED);
+  waitFor(world, exchange, 'waiting-for-network');
+}
+
+export function arrive(world: World, exchange: Exchange): void {
+  const { request } = exchange;
+  const server = connect(world, request);
+  if (server === undefined) {
+    answer(world, exchange, { status: 0, cause: 'refused' });
+    return;
+  }
+  exchange.server = server.index;
+  exchange.user = recordOf(world, request.caller).user;
+  exchange.deadline = deadlineOf(world, server, request);
+  exchange.deadlineSet = false;
+  const flow = flowFor(world, server, request);
+  if (flow === null) {
+    wake(world, exchange);
+    return;
+  }
+  const refusal = askForSeats(world, server, exchange, flow, workOf(world, server, exchange, flow));
+  if (refusal !== null) answer(world, exchange, refusal);
+}
+
+/** The server at the end of the caller's connection. A process keeps one until it breaks. */
+export function connect(world: World, { caller }: ApiRequest): Server | undefined {
+  if (recordOf(world, caller).spread) return nextReadyServer(world);
+  const { connections, servers } = world;
+  while (connections.length <= caller.process) connections.push(NONE);
+  if (connections[caller.process] !== NONE) return servers[connections[caller.process]];
+  const server = nextReadyServer(world);
+  if (server === undefined) return undefined;
+  connections[caller.process] = server.index;
+  runShort(server.processor, world.now, SERVER_COST.handshake, 0);
+  return server;
+}
+
+/** The balancer takes the ready servers in turn, and refuses the connection when there is none. */
+export function nextReadyServer(world: World): Server | undefined {
+  const { servers } = world;
+  for (let tried = 0; tried < servers.length; tried++) {
+    const server = servers[world.balanced++ % servers.length];
+    if (server.ready && isListening(server)) return server;
+  }
+  return undefined;
+}
+
+export function disconnectFrom(world: World, { index }: Server): void {
+  world.connections = world.connections.map((server) => (server === index ? NONE : server));
+}
+
+export function deadlineOf(world: World, server: Server, { at, verb, timeout }: ApiRequest): Micros {
+  const { requestTimeout, minRequestTimeout } = setupOf(world, server);
+  if (verb === 'watch') {
+    return (
+      world.now + (timeout > 0 ? timeout : between(world.random, minRequestTimeout, 2 * minRequestTimeout))
+    );
+  }
+  const longest = isWrite(verb) ? Math.min(requestTimeout, LONGEST_WRITE) : requestTimeout;
+  return Math.min(world.now + longest, timeout > 0 ? at + timeout : NEVER);
+}
+
+/** Ends a request that was not answered in time. A watch that is streaming has its own timer. */
+export function onDeadline(world: World, exchange: Exchange): void {
+  if (world.now < exchange.deadline || exchange.stage === 'streaming') return;
+  const { at, verb, timeout, caller } = exchange.request;
+  if (verb !== 'watch' && timeout > 0 && world.now >= at + timeout) {
+    answer(world, exchange, { status: 0, cause: 'client-timeout' });
+  } else if (exchange.server === NONE) {
+    if (caller.process < world.connections.length) world.connections[caller.process] = NONE;
+    answer(world, exchange, { status: 0, cause: 'reset' });
+  } else {
+    answer(world, exchange, { status: verb === 'watch' ? 503 : 504, cause: 'deadline' });
+  }
+}
+
+/** The client has gone, so only the monitors hear the end of its request. */
+export function hangUp(world: World, request: ApiRequest): void {
+  const { slot } = recordOf(world, request.caller);
+  const exchange =
+    liveExchange(world, slot, request.id) ??
+    exchangesWhere(world, (open) => open.request.id === request.id && open.reviews === NONE).at(0);
+  if (exchange === undefined) return;
+  if (exchange.server !== NONE) world.connections[request.caller.process] = NONE;
+  if (exchange.stage === 'streaming') {
+    endStream(world, exchange, 'hung-up');
+    return;
+  }
+  close(world, exchange);
+  world.observations.push(reply(world.now, request, exchange.server, { status: 0, cause: 'hung-up' }));
+}

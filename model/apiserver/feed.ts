@@ -1,0 +1,72 @@
+/** A server's etcd watches: they carry each change to its caches, and on to the clients' watches. */
+import { takeChange, type Cache } from '../cache/cache.ts';
+import { allWatchers } from '../cache/watchers.ts';
+import { changesAfter } from '../objects/history.ts';
+import type { Change } from '../protocol.ts';
+import { after, type World } from '../world.ts';
+import { reinitialize } from './fill.ts';
+import { askForProgress, wakeWaiting } from './freshness.ts';
+import { retransmitDelay } from './network.ts';
+import { cacheId, type Server } from './server.ts';
+import { isLinked, storeAnswers, storeOf } from './storage.ts';
+import { dispatch, endStreams } from './streams.ts';
+
+export function feedChange(world: World, server: Server, resource: number, change: Change): void {
+  if (server.phase === 'down' || !isLinked(world, server, storeOf(world, resource))) return;
+  const direct = server.storeWatches[resource];
+  direct.revision = change.revision;
+  if (direct.watchers.count > 0) dispatch(world, server, direct.watchers, change);
+
+  const cache = server.caches[resource];
+  if (cache === null || !cache.ready || cache.feedStalled) return;
+  const late = retransmitDelay(world);
+  if (late === 0) takeAndDispatch(world, server, cache, change);
+  else {
+    cache.feedStalled = true;
+    after(world, late, 'feed-resumes', cacheId(world, server, resource), cache.fillToken);
+  }
+}
+
+function takeAndDispatch(world: World, server: Server, cache: Cache, change: Change): void {
+  takeChange(cache, change);
+  if (cache.watchers.count > 0) dispatch(world, server, cache.watchers, change);
+  wakeWaiting(world, cache);
+}
+
+/** Whether a cache hears of each change as it is made. */
+export function isFed(world: World, server: Server, resource: number, cache: Cache): boolean {
+  return cache.ready && !cache.feedStalled && storeAnswers(world, server, storeOf(world, resource));
+}
+
+/** Delivers what a feed that was held up has missed. */
+export function catchUp(world: World, server: Server, resource: number, cache: Cache): void {
+  if (!isFed(world, server, resource, cache)) return;
+  for (const change of changesAfter(world.catalog.collections[resource], cache.revision)) {
+    takeAndDispatch(world, server, cache, change);
+  }
+}
+
+/** Opens a resource's etcd watches again after a broken connection. They cannot resume from a compacted revision. */
+export function reopenFeeds(world: World, server: Server, resource: number): void {
+  const { compacted } = world.stores[storeOf(world, resource)];
+  const direct = server.storeWatches[resource];
+  if (direct.revision + 1 < compacted)
+    endStreams(world, allWatchers(direct.watchers), 'error', 410, 'expired');
+  for (const change of changesAfter(world.catalog.collections[resource], direct.revision)) {
+    direct.revision = change.revision;
+    dispatch(world, server, direct.watchers, change);
+  }
+  const cache = server.caches[resource];
+  if (!cache?.ready) return;
+  cache.feedStalled = false;
+  if (cache.revision + 1 < compacted) reinitialize(world, server, resource, 0);
+  else catchUp(world, server, resource, cache);
+}
+
+/** etcd says how far a feed has come, which moves a quiet resource's cache on. */
+export function takeProgress(world: World, server: Server, resource: number, cache: Cache): void {
+  if (isFed(world, server, resource, cache)) cache.revision = world.stores[storeOf(world, resource)].revision;
+  if (!cache.ready) return;
+  wakeWaiting(world, cache);
+  if (cache.waiting.length > 0) askForProgress(world, server, resource, cache);
+}

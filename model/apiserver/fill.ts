@@ -1,0 +1,94 @@
+/** Filling a watch cache from its store: at start-up, and again when its feed ends for good. */
+import { markFilled, type Cache } from '../cache/cache.ts';
+import { allWatchers } from '../cache/watchers.ts';
+import { LARGEST_BATCH, pageOf } from '../etcd/range.ts';
+import { SECOND, type Micros } from '../kernel/units.ts';
+import type { CacheSeen } from '../observations.ts';
+import { after, type World } from '../world.ts';
+import { decodeCost, SERVER_COST } from './costs.ts';
+import { perform } from './exchange.ts';
+import { wakeWaiting } from './freshness.ts';
+import { measureMemory } from './memory.ts';
+import { cacheId, setupOf, type Server } from './server.ts';
+import { conversionFails, conversionTime, readTask, reportScan, storeAnswers, storeOf } from './storage.ts';
+import { endStreams } from './streams.ts';
+
+/** The cacher's loop pauses this long between one attempt and the next. */
+export const REFILL_DELAY = SECOND;
+
+export function reportCache(world: World, server: Server, resource: number, state: CacheSeen['state']): void {
+  const { name } = world.setup.resources[resource];
+  world.observations.push({ kind: 'cache', at: world.now, server: server.index, resource: name, state });
+}
+
+/** The cache turns cold at once. A second later it closes its watches and fills, `extra` later than it could. */
+export function reinitialize(world: World, server: Server, resource: number, extra: Micros): void {
+  const cache = server.caches[resource];
+  if (cache === null || server.phase === 'down') return;
+  if (cache.ready) {
+    cache.ready = false;
+    cache.coldSince = world.now;
+    reportCache(world, server, resource, 'cold');
+  }
+  cache.fillToken = world.agenda.scheduled;
+  cache.fillBlocked = false;
+  const id = cacheId(world, server, resource);
+  after(world, REFILL_DELAY, 'watchers-closed', id, cache.fillToken);
+  after(world, REFILL_DELAY + extra, 'fill-due', id, cache.fillToken);
+}
+
+export function closeWatchers(world: World, cache: Cache): void {
+  endStreams(world, allWatchers(cache.watchers), 'closed');
+}
+
+export function beginFill(world: World, server: Server, resource: number, cache: Cache): void {
+  const store = storeOf(world, resource);
+  cache.fillBlocked = cache.fillHeld || !storeAnswers(world, server, store);
+  if (cache.fillBlocked) return;
+  cache.fillingAt = world.stores[store].revision;
+  const { count } = world.catalog.collections[resource];
+  // A conversion that fails does so on the first page.
+  const objects = conversionFails(world, resource) ? Math.min(count, LARGEST_BATCH) : count;
+  const walked = (objects * (Math.ceil(objects / LARGEST_BATCH) + 1)) / 2;
+  const { objectBytes } = world.setup.resources[resource];
+  const batchBytes = pageOf(objects, objects, 0, LARGEST_BATCH).scanned * objectBytes;
+  reportScan(world, server, resource, objects, null);
+  const task = readTask(world, store, objects * objectBytes, walked, batchBytes);
+  perform(world, task, 'fill-read', cacheId(world, server, resource), cache.fillToken);
+}
+
+export function decodeFill(world: World, server: Server, resource: number, cache: Cache): void {
+  if (conversionFails(world, resource)) {
+    failFill(world, server, resource, cache);
+    return;
+  }
+  const { count } = world.catalog.collections[resource];
+  const { ConcurrentWatchObjectDecode } = setupOf(world, server).behavior.gates;
+  const task = {
+    processor: server.processor,
+    work: SERVER_COST.request + decodeCost(world.setup.resources[resource], count),
+    handOffs: SERVER_COST.handOffs,
+    bytes: 0,
+    notBefore: world.now + conversionTime(world, resource, count, ConcurrentWatchObjectDecode),
+  };
+  perform(world, task, 'fill-decoded', cacheId(world, server, resource), cache.fillToken);
+}
+
+/** Returns whether the cache is ready. Its feed has then to catch up. */
+export function completeFill(world: World, server: Server, resource: number, cache: Cache): boolean {
+  if (cache.fillingAt < world.stores[storeOf(world, resource)].compacted) {
+    failFill(world, server, resource, cache);
+    return false;
+  }
+  markFilled(cache, cache.fillingAt);
+  cache.feedStalled = false;
+  reportCache(world, server, resource, 'warm');
+  measureMemory(world, server);
+  wakeWaiting(world, cache);
+  return true;
+}
+
+function failFill(world: World, server: Server, resource: number, cache: Cache): void {
+  reportCache(world, server, resource, 'fill-failed');
+  after(world, REFILL_DELAY, 'fill-due', cacheId(world, server, resource), cache.fillToken);
+}

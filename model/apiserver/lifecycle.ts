@@ -1,0 +1,134 @@
+/** Stopping a server, gracefully or not, and its supervisor starting it again. */
+import { MINUTE, NEVER, SECOND, type Micros } from '../kernel/units.ts';
+import type { ServerSeen } from '../observations.ts';
+import { after, type World } from '../world.ts';
+import { answer } from './answers.ts';
+import { disconnectFrom } from './connections.ts';
+import { exchangesWhere, liveExchange, setTimer } from './exchange.ts';
+import { reportCache } from './fill.ts';
+import { measureMemory } from './memory.ts';
+import { cacheId, newProcess, setupOf, type Server } from './server.ts';
+import { isLinked } from './storage.ts';
+import { endStream } from './streams.ts';
+
+/** What a graceful stop leaves for requests in flight. */
+const DRAIN_TIME = SECOND;
+const DIAL_TIMEOUT = 20 * SECOND;
+const FIRST_CRASH_BACKOFF = 10 * SECOND;
+const LONGEST_CRASH_BACKOFF = 5 * MINUTE;
+const CRASHES_FORGOTTEN_AFTER = 10 * MINUTE;
+
+export function reportServer(
+  world: World,
+  { index }: Server,
+  state: ServerSeen['state'],
+  reason: ServerSeen['reason'] = '',
+): void {
+  world.observations.push({ kind: 'server', at: world.now, server: index, state, reason });
+}
+
+export interface Restart {
+  readonly graceful: boolean;
+  readonly downFor: Micros;
+  readonly extraFill: Micros;
+  readonly upgrade: boolean;
+}
+
+export function restart(
+  world: World,
+  server: Server,
+  { graceful, downFor, extraFill, upgrade }: Restart,
+): void {
+  server.nextStart = {
+    downFor,
+    extraFill,
+    upgrade: upgrade || server.nextStart.upgrade,
+    dialingSince: NEVER,
+  };
+  server.crashes = 0;
+  if (!graceful || server.phase !== 'up') {
+    stop(world, server, 'restarted');
+    return;
+  }
+  server.phase = 'draining';
+  after(world, setupOf(world, server).shutdownDelay, 'server-drains', server.index, ++server.epoch);
+}
+
+/** It stops listening, and ends its watches cleanly, spread over their grace period. */
+export function drain(world: World, server: Server): void {
+  const { shutdownWatchGracePeriod } = setupOf(world, server);
+  server.phase = 'closing';
+  disconnectFrom(world, server);
+  const watches = exchangesWhere(
+    world,
+    (exchange) => exchange.server === server.index && exchange.stage === 'streaming',
+  );
+  watches.forEach((watch, place) => {
+    setTimer(world, watch, (shutdownWatchGracePeriod * place) / watches.length, 'watch-drained');
+  });
+  after(world, Math.max(DRAIN_TIME, shutdownWatchGracePeriod), 'server-exits', server.index, server.epoch);
+}
+
+/** The supervisor starts it again at once the first time, and then waits 10 s, doubling to 5 minutes. */
+export function crash(world: World, server: Server, reason: ServerSeen['reason']): void {
+  if (server.phase !== 'down' && world.now - server.startedAt > CRASHES_FORGOTTEN_AFTER) server.crashes = 0;
+  const backoff = Math.min(LONGEST_CRASH_BACKOFF, FIRST_CRASH_BACKOFF * 2 ** (server.crashes - 1));
+  server.nextStart.downFor = server.crashes++ === 0 ? SECOND : backoff;
+  server.nextStart.dialingSince = NEVER;
+  stop(world, server, reason);
+}
+
+export function stop(world: World, server: Server, reason: ServerSeen['reason']): void {
+  const wasRunning = server.phase !== 'down';
+  server.phase = 'down';
+  after(world, server.nextStart.downFor, 'server-starts', server.index, ++server.epoch);
+  if (wasRunning || reason !== 'restarted') reportServer(world, server, 'down', reason);
+  if (!wasRunning) return;
+  if (server.ready) reportServer(world, server, 'unready');
+  server.ready = false;
+  disconnectFrom(world, server);
+  server.caches.forEach((cache, resource) => {
+    if (cache?.ready) reportCache(world, server, resource, 'cold');
+  });
+  const cut = exchangesWhere(world, (exchange) => exchange.server === server.index);
+  // The process is gone, so there is nothing to give seats or memory back to.
+  for (const exchange of cut) Object.assign(exchange, { seats: 0, bytesHeld: 0, grant: null });
+  for (const exchange of cut) {
+    if (liveExchange(world, exchange.slot, exchange.request.id) === null) continue;
+    if (exchange.stage === 'streaming') endStream(world, exchange, 'reset');
+    else answer(world, exchange, { status: 0, cause: 'reset' });
+  }
+  Object.assign(
+    server,
+    newProcess(world.setup, setupOf(world, server), server.index, world.now, world.agenda.scheduled),
+  );
+}
+
+/** A server cannot start until it has reached every etcd, and exits if that takes too long. */
+export function start(world: World, server: Server): void {
+  const reachesAll = world.setup.stores.every(
+    ({ role }, store) => role === 'aggregated' || isLinked(world, server, store),
+  );
+  server.nextStart.dialingSince = Math.min(server.nextStart.dialingSince, world.now);
+  if (reachesAll)
+    after(world, setupOf(world, server).startupTime, 'server-listens', server.index, server.epoch);
+  else if (world.now - server.nextStart.dialingSince >= DIAL_TIMEOUT)
+    crash(world, server, 'store-unreachable');
+  else after(world, SECOND, 'server-starts', server.index, server.epoch);
+}
+
+export function listen(world: World, server: Server): void {
+  const { extraFill, upgrade } = server.nextStart;
+  const token = world.agenda.scheduled;
+  server.upgraded ||= upgrade;
+  Object.assign(server, newProcess(world.setup, setupOf(world, server), server.index, world.now, token));
+  server.phase = 'up';
+  server.epoch++;
+  server.starts++;
+  server.nextStart.extraFill = 0;
+  reportServer(world, server, 'up');
+  measureMemory(world, server);
+  server.caches.forEach((cache, resource) => {
+    if (cache !== null) after(world, extraFill, 'fill-due', cacheId(world, server, resource), token);
+  });
+}

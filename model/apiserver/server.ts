@@ -1,0 +1,117 @@
+/** One kube-apiserver process. */
+import { createLimiter, type Grant, type Limiter } from '../apf/limiter.ts';
+import { coldCache, type Cache } from '../cache/cache.ts';
+import { emptyRing } from '../cache/ring.ts';
+import { noWatchers, type Watchers } from '../cache/watchers.ts';
+import { idleProcessor, type Processor } from '../kernel/processor.ts';
+import { NEVER, type Micros } from '../kernel/units.ts';
+import type { ServerSetup, Setup } from '../setup.ts';
+import type { World } from '../world.ts';
+
+/** What lasts from one process to the next: its place behind the balancer, and its supervisor. */
+export interface Server extends ServerProcess {
+  readonly index: number;
+  /** `draining` has been told to stop and still serves; `closing` takes no more requests. */
+  phase: 'up' | 'draining' | 'closing' | 'down';
+  /** Tells the timers of one phase from those of an earlier one. */
+  epoch: number;
+  /** Whether the balancer sends it new connections. */
+  ready: boolean;
+  /** Whether it runs as `Setup.upgrade`. */
+  upgraded: boolean;
+  starts: number;
+  /** Deaths in a row, for the supervisor's backoff. */
+  crashes: number;
+  /** How its next start is to go. */
+  nextStart: { downFor: Micros; extraFill: Micros; upgrade: boolean; dialingSince: Micros };
+}
+
+/** What a restart loses. */
+export interface ServerProcess {
+  startedAt: Micros;
+  processor: Processor;
+  limiter: Limiter;
+  /** By level. */
+  demand: Demand[];
+  /** Finished writes whose seats are still taken, by request. */
+  lingering: Record<number, Grant>;
+  /** By resource; null for one with no watch cache. */
+  caches: (Cache | null)[];
+  /** By resource: the clients' watches that go straight to the store. */
+  storeWatches: { revision: number; watchers: Watchers }[];
+  residentBytes: number;
+  requestBytes: number;
+  hookPassed: boolean;
+  startupProbePassed: boolean;
+  readinessFailures: number;
+  livenessFailures: number;
+}
+
+/** Who is using one level, as the server's debug endpoints would show it. */
+export interface Demand {
+  /** Seats held or waited for, by user number. */
+  seatsByUser: Record<number, number>;
+  activeUsers: number;
+  heldForCache: number;
+  heldForBackend: number;
+  heldForEvents: number;
+}
+
+export function newProcess(
+  setup: Setup,
+  own: ServerSetup,
+  index: number,
+  now: Micros,
+  token: number,
+): ServerProcess {
+  return {
+    startedAt: now,
+    processor: idleProcessor(own.cpu, 'server-cpu', index, token),
+    limiter: createLimiter(own.flowControl, now),
+    demand: own.flowControl.levels.map(() => ({
+      seatsByUser: {},
+      activeUsers: 0,
+      heldForCache: 0,
+      heldForBackend: 0,
+      heldForEvents: 0,
+    })),
+    lingering: {},
+    caches: setup.resources.map(({ cached }) => (cached ? coldCache(now, emptyRing(own), token) : null)),
+    storeWatches: setup.resources.map(() => ({ revision: 0, watchers: noWatchers() })),
+    residentBytes: 0,
+    requestBytes: 0,
+    hookPassed: !own.behavior.gates.WatchCacheInitializationPostStartHook,
+    startupProbePassed: false,
+    readinessFailures: 0,
+    livenessFailures: 0,
+  };
+}
+
+export function runningServer(setup: Setup, index: number): Server {
+  return {
+    ...newProcess(setup, setup.server, index, 0, 0),
+    hookPassed: true,
+    startupProbePassed: true,
+    index,
+    phase: 'up',
+    epoch: 0,
+    ready: true,
+    upgraded: false,
+    starts: 0,
+    crashes: 0,
+    nextStart: { downFor: 0, extraFill: 0, upgrade: false, dialingSince: NEVER },
+  };
+}
+
+export function setupOf({ setup }: World, server: Server): ServerSetup {
+  return server.upgraded ? (setup.upgrade ?? setup.server) : setup.server;
+}
+
+export function isListening({ phase }: Server): boolean {
+  return phase === 'up' || phase === 'draining';
+}
+
+/** One number for a server's cache of a resource, to put in a timer. */
+export function cacheId(world: World, server: Server, resource: number): number {
+  return server.index * world.setup.resources.length + resource;
+}

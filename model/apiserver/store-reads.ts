@@ -1,0 +1,99 @@
+/** Gets and lists that a store serves: first its range, then the server's decoding and encoding. */
+import { pageOf } from '../etcd/range.ts';
+import { exists } from '../objects/catalog.ts';
+import { viewAt } from '../objects/history.ts';
+import { NONE, type ContinueToken, type ReplyFields } from '../protocol.ts';
+import type { World } from '../world.ts';
+import { answerAfter } from './answers.ts';
+import { decodeCost, encodeCost, MEMORY } from './costs.ts';
+import { continueAfterTask, selectionOf, waitFor, type Exchange } from './exchange.ts';
+import { holdMemory } from './memory.ts';
+import { pageReply } from './pages.ts';
+import { setupOf, type Server } from './server.ts';
+import {
+  conversionFails,
+  conversionTime,
+  readTask,
+  reportScan,
+  sourceOf,
+  storeAnswers,
+  storeOf,
+} from './storage.ts';
+
+/** `exact` is the revision to read at, or 0 for the latest. */
+export function readFromStore(world: World, server: Server, exchange: Exchange, exact: number): void {
+  const { request } = exchange;
+  const selection = selectionOf(world, exchange);
+  const store = storeOf(world, selection.resource);
+  if (!storeAnswers(world, server, store)) {
+    waitFor(world, exchange, 'waiting-for-store');
+    return;
+  }
+  const source = sourceOf(world, store);
+  const failure = versionFailure(world, server, store, exact, request.resourceVersion);
+  if (failure !== null) {
+    exchange.answer = { ...failure, source };
+    continueAfterTask(world, exchange, readTask(world, store, 0, 0), 'range-read');
+    return;
+  }
+  const revision = exact > 0 ? exact : world.stores[store].revision;
+  const isGet = request.verb === 'get';
+  const position = isGet ? null : (request.continue ?? startOfList(world, exchange, revision));
+  const page = position
+    ? pageOf(position.keys, position.view.count, position.offset, request.limit)
+    : pageOf(1, 1, 0, 0);
+  if (conversionFails(world, selection.resource))
+    exchange.answer = { status: 500, cause: 'conversion', source };
+  else if (position) exchange.answer = pageReply(source, position, request.limit);
+  else {
+    const object = request.object === NONE ? selection.object : request.object;
+    const found = object === NONE || exists(world.catalog.collections[selection.resource], object);
+    exchange.answer = { status: found ? 200 : 404, source, revision };
+  }
+
+  const resource = world.setup.resources[selection.resource];
+  const { objectBytes } = resource;
+  const streams = setupOf(world, server).behavior.gates.StreamingCollectionEncodingToProtobuf;
+  const copies = page.largestBatch + page.items * (MEMORY.decodedFactor + (streams ? 0 : 1));
+  exchange.workLeft = decodeCost(resource, page.scanned) + encodeCost(resource, page.items);
+  exchange.bytesNeeded = source === 'backend' ? 0 : copies * objectBytes;
+  reportScan(world, server, selection.resource, page.scanned, request);
+  const task = readTask(
+    world,
+    store,
+    page.scanned * objectBytes,
+    page.walked,
+    page.largestBatch * objectBytes,
+  );
+  const converting = conversionTime(world, selection.resource, page.scanned, false);
+  continueAfterTask(world, exchange, { ...task, notBefore: task.notBefore + converting }, 'range-read');
+}
+
+export function onRangeRead(world: World, exchange: Exchange): void {
+  if (exchange.answer === null) return;
+  holdMemory(world, world.servers[exchange.server], exchange, exchange.bytesNeeded);
+  answerAfter(world, exchange, exchange.workLeft, exchange.answer);
+}
+
+function startOfList(world: World, exchange: Exchange, revision: number): ContinueToken {
+  const { catalog } = world;
+  const selection = selectionOf(world, exchange);
+  const view = viewAt(catalog, selection, revision);
+  const range =
+    selection.range === selection.id ? view : viewAt(catalog, catalog.selections[selection.range], revision);
+  return { revision, view, keys: range.count, offset: 0 };
+}
+
+function versionFailure(
+  world: World,
+  server: Server,
+  store: number,
+  exact: number,
+  atLeast: number,
+): ReplyFields | null {
+  const { revision, compacted } = world.stores[store];
+  if (exact > revision && !setupOf(world, server).behavior.release.futureExactListTimesOut)
+    return { status: 500 };
+  if (Math.max(exact, atLeast) > revision) return { status: 504, cause: 'version-too-large' };
+  return exact > 0 && exact < compacted ? { status: 410, cause: 'expired' } : null;
+}

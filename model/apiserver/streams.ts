@@ -1,0 +1,167 @@
+/** Open watches: their events, their bookmarks, slow readers, and their end. */
+import { addWatcher, isOverrun, removeWatcher, type Watchers } from '../cache/watchers.ts';
+import { runShort } from '../kernel/processor.ts';
+import { MINUTE, SECOND, type Micros } from '../kernel/units.ts';
+import { NONE, type Cause, type Change, type WatchEnd } from '../protocol.ts';
+import type { World } from '../world.ts';
+import { close, send } from './answers.ts';
+import { recordOf } from './callers.ts';
+import { SERVER_COST } from './costs.ts';
+import { selectionOf, setTimer, type Exchange } from './exchange.ts';
+import type { Server } from './server.ts';
+
+const BOOKMARK_PERIOD = MINUTE;
+const BOOKMARK_BEFORE_TIMEOUT = 2 * SECOND;
+
+export interface Stream {
+  readonly fromCache: boolean;
+  /** Changes up to this revision are not sent. */
+  readonly start: number;
+  readonly queue: number;
+  /** The time that the client takes over each event; 0 when it keeps up with anything. */
+  readonly readTime: Micros;
+  bookmarked: boolean;
+  /** Events that the client has yet to read. */
+  unread: Change[];
+  /** The client reads nothing for now. */
+  paused: boolean;
+  reading: boolean;
+  /** It fell too far behind: it gets no more events, and ends when the client has read the rest. */
+  dropped: boolean;
+}
+
+export function startStream(
+  world: World,
+  exchange: Exchange,
+  fromCache: boolean,
+  start: number,
+  queue: number,
+  firstBookmarkIn = BOOKMARK_PERIOD,
+): Stream {
+  const { watchEventsPerSecond } = recordOf(world, exchange.request.caller);
+  const readTime = watchEventsPerSecond > 0 ? SECOND / watchEventsPerSecond : 0;
+  const stream = {
+    fromCache,
+    start,
+    queue,
+    readTime,
+    bookmarked: false,
+    unread: [],
+    paused: false,
+    reading: false,
+    dropped: false,
+  };
+  exchange.stream = stream;
+  exchange.stage = 'streaming';
+  addWatcher(watchersOf(world, exchange, stream), selectionOf(world, exchange), exchange.slot);
+  setWatchTimer(world, exchange, firstBookmarkIn);
+  return stream;
+}
+
+function watchersOf(world: World, exchange: Exchange, stream: Stream): Watchers {
+  const server = world.servers[exchange.server];
+  const { resource } = selectionOf(world, exchange);
+  return ((stream.fromCache && server.caches[resource]) || server.storeWatches[resource]).watchers;
+}
+
+/** Sends a change to each watch that selects its object. */
+export function dispatch(world: World, server: Server, watchers: Watchers, change: Change): void {
+  let sent = 0;
+  for (const selection of change.selections) {
+    const slots = watchers.bySelection[selection] as number[] | undefined;
+    if (slots === undefined) continue;
+    // Backwards, because a watch that is dropped gives its place to the last one.
+    for (let place = slots.length - 1; place >= 0; place--) {
+      const exchange = world.exchanges[slots[place]] as Exchange;
+      const stream = exchange.stream as Stream;
+      if (change.revision <= stream.start) continue;
+      sent++;
+      if (stream.unread.length > 0 && isOverrun(stream.queue, stream.unread.length, change.bytes)) {
+        stream.dropped = true;
+        removeWatcher(watchers, world.catalog.selections[selection], exchange.slot);
+      } else offer(world, exchange, stream, change);
+    }
+  }
+  if (sent > 0) runShort(server.processor, world.now, sent * SERVER_COST.deliverEvent, 0);
+}
+
+export function offer(world: World, exchange: Exchange, stream: Stream, change: Change): void {
+  if (stream.readTime === 0 && !stream.paused && stream.unread.length === 0) {
+    send(world, { kind: 'watch-event', at: world.now, request: exchange.request, change });
+    return;
+  }
+  stream.unread.push(change);
+  keepReading(world, exchange, stream);
+}
+
+export function keepReading(world: World, exchange: Exchange, stream: Stream): void {
+  if (stream.reading || stream.paused || stream.unread.length === 0) return;
+  stream.reading = true;
+  setTimer(world, exchange, stream.readTime, 'watch-read');
+}
+
+export function onWatchRead(world: World, exchange: Exchange, stream: Stream): void {
+  stream.reading = false;
+  if (stream.paused) return;
+  for (const change of stream.unread.splice(0, stream.readTime > 0 ? 1 : stream.unread.length)) {
+    send(world, { kind: 'watch-event', at: world.now, request: exchange.request, change });
+  }
+  if (stream.dropped && stream.unread.length === 0) endStream(world, exchange, 'closed');
+  else keepReading(world, exchange, stream);
+}
+
+/** One timer serves a watch's bookmarks and its timeout. */
+function setWatchTimer(world: World, exchange: Exchange, nextBookmarkIn: Micros): void {
+  const left = exchange.deadline - world.now;
+  const bookmarksLeft = exchange.request.bookmarks && left > BOOKMARK_BEFORE_TIMEOUT;
+  const delay = bookmarksLeft ? Math.min(nextBookmarkIn, left - BOOKMARK_BEFORE_TIMEOUT) : left;
+  setTimer(world, exchange, Math.max(0, delay), 'watch-due');
+}
+
+export function onWatchDue(world: World, exchange: Exchange, stream: Stream): void {
+  if (world.now >= exchange.deadline) {
+    endStream(world, exchange, 'closed');
+    return;
+  }
+  const cache = stream.fromCache
+    ? world.servers[exchange.server].caches[selectionOf(world, exchange).resource]
+    : null;
+  if (cache !== null && !stream.paused && !stream.dropped && stream.unread.length === 0) {
+    const news = cache.revision > stream.start || (cache.revision === stream.start && !stream.bookmarked);
+    if (news) sendBookmark(world, exchange, cache.revision);
+    stream.bookmarked ||= news;
+  }
+  setWatchTimer(world, exchange, BOOKMARK_PERIOD);
+}
+
+export function sendBookmark(world: World, { request }: Exchange, revision: number): void {
+  send(world, { kind: 'bookmark', at: world.now, request, revision });
+}
+
+export function endStream(
+  world: World,
+  exchange: Exchange,
+  how: WatchEnd['how'],
+  status = 0,
+  cause: Cause = '',
+): void {
+  const { request, stream } = exchange;
+  if (stream !== null && !stream.dropped) {
+    removeWatcher(watchersOf(world, exchange, stream), selectionOf(world, exchange), exchange.slot);
+  }
+  if (how === 'reset') world.connections[request.caller.process] = NONE;
+  close(world, exchange);
+  const end: WatchEnd = { kind: 'watch-end', at: world.now, request, how, status, cause };
+  if (how === 'hung-up') world.observations.push(end);
+  else send(world, end);
+}
+
+export function endStreams(
+  world: World,
+  slots: readonly number[],
+  how: WatchEnd['how'],
+  status = 0,
+  cause: Cause = '',
+): void {
+  for (const slot of slots) endStream(world, world.exchanges[slot] as Exchange, how, status, cause);
+}

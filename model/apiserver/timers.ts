@@ -1,0 +1,103 @@
+/** What each of an exchange's, a cache's and a server's timers does. */
+import type { World, CacheTimerKind, ExchangeTimerKind, ServerTimerKind } from '../world.ts';
+import { answer } from './answers.ts';
+import { arrive, onDeadline } from './connections.ts';
+import { liveExchange, selectionOf } from './exchange.ts';
+import { catchUp, takeProgress } from './feed.ts';
+import { beginFill, closeWatchers, completeFill, decodeFill } from './fill.ts';
+import { crash, drain, listen, start, stop } from './lifecycle.ts';
+import { timeOutInQueue } from './seats.ts';
+import { serve } from './serve.ts';
+import { storeOf } from './storage.ts';
+import { onRangeRead } from './store-reads.ts';
+import { endStream, onWatchDue, onWatchRead } from './streams.ts';
+import { onWriteCommits } from './writes.ts';
+
+export function onExchangeTimer(world: World, kind: ExchangeTimerKind, slot: number, request: number): void {
+  const exchange = liveExchange(world, slot, request);
+  if (exchange === null || (exchange.stage === 'answered' && kind !== 'answer-arrives')) return;
+  const { stream, flow, stage } = exchange;
+  switch (kind) {
+    case 'write-commits':
+      return onWriteCommits(world, exchange);
+    case 'answer-ready':
+    case 'answer-arrives':
+      if (exchange.answer !== null) answer(world, exchange, exchange.answer);
+      return;
+    case 'request-arrives':
+      return arrive(world, exchange);
+    case 'request-resumes':
+      return serve(world, exchange);
+    case 'queue-timeout':
+      if (stage !== 'queued' || flow === null) return;
+      return answer(world, exchange, timeOutInQueue(world, world.servers[exchange.server], exchange, flow));
+    case 'deadline':
+      return onDeadline(world, exchange);
+    case 'revision-read':
+      exchange.needs = world.stores[storeOf(world, selectionOf(world, exchange).resource)].revision;
+      return serve(world, exchange);
+    case 'freshness-timeout':
+      if (stage === 'waiting-for-cache') serve(world, exchange);
+      return;
+    case 'range-read':
+      return onRangeRead(world, exchange);
+    case 'watch-due':
+      if (stream !== null) onWatchDue(world, exchange, stream);
+      return;
+    case 'watch-read':
+      if (stream !== null) onWatchRead(world, exchange, stream);
+      return;
+    case 'watch-drained':
+      return endStream(world, exchange, 'closed');
+    case 'watch-lost':
+      if (stream?.paused) endStream(world, exchange, 'reset');
+      return;
+    default:
+      return kind satisfies never;
+  }
+}
+
+export function onCacheTimer(world: World, kind: CacheTimerKind, id: number, token: number): void {
+  const resources = world.setup.resources.length;
+  const server = world.servers[Math.floor(id / resources)];
+  const resource = id % resources;
+  const cache = server.caches[resource];
+  if (cache?.fillToken !== token || server.phase === 'down') return;
+  switch (kind) {
+    case 'watchers-closed':
+      return closeWatchers(world, cache);
+    case 'fill-due':
+      return beginFill(world, server, resource, cache);
+    case 'fill-read':
+      return decodeFill(world, server, resource, cache);
+    case 'fill-decoded':
+      if (completeFill(world, server, resource, cache)) catchUp(world, server, resource, cache);
+      return;
+    case 'progress-arrives':
+      return takeProgress(world, server, resource, cache);
+    case 'feed-resumes':
+      cache.feedStalled = false;
+      return catchUp(world, server, resource, cache);
+    default:
+      return kind satisfies never;
+  }
+}
+
+export function onServerTimer(world: World, kind: ServerTimerKind, index: number, epoch: number): void {
+  const server = world.servers[index];
+  if (server.epoch !== epoch) return;
+  switch (kind) {
+    case 'server-drains':
+      return drain(world, server);
+    case 'server-exits':
+      return stop(world, server, 'restarted');
+    case 'server-starts':
+      return start(world, server);
+    case 'server-listens':
+      return listen(world, server);
+    case 'out-of-memory':
+      return crash(world, server, 'out-of-memory');
+    default:
+      return kind satisfies never;
+  }
+}

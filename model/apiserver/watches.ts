@@ -1,0 +1,144 @@
+/** Opening a watch, on a cache or on a store. */
+import type { Cache } from '../cache/cache.ts';
+import { oldestResumable, ringAfter } from '../cache/ring.ts';
+import { isStreamingList } from '../cache/routing.ts';
+import { queueLength } from '../cache/watchers.ts';
+import { holds } from '../objects/catalog.ts';
+import { changesAfter, viewAt } from '../objects/history.ts';
+import { reply, type Cause, type Change, type Reply } from '../protocol.ts';
+import type { World } from '../world.ts';
+import { close, releaseResources, send, serverTask } from './answers.ts';
+import { decodeCost, encodeCost } from './costs.ts';
+import { continueAfterTask, selectionOf, waitFor, type Exchange } from './exchange.ts';
+import { awaitFreshness } from './freshness.ts';
+import { giveUpSeats, holdFor } from './seats.ts';
+import { setupOf, type Server } from './server.ts';
+import { readTask, reportScan, sourceOf, storeAnswers, storeOf } from './storage.ts';
+import { offer, sendBookmark, startStream } from './streams.ts';
+
+/** The buffer of a watch that etcd serves. */
+export const STORE_WATCH_QUEUE = 100;
+
+export function watchCache(world: World, server: Server, exchange: Exchange, cache: Cache): void {
+  const { request } = exchange;
+  const { behavior } = setupOf(world, server);
+  const selection = selectionOf(world, exchange);
+  const resource = world.setup.resources[selection.resource];
+  const streaming = isStreamingList(behavior, request);
+  const fromState = streaming || request.resourceVersion <= 0;
+  const unsupported =
+    streaming && request.bookmarks && behavior.release.checksEtcdSupport && !behavior.etcdCapable;
+  const freshness =
+    streaming && !unsupported
+      ? awaitFreshness(world, server, exchange, cache, request.resourceVersion)
+      : 'fresh';
+  if (freshness === 'waiting') return;
+  if (!exchange.prepared) {
+    const sent =
+      fromState && !unsupported && freshness === 'fresh' ? world.catalog.views[selection.id].count : 0;
+    exchange.prepared = true;
+    holdFor(server, exchange, '');
+    continueAfterTask(
+      world,
+      exchange,
+      serverTask(world, exchange, encodeCost(resource, sent)),
+      'request-resumes',
+    );
+    return;
+  }
+  if (unsupported) failInStream(world, exchange, 500, '');
+  else if (freshness === 'timed-out') failInStream(world, exchange, 504, 'version-too-large');
+  else if (!fromState && request.resourceVersion < oldestResumable(cache.ring))
+    failInStream(world, exchange, 410, 'expired');
+  else {
+    const start = fromState ? cache.revision : request.resourceVersion;
+    const opening = {
+      source: 'cache',
+      start,
+      fromState,
+      queue: queueLength(cache.ring, selection, resource.name),
+    } as const;
+    open(world, server, exchange, opening, ringAfter(cache.ring, start));
+    if (streaming && request.bookmarks && !request.sendInitialEvents) sendBookmark(world, exchange, start);
+  }
+}
+
+export function watchStore(world: World, server: Server, exchange: Exchange): void {
+  const { request } = exchange;
+  const selection = selectionOf(world, exchange);
+  const store = storeOf(world, selection.resource);
+  const fromState = request.sendInitialEvents || request.resourceVersion <= 0;
+  giveUpSeats(world, server, exchange);
+  if (!storeAnswers(world, server, store)) {
+    waitFor(world, exchange, 'waiting-for-store');
+    return;
+  }
+  if (!exchange.prepared) {
+    const resource = world.setup.resources[selection.resource];
+    const keys = fromState ? world.catalog.views[selection.range].count : 0;
+    if (fromState) reportScan(world, server, selection.resource, keys, request);
+    const read = readTask(world, store, keys * resource.objectBytes, keys);
+    const { notBefore } = serverTask(
+      world,
+      exchange,
+      0,
+      decodeCost(resource, keys) + read.notBefore - world.now,
+    );
+    exchange.prepared = true;
+    continueAfterTask(world, exchange, { ...read, notBefore }, 'request-resumes');
+    return;
+  }
+  const { revision, compacted } = world.stores[store];
+  const start = fromState ? revision : request.resourceVersion;
+  if (start + 1 < compacted) failInStream(world, exchange, 410, 'expired');
+  else {
+    const opening = { source: sourceOf(world, store), start, fromState, queue: STORE_WATCH_QUEUE };
+    server.storeWatches[selection.resource].revision = revision;
+    open(
+      world,
+      server,
+      exchange,
+      opening,
+      changesAfter(world.catalog.collections[selection.resource], start),
+    );
+  }
+}
+
+interface Opening {
+  readonly source: Reply['source'];
+  /** Changes after this revision are sent. */
+  readonly start: number;
+  /** It begins with an `ADDED` event for each object. */
+  readonly fromState: boolean;
+  readonly queue: number;
+}
+
+function open(
+  world: World,
+  server: Server,
+  exchange: Exchange,
+  opening: Opening,
+  history: readonly Change[],
+): void {
+  const { source, start, fromState, queue } = opening;
+  const { request } = exchange;
+  const selection = selectionOf(world, exchange);
+  releaseResources(world, exchange);
+  const stream = startStream(world, exchange, source === 'cache', start, queue);
+  send(world, reply(world.now, request, server.index, { status: 200, source, revision: start }));
+  if (fromState) {
+    const view = viewAt(world.catalog, selection, start);
+    send(world, { kind: 'initial-events', at: world.now, request, revision: start, view });
+  }
+  const collection = world.catalog.collections[selection.resource];
+  for (const change of history)
+    if (holds(collection, selection, change.object)) offer(world, exchange, stream, change);
+}
+
+/** The answer is 200, and the failure an `ERROR` event. */
+function failInStream(world: World, exchange: Exchange, status: number, cause: Cause): void {
+  const { request, server } = exchange;
+  close(world, exchange);
+  send(world, reply(world.now, request, server, { status: 200 }));
+  send(world, { kind: 'watch-end', at: world.now, request, how: 'error', status, cause });
+}

@@ -1,0 +1,67 @@
+/** What breaks off when conditions worsen, and what carries on when they mend. */
+import { probeBackend } from '../apiserver/aggregation.ts';
+import { DEAD_CONNECTION_NOTICED } from '../apiserver/connections.ts';
+import { continueAfter, exchangesWhere, selectionOf, setTimer, wake } from '../apiserver/exchange.ts';
+import { reopenFeeds } from '../apiserver/feed.ts';
+import { beginFill } from '../apiserver/fill.ts';
+import { storeAnswers, storeOf } from '../apiserver/storage.ts';
+import { endStream, keepReading } from '../apiserver/streams.ts';
+import type { World } from '../world.ts';
+import type { Conditions } from './conditions.ts';
+
+export function changeConditions(world: World, conditions: Conditions): void {
+  const before = world.conditions;
+  const answered = world.servers.map((server) =>
+    world.stores.map((_, store) => storeAnswers(world, server, store)),
+  );
+  world.conditions = conditions;
+
+  world.backends.forEach((backend, store) => {
+    if (backend === null || conditions.stores[store].dead === before.stores[store].dead) return;
+    // Its Service's endpoints change, which sets off a probe.
+    probeBackend(world, store, backend);
+    const watches = exchangesWhere(
+      world,
+      (exchange) =>
+        exchange.stage === 'streaming' && storeOf(world, selectionOf(world, exchange).resource) === store,
+    );
+    for (const watch of watches) endStream(world, watch, 'closed');
+  });
+  for (const server of world.servers) {
+    world.stores.forEach((_, store) => {
+      const mended = !answered[server.index][store] && storeAnswers(world, server, store);
+      if (mended && server.phase !== 'down') reconnectToStore(world, server.index, store);
+    });
+  }
+  for (const client of new Set([...before.cutClients, ...conditions.cutClients])) {
+    const cut = conditions.cutClients.includes(client);
+    if (cut !== before.cutClients.includes(client)) setClientCut(world, client, cut);
+  }
+}
+
+function reconnectToStore(world: World, index: number, store: number): void {
+  const server = world.servers[index];
+  server.caches.forEach((cache, resource) => {
+    if (storeOf(world, resource) !== store) return;
+    reopenFeeds(world, server, resource);
+    if (cache?.fillBlocked) beginFill(world, server, resource, cache);
+  });
+  const hung = exchangesWhere(
+    world,
+    (exchange) => exchange.server === index && exchange.stage === 'waiting-for-store',
+  );
+  for (const exchange of hung) wake(world, exchange);
+}
+
+/** A client that is cut off hears nothing, until its health check gives up on the connection. */
+function setClientCut(world: World, client: string, cut: boolean): void {
+  for (const exchange of exchangesWhere(world, ({ request }) => request.caller.client === client)) {
+    const { stream } = exchange;
+    if (stream !== null) {
+      stream.paused = cut;
+      if (cut) setTimer(world, exchange, DEAD_CONNECTION_NOTICED, 'watch-lost');
+      else keepReading(world, exchange, stream);
+    } else if (!cut && exchange.stage === 'waiting-for-network')
+      continueAfter(world, exchange, 0, 'request-arrives');
+  }
+}

@@ -1,0 +1,65 @@
+/** What the control plane does by the clock, once a second. */
+import { ADJUSTMENT_PERIOD, adjustLimits } from './apf/limiter.ts';
+import { probeBackend } from './apiserver/aggregation.ts';
+import { reinitialize } from './apiserver/fill.ts';
+import { probeServer } from './apiserver/health.ts';
+import { measureMemory } from './apiserver/memory.ts';
+import { isListening, setupOf, type Server } from './apiserver/server.ts';
+import { isLinked, storeOf, writeLatency } from './apiserver/storage.ts';
+import { maintainStore } from './apiserver/stores.ts';
+import { watchCancelDelay } from './etcd/raft.ts';
+import { followRestart } from './faults/restarts.ts';
+import { SECOND } from './kernel/units.ts';
+import type { Sample } from './observations.ts';
+import { after, type World } from './world.ts';
+
+/** How long a cache keeps reopening a watch that etcd cancels, before it lists again. */
+const FEED_RETRY_TIME = 30 * SECOND;
+
+export function tick(world: World): void {
+  after(world, SECOND, 'tick', 0, 0);
+  world.stores.forEach((store, index) => {
+    maintainStore(world, index);
+    store.withoutQuorumFor = world.conditions.stores[index].withoutQuorum
+      ? store.withoutQuorumFor + SECOND
+      : 0;
+    const backend = world.backends[index];
+    if (backend !== null && world.now >= backend.probeAt) probeBackend(world, index, backend);
+  });
+  for (const server of world.servers) if (server.phase !== 'down') tickServer(world, server);
+  for (const fault of [...world.faults]) {
+    if (fault.command.type === 'restart-apiserver') followRestart(world, fault, fault.command);
+  }
+  if (world.sampling) world.observations.push(sample(world));
+}
+
+function tickServer(world: World, server: Server): void {
+  const age = world.now - server.startedAt;
+  if (age >= ADJUSTMENT_PERIOD && age % ADJUSTMENT_PERIOD < SECOND) {
+    adjustLimits(server.limiter, setupOf(world, server).flowControl, world.now);
+  }
+  server.caches.forEach((cache, resource) => {
+    const store = storeOf(world, resource);
+    const givenUp =
+      world.stores[store].withoutQuorumFor > watchCancelDelay(world.setup.stores[store]) + FEED_RETRY_TIME;
+    if (givenUp && cache?.ready && isLinked(world, server, store)) reinitialize(world, server, resource, 0);
+  });
+  measureMemory(world, server);
+  if (isListening(server)) probeServer(world, server);
+}
+
+function sample(world: World): Sample {
+  const servers = world.servers.map((server) => ({
+    memoryBytes: server.residentBytes + server.requestBytes,
+    levels: setupOf(world, server).flowControl.levels.map(({ name }, index) => {
+      const { limit, seatsInUse, waiting } = server.limiter.levels[index];
+      return { name, limit: server.phase === 'down' ? 0 : limit, seatsInUse, waiting };
+    }),
+  }));
+  const stores = world.stores.map(({ requests, fileBytes }, index) => {
+    const { dead, withoutQuorum } = world.conditions.stores[index];
+    const latency = dead || withoutQuorum ? null : writeLatency(world, index);
+    return { name: world.setup.stores[index].name, requests, latency, fileBytes };
+  });
+  return { kind: 'sample', at: world.now, servers, stores };
+}

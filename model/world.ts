@@ -1,0 +1,96 @@
+/** The whole state of a simulated control plane: plain data, with no classes, closures or cycles. */
+import type { Backend } from './apiserver/aggregation.ts';
+import type { CallerRecord } from './apiserver/callers.ts';
+import type { Exchange } from './apiserver/exchange.ts';
+import type { Server } from './apiserver/server.ts';
+import type { ClientTimerKind, ClientWorld } from './clients/index.ts';
+import type { Expiry } from './etcd/expiry.ts';
+import type { Store } from './etcd/store.ts';
+import type { Conditions } from './faults/conditions.ts';
+import type { Fault } from './faults/fault.ts';
+import { schedule, type Agenda } from './kernel/agenda.ts';
+import type { Random } from './kernel/random.ts';
+import type { Micros } from './kernel/units.ts';
+
+export interface World extends ClientWorld {
+  agenda: Agenda<TimerKind>;
+  /** How many timers have fired. */
+  events: number;
+  /** Whether to yield a `sample` each second. */
+  readonly sampling: boolean;
+  /** For what the servers and the network draw. */
+  random: Random;
+
+  stores: Store[];
+  /** By resource. */
+  expiries: Expiry[];
+  servers: Server[];
+  /** By store; null for those that are not an aggregated server's. */
+  backends: (Backend | null)[];
+
+  /** Every request in flight and every open watch, by slot. */
+  exchanges: (Exchange | null)[];
+  freeSlots: number[];
+  /** By caller. */
+  callers: (CallerRecord | null)[];
+  /** A dense number for each user name. */
+  users: Record<string, number>;
+  userCount: number;
+  /** By process: the server that its connection goes to, or NONE. */
+  connections: number[];
+  /** How many connections the balancer has placed. */
+  balanced: number;
+
+  faults: Fault[];
+  faultsStarted: number;
+  /** What the active faults add up to. */
+  conditions: Conditions;
+}
+
+/** Its `id` is the exchange's slot, and its `token` the request's id. */
+export type ExchangeTimerKind =
+  | 'request-arrives'
+  | 'request-resumes'
+  | 'queue-timeout'
+  | 'deadline'
+  | 'revision-read'
+  | 'freshness-timeout'
+  | 'range-read'
+  | 'write-commits'
+  | 'answer-ready'
+  | 'answer-arrives'
+  | 'watch-due'
+  | 'watch-read'
+  | 'watch-drained'
+  | 'watch-lost';
+
+/** Its `id` is a `cacheId`, and its `token` the cache's `fillToken`. */
+export type CacheTimerKind =
+  'watchers-closed' | 'fill-due' | 'fill-read' | 'fill-decoded' | 'progress-arrives' | 'feed-resumes';
+
+/** Its `id` is the server, and its `token` the server's `epoch`. */
+export type ServerTimerKind =
+  'server-drains' | 'server-exits' | 'server-starts' | 'server-listens' | 'out-of-memory';
+
+export type ControlPlaneTimerKind =
+  | ExchangeTimerKind
+  | CacheTimerKind
+  | ServerTimerKind
+  | 'seats-released'
+  | 'server-cpu'
+  | 'store-cpu'
+  | 'wal-stalled'
+  | 'fault-ends'
+  | 'tick';
+
+export type TimerKind = ControlPlaneTimerKind | ClientTimerKind;
+
+export function after(
+  world: World,
+  delay: Micros,
+  kind: ControlPlaneTimerKind,
+  id: number,
+  token: number,
+): void {
+  schedule(world, delay, kind, id, token);
+}
