@@ -1,0 +1,93 @@
+import { SECOND, type Micros } from '../../model/kernel/units.ts';
+import { succeeded, type ApiRequest, type Reply } from '../../model/protocol.ts';
+import type { Budgets } from '../budgets.ts';
+import { Dense } from '../shared/dense.ts';
+import type { Ledger } from '../shared/ledger.ts';
+import { addShare, atFault, type Shares } from '../shared/shares.ts';
+import { figure, span } from '../shared/wording.ts';
+
+/** What one recovery takes: a watch that is told 410, a list, and a new watch. */
+const RECOVERY_REQUESTS = 3;
+
+interface Window {
+  requests: number;
+  /** Without lease renewals, which are never the cause. */
+  readonly shares: Shares;
+}
+
+/**
+ * The fleet's request rate after one healing. Work that the fault only put off is left out, because a
+ * fleet that backs off well does it late: each informer's one recovery, and its backlog of reconciles.
+ */
+export class FleetRate {
+  caughtUpAt: Micros = Infinity;
+  private readonly windows: (Window | undefined)[] = [];
+  private readonly recoveryRequests = new Dense<number>();
+  private readonly healedAt: Micros;
+  private readonly budgets: Budgets;
+
+  constructor(healedAt: Micros, budgets: Budgets) {
+    this.healedAt = healedAt;
+    this.budgets = budgets;
+  }
+
+  sent(request: ApiRequest): void {
+    this.count(request, 1);
+  }
+
+  answered(reply: Reply): void {
+    const { request } = reply;
+    const { id, purpose } = request.caller;
+    if (purpose === 'reconcile' && request.at <= this.caughtUpAt && succeeded(reply)) this.count(request, -1);
+    if (purpose !== 'informer' || request.continue !== null || request.at < this.healedAt) return;
+    const used = this.recoveryRequests.get(id) ?? 0;
+    if (used >= RECOVERY_REQUESTS || !succeeded(reply)) return;
+    this.recoveryRequests.set(id, used + 1);
+    this.count(request, -1);
+  }
+
+  /** Judges the windows that have ended by `now`, and tells whether any had to be calm. */
+  judge(ledger: Ledger<string>, steadyRate: number, now: Micros): boolean {
+    const { fleetRateWindow: length, fleetRateRatio, smallestFleetRate, convergeWithin } = this.budgets;
+    const budget = fleetRateRatio * Math.max(steadyRate, smallestFleetRate);
+    const perSecond = SECOND / length;
+    let judged = false;
+    let hadReturned = false;
+    for (let index = 0; length > 0 && this.healedAt + (index + 1) * length <= now; index++) {
+      const from = this.healedAt + index * length;
+      const { requests, shares } = this.windows[index] ?? { requests: 0, shares: new Map() };
+      const measured = requests * perSecond;
+      const due = from > this.caughtUpAt || (index + 2) * length > convergeWithin;
+      if (!hadReturned && !due && measured > budget) continue;
+      judged = true;
+      if (!ledger.exceeds(measured, budget)) {
+        hadReturned = true;
+        continue;
+      }
+      const what = hadReturned ? 'a second wave' : 'an overload that outlasted its trigger';
+      const offenders = atFault(shares, requests, budget / perSecond);
+      for (const [offender, share] of offenders.length > 0
+        ? offenders
+        : [['lease holders', requests] as const]) {
+        ledger.report(
+          { at: from + length, offender, measured, budget, unit: 'requests a second' },
+          () =>
+            `${what}: from ${span(from - this.healedAt)} to ${span(from + length - this.healedAt)} after the last ` +
+            `fault ended, the fleet sent ${figure(measured)} requests a second, ${figure(share * perSecond)} of ` +
+            `them from ${offender}; undisturbed it sends ${figure(steadyRate)}, and the budget is ${figure(budget)}`,
+        );
+      }
+    }
+    return judged;
+  }
+
+  private count({ at, caller, continue: token }: ApiRequest, amount: 1 | -1): void {
+    if (token !== null || at < this.healedAt) return;
+    const index = Math.floor((at - this.healedAt) / this.budgets.fleetRateWindow);
+    const window = (this.windows[index] ??= { requests: 0, shares: new Map() });
+    window.requests += amount;
+    if (caller.purpose !== 'node-lease' && caller.purpose !== 'leader-lease') {
+      addShare(window.shares, caller.client, amount);
+    }
+  }
+}

@@ -1,0 +1,114 @@
+import { MILLISECOND, type Micros } from '../../model/kernel/units.ts';
+import type { Property } from '../property.ts';
+import { Dense } from '../shared/dense.ts';
+import { AT_ONCE, isFailedReply, isFailedWatch, type Failure } from '../shared/informer-failures.ts';
+import { Ledger } from '../shared/ledger.ts';
+import { Restarts } from '../shared/restarts.ts';
+import { failureOf, figure, span } from '../shared/wording.ts';
+
+const SITUATIONS = ['informers that failed together try again'] as const;
+
+const FAILED_TOGETHER = 100 * MILLISECOND;
+/** Two waits are alike within this much noise and this share of their length. */
+const NOISE = 10 * MILLISECOND;
+const ALIKE = 0.02;
+/**
+ * Jittered waits are alike in one pair of twelve at most. That more than half of twenty pairs are, or
+ * every one of five, is then too unlikely to be chance.
+ */
+const BATCH = 20;
+const SMALLEST_BATCH = 5;
+
+/** Pairs are batched as they fail. Taken as they return, the first to return would always look alike. */
+interface Batch {
+  readonly client: string;
+  pairs: number;
+  returned: number;
+  alike: number;
+  example: Retry | null;
+}
+
+/** One failure. It is paired with the client's failure before it, and with the one after. */
+interface Retry {
+  readonly failure: Failure;
+  wait: Micros | null;
+  pairs: { readonly other: Retry; readonly batch: Batch }[];
+}
+
+export const retriesDesynchronized: Property = {
+  name: 'retries-desynchronized',
+  severity: 'should',
+  statement: "Clients, or one client's informers, that failed together do not come back together.",
+  needs: ['request', 'response'],
+  situations: SITUATIONS,
+  monitor({ synchronizedShare: budget }) {
+    const ledger = new Ledger<(typeof SITUATIONS)[number]>();
+    const restarts = new Restarts();
+    const waiting = new Dense<Retry>();
+    const clients = new Map<string, { latest: Retry; batch: Batch }>();
+    const newBatch = (client: string): Batch => ({ client, pairs: 0, returned: 0, alike: 0, example: null });
+
+    function fail(failure: Failure): void {
+      const { id, client } = failure.request.caller;
+      const retry = waiting.set(id, { failure, wait: null, pairs: [] });
+      const known = clients.get(client);
+      if (known === undefined) return void clients.set(client, { latest: retry, batch: newBatch(client) });
+      const { latest: other } = known;
+      known.latest = retry;
+      if (other.wait !== null || failure.at - other.failure.at > FAILED_TOGETHER) return;
+      if (known.batch.pairs === BATCH) known.batch = newBatch(client);
+      known.batch.pairs++;
+      retry.pairs.push({ other, batch: known.batch });
+      other.pairs.push({ other: retry, batch: known.batch });
+    }
+
+    function judge(into: typeof ledger, { client, alike, example }: Batch, pairs: number): void {
+      if (!into.exceeds(alike / pairs, budget) || example === null) return;
+      const { failure } = example;
+      const wait = example.wait ?? 0;
+      const header = failure.kind === 'response' && failure.retryAfter > 0 ? ' and Retry-After' : '';
+      into.report(
+        { at: failure.at + wait, offender: client, measured: alike / pairs, budget, unit: 'of the pairs' },
+        () =>
+          `informers of ${client} that failed together at ${span(failure.at)}, with ${failureOf(failure)}${header}, ` +
+          `came back together ${span(wait)} later: ${alike} of ${pairs} pairs waited equally long, so the wait has ` +
+          `no jitter; the budget is ${figure(budget * 100)}%`,
+      );
+    }
+
+    return {
+      on: {
+        process: restarts.note,
+        response: (reply) => isFailedReply(reply) && fail(reply),
+        'watch-end': (end) => isFailedWatch(end) && fail(end),
+        request({ at, caller }) {
+          const retry = caller.purpose === 'informer' ? waiting.get(caller.id) : undefined;
+          if (retry === undefined) return;
+          waiting.delete(caller.id);
+          // Neither a restart nor an attempt that follows at once has a wait to compare.
+          const wait = (retry.wait = restarts.since(caller, retry.failure.at) ? 0 : at - retry.failure.at);
+          for (const { other, batch } of retry.pairs) {
+            if (other.wait === null) continue;
+            if (Math.min(wait, other.wait) < AT_ONCE) {
+              batch.pairs--;
+              continue;
+            }
+            if (++batch.returned >= SMALLEST_BATCH) ledger.reach(SITUATIONS[0]);
+            if (Math.abs(wait - other.wait) > NOISE + ALIKE * wait) continue;
+            batch.alike++;
+            batch.example = retry;
+            judge(ledger, batch, BATCH);
+          }
+          retry.pairs = [];
+        },
+      },
+      finish() {
+        const final = ledger.copy();
+        for (const { batch } of clients.values()) {
+          if (batch.pairs >= SMALLEST_BATCH && batch.alike === batch.pairs) judge(final, batch, batch.pairs);
+        }
+        return final.finding();
+      },
+    };
+  },
+};

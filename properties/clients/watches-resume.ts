@@ -1,0 +1,58 @@
+import { succeeded, type WatchEnd } from '../../model/protocol.ts';
+import type { Property } from '../property.ts';
+import { Dense } from '../shared/dense.ts';
+import { isFailedWatch, readsEverything } from '../shared/informer-failures.ts';
+import { Ledger } from '../shared/ledger.ts';
+import { Restarts } from '../shared/restarts.ts';
+import { addShare, type Shares } from '../shared/shares.ts';
+import { counted, informerOf, span } from '../shared/wording.ts';
+
+const SITUATIONS = ['an informer comes back after its watch ended'] as const;
+const TOO_MANY_REQUESTS = 429;
+
+export const watchesResume: Property = {
+  name: 'watches-resume',
+  severity: 'should',
+  statement: 'After a disconnect, a client resumes from its last version, and lists again only when told to.',
+  needs: ['request', 'response', 'watch-end'],
+  situations: SITUATIONS,
+  monitor() {
+    const ledger = new Ledger<(typeof SITUATIONS)[number]>();
+    const restarts = new Restarts();
+    const disconnects = new Dense<WatchEnd>();
+    const relists: Shares = new Map();
+    return {
+      on: {
+        process: restarts.note,
+        'watch-end'(end) {
+          const { caller } = end.request;
+          if (caller.purpose === 'informer' && !isFailedWatch(end)) disconnects.set(caller.id, end);
+        },
+        response(reply) {
+          const { caller } = reply.request;
+          if (caller.purpose !== 'informer') return;
+          // No answer and 429 say nothing against the version. Any other error may.
+          if (succeeded(reply) || (reply.status !== 0 && reply.status !== TOO_MANY_REQUESTS))
+            disconnects.delete(caller.id);
+        },
+        request(request) {
+          const { at, caller } = request;
+          const end = caller.purpose === 'informer' ? disconnects.get(caller.id) : undefined;
+          if (end === undefined || restarts.since(caller, end.at)) return;
+          ledger.reach(SITUATIONS[0]);
+          if (!readsEverything(request)) return;
+          disconnects.delete(caller.id);
+          addShare(relists, caller.client, 1);
+          const measured = relists.get(caller.client) ?? 1;
+          ledger.report(
+            { at, offender: caller.client, measured, budget: 0, unit: 'needless lists' },
+            () =>
+              `the watch of ${informerOf(caller)} ended at ${span(end.at)} (${end.how}), and with no 410 it read ` +
+              `every object again in place of resuming; ${caller.client} did so ${counted(measured, 'time')}`,
+          );
+        },
+      },
+      finish: () => ledger.finding(),
+    };
+  },
+};

@@ -1,0 +1,108 @@
+import { SECOND, type Micros } from '../../model/kernel/units.ts';
+import { isWrite, NONE, succeeded, type Reply } from '../../model/protocol.ts';
+import type { Property } from '../property.ts';
+import { Dense } from '../shared/dense.ts';
+import { Faults, isLoad } from '../shared/faults.ts';
+import { Ledger } from '../shared/ledger.ts';
+import { Restarts } from '../shared/restarts.ts';
+import { APISERVER, failureOf, replicaOf, span } from '../shared/wording.ts';
+
+const SITUATIONS = ['a lease is renewed under load', 'a renewal fails with no outage to excuse it'] as const;
+const [RENEWED_UNDER_LOAD, RENEWAL_FAILED] = SITUATIONS;
+
+interface Lease {
+  /** Its last renewal, or the last failure that an outage excuses. */
+  since: Micros;
+  excused: boolean;
+  /** The latest failure since the last renewal that nothing excuses. */
+  failure: Reply | null;
+}
+
+export const heartbeatsSurvive: Property = {
+  name: 'heartbeats-survive',
+  severity: 'must',
+  statement: 'Load never makes a node miss its grace period or a leader lose its lease.',
+  needs: ['response', 'fault'],
+  situations: SITUATIONS,
+  monitor(budgets) {
+    const ledger = new Ledger<(typeof SITUATIONS)[number]>();
+    const faults = new Faults(budgets);
+    const restarts = new Restarts();
+    const leases = new Dense<Lease>();
+    const budget = budgets.nodeGracePeriod / SECOND;
+    let loadBegan = false;
+    let leadersLost = 0;
+
+    function offenderAt(at: Micros): string {
+      const flood = faults.find(at, ({ type }) => type === 'list-flood');
+      return flood?.type === 'list-flood' ? (flood.client ?? 'outsider') : APISERVER;
+    }
+
+    function judgeNode({ at, request: { caller } }: Reply, { since, failure }: Lease): void {
+      const from = Math.max(since, restarts.latest(caller));
+      const measured = (at - from) / SECOND;
+      // Where attempts on a closed port cannot be seen, an outage leaves a gap with no failure in it.
+      if (measured > budget && failure === null && faults.excuse(caller, NONE, from)) return;
+      if (!ledger.exceeds(measured, budget)) return;
+      ledger.report(
+        { at, offender: offenderAt(at), measured, budget, unit: 'seconds' },
+        () =>
+          `${caller.user} could not renew its lease for ${span(at - from)} from ${span(from)}, with no outage to ` +
+          `explain it${failure === null ? '' : `; its last attempt ended in ${failureOf(failure)}`}; the grace ` +
+          `period is ${span(budgets.nodeGracePeriod)}`,
+      );
+    }
+
+    return {
+      on: {
+        ...faults.on,
+        fault(seen) {
+          faults.on.fault(seen);
+          loadBegan ||= isLoad(seen.command);
+        },
+        process: restarts.note,
+        response(reply) {
+          const { at, request, server } = reply;
+          const { caller } = request;
+          if (
+            (caller.purpose !== 'node-lease' && caller.purpose !== 'leader-lease') ||
+            reply.cause === 'hung-up'
+          )
+            return;
+          const lease =
+            leases.get(caller.id) ??
+            leases.set(caller.id, { since: request.at, excused: false, failure: null });
+          const failed = !succeeded(reply);
+          if (failed && faults.excuse(caller, server, request.at)) {
+            lease.since = at;
+            lease.excused = true;
+            return;
+          }
+          if (failed) {
+            lease.failure = reply;
+            ledger.reach(RENEWAL_FAILED);
+          }
+          if (caller.purpose === 'node-lease') judgeNode(reply, lease);
+          if (failed || !isWrite(request.verb)) return;
+          lease.since = at;
+          lease.excused = false;
+          lease.failure = null;
+          if (loadBegan) ledger.reach(RENEWED_UNDER_LOAD);
+          loadBegan = false;
+        },
+        leadership({ caller, state, at }) {
+          const lease = leases.get(caller.id);
+          if (state !== 'lost' || lease === undefined || lease.failure === null || lease.excused) return;
+          const { since, failure } = lease;
+          ledger.report(
+            { at, offender: offenderAt(at), measured: ++leadersLost, budget: 0, unit: 'leases lost' },
+            () =>
+              `${replicaOf(caller)} lost its leader lease at ${span(at)}, ${span(at - since)} after its last renewal, ` +
+              `with no outage to explain it; its last attempt ended in ${failureOf(failure)}`,
+          );
+        },
+      },
+      finish: () => ledger.finding(),
+    };
+  },
+};

@@ -1,0 +1,51 @@
+import type { Property } from '../property.ts';
+import { Faults, stopsServer } from '../shared/faults.ts';
+import { judgeHeldSeats } from '../shared/held-seats.ts';
+import { Ledger } from '../shared/ledger.ts';
+import { ColdCaches } from './cold-caches.ts';
+
+const SITUATIONS = [
+  'a read meets a warming cache',
+  'a request queues behind reads that wait for a cache',
+] as const;
+const [READ_WHILE_WARMING, QUEUED_BEHIND] = SITUATIONS;
+
+export const noSeatStarvation: Property = {
+  name: 'no-seat-starvation',
+  severity: 'must',
+  statement:
+    "No request is refused because its level's seats are held by requests that only wait for a cache.",
+  needs: ['seat-wait'],
+  situations: SITUATIONS,
+  monitor(budgets) {
+    const ledger = new Ledger<(typeof SITUATIONS)[number]>();
+    const faults = new Faults(budgets);
+    const caches = new ColdCaches();
+    return {
+      on: {
+        ...faults.on,
+        cache: caches.note,
+        response({ request, server, status }) {
+          if ((request.verb !== 'list' && request.verb !== 'watch') || status === 0) return;
+          if (caches.coldAfter(server, request.caller.resource, request.at)) ledger.reach(READ_WHILE_WARMING);
+        },
+        'seat-wait'(wait) {
+          const { heldForCache: held, request, server, at } = wait;
+          if (held === 0) return;
+          // A restart is no excuse: what follows one is the very thing that is judged.
+          if (
+            faults.any(
+              at,
+              (fault) => !stopsServer(fault, server) && faults.touches(fault, request.caller, server),
+            )
+          )
+            return;
+          ledger.reach(QUEUED_BEHIND);
+          const holders = 'requests that only waited for a watch cache';
+          judgeHeldSeats(ledger, wait, { held, holders, budget: budgets.heldSeatShare });
+        },
+      },
+      finish: () => ledger.finding(),
+    };
+  },
+};

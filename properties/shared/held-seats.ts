@@ -1,0 +1,23 @@
+import type { SeatWait } from '../../model/observations.ts';
+import type { Ledger } from './ledger.ts';
+import { APISERVER, counted, fateOf, figure } from './wording.ts';
+
+/**
+ * Judges a request that got no seat while `held` seats of its level were taken by `holders`. They are
+ * taken for the cause when they have more than `budget` of the seats in use.
+ */
+export function judgeHeldSeats(
+  ledger: Ledger<string>,
+  wait: SeatWait,
+  { held, holders, budget }: { held: number; holders: string; budget: number },
+): void {
+  if (wait.outcome === 'started' || held === 0) return;
+  const measured = held / wait.seatsInUse;
+  if (!ledger.exceeds(measured, budget)) return;
+  ledger.report(
+    { at: wait.at, offender: APISERVER, measured, budget, unit: 'of the seats in use' },
+    () =>
+      `${fateOf(wait)}, while ${holders} held ${figure(held)} of the ${counted(wait.seatsInUse, 'seat')} ` +
+      `in use; the budget is ${figure(budget * 100)}%`,
+  );
+}

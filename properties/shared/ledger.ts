@@ -1,0 +1,55 @@
+import type { Finding, Violation } from '../property.ts';
+
+type Breach = Omit<Violation, 'reason'>;
+
+/** What one monitor has found so far. Reasons are worded only when the finding is asked for. */
+export class Ledger<Situation extends string> {
+  private reached = new Set<Situation>();
+  private worst = new Map<string, { breach: Breach; explain: () => string }>();
+  private budgetUsed: number | undefined;
+
+  /** Notes a situation in which the property could have failed. Any one of them exercises it. */
+  reach(situation: Situation): void {
+    this.reached.add(situation);
+  }
+
+  /** Notes how near a measurement came to its budget, and tells whether it went past it. */
+  exceeds(measured: number, budget: number): boolean {
+    const used = shareUsed({ measured, budget });
+    if (this.budgetUsed === undefined || used > this.budgetUsed) this.budgetUsed = used;
+    return measured > budget;
+  }
+
+  /** Keeps each offender's worst breach, and of equal ones the first. */
+  report(breach: Breach, explain: () => string): void {
+    this.exceeds(breach.measured, breach.budget);
+    const known = this.worst.get(breach.offender);
+    if (known === undefined || shareUsed(breach) > shareUsed(known.breach)) {
+      this.worst.set(breach.offender, { breach, explain });
+    }
+  }
+
+  /** For judging what is still open, so that asking in mid-run leaves no trace. */
+  copy(): Ledger<Situation> {
+    const copy = new Ledger<Situation>();
+    copy.reached = new Set(this.reached);
+    copy.worst = new Map(this.worst);
+    copy.budgetUsed = this.budgetUsed;
+    return copy;
+  }
+
+  finding(): Finding {
+    const violations = [...this.worst.values()]
+      .map(({ breach, explain }) => ({ ...breach, reason: explain() }))
+      .sort((first, second) => shareUsed(second) - shareUsed(first));
+    const exercised = this.reached.size > 0 || violations.length > 0;
+    const budgetUsed = exercised ? this.budgetUsed : undefined;
+    return { exercised, violations, budgetUsed, reached: [...this.reached] };
+  }
+}
+
+/** Above 1 exactly when the budget is broken, and finite even when nothing at all is allowed. */
+function shareUsed({ measured, budget }: Pick<Breach, 'measured' | 'budget'>): number {
+  if (budget > 0) return measured / budget;
+  return measured > 0 ? 1 + measured : 0;
+}

@@ -1,0 +1,69 @@
+import { GIB, HOUR, MIB, MINUTE, SECOND, type Micros } from '../../model/kernel/units.ts';
+import type { SeatWait } from '../../model/observations.ts';
+import type { ApiRequest, Caller, Reply, WatchEnd } from '../../model/protocol.ts';
+
+/** The offender when no client is at fault. */
+export const APISERVER = 'kube-apiserver';
+export const CORE_STORE = 'core';
+
+export function etcdName(store: string): string {
+  return store === CORE_STORE ? 'etcd' : `etcd-${store}`;
+}
+
+export function figure(value: number): string {
+  const maximumFractionDigits = value < 1 ? 3 : value < 100 ? 1 : 0;
+  return value.toLocaleString('en-US', { maximumFractionDigits });
+}
+
+export function counted(count: number, one: string, many = `${one}s`): string {
+  return `${figure(count)} ${count === 1 ? one : many}`;
+}
+
+export function span(time: Micros): string {
+  if (time >= 48 * HOUR) return `${figure(time / (24 * HOUR))} days`;
+  if (time >= 2 * HOUR) return `${figure(time / HOUR)} hours`;
+  return time >= 20 * MINUTE ? `${figure(time / MINUTE)} minutes` : `${figure(time / SECOND)} s`;
+}
+
+export function size(bytes: number): string {
+  return bytes >= GIB ? `${figure(bytes / GIB)} GiB` : `${figure(bytes / MIB)} MiB`;
+}
+
+export function replicaOf({ client, replica }: Caller): string {
+  return replica > 0 ? `${client} (replica ${replica})` : client;
+}
+
+export function informerOf(caller: Caller): string {
+  return `the ${caller.resource} informer of ${replicaOf(caller)}`;
+}
+
+export function requestOf({ verb, caller }: ApiRequest): string {
+  return `${verb === 'update' ? 'an' : 'a'} ${verb} of ${caller.resource} by ${replicaOf(caller)}`;
+}
+
+const NO_ANSWER: Readonly<Record<string, string>> = {
+  refused: 'a refused connection',
+  reset: 'a reset connection',
+  'client-timeout': "the client's own timeout",
+};
+
+export function failureOf(message: Reply | WatchEnd): string {
+  const status = message.cause === '' ? `${message.status}` : `${message.status} (${message.cause})`;
+  if (message.kind === 'watch-end') {
+    return message.how === 'error' ? `an ERROR event with ${status}` : 'a watch that ended at once';
+  }
+  return message.status === 0 ? (NO_ANSWER[message.cause] ?? 'no answer') : status;
+}
+
+/** What became of a request that waited for seats. */
+export function fateOf({ request, outcome, waited, level, server, at }: SeatWait): string {
+  const queued = `queued for ${span(waited)}`;
+  const fate = {
+    started: queued,
+    abandoned: `${queued} until its client gave up`,
+    'time-out': `${queued} and was refused with 429`,
+    'queue-full': 'was refused with 429 (queue-full)',
+    'concurrency-limit': 'was refused with 429 (concurrency-limit)',
+  }[outcome];
+  return `${requestOf(request)} ${fate} in level ${level} of apiserver ${server} at ${span(at)}`;
+}
