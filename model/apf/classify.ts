@@ -23,7 +23,7 @@ const LONG_RUNNING_SUBRESOURCES = ['exec', 'attach', 'portforward', 'log', 'prox
 
 /** Null for a request that bypasses flow control. */
 export function flowOf(config: FlowControlConfig, attributes: RequestAttributes, user: User): Flow | null {
-  if (isLongRunning(attributes)) return null;
+  if (bypassesFlowControl(attributes)) return null;
   if (!config.enabled) return countedFlow(attributes, user);
   const { object, level } = matchingSchema(config, attributes, user);
   const { queues, handSize } = config.levels[level];
@@ -42,7 +42,7 @@ export function flowOf(config: FlowControlConfig, attributes: RequestAttributes,
   };
 }
 
-function isLongRunning(attributes: RequestAttributes): boolean {
+export function bypassesFlowControl(attributes: RequestAttributes): boolean {
   if (attributes.verb === 'proxy') return true;
   return 'path' in attributes
     ? attributes.path.startsWith('/debug/pprof/')

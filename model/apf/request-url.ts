@@ -1,7 +1,7 @@
 /** From a method and a URL to what flow control sees, after `requestinfo.go` in k8s.io/apiserver. */
 import { UNSET } from '../protocol.ts';
 import type { RequestAttributes, ResourceAttributes } from './matching.ts';
-import { parseFieldSelector, parsesAsLabelSelector, type FieldTerm } from './selectors.ts';
+import { parseFieldSelector, parsesAsLabelSelector, pinnedValue } from './selectors.ts';
 import type { WorkRequest } from './work.ts';
 
 export interface ParsedRequest {
@@ -36,7 +36,7 @@ export function parseRequest(method: string, url: string): ParsedRequest {
 
   const fromPath = resourceAttributes(method, path);
   const resource =
-    fromPath && withCollectionVerb(fromPath, isSet(query, 'watch'), pinned(terms, 'metadata.name'));
+    fromPath && withCollectionVerb(fromPath, isSet(query, 'watch'), pinnedValue(terms, 'metadata.name'));
   const attributes = resource ?? { verb: method.toLowerCase(), path };
   const version = text('resourceVersion');
   return {
@@ -55,7 +55,7 @@ export function parseRequest(method: string, url: string): ParsedRequest {
       sendInitialEvents: isSet(query, 'sendInitialEvents'),
       malformed,
     },
-    pinnedNode: pinned(terms, 'spec.nodeName'),
+    pinnedNode: pinnedValue(terms, 'spec.nodeName'),
     query,
   };
 }
@@ -87,10 +87,6 @@ function withCollectionVerb(
   if (attributes.verb !== 'get') return attributes;
   const isPathSegment = !/^\.\.?$|[/%]/.test(pinnedName);
   return { ...attributes, verb: watch ? 'watch' : 'list', name: isPathSegment ? pinnedName : '' };
-}
-
-function pinned(terms: readonly FieldTerm[], field: string): string {
-  return terms.find((term) => term.field === field && term.equal)?.value ?? '';
 }
 
 function isSet(query: URLSearchParams, name: string): boolean {

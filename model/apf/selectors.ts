@@ -1,6 +1,6 @@
 /** As much of the syntax of selectors as decides what a request is classified and charged as. */
 
-export interface FieldTerm {
+interface FieldTerm {
   readonly field: string;
   readonly equal: boolean;
   readonly value: string;
@@ -15,6 +15,11 @@ export function parseFieldSelector(selector: string): FieldTerm[] | null {
     terms.push({ field, equal: operator !== '!=', value: value.replace(/\\(.)/g, '$1') });
   }
   return terms;
+}
+
+/** The value that the terms require of a field; empty if they require none. */
+export function pinnedValue(terms: readonly FieldTerm[], field: string): string {
+  return terms.find((term) => term.field === field && term.equal)?.value ?? '';
 }
 
 const NAME = '[A-Za-z0-9](?:[-\\w.]{0,61}[A-Za-z0-9])?';
