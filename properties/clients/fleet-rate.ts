@@ -4,7 +4,7 @@ import type { Budgets } from '../budgets.ts';
 import { Dense } from '../shared/dense.ts';
 import type { Ledger } from '../shared/ledger.ts';
 import { addShare, atFault, type Shares } from '../shared/shares.ts';
-import { figure, span } from '../shared/wording.ts';
+import { APISERVER, figure, span } from '../shared/wording.ts';
 
 /** What one recovery takes: a watch that is told 410, a list, and a new watch. */
 const RECOVERY_REQUESTS = 3;
@@ -66,15 +66,18 @@ export class FleetRate {
       }
       const what = hadReturned ? 'a second wave' : 'an overload that outlasted its trigger';
       const offenders = atFault(shares, requests, budget / perSecond);
-      for (const [offender, share] of offenders.length > 0
-        ? offenders
-        : [['lease holders', requests] as const]) {
+      for (const offender of offenders.length > 0 ? offenders.map(([client]) => client) : [APISERVER]) {
+        const share = shares.get(offender);
+        const whose =
+          share === undefined
+            ? 'all of them for leases'
+            : `${figure(share * perSecond)} of them from ${offender}`;
         ledger.report(
           { at: from + length, offender, measured, budget, unit: 'requests a second' },
           () =>
             `${what}: from ${span(from - this.healedAt)} to ${span(from + length - this.healedAt)} after the last ` +
-            `fault ended, the fleet sent ${figure(measured)} requests a second, ${figure(share * perSecond)} of ` +
-            `them from ${offender}; undisturbed it sends ${figure(steadyRate)}, and the budget is ${figure(budget)}`,
+            `fault ended, the fleet sent ${figure(measured)} requests a second, ${whose}; undisturbed it sends ` +
+            `${figure(steadyRate)}, and the budget is ${figure(budget)}`,
         );
       }
     }

@@ -1,0 +1,164 @@
+import { expect, test } from 'vitest';
+import { seconds } from '../../model/kernel/units.ts';
+import {
+  call,
+  caller,
+  failing,
+  fault,
+  FLOOD,
+  HELD,
+  judge,
+  NOT_EXERCISED,
+  offenders,
+  range,
+  seen,
+  watch,
+} from '../testing/history.ts';
+import { noRetryStorm as property } from './no-retry-storm.ts';
+
+const every = (wait: number, count: number) => range(count).map(() => wait);
+
+test('30 failures in 10 s hold and 31 do not', () => {
+  expect(judge(property, failing(caller(), every(0.1, 29)))).toMatchObject({ ...HELD, budgetUsed: 1 });
+  expect(judge(property, failing(caller(), every(0.1, 30))).violations).toMatchObject([
+    {
+      offender: 'agent',
+      measured: 31,
+      reason:
+        'the pods informer of agent failed 31 times in the 10 s up to 3 s, last with 500, because it hardly waits before it tries again; the budget is 30',
+    },
+  ]);
+  expect(judge(property, failing(caller(), every(0.34, 300)))).toMatchObject(HELD);
+});
+
+test('informers are counted apart, and polls not at all', () => {
+  expect(
+    judge(
+      property,
+      range(5).map((id) => failing(caller(id), every(1, 20))),
+    ),
+  ).toMatchObject(HELD);
+  expect(judge(property, failing(caller(0, { purpose: 'poll' }), every(0.1, 50)))).toMatchObject(
+    NOT_EXERCISED,
+  );
+});
+
+test.each([
+  ['error', 410, 'an ERROR event with 410'],
+  ['closed', 0, 'a watch that ended at once'],
+] as const)('a list that succeeds does not mend a watch that ends in %s', (how, status, words) => {
+  const cycles = range(31).map((n) => [
+    call(n / 10, caller(), 'list', { status: 200 }),
+    watch(n / 10 + 0.01, n / 10 + 0.02, caller(), how, status),
+  ]);
+  expect(judge(property, cycles).violations[0].reason).toContain(words);
+});
+
+test("a controller's writes count when they are of one object and told to slow down", () => {
+  const writes = (status: number, objectOf: (n: number) => number) =>
+    range(40).map((n) =>
+      call(n / 10, caller(0, { purpose: 'reconcile' }), 'patch', { status }, { object: objectOf(n) }),
+    );
+  expect(
+    judge(
+      property,
+      writes(429, () => 3),
+    ).violations[0].reason,
+  ).toContain('a patch of pods by agent failed 40 times');
+  expect(
+    judge(
+      property,
+      writes(500, (n) => n),
+    ),
+  ).toMatchObject(HELD);
+  expect(
+    judge(
+      property,
+      writes(409, () => 3),
+    ),
+  ).toMatchObject(NOT_EXERCISED);
+});
+
+const healed = [seen('steady-rate', 0, { requestsPerSecond: 2 }), failing(caller(), []), seen('healed', 10)];
+/** Requests a second in each 30 s after healing. */
+const traffic = (rates: number[], fields = {}, options = {}) =>
+  rates.map((rate, window) =>
+    range(rate * 30).map((n) =>
+      call(
+        10 + window * 30 + n / rate,
+        caller(1, { client: 'ci', purpose: 'poll', ...fields }),
+        'list',
+        { status: 200 },
+        options,
+      ),
+    ),
+  );
+
+test('a rate that falls and stays down holds', () => {
+  expect(judge(property, [healed, traffic([20, 9, 4, 2])], { end: 130 })).toMatchObject({
+    ...HELD,
+    budgetUsed: 1,
+    reached: property.situations!.toSpliced(1, 1),
+  });
+});
+
+test('a second wave is a violation', () => {
+  expect(judge(property, [healed, traffic([20, 2, 5])], { end: 100 }).violations).toMatchObject([
+    {
+      offender: 'ci',
+      at: seconds(100),
+      reason:
+        'a second wave: from 60 s to 90 s after the last fault ended, the fleet sent 5 requests a second, 5 of them from ci; undisturbed it sends 2, and the budget is 4',
+    },
+  ]);
+});
+
+test('the rate must be back once the clients have caught up, and at the latest by the deadline', () => {
+  expect(judge(property, [healed, traffic([5, 5])], { end: 70 })).toMatchObject(HELD);
+  expect(
+    judge(property, [healed, seen('caught-up', 11), traffic([5, 5])], { end: 71 }).violations[0].reason,
+  ).toContain('outlasted its trigger: from 30 s to 60 s');
+  expect(judge(property, [healed, traffic(every(5, 10))], { end: 310 }).violations[0].reason).toContain(
+    'from 270 s to 300 s',
+  );
+});
+
+test("later pages, an informer's one recovery and a controller's backlog make no wave", () => {
+  const recoveries = range(200).map((id) => [
+    watch(50, 50.1, caller(id), 'error', 410),
+    call(51, caller(id), 'list', { status: 200 }),
+    watch(52, 60, caller(id), 'closed'),
+  ]);
+  expect(judge(property, [healed, recoveries], { end: 100 })).toMatchObject(HELD);
+  expect(judge(property, [healed, traffic([0, 9], {}, { continue: {} })], { end: 100 })).toMatchObject(HELD);
+  expect(judge(property, [healed, traffic([0, 9], { purpose: 'reconcile' })], { end: 100 })).toMatchObject(
+    HELD,
+  );
+});
+
+test('lists and reconciles that go on do make one', () => {
+  expect(
+    offenders(judge(property, [healed, traffic([0, 9], { purpose: 'informer' })], { end: 100 })),
+  ).toEqual(['ci']);
+  expect(
+    offenders(
+      judge(property, [healed, seen('caught-up', 11), traffic([0, 9], { purpose: 'reconcile' })], {
+        end: 100,
+      }),
+    ),
+  ).toEqual(['ci']);
+  expect(
+    offenders(judge(property, [healed, traffic([0, 9], { purpose: 'node-lease' })], { end: 100 })),
+  ).toEqual(['kube-apiserver']);
+});
+
+test('a new fault ends the count, but not what was found before it', () => {
+  expect(judge(property, [healed, fault(40, 99, FLOOD), traffic([2, 20])], { end: 100 })).toMatchObject(HELD);
+  expect(offenders(judge(property, [healed, traffic([2, 20]), fault(70, 99, FLOOD)]))).toEqual(['ci']);
+});
+
+test('an almost silent fleet may send two requests a second', () => {
+  const quiet = [healed, seen('steady-rate', 1, { requestsPerSecond: 0.01 })];
+  expect(judge(property, [quiet, traffic([0, 2])], { end: 70 })).toMatchObject(HELD);
+  expect(offenders(judge(property, [quiet, traffic([0, 3])], { end: 70 }))).toEqual(['ci']);
+});

@@ -1,0 +1,61 @@
+import { expect, test } from 'vitest';
+import { seconds } from '../../model/kernel/units.ts';
+import { call, caller, failing, HELD, judge, NOT_EXERCISED, range, restarted } from '../testing/history.ts';
+import { retryAfterHonored as property } from './retry-after-honored.ts';
+
+const told = { status: 429, retryAfter: 2 };
+const honored = (count: number) => range(count).map(() => 2);
+
+test('waiting it out holds, within the noise of real clocks', () => {
+  expect(judge(property, failing(caller(), [2, 1.95, 30], told))).toMatchObject(HELD);
+  expect(judge(property, failing(caller(), [], told))).toMatchObject(NOT_EXERCISED);
+  expect(judge(property, failing(caller(), [0.1]))).toMatchObject(NOT_EXERCISED);
+});
+
+test('an early attempt is a violation', () => {
+  expect(judge(property, failing(caller(), [0.5], told)).violations).toMatchObject([
+    {
+      offender: 'agent',
+      measured: 1.5,
+      reason:
+        'a list of pods by agent got 429 with Retry-After: 2 at 0 s, and the next attempt came after 0.5 s, 1.5 s early',
+    },
+  ]);
+});
+
+test('one early attempt is allowed after each ten honored ones', () => {
+  expect(judge(property, failing(caller(), [...honored(10), 1, ...honored(10), 1], told))).toMatchObject(
+    HELD,
+  );
+  expect(judge(property, failing(caller(), [...honored(9), 1], told)).violations).toHaveLength(1);
+  expect(judge(property, failing(caller(), [...honored(10), 1, 1], told)).violations).toHaveLength(1);
+});
+
+test('repeats after a reset are among the ten, and a success begins the count again', () => {
+  const rest = failing(caller(), [...honored(7), 1], told, 3);
+  expect(judge(property, [failing(caller(), [1, 1], { status: 0, cause: 'reset' }), rest])).toMatchObject(
+    HELD,
+  );
+  const interrupted = [
+    failing(caller(), honored(10), told),
+    call(22, caller(), 'list', { status: 200 }),
+    failing(caller(), [1], told, 23),
+  ];
+  expect(judge(property, interrupted).violations).toHaveLength(1);
+});
+
+test("the client's own restart or timeout ends the duty", () => {
+  expect(judge(property, [failing(caller(), [1], told), restarted(0.5, caller())]).violations).toEqual([]);
+  const lists = (times: number[]) =>
+    times.map((at) => call(at, caller(), 'list', told, { timeout: seconds(5) }));
+  expect(judge(property, lists([0, 2, 4, 5, 7, 9, 10]))).toMatchObject(HELD);
+  expect(judge(property, lists([0, 2, 4, 5, 6])).violations).toHaveLength(1);
+});
+
+test("a controller's writes are judged object by object, and scheduled requests not at all", () => {
+  const writes = (purpose: 'reconcile' | 'write', objects: number[]) =>
+    objects.map((object, n) => call(n / 10, caller(0, { purpose }), 'patch', told, { object }));
+  expect(judge(property, writes('reconcile', [1, 2, -1, -1]))).toMatchObject(NOT_EXERCISED);
+  expect(judge(property, writes('reconcile', [1, 2, 1])).violations).toHaveLength(1);
+  expect(judge(property, writes('write', [1, 1]))).toMatchObject(NOT_EXERCISED);
+});
