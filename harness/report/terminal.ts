@@ -33,16 +33,22 @@ import {
 } from './wording.ts';
 
 const MOST_DETAIL_LINES = 20;
-/** A wider table, such as one of many releases, is printed in pieces when it does not fit. */
-const MOST_UNSPLIT_COLUMNS = 8;
 
 type Paint = Record<Tone | 'heading', (text: string) => string>;
 /** Lines that belong together. A blank line stands between paragraphs. */
 type Paragraph = string[];
 
-export function renderTerminal(result: Result, { color }: { color: boolean }): string {
+function paintOf(color: boolean): Paint {
   const { green, red, yellow, dim, bold } = picocolors.createColors(color);
-  const paint: Paint = { good: green, bad: red, warning: yellow, neutral: dim, heading: bold };
+  return { good: green, bad: red, warning: yellow, neutral: dim, heading: bold };
+}
+
+export function plainTable(content: Table): string[] {
+  return table(content, paintOf(false));
+}
+
+export function renderTerminal(result: Result, { color }: { color: boolean }): string {
+  const paint = paintOf(color);
   const sides = sidesOf(result);
   const verdicts = verdictTable(result);
   const violations = sides.flatMap((side) =>
@@ -71,7 +77,8 @@ function table({ columns, rows }: Table, paint: Paint): Paragraph {
   );
   const widths = columns.map((_, column) => Math.max(...grid.map((row) => row[column].text.length)));
   const width = widths.reduce((sum, each) => sum + each + 2, 2);
-  if (width > WIDTH && columns.length > MOST_UNSPLIT_COLUMNS) {
+  // Verdicts on many releases come in pieces. Columns of figures belong together.
+  if (width > WIDTH && columns.length > 3 && !columns.some(({ numeric }) => numeric)) {
     const half = Math.ceil(columns.length / 2);
     const part = (from: number, to: number): Paragraph => {
       const pick = <Item>(items: Item[]): Item[] => [items[0], ...items.slice(from, to)];
@@ -215,6 +222,8 @@ function basis(result: Result, paint: Paint): Paragraph {
   return (result.parts ?? [result]).flatMap((part) => [
     ...wrap(result.parts ? `What ${subjectOf(part)} rests on` : 'What this rests on').map(paint.heading),
     ...basisOf(part).flatMap(({ topic, items }) => row(topic, items.join('; '))),
-    ...(part.baseline ? row('Baseline', basisOf(part.baseline)[0].items[0]) : []),
+    ...(part.baseline && part.baseline.evidence !== part.evidence
+      ? row('Baseline', basisOf(part.baseline)[0].items[0])
+      : []),
   ]);
 }

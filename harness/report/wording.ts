@@ -140,10 +140,11 @@ function effortOf({ stats, seed, shard, evidence }: Result): string {
 
 /** What the verdicts rest on, topic by topic. */
 export function basisOf(result: Result): { topic: string; items: string[] }[] {
-  const estimates = result.evidence === 'live' ? '' : ' Latencies are estimates from the stated capacities.';
+  const estimates = result.evidence === 'live' ? [] : ['Latencies are estimates from the stated capacities.'];
   const { verdicts } = result;
   return [
-    { topic: 'Evidence', items: [EVIDENCE[result.evidence] + estimates] },
+    { topic: 'Evidence', items: [EVIDENCE[result.evidence]] },
+    { topic: 'Figures', items: estimates },
     { topic: 'Effort', items: [effortOf(result)] },
     { topic: 'Assumed', items: result.assumed },
     {

@@ -3,6 +3,7 @@ import { type Micros, MILLISECOND } from '../../model/kernel/units.ts';
 import type { FinalState, ProcessSeen, SteadyRate, WatchAdopted } from '../../model/observations.ts';
 import { type ApiRequest, type Reply, succeeded, type WatchEnd } from '../../model/protocol.ts';
 import type { Budgets } from '../../properties/budgets.ts';
+import { readsEverything } from '../../properties/shared/informer-failures.ts';
 import { Family, type Grid, type Track } from './timeline-grid.ts';
 import type { Chart, ClientOutcome } from './types.ts';
 
@@ -47,7 +48,8 @@ export class ClientTracks {
   }
 
   onSteadyRate({ requestsPerSecond }: SteadyRate): void {
-    this.recoveredRate = requestsPerSecond * this.budgets.fleetRateRatio;
+    const { fleetRateRatio, smallestFleetRate } = this.budgets;
+    this.recoveredRate = fleetRateRatio * Math.max(requestsPerSecond, smallestFleetRate);
   }
 
   onAdopted({ request }: WatchAdopted): void {
@@ -118,7 +120,7 @@ export class ClientTracks {
       section,
       series: family.series(now),
     });
-    const label = `${this.budgets.fleetRateRatio}× the steady rate`;
+
     return [
       chart('requests', 'read-rate', 'Lists and watches sent', this.reads),
       chart('requests', 'read-latency', 'Slowest list or watch start', this.readLatency, 'ms'),
@@ -128,7 +130,9 @@ export class ClientTracks {
         unit: '/s',
         section: 'requests',
         series: [{ name: 'requests', values: this.grid.read(this.requests, now) }],
-        ...(this.recoveredRate > 0 && { budget: { value: this.recoveredRate, label } }),
+        ...(this.recoveredRate > 0 && {
+          budget: { value: this.recoveredRate, label: 'budget once recovered' },
+        }),
       },
       chart('retries', 'throttled', 'Answers of 429, by client', this.throttled),
       chart('retries', 'retries', "Informers' retries, by client", this.retries),
@@ -148,7 +152,7 @@ export class ClientTracks {
 
   private countRelist(request: ApiRequest): void {
     const record = this.recordOf(request);
-    const lists = request.verb === 'list' ? request.continue === null : request.sendInitialEvents;
+    const lists = request.continue === null && readsEverything(request);
     if (lists && record.hasListed) record.outcome.relists++;
     record.hasListed = true;
   }

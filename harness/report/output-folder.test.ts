@@ -1,0 +1,105 @@
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { InputError } from '../input-error.ts';
+import type { Result } from '../result.ts';
+import { mergeResults } from './merge.ts';
+import { prepareOutputFolder, writeOutputs } from './output-folder.ts';
+import { counterexampleOf, held, HOSTILE, resultOf, scratchFolder, violated } from './testing/results.ts';
+import { writeWhole } from './write-file.ts';
+
+const read = (...parts: string[]) => readFileSync(path.join(...parts), 'utf8');
+const filesOf = ({ verdicts }: Result, dir: string) =>
+  verdicts.map(({ counterexample }) => path.relative(dir, counterexample!.file!));
+
+test('writes the reports and every counterexample, and can do so again', async () => {
+  const dir = path.join(scratchFolder(), 'new', 'out');
+  const result = resultOf([violated('a')], {
+    baseline: resultOf([violated('a', { counterexample: counterexampleOf(9) })]),
+  });
+  await writeOutputs(result, dir);
+  const saved = await writeOutputs(result, dir);
+  expect(readdirSync(dir, { recursive: true }).sort()).toEqual([
+    'counterexamples',
+    'counterexamples/a.json',
+    'counterexamples/baseline',
+    'counterexamples/baseline/a.json',
+    'junit.xml',
+    'report.html',
+    'report.md',
+    'result.json',
+  ]);
+  expect(JSON.parse(read(dir, 'result.json'))).toEqual(saved);
+  expect(JSON.parse(read(saved.verdicts[0].counterexample!.file!)).seed).toBe(0);
+  expect(JSON.parse(read(saved.baseline!.verdicts[0].counterexample!.file!)).seed).toBe(9);
+});
+
+test("a property's name cannot leave the folder or take another's file", async () => {
+  const dir = scratchFolder();
+  const names = ['../../up', 'Up', 'NUL', '日本', '..', 'x'.repeat(300), HOSTILE];
+  const saved = await writeOutputs(resultOf(names.map((name) => violated(name))), dir);
+  const files = filesOf(saved, path.join(dir, 'counterexamples'));
+  expect(files.slice(0, 6)).toEqual([
+    'up.json',
+    'up-2.json',
+    '_nul.json',
+    '_.json',
+    '_-2.json',
+    `${'x'.repeat(80)}.json`,
+  ]);
+  expect(files[6]).toMatch(/^[\w.-]+$/);
+});
+
+test('leaves what it did not write', async () => {
+  const dir = scratchFolder();
+  writeWhole(path.join(dir, 'notes.txt'), 'mine');
+  writeWhole(path.join(dir, 'counterexamples', 'a.json'), 'mine');
+  expect(filesOf(await writeOutputs(resultOf([violated('a')]), dir), dir)).toEqual([
+    'counterexamples/a-2.json',
+  ]);
+  await writeOutputs(resultOf([held('a')]), dir);
+  expect([read(dir, 'notes.txt'), read(dir, 'counterexamples', 'a.json')]).toEqual(['mine', 'mine']);
+
+  writeFileSync(path.join(dir, 'junit.xml'), '<testsuites name="vitest"/>');
+  expect(() => prepareOutputFolder(dir)).toThrow(/junit.xml: stampede did not write this/);
+  await expect(writeOutputs(resultOf([]), dir)).rejects.toThrow(InputError);
+  expect(read(dir, 'junit.xml')).toContain('vitest');
+});
+
+test('a replay does not replace the counterexample of a search', async () => {
+  const dir = scratchFolder();
+  const given = violated('b', {
+    counterexample: { ...counterexampleOf(), file: path.join(dir, 'given.json') },
+  });
+  const saved = await writeOutputs(resultOf([violated('a'), given], { command: 'replay' }), dir);
+  expect(filesOf(saved, dir)).toEqual(['counterexamples/replayed/a.json', 'given.json']);
+});
+
+test('each part of a merged result has a folder of its own', async () => {
+  const dir = scratchFolder();
+  const parts = ['1.30', '1.31'].map((kubernetesVersion) => resultOf([violated('a')], { kubernetesVersion }));
+  const saved = await writeOutputs(mergeResults(parts), dir);
+  expect([saved, ...saved.parts!].flatMap((result) => filesOf(result, dir))).toEqual([
+    'counterexamples/1.30/a.json',
+    'counterexamples/1.30/a.json',
+    'counterexamples/1.31/a.json',
+  ]);
+});
+
+test('a folder that cannot be written is refused beforehand, with the cause', () => {
+  const dir = scratchFolder();
+  writeFileSync(path.join(dir, 'counterexamples'), '');
+  const under = path.join(dir, 'counterexamples', 'out');
+  expect(() => prepareOutputFolder(under)).toThrow(
+    `${under}: cannot be written: a file stands where a folder is needed`,
+  );
+  expect(() => prepareOutputFolder(dir)).toThrow(/counterexamples: stampede did not write this/);
+  expect(() => prepareOutputFolder('')).toThrow(/needs the name of a folder/);
+});
+
+test('a write that fails leaves no draft behind', () => {
+  const dir = scratchFolder();
+  mkdirSync(path.join(dir, 'taken'));
+  expect(() => writeWhole(path.join(dir, 'taken'), 'text')).toThrow(/a folder has that name/);
+  expect(readdirSync(dir)).toEqual(['taken']);
+});
