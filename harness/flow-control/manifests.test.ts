@@ -4,6 +4,7 @@ import { DEFAULT_LEVELS, defaultSchemas } from '../../model/apf/defaults.ts';
 import { ALL_RESOURCES, flowSchema, groupSubject, priorityLevel } from '../../model/apf/testing/fixtures.ts';
 import { releaseOf } from '../../model/versions.ts';
 import { readFlowControlObject, servesApiVersion } from './manifests.ts';
+import { graft } from './testing/graft.ts';
 
 const release = releaseOf('1.33');
 const read = (value: unknown) => readFlowControlObject(value, release);
@@ -84,6 +85,10 @@ const exempt = (spec: object) => ({ ...DEFAULT_LEVELS[0], spec: { type: 'Exempt'
 test.each([
   [[], ['']],
   [{ apiVersion: 'v1', kind: 'Flowschema' }, ['apiVersion', 'kind']],
+  [
+    level('v1', {}, { annotations: { 'flowcontrol.k8s.io/v1beta3-preserve-zero-concurrency-shares': '' } }),
+    ['metadata.annotations'],
+  ],
   [schema({}, 'Bad_Name'), ['metadata.name']],
   [level('v1', {}, { name: null, generateName: 'pool-' }), []],
   [
@@ -119,17 +124,6 @@ test.each([
 ])('case %#: the refused fields are as a server gives them', (value, fields) => {
   expect(refusedFields(value)).toEqual(fields);
 });
-
-/** The value with one part of it, chosen by `path`, replaced. */
-function graft(value: unknown, [step, ...rest]: number[], scion: unknown): unknown {
-  if (step === undefined || typeof value !== 'object' || value === null) return scion;
-  const entries = Object.entries(value);
-  const grafted = entries.map(([key, item], at) => [
-    key,
-    at === step % entries.length ? graft(item, rest, scion) : item,
-  ]);
-  return Array.isArray(value) ? grafted.map(([, item]) => item) : Object.fromEntries(grafted);
-}
 
 test('any JSON anywhere gives either errors or an object that reads back as itself', () => {
   const path = fc

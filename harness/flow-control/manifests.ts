@@ -124,7 +124,11 @@ function readLevel(
   const refuse = refusingInto(invalid);
   const name = checkMetadata(decoded.metadata, refuse);
   const field = early ? 'assuredConcurrencyShares' : 'nominalConcurrencyShares';
-  const keepsZero = apiVersion === V1BETA3 ? decoded.metadata.annotations.has(KEEP_ZERO_SHARES) : !early;
+  const marked = decoded.metadata.annotations.has(KEEP_ZERO_SHARES);
+  if (marked && apiVersion === FLOW_CONTROL_API_VERSION) {
+    refuse('metadata.annotations', `${KEEP_ZERO_SHARES} is for v1beta3 only; remove it`);
+  }
+  const keepsZero = apiVersion === V1BETA3 ? marked : !early;
   const errorsBefore = invalid.length;
   const spec = levelSpec(name, decoded.spec, { field, keepsZero }, refuse);
   const onlySetsExempt = name === 'exempt' && decoded.spec.type === 'Exempt' && !decoded.spec.limited;

@@ -94,6 +94,10 @@ test.each([
   });
 });
 
+test.each(['watch=true;a=b', 'watch=%zz', 'watch=false&watch=true'])('%s is no watch', (query) => {
+  expect(parseRequest('GET', `/api/v1/pods?${query}`).attributes.verb).toBe('list');
+});
+
 test('a path is decoded, whatever is in it', () => {
   expect(parseRequest('GET', '/api/v1/nodes/a%3Ab+c&%zz').attributes).toMatchObject({ name: 'a:b+c&%zz' });
 });

@@ -26,7 +26,7 @@ const VERBS = new Map([
 export function parseRequest(method: string, url: string): ParsedRequest {
   const mark = url.includes('?') ? url.indexOf('?') : url.length;
   const path = decodePath(url.slice(0, mark));
-  const query = new URLSearchParams(url.slice(mark));
+  const query = decodeQuery(url.slice(mark + 1));
   const text = (name: string): string => query.get(name) ?? '';
 
   const malformed = ['limit', 'timeoutSeconds'].some((name) => query.has(name) && !isInt64(text(name)));
@@ -100,4 +100,10 @@ function isInt64(text: string): boolean {
 /** As a query is decoded, which never throws, except that `+` and `&` stand for themselves. */
 function decodePath(path: string): string {
   return new URLSearchParams(`path=${path.replace(/[+&]/g, encodeURIComponent)}`).get('path') ?? '';
+}
+
+/** Go drops a parameter that has a semicolon or a broken escape. */
+function decodeQuery(query: string): URLSearchParams {
+  const kept = query.split('&').filter((parameter) => !/;|%(?![\da-f]{2})/i.test(parameter));
+  return new URLSearchParams(`?${kept.join('&')}`);
 }
