@@ -25,11 +25,12 @@ export function pinnedValue(terms: readonly FieldTerm[], field: string): string 
 const NAME = '[A-Za-z0-9](?:[-\\w.]{0,61}[A-Za-z0-9])?';
 const KEY = `(?:[a-z0-9](?:[-a-z0-9.]{0,251}[a-z0-9])?/)?${NAME}`;
 const VALUE = ` ?(?:${NAME} ?)?`;
-const CONDITION = ` ?(?:==?|!=)${VALUE}| ?[<>] ?\\d+| (?:not)?in ?\\(${VALUE}(?:,${VALUE})*\\)`;
+const CONDITION = ` ?(?:==?|!=)${VALUE}| ?[<>] ?\\d+| (?:not)?in ?\\(${VALUE}(?:\\n${VALUE})*\\)`;
 const REQUIREMENT = new RegExp(`^(?:! ?${KEY}|${KEY}(?:${CONDITION})?)$`);
 
 export function parsesAsLabelSelector(selector: string): boolean {
   const spaced = selector.replace(/\s+/g, ' ').trim();
-  // A comma inside parentheses parts values, not requirements.
-  return spaced === '' || spaced.split(/,(?![^()]*\))/).every((part) => REQUIREMENT.test(part.trim()));
+  // A comma inside parentheses parts values, not requirements, so a newline takes its place.
+  const requirements = spaced.replace(/\([^()]*\)/g, (values) => values.replaceAll(',', '\n')).split(',');
+  return spaced === '' || requirements.every((requirement) => REQUIREMENT.test(requirement.trim()));
 }
