@@ -40,7 +40,7 @@ interface LoopPlan {
   readonly purpose?: Purpose;
 }
 
-function substitute(text: string, replica: number): string {
+export function substitute(text: string, replica: number): string {
   if (!text.includes('$(')) return text;
   return text.replaceAll('$(NODE_NAME)', nodeName(replica)).replaceAll('$(INDEX)', String(replica));
 }
