@@ -1,13 +1,18 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { type Micros, SECOND } from '../../model/kernel/units.ts';
+import type { Cluster } from '../cluster/cluster.ts';
 import { LIMITS } from '../cluster/limits.ts';
 import { withRelease } from '../cluster/vary.ts';
-import { drill } from '../drill/drill.ts';
+import { drill, type DrillOptions } from '../drill/drill.ts';
 import { DEFAULT_DURATION, type DrillPlan } from '../drill/script.ts';
 import { formatDuration, parseDuration } from '../input/quantities.ts';
+import type { Result } from '../result.ts';
+import { withPool } from '../search/runner.ts';
 import { selectProperties } from '../search/select.ts';
+import { duration as spelledDuration } from '../story/words.ts';
 import { type ClusterOptions, loadClusters } from './cluster-argument.ts';
 import { deliver, prepareDelivery } from './deliver.ts';
+import { interruptibly } from './interrupt.ts';
 import {
   againstOption,
   kubernetesVersionOption,
@@ -15,6 +20,7 @@ import {
   seedOption,
   withResultOptions,
 } from './options.ts';
+import { startProgress } from './progress.ts';
 
 type DrillFlags = ResultOptions & ClusterOptions & DrillPlan;
 
@@ -26,10 +32,11 @@ export function registerDrill(program: Command): void {
     .addOption(
       new Option('--duration <duration>', 'watch for at least this long, in simulated time')
         .default(DEFAULT_DURATION, formatDuration(DEFAULT_DURATION))
-        .argParser(parseLength),
+        .argParser(durationFrom(SECOND)),
     )
     .option('--rolling', 'restart one apiserver after another, not all at once')
     .option('--upgrade-to <release>', 'a rolling restart in which each apiserver comes back as this release')
+    .option('--extra-fill <duration>', 'make each cache take this much longer to fill', durationFrom(0))
     .addOption(kubernetesVersionOption())
     .addOption(againstOption())
     .addOption(seedOption());
@@ -37,21 +44,45 @@ export function registerDrill(program: Command): void {
 }
 
 async function runDrill(file: string | undefined, flags: DrillFlags): Promise<void> {
-  const { seed, duration, rolling, upgradeTo } = flags;
+  const { seed, duration, rolling, upgradeTo, extraFill } = flags;
   const properties = selectProperties(flags.property);
   const { cluster, baseline } = await loadClusters(file, flags);
   // Refuses an unknown release, or flags that it would not start with, before anything runs.
   if (upgradeTo !== undefined) [cluster, baseline].forEach((each) => each && withRelease(each, upgradeTo));
   prepareDelivery(flags);
-  const options = { seed, duration, rolling, upgradeTo, properties };
-  const result = await drill(cluster, options);
-  await deliver(baseline ? { ...result, baseline: await drill(baseline, options) } : result, flags);
+  const clusters = baseline ? [cluster, baseline] : [cluster];
+  const plan = { seed, duration, rolling, upgradeTo, extraFill };
+  await interruptibly(async (signal) => {
+    const [result, beside] = await drillEach(clusters, { ...plan, properties, signal });
+    await deliver(beside ? { ...result, baseline: beside } : result, flags);
+  });
 }
 
-function parseLength(text: string): Micros {
-  const length = parseDuration(text) ?? 0;
-  if (length >= SECOND && length <= LIMITS.duration) return length;
-  throw new InvalidArgumentError(
-    `Expected a duration with a unit, from 1s to ${formatDuration(LIMITS.duration)}, such as 10m.`,
-  );
+/** Drills the clusters at once, under one progress bar. */
+async function drillEach(clusters: readonly Cluster[], options: DrillOptions): Promise<Result[]> {
+  const bar = startProgress();
+  const reached = clusters.map(() => 0);
+  const shown = (index: number) => (seconds: number) => {
+    reached[index] = seconds;
+    const slowest = Math.min(...reached);
+    bar.update((slowest * SECOND) / options.duration, `${spelledDuration(slowest)} simulated`);
+  };
+  try {
+    return await withPool(clusters.length, (runner) =>
+      Promise.all(
+        clusters.map((cluster, index) => drill(cluster, { ...options, runner, onTime: shown(index) })),
+      ),
+    );
+  } finally {
+    bar.stop();
+  }
+}
+
+function durationFrom(least: Micros): (text: string) => Micros {
+  return (text) => {
+    const length = parseDuration(text) ?? -1;
+    if (length >= least && length <= LIMITS.duration) return length;
+    const range = `from ${formatDuration(least)} to ${formatDuration(LIMITS.duration)}`;
+    throw new InvalidArgumentError(`Expected a duration with a unit, such as 30s or 10m, ${range}.`);
+  };
 }

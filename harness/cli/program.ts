@@ -1,11 +1,26 @@
 import { Command, CommanderError } from 'commander';
 import { InputError } from '../input-error.ts';
 import { packageVersion } from '../package-root.ts';
+import { registerAudit } from './audit.ts';
+import { registerCheck } from './check.ts';
+import { registerDrill } from './drill.ts';
 import { EXIT } from './exit-status.ts';
+import { registerImport } from './import.ts';
+import { registerLint } from './lint.ts';
+import { registerReplay } from './replay.ts';
+import { registerReport } from './report.ts';
 import { warn } from './stderr.ts';
 
 /** In the order of `stampede --help`. */
-const COMMANDS: readonly ((program: Command) => void)[] = [];
+const COMMANDS: readonly ((program: Command) => void)[] = [
+  registerCheck,
+  registerReplay,
+  registerDrill,
+  registerImport,
+  registerLint,
+  registerAudit,
+  registerReport,
+];
 
 export function createProgram(): Command {
   const program = new Command('stampede')

@@ -2,18 +2,21 @@ import type { Property } from '../../properties/property.ts';
 import type { Cluster } from '../cluster/cluster.ts';
 import type { Scenario } from '../cluster/scenario-file.ts';
 import type { Result, Verdict } from '../result.ts';
-import { replay } from '../search/replay.ts';
+import { replayOn, type Supervision } from '../search/replay.ts';
+import { IN_THIS_THREAD, type Runner } from '../search/runner.ts';
 import { type DrillPlan, drillScenario } from './script.ts';
 
-export interface DrillOptions extends DrillPlan {
+export interface DrillOptions extends DrillPlan, Supervision {
+  /** Only a drill in another thread can be interrupted, or tell its progress. */
+  readonly runner?: Runner;
   readonly properties?: readonly Property[];
 }
 
 /** The drill on the model, at the cluster's full size. */
 export async function drill(cluster: Cluster, options: DrillOptions): Promise<Result> {
-  const { properties, duration, upgradeTo } = options;
+  const { properties, duration, upgradeTo, signal, onTime, runner = IN_THIS_THREAD } = options;
   const scenario = drillScenario(cluster, options);
-  const result = replay(scenario, { properties, upgradeTo, minDuration: duration });
+  const result = await replayOn(runner, scenario, { properties, minDuration: duration, signal, onTime });
   const upgrade =
     upgradeTo === undefined ? [] : [`Each apiserver comes back as ${upgradeTo}. Clients keep their release.`];
   const notes = [...upgrade, ...(result.notes ?? [])];

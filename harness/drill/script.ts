@@ -9,6 +9,8 @@ export interface DrillPlan {
   readonly rolling?: boolean;
   /** The release that each server comes back as. An upgrade is always rolling. */
   readonly upgradeTo?: string;
+  /** How much longer than its size needs each cache takes to fill. */
+  readonly extraFill?: Micros;
 }
 
 export const DEFAULT_DURATION = 10 * MINUTE;
@@ -16,7 +18,8 @@ const LONGEST_STEADY_STATE = MINUTE;
 const DOWN_SECONDS = 10;
 
 /** The one script of every drill, for the model and for real servers: steady state, then a restart. */
-export function drillScenario(cluster: Cluster, { seed, duration, rolling, upgradeTo }: DrillPlan): Scenario {
+export function drillScenario(cluster: Cluster, plan: DrillPlan): Scenario {
+  const { seed, duration, rolling, upgradeTo, extraFill = 0 } = plan;
   const isUpgrade = upgradeTo !== undefined;
   return {
     apiVersion: 'stampede/v1',
@@ -31,7 +34,7 @@ export function drillScenario(cluster: Cluster, { seed, duration, rolling, upgra
         servers: rolling || isUpgrade ? 'rolling' : 'all',
         graceful: true,
         downSeconds: DOWN_SECONDS,
-        extraFillSeconds: 0,
+        extraFillSeconds: extraFill / SECOND,
         ...(isUpgrade && { upgrade: true }),
       },
     ],

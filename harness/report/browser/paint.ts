@@ -15,7 +15,7 @@ export function forgetColors(): void {
   colors.clear();
 }
 
-export const FONT = '11px system-ui, sans-serif';
+export const FONT = '11px Inter, system-ui, sans-serif';
 
 /** Lets `draw` work in CSS pixels, from the top left of the plotting area, and no further left or right. */
 function inPlot(
