@@ -66,6 +66,22 @@ function altered(original: object) {
   });
 }
 
+/** Text that YAML could take for something else, in each field that holds free text. */
+const awkwardText = fc.string({
+  unit: fc.oneof(
+    fc.constantFrom(...' :#-*&\'"\n\r\uFEFF\u0085', '1.30', 'null', '0x1'),
+    fc.string({ unit: 'binary', maxLength: 1 }),
+  ),
+  maxLength: 3,
+});
+const awkwardCluster = fc.tuple(awkwardText, awkwardText, awkwardText).map(([name, reason, value]) => ({
+  kubernetesVersion: '1.30',
+  name,
+  apiServers: { flags: { 'emulated-version': value } },
+  clients: [{ name, groups: [name], informers: [{ resource: 'pods', labelSelector: name }] }],
+  accepted: [{ property: 'no-retry-storm', reason }],
+}));
+
 test('any bytes give a cluster or a clear error', () => {
   const clean = Buffer.from(printCluster(whole));
   const damaged = fc
@@ -91,17 +107,19 @@ test('any bytes give a cluster or a clear error', () => {
 test('a cluster that loads prints to a file that loads the same, and resolves to plain data', () => {
   let loaded = 0;
   fc.assert(
-    fc.property(altered(whole), (value) => {
+    fc.property(fc.oneof(altered(whole), awkwardCluster), (value) => {
       const cluster = attempt(() => parseCluster(value));
       if (!cluster) return;
       loaded++;
-      expect(parseCluster(parseDocuments(printCluster(cluster))[0].value)).toEqual(cluster);
+      expect(parseCluster(parseDocuments(decodeText(Buffer.from(printCluster(cluster))))[0].value)).toEqual(
+        cluster,
+      );
       const resolved = attempt(() => resolveCluster(cluster)) ?? {};
       expect(JSON.parse(JSON.stringify(resolved))).toEqual(resolved);
     }),
     options(250),
   );
-  expect(loaded).toBeGreaterThan(30);
+  expect(loaded).toBeGreaterThan(50);
 });
 
 test('any altered scenario gives a scenario or a clear error', () => {

@@ -20,15 +20,12 @@ export function checkFields(written: unknown): { file?: ClusterFile; faults: Fau
     const message = `expected a cluster, a map with at least kubernetesVersion, found ${Array.isArray(written) ? 'a list' : 'plain text'}`;
     return { faults: [{ path: [], message }] };
   }
-  if (
-    typeof written.kind === 'string' &&
-    written.kind !== 'Cluster' &&
-    !('kubernetesVersion' in written && !OTHER_KINDS.has(written.kind))
-  ) {
+  const { kind = 'Cluster', kubernetesVersion } = written;
+  if (typeof kind === 'string' && kind !== 'Cluster' && (!kubernetesVersion || OTHER_KINDS.has(kind))) {
     const hint =
-      OTHER_KINDS.get(written.kind) ?? '; `stampede import` builds a cluster file from manifests and flags';
+      OTHER_KINDS.get(kind) ?? '; `stampede import` builds a cluster file from manifests and flags';
     return {
-      faults: [{ path: ['kind'], message: `expected "Cluster", found ${quote(written.kind)}${hint}` }],
+      faults: [{ path: ['kind'], message: `expected "Cluster", found ${quote(kind)}${hint}` }],
     };
   }
   const faults: Fault[] = [];
@@ -40,14 +37,20 @@ export function checkFields(written: unknown): { file?: ClusterFile; faults: Fau
   for (const { path } of result.faults) remove(value, path);
   let rest = validate(salvageSchema, value);
   if (rest.faults) {
-    // Some of what was removed is required. Do without the sections that had it.
-    for (const { path } of rest.faults) remove(value, path.slice(0, 1));
-    if (rest.faults.some(({ path }) => ['resources', 'manifests', 'clients'].includes(String(path[0])))) {
-      for (const dependent of ['clients', 'accepted']) remove(value, [dependent]);
-    }
+    // Some of what was removed is required, so what held it goes too.
+    for (const { path } of rest.faults) giveUp(value, path);
     rest = validate(salvageSchema, value);
   }
   return { file: rest.value && { kubernetesVersion: '', ...rest.value }, faults };
+}
+
+/** A client keeps its place and its name, which the other clients' paths and `accepted` rely on. */
+function giveUp(cluster: Record<string, unknown>, [section, index]: Path): void {
+  const { clients } = cluster;
+  if (section === 'clients' && typeof index === 'number' && Array.isArray(clients)) {
+    const { value: name } = partOf(documentOf(clients), [index, 'name']);
+    clients[index] = { name: name ?? `clients[${index}]` };
+  } else remove(cluster, [section]);
 }
 
 function remove(root: unknown, path: Path): void {

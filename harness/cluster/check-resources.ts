@@ -19,6 +19,13 @@ export function resourceHint(name: string, known: readonly string[]): string {
   return meant === undefined ? '' : didYouMean(meant, [meant]);
 }
 
+/** Checked before the types are spelled out. */
+export function typeCountFaults({ resources = {} }: Cluster): Fault[] {
+  const total = Object.values(resources).reduce((sum, { types = 1 }) => sum + types, 0);
+  const message = `${total} types are past the limit of ${LIMITS.resourceTypes}`;
+  return total > LIMITS.resourceTypes ? [{ path: ['resources'], message }] : [];
+}
+
 export function resourceFaults(cluster: Cluster, declarations: readonly Declaration[]): Fault[] {
   const faults: Fault[] = [];
   const keys = new Map<string, string>();
@@ -34,13 +41,6 @@ export function resourceFaults(cluster: Cluster, declarations: readonly Declarat
     if (name.includes('*')) for (const type of types) claim(type, key);
     const fault = nameFault(declaration) ?? kindFault(declaration);
     if (fault) faults.push({ ...fault, path: ['resources', key, ...fault.path] });
-  }
-  const total = declarations.reduce((sum, { types }) => sum + types.length, 0);
-  if (total > LIMITS.resourceTypes) {
-    faults.push({
-      path: ['resources'],
-      message: `${total} types are past the limit of ${LIMITS.resourceTypes}`,
-    });
   }
   return faults;
 }

@@ -8,7 +8,7 @@ import { objectsOf, partOf, type InputDocument } from '../input/yaml.ts';
 import { BUILT_IN_PROFILE_NAMES, profileSchema } from '../profiles/schema.ts';
 import { RESERVED_NAMES, clientFaults } from './check-clients.ts';
 import { flagFaults } from './check-flags.ts';
-import { resourceFaults } from './check-resources.ts';
+import { resourceFaults, typeCountFaults } from './check-resources.ts';
 import type { ClientSpec, Cluster } from './cluster.ts';
 import { checkFields } from './check-fields.ts';
 import { settingsOf } from './flags/apiserver.ts';
@@ -115,6 +115,8 @@ function releaseFor(version: string): Release {
 }
 
 function referenceFaults(cluster: Cluster): Fault[] {
+  const tooMany = typeCountFaults(cluster);
+  if (tooMany.length > 0) return tooMany;
   const settings = settingsOf(cluster.apiServers?.flags);
   const declarations = declarationsOf(cluster, settings);
   const faults = [...resourceFaults(cluster, declarations), ...clientFaults(cluster, declarations)];

@@ -2,39 +2,27 @@
 import { z } from 'zod';
 import type { Command, CommandType } from '../../model/commands.ts';
 import { SECOND } from '../../model/kernel/units.ts';
-import { boolean, decimal, integer, parseNumber, scalar } from '../input/quantities.ts';
-import { didYouMean, quote } from '../input/suggest.ts';
+import { boolean, decimal, integer, integerOr } from '../input/quantities.ts';
 import { LIMITS } from './limits.ts';
 
 const seconds = decimal({ max: LIMITS.duration / SECOND });
 const rate = decimal({ max: LIMITS.perSecond });
 const count = integer({ max: 1_000_000 });
 const name = z.string().min(1);
-const server = integer({ max: LIMITS.servers - 1 });
-
-function servers<Word extends string>(...words: Word[]): z.ZodType<number | Word> {
-  return scalar<number | Word>({}, (value, refuse) => {
-    const word = words.find((known) => known === value);
-    if (word !== undefined) return word;
-    const index = parseNumber(value);
-    if (index !== undefined && Number.isInteger(index) && index >= 0) return index;
-    const hint = didYouMean(String(value), words);
-    return refuse(`expected a server's number or ${words.join(' or ')}, found ${quote(value)}${hint}`);
-  });
-}
+const SERVERS = { max: LIMITS.servers - 1 };
 
 const SHAPES = {
   wait: { seconds },
   'write-burst': { resource: name, writes: count, seconds },
   delete: { resource: name, objects: count },
   'restart-apiserver': {
-    servers: servers('all', 'rolling'),
+    servers: integerOr(['all', 'rolling'], SERVERS),
     graceful: boolean(),
     downSeconds: seconds,
     extraFillSeconds: seconds,
     upgrade: boolean().optional(),
   },
-  'reinitialize-cache': { resource: name, servers: servers('all'), extraFillSeconds: seconds },
+  'reinitialize-cache': { resource: name, servers: integerOr(['all'], SERVERS), extraFillSeconds: seconds },
   'drop-watches': { client: name.optional(), reset: boolean() },
   'restart-clients': { client: name.optional() },
   'add-nodes': { percent: decimal({ max: 1000 }) },
@@ -46,7 +34,7 @@ const SHAPES = {
   'slow-disk': { store: name, fsyncMilliseconds: decimal({ max: 600_000 }), seconds },
   'etcd-outage': { store: name, mode: z.enum(['dead', 'no-quorum']), seconds },
   'packet-loss': { percent: decimal({ max: 100 }), seconds },
-  partition: { server: server.optional(), client: name.optional(), seconds },
+  partition: { server: integer(SERVERS).optional(), client: name.optional(), seconds },
   deny: { client: name, resource: name, seconds },
   'missing-resource': { client: name, resource: name, seconds },
   'failing-conversion': { resource: name, seconds },

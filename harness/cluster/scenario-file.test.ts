@@ -30,7 +30,7 @@ test.each([
   [{ type: 'partition', server: 3, seconds: 1 }, 'its servers are 0 to 2'],
   [
     { type: 'reinitialize-cache', resource: 'pods', servers: 'rolling', extraFillSeconds: 0 },
-    "server's number or all",
+    'a whole number or all',
   ],
   [{ type: 'delete', resource: 'secrets', objects: 1 }, 'the cluster has no resource "secrets"'],
   [{ type: 'restart-clients', client: 'agents' }, 'did you mean "agent"?'],

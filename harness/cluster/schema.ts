@@ -2,7 +2,16 @@
 import { z } from 'zod';
 import { KIB, MIB, MILLISECOND } from '../../model/kernel/units.ts';
 import { BUDGET_FIELDS, type Budgets } from '../../properties/budgets.ts';
-import { boolean, decimal, duration, integer, percentage, quantity, scalar } from '../input/quantities.ts';
+import {
+  boolean,
+  decimal,
+  duration,
+  integer,
+  integerOr,
+  percentage,
+  quantity,
+  scalar,
+} from '../input/quantities.ts';
 import { quote } from '../input/suggest.ts';
 import { profileSchema } from '../profiles/schema.ts';
 import { COMMAND_TYPES } from './command-schema.ts';
@@ -19,6 +28,7 @@ function optional<Schema extends z.ZodType>(schema: Schema, description: string)
 function text(pattern = /^[^\p{Cc}]{1,500}$/u, expected = 'one line of text'): z.ZodType<string> {
   return scalar({ type: ['string', 'number'] }, (value, refuse) => {
     const written = typeof value === 'string' || typeof value === 'number' ? String(value).trim() : undefined;
+    if (written?.includes('{{')) return refuse(`${quote(value)} is an unrendered template`);
     return written !== undefined && pattern.test(written)
       ? written
       : refuse(`expected ${expected}, found ${quote(value)}`);
@@ -120,11 +130,9 @@ const poll = z.strictObject({
   limit: optional(integer({ max: LIMITS.objects }), 'The size of a page. By default lists are not paged.'),
 });
 
-const replicaCount = integer({ max: LIMITS.replicas });
-
 const client = z.strictObject({
   name: text().describe('Names the client in reports.'),
-  replicas: optional(z.union([z.literal('per-node'), replicaCount]), 'A number, or per-node.'),
+  replicas: optional(integerOr(['per-node'], { max: LIMITS.replicas }), 'A number, or per-node.'),
   profile: optional(
     z.union([z.string(), profileSchema]),
     'The name of a built-in profile, a profile, or the path of one.',

@@ -4,7 +4,7 @@
  */
 import { z } from 'zod';
 import { HOUR, MILLISECOND, MINUTE, SECOND, type Micros } from '../../model/kernel/units.ts';
-import { quote } from './suggest.ts';
+import { didYouMean, quote } from './suggest.ts';
 
 const DECIMAL = String.raw`(?:\d+(?:\.\d*)?|\.\d+)`;
 const NUMBER = String.raw`[-+]?${DECIMAL}(?:[eE][-+]?\d+)?`;
@@ -142,6 +142,20 @@ function numeric(type: 'integer' | 'number', range: Range): z.ZodType<number> {
 /** A whole number, quoted or not. Every range begins at 0 unless it says otherwise. */
 export const integer = (range: Range = {}): z.ZodType<number> => numeric('integer', range);
 export const decimal = (range: Range = {}): z.ZodType<number> => numeric('number', range);
+
+/** A whole number, or a word such as `all`. */
+export function integerOr<Word extends string>(words: Word[], range: Range): z.ZodType<number | Word> {
+  const number = integer(range);
+  const json = { anyOf: [{ enum: words }, { type: 'integer', minimum: range.min ?? 0, maximum: range.max }] };
+  return scalar<number | Word>(json, (value, refuse) => {
+    if (parseNumber(value) !== undefined) {
+      const { data, error } = number.safeParse(value);
+      return error ? refuse(error.issues[0].message) : data;
+    }
+    const message = `expected a whole number or ${words.join(' or ')}, found ${quote(value)}`;
+    return words.find((word) => word === textOf(value)) ?? refuse(message + didYouMean(textOf(value), words));
+  });
+}
 
 /** A duration, kept as written; `microsOf` reads it. The range is in microseconds. */
 export function duration(range: Range = {}): z.ZodType<string> {

@@ -4,6 +4,7 @@ import { quote } from '../../input/suggest.ts';
 import { gateRefusal, parseGates } from './gates.ts';
 import type { Flags } from './normalize.ts';
 import { FlagReader } from './reader.ts';
+import { strictnessOf } from './strictness.ts';
 
 export const APISERVER_FLAGS = [
   'max-requests-inflight',
@@ -50,29 +51,38 @@ export interface ApiServerSettings {
 
 /** Without a release, nothing that differs between releases is checked. */
 export function readApiServerFlags(flags: FlagReader, release?: Release): ApiServerSettings {
+  const strictness = strictnessOf(release);
+  const amount = (flag: string, value: number, checked = strictness.signs): number => {
+    if (value < 0 && checked) flags.refuse(flag, 'must not be negative');
+    return value;
+  };
+  const span = (flag: string, byDefault: Micros, checked?: boolean): Micros =>
+    Math.max(0, amount(flag, flags.duration(flag, byDefault), checked));
+  const priorityAndFairness = flags.boolean('enable-priority-and-fairness', true);
+  // Without APF a limit is the length of a channel, which cannot be negative on any release.
+  const limit = (flag: string, byDefault: number): number =>
+    amount(flag, flags.integer(flag, byDefault, 'requests'), strictness.signs || !priorityAndFairness);
+  const watchSeconds = amount('min-request-timeout', flags.integer('min-request-timeout', 1800, 'seconds'));
   const watchCache = flags.boolean('watch-cache', true);
   const settings = {
-    maxRequestsInflight: flags.count('max-requests-inflight', 400, 'requests'),
-    maxMutatingRequestsInflight: flags.count('max-mutating-requests-inflight', 200, 'requests'),
-    priorityAndFairness: flags.boolean('enable-priority-and-fairness', true),
-    requestTimeout: flags.span('request-timeout', MINUTE),
-    minRequestTimeout: flags.count('min-request-timeout', 1800, 'seconds') * SECOND,
-    compactionInterval: Math.max(0, flags.duration('etcd-compaction-interval', 5 * MINUTE)),
-    eventTtl: Math.max(0, flags.duration('event-ttl', HOUR)),
-    storageInitializationTimeout: flags.span('storage-initialization-timeout', MINUTE),
-    shutdownDelay: flags.span('shutdown-delay-duration', 0),
-    shutdownWatchGracePeriod: flags.span('shutdown-watch-termination-grace-period', 0),
+    maxRequestsInflight: limit('max-requests-inflight', 400),
+    maxMutatingRequestsInflight: limit('max-mutating-requests-inflight', 200),
+    priorityAndFairness,
+    // A server that does not check this one never turns ready.
+    requestTimeout: span('request-timeout', MINUTE, true),
+    minRequestTimeout: Math.max(0, watchSeconds) * SECOND,
+    compactionInterval: span('etcd-compaction-interval', 5 * MINUTE, false),
+    eventTtl: span('event-ttl', HOUR, false),
+    storageInitializationTimeout: span('storage-initialization-timeout', MINUTE),
+    shutdownDelay: span('shutdown-delay-duration', 0),
+    shutdownWatchGracePeriod: span('shutdown-watch-termination-grace-period', 0),
     watchCache,
     uncached: watchCache ? readUncached(flags) : [],
-    overrides: readOverrides(flags),
+    overrides: readOverrides(flags, strictness.emptyServers),
     coreServers: serverSet(flags.list('etcd-servers')),
   };
-  if (
-    settings.priorityAndFairness &&
-    settings.maxRequestsInflight + settings.maxMutatingRequestsInflight === 0
-  ) {
-    const message =
-      'with max-mutating-requests-inflight it must add up to more than 0 while priority and fairness is on';
+  if (priorityAndFairness && settings.maxRequestsInflight + settings.maxMutatingRequestsInflight <= 0) {
+    const message = 'with max-mutating-requests-inflight it must add up to more than 0 while APF is on';
     flags.refuse('max-requests-inflight', message);
   }
   // The flag came with the hook whose wait it bounds.
@@ -88,15 +98,16 @@ export function readApiServerFlags(flags: FlagReader, release?: Release): ApiSer
 }
 
 function serverSet(urls: readonly string[]): string {
-  return urls.toSorted().join(';');
+  return urls.filter(Boolean).sort().join(';');
 }
 
-function readOverrides(flags: FlagReader): StoreOverride[] {
+function readOverrides(flags: FlagReader, refusesEmpty: boolean): StoreOverride[] {
   const byResource = new Map<string, string>();
   for (const entry of flags.list('etcd-servers-overrides')) {
-    const [, group, plural, urls] = /^([^/#]*)\/([^/#]*)#([^#]*)$/.exec(entry) ?? [];
-    if (urls !== undefined) byResource.set(group ? `${plural}.${group}` : plural, serverSet(urls.split(';')));
-    else {
+    const [, group, plural, urls] = /^([^/#]*)\/([^/#]*)#([^#]+)$/.exec(entry) ?? [];
+    if (urls !== undefined && !(refusesEmpty && urls.split(';').includes(''))) {
+      byResource.set(group ? `${plural}.${group}` : plural, serverSet(urls.split(';')));
+    } else {
       // An address may hold a password, so it is not quoted.
       const found = quote(entry.replace(/[a-z]+:\/\/.*/, '…'));
       const form = 'group/resource#url;url, such as /events#https://etcd-events:2379';

@@ -44,8 +44,8 @@ export function readEtcdFlags(flags: FlagReader, version?: string): EtcdSettings
 
 function readRaftTiming(flags: FlagReader): Pick<EtcdSettings, 'heartbeatInterval' | 'electionTimeout'> {
   const before = flags.problems.length;
-  const heartbeat = flags.count('heartbeat-interval', 100, 'milliseconds');
-  const election = flags.count('election-timeout', 1000, 'milliseconds');
+  const heartbeat = flags.unsigned('heartbeat-interval', 100, 'milliseconds');
+  const election = flags.unsigned('election-timeout', 1000, 'milliseconds');
   if (heartbeat === 0) flags.refuse('heartbeat-interval', 'must be above 0');
   if (election > LONGEST_ELECTION_MS)
     flags.refuse('election-timeout', `must be at most ${LONGEST_ELECTION_MS}`);

@@ -94,6 +94,15 @@ describe('kube-apiserver', () => {
     ).toEqual([]);
   });
 
+  test.each([
+    [{ 'max-requests-inflight': '-1' }, '1.30', '1.31'],
+    [{ 'shutdown-delay-duration': '-1s' }, '1.30', '1.31'],
+    [{ 'etcd-servers-overrides': '/events#https://a;' }, '1.33', '1.34'],
+    [{ 'feature-gates': 'kube:WatchList=true' }, '1.31', '1.30'],
+  ] as const)('%j starts on %s and not on %s', (flags, lenient, strict) => {
+    expect([apiServer(flags, lenient).length, apiServer(flags, strict).length]).toEqual([0, 1]);
+  });
+
   test('1.30 has no --storage-initialization-timeout', () => {
     expect(apiServer({ 'storage-initialization-timeout': '2m' }, '1.30')).toEqual(['1.30 has no such flag']);
     expect(apiServer({ 'storage-initialization-timeout': '2m' }, '1.31')).toEqual([]);

@@ -3,6 +3,7 @@ import { GATE_NAMES, RELEASE_NAMES, type GateName, type Release } from '../../..
 import { closest, didYouMean, quote } from '../../input/suggest.ts';
 import { parseGoBoolean } from './go-values.ts';
 import { RECORDED_GATES } from './recorded-gates.ts';
+import { strictnessOf } from './strictness.ts';
 
 const HISTORIES = new Map(
   Object.entries(RECORDED_GATES).flatMap(([history, names]) =>
@@ -43,6 +44,9 @@ function letterOf(name: string, release: Release): string | undefined {
 export function gateRefusal({ text, name, enabled }: GateSetting, release?: Release): string | undefined {
   if (enabled === undefined) return `expected Name=true or Name=false, found ${quote(text)}`;
   if (release === undefined) return undefined;
+  if (text.startsWith('kube:') && !strictnessOf(release).componentPrefix) {
+    return `${release.name} does not take the prefix kube:`;
+  }
   const letter = letterOf(name, release);
   if (letter === (enabled ? 'F' : 'T')) return `${name} is locked to ${!enabled} in ${release.name}`;
   if (letter !== '-' && (letter !== undefined || closest(name, GATE_NAMES, 1) === undefined))

@@ -12,7 +12,7 @@ export interface FlagProblem {
   readonly understood?: boolean;
 }
 
-/** Reads typed values, and notes those that the component would refuse. These read as their defaults. */
+/** Reads typed values, and notes those that the component would refuse. */
 export class FlagReader {
   readonly problems: FlagProblem[] = [];
   private readonly flags: Flags;
@@ -56,18 +56,10 @@ export class FlagReader {
     return this.read(flag, parseDuration, 'a duration with a unit, such as 30s or 5m') ?? byDefault;
   }
 
-  count(flag: string, byDefault: number, unit: string): number {
-    return this.notNegative(flag, this.integer(flag, byDefault, unit)) ?? byDefault;
-  }
-
-  span(flag: string, byDefault: Micros): Micros {
-    return this.notNegative(flag, this.duration(flag, byDefault)) ?? byDefault;
-  }
-
-  private notNegative(flag: string, value: number): number | undefined {
-    if (value >= 0) return value;
-    this.refuse(flag, 'must not be negative');
-    return undefined;
+  unsigned(flag: string, byDefault: number, unit: string): number {
+    const value = this.integer(flag, byDefault, unit);
+    if (value < 0) this.refuse(flag, 'must not be negative');
+    return value;
   }
 
   private read<Value>(
