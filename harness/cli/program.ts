@@ -5,11 +5,13 @@ import { registerAudit } from './audit.ts';
 import { registerCheck } from './check.ts';
 import { registerDrill } from './drill.ts';
 import { EXIT } from './exit-status.ts';
+import { registerExplain } from './explain.ts';
 import { registerImport } from './import.ts';
 import { registerLint } from './lint.ts';
 import { registerReplay } from './replay.ts';
 import { registerReport } from './report.ts';
 import { warn } from './stderr.ts';
+import { registerVerifyModel } from './verify-model.ts';
 
 /** In the order of `stampede --help`. */
 const COMMANDS: readonly ((program: Command) => void)[] = [
@@ -18,6 +20,8 @@ const COMMANDS: readonly ((program: Command) => void)[] = [
   registerDrill,
   registerImport,
   registerLint,
+  registerExplain,
+  registerVerifyModel,
   registerAudit,
   registerReport,
 ];

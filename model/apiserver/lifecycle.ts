@@ -1,4 +1,5 @@
 /** Stopping a server, gracefully or not, and its supervisor starting it again. */
+import { takeRevision } from '../etcd/space.ts';
 import { MINUTE, NEVER, SECOND, type Micros } from '../kernel/units.ts';
 import type { ServerSeen } from '../observations.ts';
 import { after, type World } from '../world.ts';
@@ -13,6 +14,7 @@ import { endStream } from './streams.ts';
 
 /** What a graceful stop leaves for requests in flight. */
 const DRAIN_TIME = SECOND;
+const OWN_LEASE_BYTES = 512;
 const DIAL_TIMEOUT = 20 * SECOND;
 const FIRST_CRASH_BACKOFF = 10 * SECOND;
 const LONGEST_CRASH_BACKOFF = 5 * MINUTE;
@@ -127,6 +129,8 @@ export function listen(world: World, server: Server): void {
   server.starts++;
   server.nextStart.extraFill = 0;
   reportServer(world, server, 'up');
+  // It writes its own lease, so its caches fill at a revision that no client has seen.
+  takeRevision(world.stores[0], OWN_LEASE_BYTES, OWN_LEASE_BYTES);
   measureMemory(world, server);
   server.caches.forEach((cache, resource) => {
     if (cache !== null) after(world, extraFill, 'fill-due', cacheId(world, server, resource), token);

@@ -10,7 +10,7 @@ import { steadyCompactors, type Compactor } from './compaction.ts';
 import { declaredLoad, outlookOf } from './outlook.ts';
 import { drawPatience } from './raft.ts';
 
-/** High enough that a client's version never reads as "0" or as a count. */
+/** Where clients and caches start. High enough that a client's version never reads as "0" or as a count. */
 export const FIRST_REVISION = 1_000_000;
 
 export interface Store {
@@ -55,14 +55,12 @@ export function steadyStore(setup: Setup, index: number, seed: number): Store {
   const load = declaredLoad(setup, index);
   const outlook = outlookOf(setup, index, load.liveBytes);
   const compactors = steadyCompactors(setup, index, load, (period) => between(random, 1, period));
-  const keptBytes = Math.min(
-    outlook.steadyBytes - load.liveBytes,
-    ...compactors.map(
-      ({ period, seenSuperseded }) => (load.supersededPerSecond * period) / SECOND - seenSuperseded,
-    ),
-  );
+  const keptBy = ({ period, keep, seenSuperseded }: Compactor): number =>
+    (keep > 0 ? 0 : (load.supersededPerSecond * period) / SECOND) - seenSuperseded;
+  const keptBytes = Math.min(outlook.steadyBytes - load.liveBytes, ...compactors.map(keptBy));
   return {
-    revision: FIRST_REVISION,
+    // Something has always been written since a client's last event.
+    revision: FIRST_REVISION + 1,
     compacted: 1,
     published: 1,
     publishedAt: 0,

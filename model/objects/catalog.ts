@@ -83,7 +83,7 @@ export function createCatalog(setup: Pick<Setup, 'nodes' | 'resources'>): Catalo
 
 export function exists(collection: Collection, object: number): boolean {
   const revision = collection.revisions[object] as number | undefined;
-  return revision === undefined ? object >= 0 && object < collection.initial : revision !== DELETED;
+  return revision === undefined ? object !== NONE && object < collection.initial : revision !== DELETED;
 }
 
 /** An object's part in a digest. One that has never changed, or is gone, has none. */

@@ -66,7 +66,7 @@ function objectNamed(
   return (catalog.numbers[`object ${resource} ${namespace}/${name}`] ??= nextNamed(collection, perNode));
 }
 
-/** A name takes an object that exists while there are any; then numbers below NONE, as yet unwritten. */
+/** A name takes one of the declared objects while there are any, and then one numbered below NONE. */
 function nextNamed(collection: Collection, perNode: boolean): number {
   const place = collection.namedObjects++;
   return perNode || place >= collection.initial ? NONE - 1 - place : place;

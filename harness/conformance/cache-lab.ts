@@ -1,0 +1,69 @@
+/** What the rows about the watch cache have in common: the server that they were recorded on, and how a watch looks. */
+import { z } from 'zod';
+import { SECOND } from '../../model/kernel/units.ts';
+import type { ApiRequest } from '../../model/protocol.ts';
+import { labSetup, ModelLab } from './model-lab.ts';
+
+/** A request with no headers after this long is recorded as blocked. */
+export const BLOCKED_AFTER = 5 * SECOND;
+/** Far beyond any revision that a recording reaches. */
+export const FUTURE_VERSION = 1_000_000_000;
+
+export const serverFields = {
+  etcdCapable: z.boolean().default(true),
+  featureGates: z.record(z.string(), z.boolean()).default({}),
+};
+
+export const matchField = z
+  .enum(['unset', 'NotOlderThan', 'Exact'])
+  .default('unset')
+  .transform((match) => (match === 'unset' ? '' : match));
+
+export interface CacheServer {
+  readonly kubernetes: string;
+  readonly etcdCapable: boolean;
+  readonly featureGates: Readonly<Record<string, boolean>>;
+}
+
+export function cacheLab(
+  { kubernetes, etcdCapable, featureGates }: CacheServer,
+  pods: object,
+  nodes = 1,
+): ModelLab {
+  const gates = Object.entries(featureGates).map(([name, on]) => `${name}=${on}`);
+  const flags = {
+    'etcd-compaction-interval': '0',
+    ...(gates.length > 0 && { 'feature-gates': gates.join(',') }),
+  };
+  const cluster = {
+    kubernetesVersion: kubernetes,
+    nodes,
+    apiServers: { flags },
+    etcd: { version: etcdCapable ? '3.4.33' : '3.4.23', members: 1 },
+    resources: {
+      pods: { objectSize: 1024, writesPerSecond: 0, ...pods },
+      events: { objects: 0, createsPerSecond: 0 },
+    },
+  };
+  return new ModelLab(labSetup(cluster));
+}
+
+export interface WatchSoFar {
+  readonly events: number;
+  readonly bookmark: boolean;
+  readonly watchError?: number;
+  readonly stream: 'open' | 'closed' | 'broken';
+}
+
+export function watchSoFar(lab: ModelLab, watch: ApiRequest): WatchSoFar {
+  const initial = lab.seen('initial-events', watch).at(0);
+  const end = lab.seen('watch-end', watch).at(0);
+  return {
+    events: (initial?.view.count ?? 0) + lab.seen('watch-event', watch).length,
+    bookmark:
+      lab.seen('bookmark', watch).length > 0 ||
+      (initial !== undefined && watch.sendInitialEvents && watch.bookmarks),
+    watchError: end?.how === 'error' ? end.status : undefined,
+    stream: end === undefined ? 'open' : end.how === 'reset' ? 'broken' : 'closed',
+  };
+}
