@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import type { Command } from 'commander';
 import type { Cluster } from '../cluster/cluster.ts';
 import { loadCluster } from '../cluster/load.ts';
@@ -5,10 +6,13 @@ import { loadScenario, type Scenario } from '../cluster/scenario-file.ts';
 import { withRelease } from '../cluster/vary.ts';
 import { mergeResults } from '../report/merge.ts';
 import type { Result } from '../result.ts';
-import { replay } from '../search/replay.ts';
+import { replayOn } from '../search/replay.ts';
+import { withPool } from '../search/runner.ts';
 import { selectProperties } from '../search/select.ts';
+import { duration } from '../story/words.ts';
 import { loadBaseline, type ClusterOptions } from './cluster-argument.ts';
 import { deliver, prepareDelivery } from './deliver.ts';
+import { interruptibly } from './interrupt.ts';
 import { againstOption, kubernetesVersionOption, withResultOptions, type ResultOptions } from './options.ts';
 import { startProgress } from './progress.ts';
 
@@ -27,11 +31,42 @@ export function registerReplay(program: Command): void {
   withResultOptions(command).action(replayFiles);
 }
 
+interface Loaded {
+  readonly file: string;
+  readonly scenario: Scenario;
+  readonly baseline?: Cluster;
+}
+
 async function replayFiles(files: string[], options: ReplayOptions): Promise<void> {
-  const { kubernetesVersion, against } = options;
   const properties = selectProperties(options.property);
+  const loaded = await loadAll(files, options);
+  prepareDelivery(options);
+  await interruptibly(async (signal) => {
+    const bar = startProgress();
+    let done = 0;
+    const onTime = (seconds: number): void =>
+      bar.update(done / files.length, `${duration(seconds)} simulated`);
+    const results = await withPool(Math.min(files.length, availableParallelism()), (runner) => {
+      const replay = (scenario: Scenario): Promise<Result> =>
+        replayOn(runner, scenario, { properties, signal, onTime });
+      return Promise.all(
+        loaded.map(async ({ file, scenario, baseline }) => {
+          const result = await replay(scenario);
+          if (baseline) result.baseline = await replay({ ...scenario, cluster: baseline });
+          done++;
+          return files.length === 1 ? result : { ...result, name: file };
+        }),
+      );
+    }).finally(bar.stop);
+    await deliver({ ...mergeResults(results), command: 'replay' }, options);
+  });
+}
+
+/** Every file is read before any is run, so that a bad one is reported at once. */
+async function loadAll(files: string[], options: ReplayOptions): Promise<Loaded[]> {
+  const { kubernetesVersion, against } = options;
   const mended = options.cluster === undefined ? undefined : await loadCluster(options.cluster);
-  const loaded: { file: string; scenario: Scenario; baseline?: Cluster }[] = [];
+  const loaded: Loaded[] = [];
   for (const file of files) {
     const saved = await loadScenario(file);
     const given = mended ?? saved.cluster;
@@ -39,17 +74,5 @@ async function replayFiles(files: string[], options: ReplayOptions): Promise<voi
     const baseline = against === undefined ? undefined : await loadBaseline(given, against);
     loaded.push({ file, scenario: { ...saved, cluster }, baseline });
   }
-  prepareDelivery(options);
-
-  const bar = startProgress();
-  const results = loaded.map(({ file, scenario, baseline }, index): Result => {
-    bar.update(index / loaded.length, file);
-    const result = replay(scenario, { properties });
-    return baseline
-      ? { ...result, baseline: replay({ ...scenario, cluster: baseline }, { properties }) }
-      : result;
-  });
-  bar.stop();
-  const named = results.map((result, index) => ({ ...result, name: files[index] }));
-  await deliver(results.length === 1 ? results[0] : { ...mergeResults(named), command: 'replay' }, options);
+  return loaded;
 }

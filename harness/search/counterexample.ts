@@ -24,7 +24,7 @@ export interface Explanation {
 
 export interface Effort {
   readonly runner: Runner;
-  /** The model events to spend on the fleet and the values. With 0, nothing is shrunk at all. */
+  /** The model events to spend on the fleet and the values. */
   readonly events: number;
   /** Aborting it keeps the smallest trial so far. */
   readonly signal?: AbortSignal;
@@ -43,7 +43,7 @@ export async function explain(subject: Subject, failure: Failure, effort: Effort
       if (effort.signal?.aborted) return false;
       const outcome = await effort.runner.simulate({ ...jobOf(subject, trial), ...early }, [property]);
       spent += outcome.events;
-      return relevant(outcome).length > 0;
+      return relevant(outcome).length > 0 && !effort.signal?.aborted;
     };
     const cut = untilViolation(failure);
     return shrink((await fails(cut)) ? cut : failure.trial, {
@@ -55,9 +55,8 @@ export async function explain(subject: Subject, failure: Failure, effort: Effort
   };
 
   // Stopping early is a guess that nothing later takes the violation back, and the whole run checks it.
-  const attempts = effort.events > 0 ? [() => shrunk({ stopFor: offenders }), () => shrunk({})] : [];
-  for (const attempt of [...attempts, async () => failure.trial]) {
-    const job = jobOf(subject, await attempt());
+  for (const early of [{ stopFor: offenders }, {}]) {
+    const job = jobOf(subject, await shrunk(early));
     const outcome = await effort.runner.simulate({ ...job, narrate: true }, [property]);
     if (relevant(outcome).length === 0 || !outcome.narration) continue;
     const { cluster, seed } = job;

@@ -5,55 +5,87 @@ import { commandFaults } from '../cluster/check-commands.ts';
 import { resolveCluster } from '../cluster/resolve.ts';
 import type { Scenario } from '../cluster/scenario-file.ts';
 import type { Result } from '../result.ts';
-import { count } from '../story/words.ts';
+import { count, duration } from '../story/words.ts';
 import { secondsSince } from './ledger.ts';
-import { simulate, type Job } from './simulate.ts';
+import { remoteFor, simulatedSeconds } from './remote.ts';
+import type { Runner } from './runner.ts';
+import { simulate, type Job, type Outcome } from './simulate.ts';
 import { resultHeading } from './subject.ts';
 import { verdictsOfRun } from './verdicts.ts';
 
-export interface ReplayOptions extends Pick<Job, 'upgradeTo' | 'minDuration' | 'maxEvents'> {
+export interface ReplayOptions extends Pick<Job, 'minDuration' | 'maxEvents'> {
   readonly properties?: readonly Property[];
   /** False leaves out the story and the timeline, for a caller that wants only the verdicts. */
   readonly narrate?: boolean;
 }
 
-/** Runs one scenario as it stands. */
+export interface Supervision {
+  /** Aborting it gives a partial result, with what had happened so far. */
+  readonly signal?: AbortSignal;
+  readonly onTime?: (simulatedSeconds: number) => void;
+}
+
+const PROGRESS_MILLISECONDS = 100;
+
+/** Runs one scenario as it stands, in this thread. */
 export function replay(scenario: Scenario, options: ReplayOptions = {}): Result {
-  const { cluster, seed, commands, violates } = scenario;
-  const { properties = PROPERTIES, narrate = true, ...limits } = options;
+  const { job, properties, resultOf } = prepare(scenario, options);
+  return resultOf(simulate(job, properties));
+}
+
+/** The same on a runner. On one from `withPool`, a long run can be watched and interrupted. */
+export async function replayOn(
+  runner: Runner,
+  scenario: Scenario,
+  { signal, onTime, ...options }: ReplayOptions & Supervision = {},
+): Promise<Result> {
+  const { job, properties, resultOf } = prepare(scenario, options);
+  const remote = remoteFor(signal);
+  const ticker = setInterval(() => onTime?.(simulatedSeconds(remote)), PROGRESS_MILLISECONDS);
+  try {
+    return resultOf(await runner.simulate({ ...job, remote }, properties));
+  } finally {
+    clearInterval(ticker);
+  }
+}
+
+function prepare(
+  { cluster, seed, commands, violates, upgradeTo }: Scenario,
+  { properties = PROPERTIES, narrate = true, ...limits }: ReplayOptions,
+): { job: Job; properties: readonly Property[]; resultOf(outcome: Outcome): Result } {
+  const heading = resultHeading('replay', cluster, seed, upgradeTo);
+  // On a mended cluster a command may have lost its target, and that may be the only reason why it holds.
+  const idle = commandFaults(commands, resolveCluster(cluster).setup);
   const startedAt = performance.now();
-  const { findings, events, now, ended, narration } = simulate(
-    { cluster, seed, commands, narrate, ...limits },
-    properties,
-  );
-  const finished = ended === 'settled';
-  const verdicts = verdictsOfRun(properties, findings, { accepted: cluster.accepted, finished });
-  const isMended =
-    finished && verdicts.some(({ property, status }) => property === violates && status !== 'violated');
-  const notes = [
-    // On a mended cluster, a command may have lost its target, and that may be the only reason why it holds.
-    ...commandFaults(commands, resolveCluster(cluster).setup).map(
-      ({ message }) => `A command may do nothing: ${message}.`,
-    ),
-    ...(finished
-      ? []
-      : [`The run stopped at the bound of ${count(events, 'event')}, so nothing counts as held.`]),
-    ...(isMended
-      ? [`The scenario was saved as a violation of ${violates}, which it does not violate here.`]
-      : []),
-  ];
-  return {
-    ...resultHeading('replay', cluster, seed, options.upgradeTo),
-    complete: finished,
-    ...(notes.length > 0 && { notes }),
-    verdicts,
-    stats: {
-      runs: Number(finished),
-      unfinishedRuns: Number(!finished),
-      events,
-      simulatedSeconds: Math.round(now / SECOND),
-      wallSeconds: secondsSince(startedAt),
-    },
-    ...narration,
+
+  const resultOf = ({ findings, events, now, ended, narration }: Outcome): Result => {
+    const finished = ended === 'settled';
+    const verdicts = verdictsOfRun(properties, findings, { accepted: cluster.accepted, finished });
+    const isMended = verdicts.some(({ property, status }) => property === violates && status !== 'violated');
+    const ending = {
+      settled:
+        isMended && `The scenario was saved as a violation of ${violates}, which it does not violate here.`,
+      stopped: `Interrupted after ${duration(now / SECOND)} of simulated time, so nothing counts as held.`,
+      'event-bound': `The run stopped at the bound on events, after ${count(events, 'event')}, so nothing counts as held.`,
+    }[ended];
+    const notes = [
+      ...idle.map(({ message }) => `A command may do nothing: ${message}.`),
+      ...(ending ? [ending] : []),
+    ];
+    return {
+      ...heading,
+      complete: finished,
+      ...(notes.length > 0 && { notes }),
+      verdicts,
+      stats: {
+        runs: Number(finished),
+        unfinishedRuns: Number(!finished),
+        events,
+        simulatedSeconds: Math.round(now / SECOND),
+        wallSeconds: secondsSince(startedAt),
+      },
+      ...narration,
+    };
   };
+  return { job: { cluster, seed, commands, upgradeTo, narrate, ...limits }, properties, resultOf };
 }

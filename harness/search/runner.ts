@@ -25,7 +25,14 @@ export async function withRunner<Value>(
   workers: number = availableParallelism(),
   use: (runner: Runner) => Promise<Value>,
 ): Promise<Value> {
-  if (workers === 1) return use(IN_THIS_THREAD);
+  return workers === 1 ? use(IN_THIS_THREAD) : withPool(workers, use);
+}
+
+/** Even one worker leaves the calling thread free, to hear Ctrl-C in the middle of a long run. */
+export async function withPool<Value>(
+  workers: number,
+  use: (runner: Runner) => Promise<Value>,
+): Promise<Value> {
   const { Piscina } = await import('piscina');
   const pool = new Piscina({
     ...workerEntry(),

@@ -7,6 +7,7 @@ import { DEFAULT_RUNS, DEFAULT_SEED, SHRINK_EVENTS } from './defaults.ts';
 import { startInquiry } from './inquiry.ts';
 import { secondsSince, startLedger } from './ledger.ts';
 import { exhaustivePlan, randomPlan, runsOf, type Shard } from './plan.ts';
+import { remoteFor } from './remote.ts';
 import { IN_THIS_THREAD, type Runner } from './runner.ts';
 import { resultHeading, subjectOf } from './subject.ts';
 import { sweep } from './sweep.ts';
@@ -62,9 +63,12 @@ export async function search(cluster: Cluster, options: SearchOptions = {}): Pro
       runs: made,
       shrinking: inquiries.filter((inquiry) => inquiry.isShrinking()).map(({ property }) => property.name),
     });
+  const remote = remoteFor(signal);
   const reporting: Runner = {
     workers: runner.workers,
-    simulate: (job, judged) => runner.simulate(job, judged).finally(report),
+    // An interrupt cuts every run short, except those that tell what was found.
+    simulate: (job, judged) =>
+      runner.simulate(job.narrate ? job : { ...job, remote }, judged).finally(report),
   };
   const effort = { runner: reporting, events: SHRINK_EVENTS, signal };
   const inquiries = properties.map((property) =>
@@ -79,6 +83,7 @@ export async function search(cluster: Cluster, options: SearchOptions = {}): Pro
     runner: reporting,
     shouldStop: () => signal?.aborted === true || (made > 0 && secondsSince(startedAt) >= seconds),
     onAttempt(attempt) {
+      if ('outcome' in attempt && attempt.outcome.ended === 'stopped') return;
       made++;
       ledger.add(attempt);
       if (!('outcome' in attempt)) return;

@@ -9,6 +9,7 @@ import { resolveCluster } from '../cluster/resolve.ts';
 import { startStory } from '../story/story.ts';
 import { startTimeline } from '../story/timeline.ts';
 import type { Story, Timeline } from '../story/types.ts';
+import { checkIn, type Remote } from './remote.ts';
 
 export interface Job {
   readonly cluster: Cluster;
@@ -22,6 +23,7 @@ export interface Job {
   readonly upgradeTo?: string;
   readonly minDuration?: Micros;
   readonly maxEvents?: number;
+  readonly remote?: Remote;
 }
 
 export interface Outcome {
@@ -37,7 +39,7 @@ export interface Outcome {
 const LOOK_EVERY = 5 * SECOND;
 
 export function simulate(job: Job, properties: readonly Property[]): Outcome {
-  const { seed, commands, stopFor, minDuration, maxEvents } = job;
+  const { seed, commands, stopFor, minDuration, maxEvents, remote } = job;
   const { setup, budgets } = resolveCluster(job.cluster, { upgradeTo: job.upgradeTo });
   const judge = startJudging(properties, budgets);
   const story = job.narrate ? startStory(setup, commands) : undefined;
@@ -47,11 +49,11 @@ export function simulate(job: Job, properties: readonly Property[]): Outcome {
   let seenUntil = 0;
   let nextLook = LOOK_EVERY;
   const hasFailed = (): boolean => {
-    if (seenUntil < nextLook) return false;
+    if (!stopFor || seenUntil < nextLook) return false;
     nextLook = seenUntil + LOOK_EVERY;
     return judge
       .finish(seenUntil)
-      .some(({ violations }) => violations.some(({ offender }) => stopFor?.includes(offender)));
+      .some(({ violations }) => violations.some(({ offender }) => stopFor.includes(offender)));
   };
   const { events, now, ended } = run(
     { setup, seed, commands },
@@ -63,7 +65,7 @@ export function simulate(job: Job, properties: readonly Property[]): Outcome {
         seenUntil = batch.at(-1)?.at ?? seenUntil;
       },
       samples: job.narrate,
-      stopWhen: stopFor && hasFailed,
+      stopWhen: () => (remote !== undefined && checkIn(remote, seenUntil)) || hasFailed(),
       onChanges: story?.noteChanges,
       minDuration,
       maxEvents,

@@ -16,7 +16,7 @@ export interface Sweep {
   readonly runs: Iterator<number, void>;
   readonly properties: readonly Property[];
   readonly runner: Runner;
-  /** Asked before each run. Those under way are finished, so that no run is missing below the last. */
+  /** Asked before each run. */
   shouldStop(): boolean;
   /** Called in the order of the runs, whatever order they end in. */
   onAttempt(attempt: Attempt): void;

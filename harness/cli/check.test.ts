@@ -1,0 +1,70 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { HERD } from '../search/testing/clusters.ts';
+import { runCli, scratchFolder } from './testing/run-cli.ts';
+
+const SPIKE_ONLY = ['--property', 'bounded-etcd-load', '--exhaustive', '2'];
+
+async function check(cluster, ...args: string[]) {
+  const inFolder = scratchFolder({ 'cluster.json': cluster });
+  const common = [inFolder('cluster.json'), '--workers', '1', '--output-dir', inFolder('out')];
+  return { inFolder, ...(await runCli('check', ...common, ...args)) };
+}
+
+test('a violation gives 1, and a counterexample that replays until the cluster is mended', async () => {
+  const { status, stdout, inFolder } = await check(HERD, ...SPIKE_ONLY, '-o', 'json');
+  expect(status).toBe(1);
+  expect(stdout).toBe(readFileSync(inFolder('out', 'result.json'), 'utf8'));
+  const { file } = JSON.parse(stdout).verdicts[0].counterexample;
+  const replayed = await runCli(
+    'replay',
+    file,
+    '--against',
+    '1.37',
+    '-o',
+    'json',
+    '--output-dir',
+    inFolder('out'),
+  );
+  const result = JSON.parse(replayed.stdout);
+  expect(replayed.status).toBe(1);
+  expect([result, result.baseline].map(({ verdicts }) => verdicts[0].status)).toEqual(['violated', 'held']);
+  expect(existsSync(file)).toBe(true);
+});
+
+test('a baseline is told, and has no effect on the exit status', async () => {
+  const { status, stdout } = await check(
+    HERD,
+    ...SPIKE_ONLY,
+    '--kubernetes-version',
+    '1.37',
+    '--against',
+    '1.30',
+  );
+  expect(stdout).toContain('11 kubelets listed pods from etcd, 11 copies');
+  expect(status).toBe(0);
+});
+
+test('a named property that was not exercised gives 1', async () => {
+  const { status } = await check(HERD, '--property', 'aggregated-isolated', '--runs', '1');
+  expect(status).toBe(1);
+});
+
+test.each([
+  [['--runs', '0'], 'Expected a whole number from 1'],
+  [['--runs', '1e3'], 'Expected a whole number from 1'],
+  [['--shard', '0/4'], 'i from 1 to n'],
+  [['--shard', '5/4'], 'i from 1 to n'],
+  [['--time', '30'], 'a duration with a unit'],
+  [['--exhaustive', '2', '--runs', '5'], 'cannot be used with'],
+  [['--property', 'no-retry-strom'], 'did you mean "no-retry-storm"?'],
+  [['--kubernetes-version', '1.29'], '1.30 to 1.37'],
+  [['--against', '1.3'], '1.30 to 1.37'],
+  [['--against', 'absent.yaml'], 'absent.yaml'],
+  [['--output-dir', 'package.json/out', '--time', '1h'], 'package.json/out'],
+])('%j gives 2 and says why', async (args, cause) => {
+  const { status, stdout, stderr } = await check(HERD, ...args);
+  expect({ status, stdout }).toEqual({ status: 2, stdout: '' });
+  expect(stderr).toContain(cause);
+  expect(stderr).not.toContain('    at ');
+});

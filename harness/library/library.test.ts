@@ -1,0 +1,111 @@
+import { describe, expect, test } from 'vitest';
+import { HERD, SPIKE } from '../search/testing/clusters.ts';
+import { check, replay } from './index.ts';
+import { initialState, run, step } from './model.ts';
+import './vitest.ts';
+
+const NEWER = { ...HERD, kubernetesVersion: '1.37' };
+
+/** Violated whenever a kubelet is stopped. */
+const untouched = (severity = 'must') => ({
+  name: 'kubelets-untouched',
+  severity,
+  statement: 'No kubelet is stopped.',
+  needs: ['process'],
+  monitor() {
+    const violations = [];
+    const process = ({ at, client, state }) => {
+      if (client !== 'kubelet' || state !== 'stopped') return;
+      violations[0] ??= {
+        at,
+        offender: client,
+        reason: 'a kubelet was stopped',
+        measured: 1,
+        budget: 0,
+        unit: 'stops',
+      };
+    };
+    return { on: { process }, finish: () => ({ exercised: true, violations: [...violations] }) };
+  },
+});
+
+describe('check', () => {
+  test("searches and shrinks against a user's own property", async () => {
+    const result = await check(HERD, {
+      runs: 5,
+      properties: [untouched('should')],
+      only: ['kubelets-untouched'],
+    });
+    const { commands, cluster } = result.verdicts[0].counterexample!.scenario;
+    expect([commands.map(({ type }) => type), cluster.nodes]).toEqual([['restart-clients'], 1]);
+    expect(result).toHold();
+    expect(result).not.toHold({ strict: true });
+    expect(result).not.toHold('kubelets-untouched');
+  });
+
+  test('a monitor that throws does not hold', async () => {
+    const monitor = () => ({ on: {}, finish: () => JSON.parse('{') });
+    const result = await check(HERD, { runs: 1, properties: [{ ...untouched(), monitor }] });
+    expect(() => expect(result).toHold()).toThrow(/the result is partial[^]*JSON/);
+  });
+
+  test.each([
+    [{ run: 5 }, 'did you mean "runs"?'],
+    [{ runs: 0 }, 'options.runs'],
+    [{ properties: ['no-retry-storm'] }, 'chosen by name with "only"'],
+    [{ properties: [{ ...untouched(), name: 'no-retry-storm' }] }, 'two properties are named'],
+    [{ only: ['kubelets-untouched'] }, 'there is no property'],
+  ])('refuses %j', async (options, cause) => {
+    await expect(check(HERD, options)).rejects.toThrow(cause);
+  });
+});
+
+describe('replay', () => {
+  test('fails with the story until the cluster is mended', async () => {
+    const result = await replay(SPIKE);
+    expect(() => expect(result).toHold()).toThrow(
+      /bounded-etcd-load is violated[^]*16 kubelets listed pods from etcd/,
+    );
+    expect(await replay(SPIKE, { cluster: NEWER })).toHold('bounded-etcd-load');
+  });
+
+  test('insists on the property that the scenario was saved for', async () => {
+    const saved = { ...SPIKE, cluster: NEWER, violates: 'kubelets-untouched' };
+    await expect(replay(saved)).rejects.toThrow('give that property');
+    expect(await replay(saved, { properties: [untouched('should')] })).not.toHold();
+  });
+
+  test('says when a command has lost its target', async () => {
+    const commands = [{ type: 'restart-clients', client: 'agent' }];
+    const saved = { ...SPIKE, commands, cluster: { ...HERD, clients: [{ name: 'agent' }] } };
+    expect((await replay(saved, { cluster: HERD })).notes![0]).toContain('the cluster has no client "agent"');
+  });
+});
+
+test('a mistake in a test does not pass as a violation', () => {
+  expect(() => expect(Promise.resolve()).not.toHold()).toThrow('is an await missing?');
+  expect(() => expect({ kind: 'Result', verdicts: [] }).not.toHold('x')).toThrow('no verdict on "x"');
+});
+
+describe('the model', () => {
+  const cluster = { ...HERD, nodes: 1 };
+
+  test('steps through what a run yields', () => {
+    const commands = [{ type: 'restart-clients' }, { type: 'wait', seconds: 1 }];
+    const first = step(initialState(cluster, 3), commands[0]);
+    const stepped = [...first.observations, ...step(first, commands[1]).observations];
+    const { observations, finished } = run({ cluster, seed: 3, commands });
+    const start = initialState(cluster, 3).observations.length;
+    expect(stepped.length).toBeGreaterThan(10);
+    expect(observations.slice(start, start + stepped.length)).toEqual(stepped);
+    expect(finished).toBe(true);
+  });
+
+  test('refuses a command that would do nothing', () => {
+    const state = initialState(cluster);
+    expect(() => step(state, { type: 'restart-clients', client: 'kubelt' })).toThrow(
+      'did you mean "kubelet"?',
+    );
+    expect(() => step(state, { type: 'wait' })).toThrow('seconds: is required');
+  });
+});
