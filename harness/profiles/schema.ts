@@ -1,11 +1,15 @@
 /** A profile as users write it: inline in a cluster file, or as a file of its own. */
 import { z } from 'zod';
 import { ACTIONS, BACKOFF_RESETS, NAMED_FAULTS, PLACES, type Fault } from '../../model/clients/profile.ts';
+import { STANDBY_JITTER } from '../../model/clients/leader-election.ts';
+import { clientGo } from '../../model/clients/profiles/go.ts';
+import { RELEASE_NAMES, releaseOf } from '../../model/versions.ts';
 import { HOUR, MILLISECOND, SECOND } from '../../model/kernel/units.ts';
 import {
   boolean,
   decimal,
   duration,
+  formatDuration,
   integer,
   parseDuration,
   parseNumber,
@@ -161,14 +165,36 @@ const informer = z.strictObject({
   extraLoopInterval: optional(timerOrOff, 'While 410s go on, one more loop starts this often; 0 for never.'),
 });
 
-const leaderElection = z.strictObject({
-  leaseDuration: optional(period, 'How long a standby waits for an unchanged lease.'),
-  renewDeadline: optional(period, 'How long a leader tries to renew before it exits.'),
-  retryPeriod: optional(period, 'The time between renewals, and between attempts.'),
-  requestTimeout: optional(period, 'The timeout of each request for the lease.'),
-  release: optional(z.enum(['none', 'update', 'get-then-update']), 'What a leader sends before it exits.'),
-  standbyWatches: optional(boolean(), 'Standbys run their informers too.'),
-});
+const leaderElection = z
+  .strictObject({
+    leaseDuration: optional(period, 'How long a standby waits for an unchanged lease.'),
+    renewDeadline: optional(period, 'How long a leader tries to renew before it exits.'),
+    retryPeriod: optional(period, 'The time between renewals, and between attempts.'),
+    requestTimeout: optional(period, 'The timeout of each request for the lease.'),
+    release: optional(z.enum(['none', 'update', 'get-then-update']), 'What a leader sends before it exits.'),
+    standbyWatches: optional(boolean(), 'Standbys run their informers too.'),
+  })
+  .superRefine((written, context) => {
+    // Every built-in profile has client-go's timings. client-go does not start with either of these faults.
+    const usual = clientGo(releaseOf(RELEASE_NAMES[0])).leaderElection;
+    const lengthOf = (field: 'leaseDuration' | 'renewDeadline' | 'retryPeriod'): number =>
+      parseDuration(written[field]) ?? usual[field];
+    const deadline = lengthOf('renewDeadline');
+    if (lengthOf('leaseDuration') <= deadline) {
+      refuse(
+        context,
+        'leaseDuration',
+        `must be longer than renewDeadline, which is ${formatDuration(deadline)}`,
+      );
+    }
+    if (lengthOf('retryPeriod') * STANDBY_JITTER >= deadline) {
+      refuse(
+        context,
+        'retryPeriod',
+        `times ${STANDBY_JITTER} must be shorter than renewDeadline, which is ${formatDuration(deadline)}`,
+      );
+    }
+  });
 
 const lifecycle = z.strictObject({
   cacheSyncTimeout: optional(time, 'It exits when an informer has not synced by then; 0 for never.'),

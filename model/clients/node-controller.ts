@@ -76,6 +76,11 @@ function sendNextWrite(world: ClientWorld, firstCaller: number): void {
   const controller = world.fleet.nodeController;
   const { collections, selections } = world.catalog;
   while (controller.lost.length > 0) {
+    const heardFromSince = controller.written === 0 && controller.due[controller.lost[0]] !== NEVER;
+    if (heardFromSince) {
+      controller.lost.shift();
+      continue;
+    }
     const kind = Math.min(controller.written, POD_WRITES);
     const loop = world.fleet.loops[firstCaller + kind];
     const collection = collections[selections[loop.caller.selection].resource];

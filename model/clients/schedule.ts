@@ -20,11 +20,9 @@ export function stepped(...steps: Micros[]): Schedule {
 
 export function exponential(first: Micros, factor: number, max: Micros, jitter = 0): Schedule {
   const steps = [Math.min(first, max)];
-  for (
-    let step = first * factor;
-    steps[steps.length - 1] < max && steps.length < MOST_STEPS;
-    step *= factor
-  ) {
+  const grows = first > 0 && factor > 1;
+  for (let step = first; grows && step < max && steps.length < MOST_STEPS;) {
+    step *= factor;
     steps.push(Math.min(Math.round(step), max));
   }
   return { steps, jitter, ticks: false };
