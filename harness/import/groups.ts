@@ -1,0 +1,72 @@
+/** Sorts the senders of audit logs into the groups that a cluster file calls clients. */
+import { KUBELET_USER } from '../audit-log/senders.ts';
+import { storedHabits } from './habits.ts';
+import type { Survey } from './survey.ts';
+import { replicasOf, type Habit, type Sender } from './traffic.ts';
+
+/** Fewer users than this that differ only in a number are kept apart. */
+const FEWEST_NUMBERED = 5;
+
+export interface Group {
+  readonly sender: Sender;
+  readonly replicas: number;
+  readonly habits: Habit[];
+}
+
+/** The built-in client that plays this sender's part. */
+export function componentOf({ user, program }: Sender): string | undefined {
+  if (user === KUBELET_USER) return 'kubelet';
+  if (user === 'system:kube-scheduler') return 'kube-scheduler';
+  const isController =
+    program === 'kube-controller-manager' && user.startsWith('system:serviceaccount:kube-system:');
+  return isController || user === 'system:kube-controller-manager' ? 'kube-controller-manager' : undefined;
+}
+
+/** One group for each sender, but one for all of `ci-1`, `ci-2` and so on. */
+export function groupsIn({ traffic }: Survey): Group[] {
+  const families = new Map<string, Sender[]>();
+  for (const sender of traffic.senders.values()) {
+    if (sender.user === 'system:apiserver' || sender.user === '') continue;
+    const key = `${numbered(sender.user)}\n${sender.program}`;
+    families
+      .set(key, families.get(key) ?? [])
+      .get(key)
+      ?.push(sender);
+  }
+  return [...families.values()].flatMap((family) =>
+    family.length >= FEWEST_NUMBERED
+      ? joinedFamily(family)
+      : family.map((sender) => ({
+          sender,
+          replicas: Math.max(1, replicasOf(sender)),
+          habits: storedHabits(sender.habits.values()),
+        })),
+  );
+}
+
+function numbered(name: string): string {
+  return name.replace(/\d+/g, '$$(INDEX)');
+}
+
+function joinedFamily(family: readonly Sender[]): Group {
+  const [first] = family;
+  const differs = (position: number): boolean =>
+    family.some(({ user }) => user.match(/\d+/g)?.[position] !== first.user.match(/\d+/g)?.[position]);
+  let position = 0;
+  const user = first.user.replace(/\d+/g, (digits) => (differs(position++) ? '$(INDEX)' : digits));
+  const habits = new Map<string, Habit>();
+  for (const sender of family) {
+    for (const [key, habit] of sender.habits) {
+      const isOwn = (namespace: string): boolean =>
+        namespace !== '' && sender.user.startsWith(`system:serviceaccount:${namespace}:`);
+      const targets = habit.targets.map((target) =>
+        isOwn(target.namespace) ? { ...target, namespace: user.split(':')[2] } : target,
+      );
+      const sum = habits.get(key) ?? { ...habit, targets, received: 0, completed: 0, refused: 0 };
+      for (const tally of ['received', 'completed', 'refused'] as const) sum[tally] += habit[tally];
+      habits.set(key, sum);
+    }
+  }
+  const replicas = family.reduce((sum, sender) => sum + Math.max(1, replicasOf(sender)), 0);
+  return { sender: { ...first, user }, replicas, habits: storedHabits(habits.values()) };
+}

@@ -1,0 +1,34 @@
+/** The text that a `/metrics` endpoint serves. */
+
+export interface MetricSample {
+  readonly name: string;
+  readonly labels: ReadonlyMap<string, string>;
+  readonly value: number;
+  /** Milliseconds since 1970, when the line has them. */
+  readonly timestamp?: number;
+}
+
+const SAMPLE = /^\s*([a-zA-Z_:][\w:]*)(?:\s*\{(.*)\}\s*|\s+)(\S+)(?:\s+(-?[\d.]+))?\s*$/;
+const LABEL = /(\w+)\s*=\s*"([^"\\]*(?:\\.[^"\\]*)*)"/g;
+
+export function looksLikeMetrics(head: string): boolean {
+  return /^# (HELP|TYPE) [a-z]\w*_\w+ |^(apiserver|etcd|kubernetes)_\w+(\{.*\})? +[-\d]/m.test(head);
+}
+
+/** Undefined for a comment, a line that is no sample, or a metric that is not wanted. */
+export function metricSampleOf(line: string, wanted: ReadonlySet<string>): MetricSample | undefined {
+  if (!wanted.has(/[\w:]*(?=[\s{]|$)/y.exec(line.trimStart())?.[0] ?? '')) return undefined;
+  const [, name, labels = '', value, timestamp] = SAMPLE.exec(line) ?? [];
+  if (!Number.isFinite(Number(value))) return undefined;
+  return {
+    name,
+    labels: new Map([...labels.matchAll(LABEL)].map(([, key, text]) => [key, text.replace(/\\(.)/g, '$1')])),
+    value: Number(value),
+    timestamp: timestamp === undefined ? undefined : Number(timestamp),
+  };
+}
+
+/** `pods`, or `plural.group`. From 1.34 the group has a label of its own. */
+export function resourceOf({ labels }: Pick<MetricSample, 'labels'>): string {
+  return [labels.get('resource'), labels.get('group')].filter(Boolean).join('.');
+}

@@ -1,0 +1,65 @@
+/** Puts the warnings about flow control on the lines of the objects and clients that they are about. */
+import { flowControlConfig } from '../../model/apf/config.ts';
+import type { Release } from '../../model/versions.ts';
+import { settingsOf } from '../cluster/flags/apiserver.ts';
+import { problemAt, type FoundObject } from '../import/objects.ts';
+import { valuesOf, type FlagMap } from '../import/settle-flags.ts';
+import type { Problem } from '../input-error.ts';
+import { quote } from '../input/suggest.ts';
+import type { PlacedClient } from './cluster-file.ts';
+import { flowControlWarnings } from './flow-control.ts';
+
+interface Surroundings {
+  readonly objects: readonly FoundObject[];
+  readonly clients: readonly PlacedClient[];
+  readonly release: Release;
+  readonly flags: FlagMap;
+  /** Whether every object could be read. */
+  readonly complete: boolean;
+}
+
+export function riskyFlowControl({ objects, clients, release, flags, complete }: Surroundings): Problem[] {
+  const schemas = objects.flatMap(({ manifest }) => (manifest.kind === 'FlowSchema' ? manifest : []));
+  const levels = objects.flatMap(({ manifest }) =>
+    manifest.kind === 'PriorityLevelConfiguration' ? manifest : [],
+  );
+  const settings = settingsOf(valuesOf(flags));
+  const config = flowControlConfig({
+    ...settings,
+    release,
+    schemas,
+    levels,
+    enabled: settings.priorityAndFairness,
+  });
+  const leaseHolders = clients
+    .filter(({ client }) => client.leaderElection)
+    .map(({ client: { name, groups = [], user: written = `system:serviceaccount:default:${name}` } }) => {
+      const user = written.replaceAll('$(INDEX)', '0').replaceAll('$(NODE_NAME)', 'node-0');
+      return {
+        client: name,
+        user,
+        groups,
+        namespace: /^system:serviceaccount:([^:]+):/.exec(user)?.[1] ?? 'kube-system',
+      };
+    });
+
+  return flowControlWarnings({ release, schemas, levels, config, leaseHolders }).flatMap(
+    ({ kind, name, field = '', message }) => {
+      // A level that seems to be missing or unused may be in an object that has an error.
+      if (!complete && (kind !== 'FlowSchema' || field === 'spec.priorityLevelConfiguration.name')) return [];
+      const object = objects.find(
+        ({ manifest }) => manifest.kind === kind && manifest.metadata.name === name,
+      );
+      if (object) return problemAt(object.document, field, message);
+      const owner =
+        kind === 'client'
+          ? clients.find(({ client }) => client.name === name)?.document.locate([field])
+          : undefined;
+      // A default object has no line. What changed it is among the user's objects or flags.
+      const place = owner ?? objects.at(0)?.document.locate() ?? [...flags.values()].at(0)?.place;
+      return place
+        ? { file: place.file, line: place.line, message: `${kind} ${quote(name)}: ${message}` }
+        : [];
+    },
+  );
+}
