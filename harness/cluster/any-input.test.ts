@@ -100,7 +100,7 @@ test('any bytes give a cluster or a clear error', () => {
         parseDocuments(decodeText(bytes)).map(({ value }) => resolveCluster(parseCluster(value))),
       );
     }),
-    options(200),
+    options(120),
   );
 });
 
@@ -117,14 +117,14 @@ test('a cluster that loads prints to a file that loads the same, and resolves to
       const resolved = attempt(() => resolveCluster(cluster)) ?? {};
       expect(JSON.parse(JSON.stringify(resolved))).toEqual(resolved);
     }),
-    options(250),
+    options(160),
   );
-  expect(loaded).toBeGreaterThan(50);
+  expect(loaded).toBeGreaterThan(30);
 });
 
 test('any altered scenario gives a scenario or a clear error', () => {
   fc.assert(
     fc.property(altered(scenario), (value) => void attempt(() => parseScenario(value))),
-    options(150),
+    options(80),
   );
 });

@@ -153,6 +153,13 @@ describe('resources', () => {
     );
   });
 
+  test('the order of their keys plays no part', () => {
+    const resources = { 'b.example.com': {}, 'a.example.com': {} };
+    expect(setupOf({ resources })).toEqual(
+      setupOf({ resources: Object.fromEntries(Object.entries(resources).reverse()) }),
+    );
+  });
+
   test('each namespace that a client names is a different one', () => {
     const poll = (namespace: string) => ({ resource: 'deployments', namespace, interval: '1s' });
     const clients = [

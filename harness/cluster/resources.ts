@@ -61,7 +61,9 @@ export function declarationsOf(cluster: Cluster, settings: ApiServerSettings): D
     ...settings.overrides.map(({ resource }) => resource),
   ].filter((name) => BUILT_IN_RESOURCES.has(name));
 
-  return [...new Set([...ALWAYS_PRESENT, ...written.keys(), ...crds.keys(), ...mentioned])].map((name) => {
+  // Sorted, so that a tool that reorders the keys of a file does not change its runs.
+  const others = [...written.keys(), ...crds.keys(), ...mentioned].sort();
+  return [...new Set([...ALWAYS_PRESENT, ...others])].map((name) => {
     const { key = name, spec = {} } = written.get(name) ?? {};
     const { group } = splitName(name);
     const crd = crds.get(name);

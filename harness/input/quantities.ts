@@ -49,7 +49,7 @@ export function parseQuantity(value: unknown): number | undefined {
 }
 
 /** Reads `2%` or `0.02` as 0.02. */
-export function parseShare(value: unknown): number | undefined {
+function parseShare(value: unknown): number | undefined {
   const match = PERCENT_PATTERN.exec(textOf(value));
   return match ? finite(Number(match[1]) / 100) : parseNumber(value);
 }
@@ -144,7 +144,7 @@ export const integer = (range: Range = {}): z.ZodType<number> => numeric('intege
 export const decimal = (range: Range = {}): z.ZodType<number> => numeric('number', range);
 
 /** A whole number, or a word such as `all`. */
-export function integerOr<Word extends string>(words: Word[], range: Range): z.ZodType<number | Word> {
+export function integerOr<const Word extends string>(words: Word[], range: Range): z.ZodType<number | Word> {
   const number = integer(range);
   const json = { anyOf: [{ enum: words }, { type: 'integer', minimum: range.min ?? 0, maximum: range.max }] };
   return scalar<number | Word>(json, (value, refuse) => {

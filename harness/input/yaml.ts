@@ -23,6 +23,14 @@ const TEMPLATE_ACTION = /^[^"'#\n]*?\{\{/m;
 const QUOTED_HELM_VALUE =
   /^[ -]*(?:name|namespace|user): +["']\{\{-? *(?:\$?\.(?:Values|Release|Chart)\b|include )/m;
 
+/** What editors and web pages leave in a file. The parser's own words for these name neither line nor cause. */
+const STRAY_TEXT = [
+  [/^ *```/m, 'has a Markdown code fence; remove it'],
+  [/^[ -]*(?:[\w.-]+:)?\u00a0/m, 'has a no-break space where YAML needs a plain one'],
+  [/^ *\/[/*]/m, 'has a comment that YAML and JSON do not allow; remove it, or begin it with #'],
+  [/^ *\t[ \t]*[\w-]/m, 'is indented with a tab; YAML allows only spaces'],
+] as const;
+
 export async function readDocuments(file: string): Promise<InputDocument[]> {
   return parseDocuments(await readText(file), displayName(file));
 }
@@ -47,7 +55,9 @@ export function parseDocuments(text: string, file?: string): InputDocument[] {
   };
   const reading = startReading();
   const documents: InputDocument[] = [];
+  let malformed = false;
   const syntaxFault = (error: YAMLError): void => {
+    malformed = true;
     reading.faults.push({ offset: error.pos[0], message: describeSyntax(error) });
   };
   // Repeated keys are found while reading values: the library's own check is quadratic.
@@ -66,6 +76,11 @@ export function parseDocuments(text: string, file?: string): InputDocument[] {
     throw new InputError([{ ...placeOf(text.indexOf('{{', template.index)), message }]);
   }
   if (reading.faults.length === 0) return documents;
+  const stray = STRAY_TEXT.flatMap(([pattern, message]) => {
+    const offset = text.search(pattern);
+    return offset < 0 ? [] : [{ ...placeOf(offset), message }];
+  });
+  if (stray.length > 0 && malformed) throw new InputError(stray);
   // One slip in the syntax sets off several errors on its line.
   const byLine = new Map<number | undefined, Problem>();
   for (const { offset, message } of reading.faults) {
@@ -88,8 +103,7 @@ function* tokens(text: string, lines: LineCounter, placeOf: (offset: number) => 
   yield* parser.end();
 }
 
-function describeSyntax({ code, message }: YAMLError): string {
-  if (code === 'TAB_AS_INDENT') return 'is indented with a tab; YAML allows only spaces';
+function describeSyntax({ message }: YAMLError): string {
   // Some of the library's messages go on to quote the source, which may hold a key.
   const [cause] = message.split(/: (?=\S)|\n|(?<=escape sequence) /);
   return `is not valid YAML or JSON: ${cause.slice(0, 200).replace(/\p{Cc}/gu, ' ')}`;
