@@ -7,7 +7,7 @@ import { estimateWork, UNCOUNTED } from '../../model/apf/work.ts';
 import { routeRead, type Route } from '../../model/cache/routing.ts';
 import { MILLISECOND } from '../../model/kernel/units.ts';
 import type { ResourceSetup, Setup } from '../../model/setup.ts';
-import { fullName } from '../cluster/built-in-resources.ts';
+import { BUILT_IN_RESOURCES, fullName } from '../cluster/built-in-resources.ts';
 import type { Cluster } from '../cluster/cluster.ts';
 import { settingsOf } from '../cluster/flags/apiserver.ts';
 import { manifestsOfKind } from '../cluster/manifests.ts';
@@ -51,7 +51,10 @@ interface Routed extends Question {
 export type RequestExplanation = Routed &
   ({ readonly bypass: true } | ({ readonly bypass: false } & Admission));
 
-type Storage = Pick<ResourceSetup, 'cached' | 'objects' | 'objectBytes'> & { readonly aggregated: boolean };
+type Storage = Pick<ResourceSetup, 'cached' | 'objects' | 'objectBytes'> & {
+  readonly aggregated: boolean;
+  readonly clusterScoped: boolean;
+};
 
 const WRITE_VERBS = ['create', 'update', 'patch', 'delete', 'deletecollection'];
 /** Their objects are questions, answered and never stored. */
@@ -108,15 +111,22 @@ function storageOf(
   const aggregated =
     setup.resources.some(({ group, servedBy }) => group === apiGroup && servedBy === 'aggregated') ||
     manifestsOfKind(cluster, 'APIService').some(({ spec }) => spec.group === apiGroup);
-  if (declared && !aggregated) return { ...declared, aggregated };
+  if (declared && !aggregated) return { ...declared, aggregated, clusterScoped: declared.namespaces === 0 };
+  const clusterScoped = BUILT_IN_RESOURCES.get(name)?.clusterScoped ?? false;
   const { watchCache, uncached } = settingsOf(cluster.apiServers?.flags);
-  return { cached: watchCache && !uncached.includes(name), objects: UNCOUNTED, objectBytes: 0, aggregated };
+  return {
+    cached: watchCache && !uncached.includes(name),
+    objects: UNCOUNTED,
+    objectBytes: 0,
+    aggregated,
+    clusterScoped,
+  };
 }
 
 function routesOf(
   { options }: ParsedRequest,
   { verb, namespace }: ResourceAttributes,
-  { cached, aggregated }: Storage,
+  { cached, aggregated, clusterScoped }: Storage,
   { server }: Setup,
 ): Routed['servedBy'] {
   const always = (route: ServedBy): Routed['servedBy'] => ({ warm: route, warming: route });
@@ -131,7 +141,7 @@ function routesOf(
     verb,
     match,
     continueAt: options.continues ? 1 : 0,
-    singleObject: options.namePinned && namespace !== '',
+    singleObject: options.namePinned && (namespace !== '' || clusterScoped),
   } as const;
   // Any version that the request names is taken to be a recent one.
   const revision = Math.max(1, options.resourceVersion);
