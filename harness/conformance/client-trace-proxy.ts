@@ -17,7 +17,7 @@ export interface Seen extends Traced {
   answeredAt: number;
 }
 
-export class Proxy {
+export class ScriptedProxy {
   /** The requests for the faulted resource that reached the proxy. */
   readonly seen: Seen[] = [];
   readonly watches = new Set<ApiRequest>();

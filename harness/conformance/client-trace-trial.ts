@@ -12,7 +12,7 @@ import { MILLISECOND, NEVER, SECOND, seconds, type Micros } from '../../model/ke
 import { createCatalog } from '../../model/objects/catalog.ts';
 import { sameObjects } from '../../model/objects/view.ts';
 import type { ClientSetup, Setup } from '../../model/setup.ts';
-import { DELIVERY, Proxy, type Seen } from './client-trace-proxy.ts';
+import { DELIVERY, ScriptedProxy, type Seen } from './client-trace-proxy.ts';
 import type { InjectedFault, Outcome, Program } from './client-trace-row.ts';
 
 /** What a recording leaves to chance. */
@@ -69,7 +69,7 @@ function lengthOf(fault: InjectedFault, luck: Luck): Micros {
 
 export function runTrial(base: Setup, program: Program, fault: InjectedFault, luck: Luck): Outcome {
   const world = worldFor(base, program, luck);
-  const proxy = new Proxy(world, fault, luck.late === 'answers' ? LATENESS : LATENCY);
+  const proxy = new ScriptedProxy(world, fault, luck.late === 'answers' ? LATENESS : LATENCY);
   for (const watch of startSteady(
     world,
     base.resources.map(() => proxy.revision),
@@ -146,11 +146,12 @@ function reactionOf(seen: readonly Seen[], fault: InjectedFault): string {
     seen.some(({ verb, hit, status }, at) => {
       return verb === failed && hit && (status !== 200 || verb !== 'list') && seen[at + 1]?.verb === next;
     });
-  if (failedThen('watch-list', 'list')) return 'fall-back';
-  if (failedThen('list', 'watch')) return 'skip-list';
-  if (failedThen('page', 'list')) return 'relist';
-  if (fault.from === 'start' && fault.on !== 'watch')
+  if (fault.from === 'start' && fault.on !== 'watch') {
+    if (failedThen('watch-list', 'list')) return 'fall-back';
+    if (failedThen('list', 'watch')) return 'skip-list';
+    if (failedThen('page', 'list')) return 'relist';
     return fault.refuse || hitsIn(seen) > 0 ? 'retry' : 'unaffected';
+  }
   const after = fault.from === 'start' ? seen.slice(seen.findIndex(({ hit }) => hit) + 1) : seen;
   if (after.some(({ verb }) => verb.endsWith('list'))) return 'relist';
   if (fault.on === 'lease') return 'retry';

@@ -35,10 +35,12 @@ export const checkClientTrace: RowCheck = (row) => {
     fault.on !== undefined && fault.on !== 'lease' && fault.times === undefined && !recorded.hotLoop;
   const liftAfter = timed ? requestsUnderFault(recorded) : undefined;
   const alike = liftAfter ? [0, 1].map((jitter) => trial({ seed: 0, jitter, liftAfter })) : prompt;
+  const counts = compareCounts(recorded, all, fault);
   return [
     ...compareVerdicts(recorded, all, fault),
     ...compareExit(recorded, prompt),
-    ...compareCounts(recorded, all, fault),
+    // Counts that jitter allows must also be those of the recorded trace.
+    ...(counts.length === 0 && liftAfter ? compareCounts(recorded, alike, fault) : counts),
     ...compareTrace(recorded, alike, fault),
   ];
 };

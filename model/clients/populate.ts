@@ -45,7 +45,18 @@ export function substitute(text: string, replica: number): string {
   return text.replaceAll('$(NODE_NAME)', nodeName(replica)).replaceAll('$(INDEX)', String(replica));
 }
 
-function selectionOf({ world, owner: { replica } }: Site, target: Target): number {
+function varies({ namespace, fieldSelector, labelSelector }: Target): boolean {
+  return [namespace, fieldSelector, labelSelector].some((text) => text?.includes('$('));
+}
+
+/** The selection of the process's next caller. */
+function selectionOf({ world, owner }: Site, target: Target): number {
+  const { replica } = owner;
+  if (replica > 0 && !varies(target)) {
+    // The first replica's caller in the same place has it already, which spares thousands of look-ups.
+    const { loops, processes, replicas } = world.fleet;
+    return loops[processes[replicas[owner.client][0]].loops[owner.loops.length]].caller.selection;
+  }
   return select(world.catalog, world.setup.resources, {
     resource: target.resource,
     namespace: substitute(target.namespace ?? '', replica),
@@ -149,9 +160,12 @@ function addDuties(site: Site): void {
     addLoop(site, { role: 'leader-lease', selection: named(site, LEASES, substitute(namespace, 0), name) });
   }
   if (duty === 'kubelet') {
-    const node = nodeName(owner.replica);
-    addLoop(site, { role: 'node-lease', selection: named(site, LEASES, 'kube-node-lease', node) });
-    addLoop(site, { role: 'node-status', selection: named(site, 'nodes', '', node), subresource: 'status' });
+    addLoop(site, { role: 'node-lease', selection: named(site, LEASES, 'kube-node-lease', '$(NODE_NAME)') });
+    addLoop(site, {
+      role: 'node-status',
+      selection: named(site, 'nodes', '', '$(NODE_NAME)'),
+      subresource: 'status',
+    });
   }
   if (duty === 'node-controller') {
     const own: Site = { ...site, user: 'system:serviceaccount:kube-system:node-controller', buckets: [] };
