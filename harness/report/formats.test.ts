@@ -63,7 +63,7 @@ describe('the terminal', () => {
 
   test("tells a baseline's first must violation in full, and lists the rest", () => {
     expect(plain(compared)).toMatchInlineSnapshot(`
-      "HOLDS: production on Kubernetes 1.37 held 3 properties in 20 runs, with no "must" property violated.
+      "HOLDS: production on Kubernetes 1.37 violates no "must" property in 20 runs: 3 properties held.
              1 property not exercised, so neither held nor violated.
 
       Baseline: production on Kubernetes 1.30 violates 2 "must" properties: a and b.
@@ -99,7 +99,7 @@ describe('the terminal', () => {
         Assumed        apiServers.memory: 32Gi
         Not exercised  idle
 
-      HOLDS: production on Kubernetes 1.37 held 3 properties in 20 runs, with no "must" property violated.
+      HOLDS: production on Kubernetes 1.37 violates no "must" property in 20 runs: 3 properties held.
       "
     `);
   });
@@ -129,7 +129,7 @@ describe('the terminal', () => {
       }),
     );
     expect(text.match(/lists pods again/g)).toHaveLength(1);
-    expect(text).toMatch(/Every client caught up +4 s after healing/);
+    expect(text).toMatch(/until all caught up +4 s/);
     expect(text).toMatch(/kubelet +50 +900 +4 +3 +0 +12 of 12/);
   });
 });

@@ -1,11 +1,12 @@
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { scratchFolder } from '../cli/testing/run-cli.ts';
 import { InputError } from '../input-error.ts';
 import type { Result } from '../result.ts';
 import { mergeResults } from './merge.ts';
 import { prepareOutputFolder, writeOutputs } from './output-folder.ts';
-import { counterexampleOf, held, HOSTILE, resultOf, scratchFolder, violated } from './testing/results.ts';
+import { counterexampleOf, held, HOSTILE, resultOf, violated } from './testing/results.ts';
 import { writeWhole } from './write-file.ts';
 
 const read = (...parts: string[]) => readFileSync(path.join(...parts), 'utf8');
@@ -13,7 +14,7 @@ const filesOf = ({ verdicts }: Result, dir: string) =>
   verdicts.map(({ counterexample }) => path.relative(dir, counterexample!.file!));
 
 test('writes the reports and every counterexample, and can do so again', async () => {
-  const dir = path.join(scratchFolder(), 'new', 'out');
+  const dir = scratchFolder()('new', 'out');
   const result = resultOf([violated('a')], {
     baseline: resultOf([violated('a', { counterexample: counterexampleOf(9) })]),
   });
@@ -35,7 +36,7 @@ test('writes the reports and every counterexample, and can do so again', async (
 });
 
 test("a property's name cannot leave the folder or take another's file", async () => {
-  const dir = scratchFolder();
+  const dir = scratchFolder()();
   const names = ['../../up', 'Up', 'NUL', '日本', '..', 'x'.repeat(300), HOSTILE];
   const saved = await writeOutputs(resultOf(names.map((name) => violated(name))), dir);
   const files = filesOf(saved, path.join(dir, 'counterexamples'));
@@ -51,7 +52,7 @@ test("a property's name cannot leave the folder or take another's file", async (
 });
 
 test('leaves what it did not write', async () => {
-  const dir = scratchFolder();
+  const dir = scratchFolder()();
   writeWhole(path.join(dir, 'notes.txt'), 'mine');
   writeWhole(path.join(dir, 'counterexamples', 'a.json'), 'mine');
   expect(filesOf(await writeOutputs(resultOf([violated('a')]), dir), dir)).toEqual([
@@ -67,7 +68,7 @@ test('leaves what it did not write', async () => {
 });
 
 test('a replay does not replace the counterexample of a search', async () => {
-  const dir = scratchFolder();
+  const dir = scratchFolder()();
   const given = violated('b', {
     counterexample: { ...counterexampleOf(), file: path.join(dir, 'given.json') },
   });
@@ -76,7 +77,7 @@ test('a replay does not replace the counterexample of a search', async () => {
 });
 
 test('each part of a merged result has a folder of its own', async () => {
-  const dir = scratchFolder();
+  const dir = scratchFolder()();
   const parts = ['1.30', '1.31'].map((kubernetesVersion) => resultOf([violated('a')], { kubernetesVersion }));
   const saved = await writeOutputs(mergeResults(parts), dir);
   expect([saved, ...saved.parts!].flatMap((result) => filesOf(result, dir))).toEqual([
@@ -87,7 +88,7 @@ test('each part of a merged result has a folder of its own', async () => {
 });
 
 test('a folder that cannot be written is refused beforehand, with the cause', () => {
-  const dir = scratchFolder();
+  const dir = scratchFolder()();
   writeFileSync(path.join(dir, 'counterexamples'), '');
   const under = path.join(dir, 'counterexamples', 'out');
   expect(() => prepareOutputFolder(under)).toThrow(
@@ -98,7 +99,7 @@ test('a folder that cannot be written is refused beforehand, with the cause', ()
 });
 
 test('a write that fails leaves no draft behind', () => {
-  const dir = scratchFolder();
+  const dir = scratchFolder()();
   mkdirSync(path.join(dir, 'taken'));
   expect(() => writeWhole(path.join(dir, 'taken'), 'text')).toThrow(/a folder has that name/);
   expect(readdirSync(dir)).toEqual(['taken']);

@@ -22,7 +22,7 @@ const REPORTS: Record<string, (result: Result) => string | Promise<string>> = {
 const OUR_MARK = /stampede\/v1/;
 const LONGEST_NAME = 80;
 
-function isForeign(file: string): boolean {
+export function isForeign(file: string): boolean {
   const found = statSync(file, { throwIfNoEntry: false });
   if (found === undefined) return false;
   return !found.isFile() || (found.size > 0 && !OUR_MARK.test(readFileSync(file, 'latin1').slice(0, 400)));

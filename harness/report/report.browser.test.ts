@@ -1,8 +1,8 @@
 import { writeFileSync } from 'node:fs';
-import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Browser, BrowserContextOptions, Locator, Page } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { scratchFolder } from '../cli/testing/run-cli.ts';
 import { loadCluster } from '../cluster/load.ts';
 import { withRelease } from '../cluster/vary.ts';
 import { drill } from '../drill/drill.ts';
@@ -13,16 +13,7 @@ import { escapeTerminal } from './escape.ts';
 import { renderHtml } from './html/report.ts';
 import { renderJunit } from './junit.ts';
 import { launchChromium } from './testing/chromium.ts';
-import {
-  held,
-  HOSTILE,
-  resultNamed,
-  resultOf,
-  scratchFolder,
-  storyOf,
-  timelineOf,
-  violated,
-} from './testing/results.ts';
+import { held, HOSTILE, resultNamed, resultOf, storyOf, timelineOf, violated } from './testing/results.ts';
 
 let browser: Browser;
 let drilled: Result;
@@ -47,7 +38,7 @@ afterAll(() => browser?.close());
 
 /** Opens a report as its reader would. Any error, dialog or request of the page's fails the test. */
 async function open(result: Result, options: BrowserContextOptions = {}): Promise<Page> {
-  const file = path.join(scratchFolder(), 'report.html');
+  const file = scratchFolder()('report.html');
   writeFileSync(file, await renderHtml(result));
   const url = pathToFileURL(file).href;
   const page = await browser.newPage({ viewport: { width: 1280, height: 900 }, offline: true, ...options });
@@ -197,6 +188,6 @@ test('a hostile name stays text, in the page and in junit.xml', async () => {
 
 test('without its script the page still gives the answer and the peaks', async () => {
   const page = await open(compared, { javaScriptEnabled: false });
-  expect(await page.locator('h1').innerText()).toContain('held 1 property');
+  expect(await page.locator('h1').innerText()).toContain('1 property held');
   expect(await readings(page)).toEqual(['peak 90/s', 'peak 900/s']);
 });

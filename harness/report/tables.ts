@@ -115,27 +115,29 @@ export function storiesOf(result: Result): { caption: string; story: Story; isBa
 export interface LabeledTimeline {
   label: string;
   timeline: Timeline;
+  story?: Story;
 }
 
 /** The timelines of a single run and of whatever it is compared with. */
 export function timelinesOf(result: Result): LabeledTimeline[] {
-  return sidesOf(result).flatMap(({ label, result: { timeline, prediction } }) => [
-    ...(timeline ? [{ label: prediction ? `${label} measured` : label, timeline }] : []),
+  return sidesOf(result).flatMap(({ label, result: { timeline, prediction, story } }) => [
+    ...(timeline ? [{ label: prediction ? `${label} measured` : label, timeline, story }] : []),
     ...(prediction ? [{ label: `${label} predicted`, timeline: prediction }] : []),
   ]);
 }
 
-function valuesOf({ charts }: Timeline, id: string): number[] | undefined {
-  return charts
-    .find((chart) => chart.id === id)
-    ?.series.flatMap(({ values }) => values.filter((value) => value !== null));
+/** The highest value of a chart, or of one of its series. */
+function peak(id: string, unit: string, only?: string): (timeline: Timeline) => string | undefined {
+  return ({ charts }) => {
+    const series = charts
+      .find((chart) => chart.id === id)
+      ?.series.filter(({ name }) => name === (only ?? name));
+    return series && figure(peakOf(series.flatMap(({ values }) => values))) + unit;
+  };
 }
 
-function peak(id: string, unit: string): (timeline: Timeline) => string | undefined {
-  return (timeline) => {
-    const values = valuesOf(timeline, id);
-    return values && `${figure(values.reduce((most, value) => Math.max(most, value), 0))}${unit}`;
-  };
+export function peakOf(values: readonly (number | null)[]): number {
+  return values.reduce<number>((most, value) => Math.max(most, value ?? 0), 0);
 }
 
 function total(field: 'throttled' | 'retries' | 'relists'): (timeline: Timeline) => string {
@@ -143,14 +145,15 @@ function total(field: 'throttled' | 'retries' | 'relists'): (timeline: Timeline)
 }
 
 function convergence({ healedAt, convergedAfter, clients }: Timeline): string | undefined {
-  if (convergedAfter !== undefined) return `${duration(convergedAfter)} after healing`;
+  if (convergedAfter !== undefined) return duration(convergedAfter);
   return healedAt !== undefined && clients.some(({ converged }) => converged !== null) ? 'never' : undefined;
 }
 
 const KEY_FIGURES: [string, (timeline: Timeline) => string | undefined][] = [
   ['Last fault ended', ({ healedAt }) => (healedAt === undefined ? undefined : `at ${moment(healedAt)}`)],
+  ['From then until all caught up', convergence],
   ['etcd requests, peak', peak('etcd-requests', '/s')],
-  ['Objects scanned by etcd, peak', peak('etcd-scanned', '/s')],
+  ['Objects scanned for clients, peak', peak('etcd-scanned', '/s', 'for clients')],
   ['etcd latency, peak', peak('etcd-latency', ' ms')],
   ['Slowest list or watch start', peak('read-latency', ' ms')],
   ['Answers of 429', total('throttled')],
@@ -163,7 +166,6 @@ const KEY_FIGURES: [string, (timeline: Timeline) => string | undefined][] = [
       return wave ? `at ${moment(wave.from)}` : 'none';
     },
   ],
-  ['Every client caught up', convergence],
 ];
 
 export function keyFigureTable(timelines: readonly LabeledTimeline[]): Table {

@@ -1,6 +1,7 @@
 import picocolors from 'picocolors';
 import type { Result, Verdict } from '../result.ts';
 import type { Story } from '../story/types.ts';
+import { count } from '../story/words.ts';
 import { escapeTerminal, printableLines } from './escape.ts';
 import { ledSteps, WIDTH, wrap } from './plain-text.ts';
 import {
@@ -25,6 +26,7 @@ import {
   effectOf,
   factsOf,
   isFailure,
+  NEVER_REACHED,
   standingOf,
   subjectOf,
   type Tone,
@@ -122,14 +124,16 @@ function story(told: Story, paint: Paint): Paragraph {
 function singleRun(title: string, result: Result, paint: Paint): Paragraph[] {
   const timelines = timelinesOf(result);
   return [
-    ...storiesOf(result).map((told) => [
-      ...wrap(
-        told.isBaseline
-          ? `Baseline ${told.caption.replace(' (baseline)', '')}`
-          : `${title} (${told.caption})`,
-      ).map(paint.heading),
-      ...story(told.story, paint),
-    ]),
+    ...storiesOf(result)
+      .filter((told) => !told.isBaseline || told.story.steps.some(({ role }) => role === 'violation'))
+      .map((told) => [
+        ...wrap(
+          told.isBaseline
+            ? `Baseline ${told.caption.replace(' (baseline)', '')}`
+            : `${title} (${told.caption})`,
+        ).map(paint.heading),
+        ...story(told.story, paint),
+      ]),
     timelines.length > 0 ? table(keyFigureTable(timelines), paint) : [],
     result.timeline?.clients.length && result.command !== 'replay'
       ? [...table(clientTable(result.timeline), paint), paint.neutral(`  ${CLIENT_LEGEND}`)]
@@ -217,11 +221,17 @@ function advice(verdict: Verdict, paint: Paint): Paragraph[] {
   ];
 }
 
+function unreachedOf({ length }: readonly string[]): string {
+  return `some situations of ${count(length, 'property', 'properties')}; report.html lists them`;
+}
+
 function basis(result: Result, paint: Paint): Paragraph {
   const row = (topic: string, text: string): string[] => wrap(text, `  ${topic.padEnd(15)}`);
   return (result.parts ?? [result]).flatMap((part) => [
     ...wrap(result.parts ? `What ${subjectOf(part)} rests on` : 'What this rests on').map(paint.heading),
-    ...basisOf(part).flatMap(({ topic, items }) => row(topic, items.join('; '))),
+    ...basisOf(part).flatMap(({ topic, items }) =>
+      row(topic, topic === NEVER_REACHED ? unreachedOf(items) : items.join('; ')),
+    ),
     ...(part.baseline && part.baseline.evidence !== part.evidence
       ? row('Baseline', basisOf(part.baseline)[0].items[0])
       : []),

@@ -107,11 +107,15 @@ export function answerOf(result: Result): Answer {
       caveats: caveats(true),
     };
   }
-  const where = result.command === 'drill' ? 'the drill' : count(result.stats.runs, 'run');
+  const verb = accepted.length > 0 ? 'fails' : 'violates';
+  const opening = parts ? `None of ${subject} ${verb} a` : `${subject} ${verb} no`;
+  const { command, stats } = result;
+  const runs = count(stats.runs, command === 'test-controller' ? 'tried fault' : 'run');
+  const where = { drill: 'the drill', audit: 'the log' }[command as string] ?? runs;
   return {
     tone: result.complete ? 'good' : 'warning',
     label: result.complete ? 'Holds' : 'Partial',
-    sentence: `${parts ? `Together ${subject}` : subject} held ${properties(held)} in ${where}, with no "must" property ${accepted.length > 0 ? 'failing' : 'violated'}.`,
+    sentence: `${opening} "must" property in ${where}: ${properties(held)} held.`,
     caveats: caveats(true),
   };
 }
@@ -123,20 +127,24 @@ const EVIDENCE: Record<Result['evidence'], string> = {
   live: 'Traffic of real programs, not a model.',
 };
 
-function effortOf({ stats, seed, shard, evidence }: Result): string {
+function effortOf({ command, stats, seed, shard, evidence }: Result): string {
+  if (command === 'test-controller')
+    return `${count(stats.runs, 'fault')} tried in ${duration(stats.wallSeconds)}`;
   const sizes =
     stats.fullSizeRuns === undefined || stats.runs < 2 ? '' : ` (${figure(stats.fullSizeRuns)} at full size)`;
   return [
     `${count(stats.runs, 'run')}${sizes}`,
     stats.unfinishedRuns ? `${figure(stats.unfinishedRuns)} more unfinished` : '',
     shard ? `shard ${shard.index} of ${shard.count}` : '',
-    `seed ${seed}`,
+    command === 'audit' ? '' : `seed ${seed}`,
     count(stats.events, 'event'),
     `${duration(stats.simulatedSeconds)} ${evidence === 'live' ? 'judged' : 'simulated'} in ${duration(stats.wallSeconds)}`,
   ]
     .filter((part) => part !== '')
     .join(', ');
 }
+
+export const NEVER_REACHED = 'Never reached';
 
 /** What the verdicts rest on, topic by topic. */
 export function basisOf(result: Result): { topic: string; items: string[] }[] {
@@ -152,9 +160,9 @@ export function basisOf(result: Result): { topic: string; items: string[] }[] {
       items: verdicts.filter(({ status }) => status === 'not-exercised').map(({ property }) => property),
     },
     {
-      topic: 'Never reached',
+      topic: NEVER_REACHED,
       items: verdicts.flatMap(({ property, status, unreached }) =>
-        status !== 'not-exercised' && unreached?.length ? [`${property} (${unreached.join(', ')})`] : [],
+        status !== 'not-exercised' && unreached?.length ? [`${property} (${unreached.join('; ')})`] : [],
       ),
     },
   ].filter(({ items }) => items.length > 0);

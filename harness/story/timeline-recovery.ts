@@ -36,7 +36,10 @@ export class RecoveryLog {
   constructor(private readonly grid: Grid) {}
 
   onServer({ at, server, state, reason }: ServerSeen): void {
-    this.laneUntil(server, at).state = state;
+    const lane = this.laneUntil(server, at);
+    // The balancer notices only later that a server is gone.
+    if (state === 'unready' && lane.state === 'down') return;
+    lane.state = state;
     if (
       state === 'down' &&
       (reason === 'restarted' || reason === '') &&

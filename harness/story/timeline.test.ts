@@ -51,7 +51,7 @@ const seriesOf = (timeline: Timeline, id: string) =>
   Object.fromEntries(chartOf(timeline, id).series.map(({ name, values }) => [name, values]));
 
 test("logs each server's recovery, and draws it as a lane", () => {
-  const server = (at: number, state: 'down' | 'up' | 'ready'): Observation => ({
+  const server = (at: number, state: 'down' | 'unready' | 'up' | 'ready'): Observation => ({
     kind: 'server',
     at: seconds(at),
     server: 1,
@@ -66,7 +66,14 @@ test("logs each server's recovery, and draws it as a lane", () => {
     state,
   });
   const timeline = timelineOf(
-    [server(1, 'down'), cache(1, 'cold'), server(3, 'up'), server(4, 'ready'), cache(5, 'warm')],
+    [
+      server(1, 'down'),
+      server(1, 'unready'),
+      cache(1, 'cold'),
+      server(3, 'up'),
+      server(4, 'ready'),
+      cache(5, 'warm'),
+    ],
     6,
   );
   expect(timeline.recovery.map(({ at, text }) => `${at} ${text}`)).toEqual([

@@ -69,7 +69,8 @@ export class Plot {
 
   private create(width: number, height: number): uPlot {
     const { data, run, events } = this;
-    const curves = data.states || data.series.length === 0 ? [{ color: '0', values: [null] }] : data.series;
+    const curves =
+      data.states || data.series.length === 0 ? [{ color: '0', values: [null] }] : lowestFirst(data.series);
     // A value holds for its whole step, so the last one is drawn to the end of it.
     const columns = curves.map(({ values }) => [...values, values.at(-1) ?? null]);
     const times = columns[0].map((_, point) => point * run.stepSeconds);
@@ -115,6 +116,13 @@ export class Plot {
     chart.over.addEventListener('mouseleave', () => events.point(null));
     return chart;
   }
+}
+
+/** So that no curve that is mostly zero is drawn over the one that matters. */
+function lowestFirst(series: PlotData['series']): PlotData['series'] {
+  const area = ({ values }: PlotData['series'][number]): number =>
+    values.reduce<number>((sum, value) => sum + (value ?? 0), 0);
+  return [...series].sort((a, b) => area(a) - area(b));
 }
 
 function curveOf(name: string): uPlot.Series {

@@ -1,6 +1,6 @@
 /** The frames and legends of charts. The page's script draws into them. */
 import type { Chart, Timeline } from '../../story/types.ts';
-import type { LabeledTimeline } from '../tables.ts';
+import { type LabeledTimeline, peakOf } from '../tables.ts';
 import { type Content, jsonScript, type Markup, markup } from './markup.ts';
 import { type PlotData, type RunData, type RunsData, type Stretch, withUnit } from './plot-data.ts';
 
@@ -10,29 +10,39 @@ const FAR_BUDGET = 8;
 const SECONDS_BEFORE = 15;
 const SECONDS_AFTER = 45;
 
-function peakOf(values: readonly (number | null)[]): number {
-  return values.reduce<number>((most, value) => Math.max(most, value ?? 0), 0);
-}
-
 /** The charts of runs that stand side by side, on the same scales. */
 export class ChartSet {
   /** One of each id that any of the runs has. */
   readonly charts: Chart[];
   private readonly plots: PlotData[] = [];
 
-  constructor(
-    private readonly runs: readonly LabeledTimeline[],
-    private readonly violatedAt: readonly number[] = [],
-  ) {
+  constructor(private readonly runs: readonly LabeledTimeline[]) {
     const all = runs.flatMap(({ timeline }) => timeline.charts);
     this.charts = all.filter((chart, index) => all.findIndex(({ id }) => id === chart.id) === index);
+  }
+
+  private seriesOf(id: string): Chart['series'] {
+    return this.runs.flatMap(
+      ({ timeline }) => timeline.charts.find((chart) => chart.id === id)?.series ?? [],
+    );
+  }
+
+  /** Whether this is the chart of a priority level, and if so whether requests waited there in any run. */
+  queueOf({ id }: Chart): 'none' | 'idle' | 'used' {
+    if (!id.startsWith('level:')) return 'none';
+    return this.seriesOf(id).some(({ name, values }) => name === 'waiting requests' && values.some(Boolean))
+      ? 'used'
+      : 'idle';
   }
 
   /** One chart of every run. */
   row(model: Chart): Markup {
     const versions = this.runs.map(({ timeline }) => timeline.charts.find(({ id }) => id === model.id));
-    const series = versions.flatMap((chart) => chart?.series ?? []);
-    const names = [...new Set(series.map(({ name }) => name))];
+    const series = this.seriesOf(model.id);
+    // A client keeps its color from the chart of retries in the chart of 429s, as far as the palette goes.
+    const kin = model.id === 'throttled' ? this.seriesOf('retries') : [];
+    const withKin = [...new Set([...kin, ...series].map(({ name }) => name))];
+    const names = withKin.length <= PALETTE_SIZE ? withKin : [...new Set(series.map(({ name }) => name))];
     const highest = peakOf(series.map(({ values }) => peakOf(values)));
     const budgets = versions
       .map((chart) => chart?.budget?.value ?? 0)
@@ -81,7 +91,7 @@ export class ChartSet {
     return markup`<div class="controls scripted">
       <span class="segments"><button type="button" data-zoom="focus">Disturbance</button><button type="button" data-zoom="all">Whole run</button></span>
       <output class="time" aria-live="off"></output>
-      <span class="hint">Drag to zoom. On a chart, <kbd>←</kbd> <kbd>→</kbd> move the cursor and <kbd>+</kbd> <kbd>−</kbd> zoom.</span>
+      <span class="hint">Drag to zoom. Keys on a chart: ← → + −</span>
     </div>`;
   }
 
@@ -89,9 +99,11 @@ export class ChartSet {
   data(): Markup {
     const timelines = this.runs.map(({ timeline }) => timeline);
     const seconds = peakOf(timelines.map(({ points, stepSeconds }) => points * stepSeconds));
-    const runs = timelines.map((timeline): RunData => {
+    const runs = this.runs.map(({ timeline, story }): RunData => {
       const { stepSeconds, spans } = timeline;
-      const violations = this.violatedAt.map((at) => ({ at, label: 'violated', role: 'bad' as const }));
+      const violations = (story?.steps ?? [])
+        .filter(({ role }) => role === 'violation')
+        .map(({ at }) => ({ at, label: 'violated', role: 'bad' as const }));
       return { stepSeconds, spans, marks: [...convergenceMarks(timeline), ...violations] };
     });
     const data: RunsData = { seconds, focus: focusOf(timelines, runs, seconds), runs, plots: this.plots };
@@ -108,18 +120,24 @@ function convergenceMarks({ healedAt, convergedAfter, convergeWithin }: Timeline
     : [{ at: healedAt + convergeWithin, label: 'deadline', role: 'bad' }];
 }
 
+/** Stragglers far below the peak do not count. */
+function lastBusyPoint(series: Chart['series']): number {
+  const least = peakOf(series.flatMap(({ values }) => values)) / 100;
+  return Math.max(-1, ...series.map(({ values }) => values.findLastIndex((value) => (value ?? 0) > least)));
+}
+
 /** From just before the first sign of trouble until a while after the last. */
 function focusOf(timelines: readonly Timeline[], runs: readonly RunData[], seconds: number): Stretch {
   const moments = [
     ...runs.flatMap(({ spans, marks }) => [
       ...spans.flatMap(({ from, to }) => [from, to]),
-      ...marks.map(({ at }) => at),
+      ...marks.filter(({ label }) => label !== 'deadline').map(({ at }) => at),
     ]),
     ...timelines.flatMap(({ recovery }) => recovery.map(({ at }) => at)),
     ...timelines.flatMap(({ charts, stepSeconds }) =>
       charts
         .filter(({ id }) => id === 'throttled' || id === 'retries')
-        .flatMap(({ series }) => series.map(({ values }) => values.findLastIndex(Boolean) * stepSeconds)),
+        .flatMap(({ series }) => lastBusyPoint(series) * stepSeconds),
     ),
   ].filter((at) => at >= 0 && at <= seconds);
   if (moments.length === 0) return { from: 0, to: seconds };

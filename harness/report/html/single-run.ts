@@ -3,6 +3,7 @@ import type { Result } from '../../result.ts';
 import type { Chart, Timeline } from '../../story/types.ts';
 import { count, duration } from '../../story/words.ts';
 import {
+  asCell,
   CLIENT_LEGEND,
   clientTable,
   keyFigureTable,
@@ -18,12 +19,12 @@ export function singleRun(id: string, title: string, result: Result): Markup {
   const runs = timelinesOf(result);
   const stories = storiesOf(result).map(({ caption, story }) => storyList(caption, story));
   const set = new ChartSet(runs);
-  const charts = (...sections: Chart['section'][]): Content => {
-    const rows = set.charts
-      .filter(({ section }) => sections.includes(section))
-      .map((chart) => set.row(chart));
-    return rows.length > 0 && markup`<div class="charts ${runs.length > 1 ? '' : 'paired'}">${rows}</div>`;
-  };
+  const isBeside = runs.length === 1 && stories.length === 1;
+  const grid = (charts: Chart[]): Content =>
+    charts.length > 0 &&
+    markup`<div class="${runs.length === 1 && !isBeside ? 'paired' : ''}">${charts.map((chart) => set.row(chart))}</div>`;
+  const charts = (...sections: Chart['section'][]): Content =>
+    grid(set.charts.filter((chart) => sections.includes(chart.section) && set.queueOf(chart) !== 'idle'));
   const each = (render: (run: LabeledTimeline) => Content): Markup =>
     markup`<div class="sides">${runs.map(
       (run) => markup`<div>${runs.length > 1 && markup`<p class="tag">${run.label}</p>`}${render(run)}</div>`,
@@ -31,26 +32,48 @@ export function singleRun(id: string, title: string, result: Result): Markup {
   const evidence = (heading: string, content: Content): Markup =>
     markup`<section class="evidence"><h3>${heading}</h3>${content || markup`<p class="quiet">Not observed.</p>`}</section>`;
   const lanes = charts('recovery');
-  const capacity = charts('seats', 'memory');
+  const idle = set.charts.filter((chart) => set.queueOf(chart) === 'idle');
+  const capacity = [
+    charts('seats', 'memory'),
+    idle.length > 0 &&
+      folded(`${count(idle.length, 'level')} where no request waited`, grid(idle), 'unprinted'),
+  ];
+  const timelines = runs.length > 0 && [
+    set.controls(),
+    evidence(
+      "1. The apiservers' recovery",
+      lanes && [
+        lanes,
+        markup`<div class="sides">${runs.map(({ timeline }) => markup`<div>${recoveryLog(timeline)}</div>`)}</div>`,
+      ],
+    ),
+    evidence('2. Load on etcd, beside lists and watches', charts('etcd', 'requests')),
+    evidence('3. 429s and retries', charts('retries')),
+    evidence('4. The final state of each client', each(finalState)),
+    capacity.some(Boolean) && evidence('Seats, queues and memory', capacity),
+    set.data(),
+  ];
+  const body = isBeside
+    ? markup`<div class="beside">${stories}<div>${timelines}</div></div>`
+    : [
+        timelines,
+        stories.length > 0 && evidence('Step by step', markup`<div class="sides">${stories}</div>`),
+      ];
   return markup`<section id="${id}" class="runs">
     <h2>${title}</h2>
-    ${runs.length > 0 && htmlTable('Key figures', keyFigureTable(runs))}
-    <div class="sides">${stories}</div>
-    ${
-      runs.length > 0 && [
-        set.controls(),
-        evidence(
-          "1. The apiservers' recovery",
-          lanes && [lanes, each(({ timeline }) => recoveryLog(timeline))],
-        ),
-        evidence('2. Load on etcd, beside lists and watches', charts('etcd', 'requests')),
-        evidence('3. 429s and retries', charts('retries')),
-        evidence('4. The final state of each client', each(finalState)),
-        capacity && evidence('Seats, queues and memory', capacity),
-        set.data(),
-      ]
-    }
+    ${runs.length > 0 && keyFigures(runs)}
+    ${body}
   </section>`;
+}
+
+function keyFigures(runs: readonly LabeledTimeline[]): Markup {
+  const tiles = keyFigureTable(runs).rows.map((row) => {
+    const [measure, ...values] = row.map((cell) => asCell(cell).text);
+    return markup`<div><dt>${measure}</dt>${values.map(
+      (value, run) => markup`<dd><b>${value}</b> ${runs.length > 1 && runs[run].label}</dd>`,
+    )}</div>`;
+  });
+  return markup`<dl class="tiles">${tiles}</dl>`;
 }
 
 export function recoveryLog({ recovery }: Timeline): Content {

@@ -25,9 +25,9 @@ const TELLING_CHARTS = new Map([
   ['aggregated-isolated', ['queues', 'throttled', 'failures']],
 ]);
 
-function isTelling({ id, series, states }: Chart, property: string): boolean {
+function isTelling({ id, series, states }: Chart, hasQueue: boolean, property: string): boolean {
   const wanted = TELLING_CHARTS.get(property) ?? ['read-rate', ...CLIENT_CHARTS];
-  const hasQueue = id.startsWith('level:') && series[1]?.values.some(Boolean);
+
   return states !== undefined || (series.length > 0 && wanted.includes(hasQueue ? 'queues' : id));
 }
 
@@ -60,14 +60,13 @@ function storyAndTimeline(property: string, counterexample: Counterexample): Mar
   const { story, timeline } = counterexample;
   const told = storyList(castOf(counterexample), story);
   if (!timeline) return told;
-  const run = { label: property, timeline };
-  const violatedAt = story.steps.filter(({ role }) => role === 'violation').map(({ at }) => at);
-  const set = new ChartSet([run], violatedAt.slice(0, 1));
-  const telling = set.charts.filter((chart) => isTelling(chart, property));
+  const run = { label: property, timeline, story };
+  const set = new ChartSet([run]);
+  const telling = set.charts.filter((chart) => isTelling(chart, set.queueOf(chart) === 'used', property));
   const others = set.charts.filter((chart) => !telling.includes(chart) && chart.series.length > 0);
   return markup`<div class="runs beside">
     ${told}
-    <div class="charts">
+    <div>
       ${set.controls()}
       ${telling.map((chart) => set.row(chart))}
       ${

@@ -1,15 +1,5 @@
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import path from 'node:path';
-import { onTestFinished } from 'vitest';
 import type { Counterexample, Result, Verdict } from '../../result.ts';
 import type { Story, Timeline } from '../../story/types.ts';
-
-export function scratchFolder(): string {
-  const folder = mkdtempSync(path.join(tmpdir(), 'stampede-report-'));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
-  return folder;
-}
 
 export function storyOf(who = 'kubelet'): Story {
   return {

@@ -1,0 +1,83 @@
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { packageFile } from '../package-root.ts';
+import { loadResults } from '../report/load-results.ts';
+import { held, resultOf, violated } from '../report/testing/results.ts';
+import { runCli, scratchFolder } from './testing/run-cli.ts';
+
+/** Stands for the results that users have kept. Never make it again from newer code. */
+const V1 = packageFile('harness', 'report', 'testing', 'result-v1.json');
+
+test('a result of v1 opens whole, and is rendered again', async () => {
+  const at = scratchFolder();
+  expect(await loadResults([V1])).toEqual([JSON.parse(readFileSync(V1, 'utf8'))]);
+  const { status, stdout } = await runCli('report', V1, '--output-dir', at());
+  expect(status).toBe(1);
+  for (const text of [
+    stdout,
+    readFileSync(at('report.html'), 'utf8'),
+    readFileSync(at('report.md'), 'utf8'),
+  ]) {
+    expect(text).toMatch(/ready-means-warm[^]*gracefully restart all apiservers[^]*Upgrade to 1\.34/);
+  }
+  expect((await runCli('report', at(), '--output-dir', at())).stdout).toBe(stdout);
+});
+
+test('a result that PowerShell saved reads like a clean one', async () => {
+  const at = scratchFolder();
+  writeFileSync(at('result.json'), `\uFEFF${readFileSync(V1, 'utf8').replaceAll('\n', '\r\n')}`, 'utf16le');
+  expect(await loadResults([at()])).toEqual(await loadResults([V1]));
+});
+
+test('the exit status is that of the merged result, under what the saved runs demanded', async () => {
+  const polite = violated('polite', { severity: 'should' });
+  const at = scratchFolder({
+    1: resultOf([held('a')], { shard: { index: 1, count: 2 } }),
+    2: resultOf([held('a')], { shard: { index: 2, count: 2 } }),
+    lenient: resultOf([held('a'), polite]),
+    strict: resultOf([held('a'), polite], { demands: { strict: true } }),
+  });
+  const statusOf = async (...args: string[]) =>
+    (await runCli('report', ...args, '--output-dir', at('out'))).status;
+  expect(await statusOf(at('1'), at('2'))).toBe(0);
+  expect(await statusOf(at('1'))).toBe(2);
+  expect(await statusOf(at('lenient'))).toBe(0);
+  expect(await statusOf(at('lenient'), '--property', 'polite')).toBe(1);
+  expect(await statusOf(at('lenient'), '--property', 'polit')).toBe(2);
+  expect(await statusOf(at('strict'))).toBe(1);
+  expect(await statusOf(at('strict'), '--property', 'a')).toBe(0);
+});
+
+test('a merged result does not replace one of its inputs', async () => {
+  const at = scratchFolder({ 'result.json': resultOf([held('a')]) });
+  const before = readFileSync(at('result.json'), 'utf8');
+  expect(await runCli('report', at(), V1, '--output-dir', at())).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('is an input'),
+  });
+  expect(readFileSync(at('result.json'), 'utf8')).toBe(before);
+});
+
+test('every bad input is named, with its place and cause', async () => {
+  const at = scratchFolder({
+    scenario: { kind: 'Scenario' },
+    newer: { ...resultOf([]), apiVersion: 'stampede/v2' },
+    edited: resultOf([held('a', { status: 'hold' as 'held' })]),
+  });
+  mkdirSync(at('empty'));
+  writeFileSync(at('cut'), '{\n"kind": "Res');
+  const { status, stderr } = await runCli(
+    'report',
+    ...['absent', 'empty', 'cut', 'scenario', 'newer', 'edited'].map((name) => at(name)),
+  );
+  expect(status).toBe(2);
+  expect(stderr.replaceAll(`${at()}/`, '')).toMatchInlineSnapshot(`
+    "error: absent: no such file
+    empty: holds no result.json
+    cut:2: is not JSON: it is cut short
+    scenario: is not a result of stampede, which has "kind": "Result"; \`stampede replay\` runs a scenario
+    newer: apiVersion: expected "stampede/v1", found "stampede/v2"
+    edited: verdicts[0].status: cannot be "hold"; did you mean "held"?
+    "
+  `);
+});
