@@ -2,12 +2,12 @@
 import { recordOf } from './apiserver/callers.ts';
 import { liveExchange } from './apiserver/exchange.ts';
 import { storeOf } from './apiserver/storage.ts';
-import { informerStates } from './clients/index.ts';
+import { informerState, informerStates, type InformerState } from './clients/index.ts';
 import type { Micros } from './kernel/units.ts';
 import { viewAt } from './objects/history.ts';
 import { copyView, sameObjects } from './objects/view.ts';
 import type { FinalState } from './observations.ts';
-import type { ApiRequest } from './protocol.ts';
+import { NONE, type ApiRequest } from './protocol.ts';
 import type { World } from './world.ts';
 
 export interface Healing {
@@ -16,28 +16,43 @@ export interface Healing {
   readonly revisions: readonly number[];
 }
 
+export function finalStates(world: World, healing: Healing): FinalState[] {
+  return informerStates(world, healing.at).map((informer) => againstEtcd(world, informer, healing));
+}
+
+/** The number of an informer that has not caught up, or NONE. The search starts at `suspect`, which mostly still is one. */
+export function findLaggard(world: World, healing: Healing, suspect: number): number {
+  const { length } = world.fleet.informers;
+  for (let tried = 0; tried < length; tried++) {
+    const index = (Math.max(0, suspect) + tried) % length;
+    const informer = informerState(world, index, healing.at);
+    if (informer !== null && !isCaughtUp(againstEtcd(world, informer, healing))) return index;
+  }
+  return NONE;
+}
+
 /**
  * Changes since the healing may still be on their way, so an informer is compared with etcd as it was
  * when its watch had come that far.
  */
-export function finalStates(world: World, healing: Healing): FinalState[] {
-  return informerStates(world, healing.at).map(({ caller, running, watch, renewing, view, unreconciled }) => {
-    const selection = world.catalog.selections[caller.selection];
-    const healedRevision = healing.revisions[storeOf(world, selection.resource)];
-    const reached =
-      watch === null ? Infinity : Math.max(healedRevision, positionOf(world, watch, selection.resource));
-    const expected = viewAt(world.catalog, selection, reached);
-    return {
-      kind: 'final-state',
-      at: world.now,
-      caller,
-      running,
-      watching: watch !== null || renewing,
-      view: copyView(view),
-      expected,
-      unreconciled,
-    };
-  });
+function againstEtcd(world: World, informer: InformerState, healing: Healing): FinalState {
+  const { caller, running, watch, renewing, view, unreconciled } = informer;
+  const selection = world.catalog.selections[caller.selection];
+  const healedRevision = healing.revisions[storeOf(world, selection.resource)];
+  const reached =
+    watch === null ? Infinity : Math.max(healedRevision, positionOf(world, watch, selection.resource));
+  const expected = viewAt(world.catalog, selection, reached);
+  const watching = watch !== null || renewing;
+  return {
+    kind: 'final-state',
+    at: world.now,
+    caller,
+    running,
+    watching,
+    view: copyView(view),
+    expected,
+    unreconciled,
+  };
 }
 
 export function isCaughtUp({ running, watching, view, expected, unreconciled }: FinalState): boolean {

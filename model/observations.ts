@@ -98,6 +98,7 @@ export interface SeatWait extends Seen<'seat-wait'> {
   readonly nominal: number;
   /** As the wait ended: seats in use, and those held by requests that only wait for something. */
   readonly seatsInUse: number;
+  /** For a cold cache to turn ready. The short wait for a ready one to be fresh is part of serving a read. */
   readonly heldForCache: number;
   readonly heldForBackend: number;
   /** Held by requests for events. */

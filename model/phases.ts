@@ -2,9 +2,10 @@
 import { advance } from './advance.ts';
 import { reportSizes } from './apiserver/stores.ts';
 import type { Command } from './commands.ts';
-import { finalStates, isCaughtUp, type Healing } from './convergence.ts';
+import { finalStates, findLaggard, type Healing } from './convergence.ts';
 import { inject } from './faults/inject.ts';
 import { MINUTE, SECOND, seconds, type Micros } from './kernel/units.ts';
+import { NONE } from './protocol.ts';
 import type { World } from './world.ts';
 
 /** Lets every fault run out, then waits until the clients have caught up, or for too long. */
@@ -45,16 +46,17 @@ function heal(world: World, pause: Pause): boolean {
 
 function settle(world: World, minDuration: Micros, pause: Pause): boolean {
   const healing: Healing = { at: world.now, revisions: world.stores.map(({ revision }) => revision) };
-  const caughtUp = (): boolean => finalStates(world, healing).every(isCaughtUp);
+  let laggard = NONE;
+  const caughtUp = (): boolean => (laggard = findLaggard(world, healing, laggard)) === NONE;
   const waitUntilCaughtUp = (deadline: Micros): boolean => {
-    while (world.now < deadline && !caughtUp()) {
+    while (!caughtUp() && world.now < deadline) {
       if (!wait(world, Math.min(deadline, world.now + SECOND), pause)) return false;
     }
     return true;
   };
   const deadline = healing.at + world.setup.convergeWithin;
   if (!waitUntilCaughtUp(deadline)) return false;
-  if (caughtUp()) {
+  if (laggard === NONE) {
     world.observations.push({ kind: 'caught-up', at: world.now });
     if (!wait(world, Math.max(minDuration, world.now + AFTERMATH), pause)) return false;
     // Some informer may be between two watches just now.

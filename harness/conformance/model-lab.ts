@@ -140,14 +140,10 @@ export class ModelLab {
 
   /** Kills the server and starts it. Says whether it came up; every cache but those `held` is then warm. */
   restart(held: readonly string[] = []): boolean {
-    // Its fills are put off just long enough to be held.
-    restart(this.world, this.server, {
-      graceful: false,
-      downFor: 0,
-      extraFill: 200 * MILLISECOND,
-      upgrade: false,
-    });
-    if (!this.waitUntil(() => isListening(this.server), MINUTE)) return false;
+    restart(this.world, this.server, { graceful: false, downFor: 0, extraFill: 0, upgrade: false });
+    // It listens at this very moment if it can, and its fills have not yet begun.
+    this.wait(this.world.setup.server.startupTime);
+    if (!isListening(this.server)) return false;
     for (const cache of held.map((resource) => this.cacheOf(resource))) if (cache) cache.fillHeld = true;
     return this.waitUntil(
       () => this.server.caches.every((cache) => !cache || cache.ready || cache.fillBlocked),

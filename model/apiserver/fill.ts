@@ -21,7 +21,7 @@ export function reportCache(world: World, server: Server, resource: number, stat
   world.observations.push({ kind: 'cache', at: world.now, server: server.index, resource: name, state });
 }
 
-/** The cache turns cold at once. A second later it closes its watches and fills, `extra` later than it could. */
+/** The cache turns cold at once. A second later it closes its watches, and begins a fill that takes `extra` longer. */
 export function reinitialize(world: World, server: Server, resource: number, extra: Micros): void {
   const cache = server.caches[resource];
   if (cache === null || server.phase === 'down') return;
@@ -32,9 +32,10 @@ export function reinitialize(world: World, server: Server, resource: number, ext
   }
   cache.fillToken = world.agenda.scheduled;
   cache.fillBlocked = false;
+  cache.fillEndsAfter = Math.max(cache.fillEndsAfter, world.now + REFILL_DELAY + extra);
   const id = cacheId(world, server, resource);
   after(world, REFILL_DELAY, 'watchers-closed', id, cache.fillToken);
-  after(world, REFILL_DELAY + extra, 'fill-due', id, cache.fillToken);
+  after(world, REFILL_DELAY, 'fill-due', id, cache.fillToken);
 }
 
 export function closeWatchers(world: World, cache: Cache): void {
@@ -54,7 +55,8 @@ export function beginFill(world: World, server: Server, resource: number, cache:
   const batchBytes = pageOf(objects, objects, 0, LARGEST_BATCH).scanned * objectBytes;
   reportScan(world, server, resource, objects, null);
   const task = readTask(world, store, objects * objectBytes, walked, batchBytes);
-  perform(world, task, 'fill-read', cacheId(world, server, resource), cache.fillToken);
+  const notBefore = Math.max(task.notBefore, cache.fillEndsAfter);
+  perform(world, { ...task, notBefore }, 'fill-read', cacheId(world, server, resource), cache.fillToken);
 }
 
 export function decodeFill(world: World, server: Server, resource: number, cache: Cache): void {

@@ -47,7 +47,7 @@ export function awaitFreshness(
 }
 
 export function waitForCache(world: World, server: Server, exchange: Exchange, cache: Cache): void {
-  holdFor(server, exchange, 'heldForCache');
+  if (!cache.ready) holdFor(server, exchange, 'heldForCache');
   waitFor(world, exchange, 'waiting-for-cache');
   cache.waiting.push({ slot: exchange.slot, request: exchange.request.id });
 }

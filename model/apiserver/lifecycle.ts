@@ -1,6 +1,6 @@
 /** Stopping a server, gracefully or not, and its supervisor starting it again. */
 import { takeRevision } from '../etcd/space.ts';
-import { MINUTE, NEVER, SECOND, type Micros } from '../kernel/units.ts';
+import { MILLISECOND, MINUTE, NEVER, SECOND, type Micros } from '../kernel/units.ts';
 import type { ServerSeen } from '../observations.ts';
 import { after, type World } from '../world.ts';
 import { answer } from './answers.ts';
@@ -14,6 +14,7 @@ import { endStream } from './streams.ts';
 
 /** What a graceful stop leaves for requests in flight. */
 const DRAIN_TIME = SECOND;
+const FILLS_BEGIN_AFTER = MILLISECOND;
 const OWN_LEASE_BYTES = 512;
 const DIAL_TIMEOUT = 20 * SECOND;
 const FIRST_CRASH_BACKOFF = 10 * SECOND;
@@ -84,10 +85,10 @@ export function stop(world: World, server: Server, reason: ServerSeen['reason'])
   const wasRunning = server.phase !== 'down';
   server.phase = 'down';
   after(world, server.nextStart.downFor, 'server-starts', server.index, ++server.epoch);
-  if (wasRunning || reason !== 'restarted') reportServer(world, server, 'down', reason);
-  if (!wasRunning) return;
   if (server.ready) reportServer(world, server, 'unready');
   server.ready = false;
+  if (wasRunning || reason !== 'restarted') reportServer(world, server, 'down', reason);
+  if (!wasRunning) return;
   disconnectFrom(world, server);
   server.caches.forEach((cache, resource) => {
     if (cache?.ready) reportCache(world, server, resource, 'cold');
@@ -133,6 +134,8 @@ export function listen(world: World, server: Server): void {
   takeRevision(world.stores[0], OWN_LEASE_BYTES, OWN_LEASE_BYTES);
   measureMemory(world, server);
   server.caches.forEach((cache, resource) => {
-    if (cache !== null) after(world, extraFill, 'fill-due', cacheId(world, server, resource), token);
+    if (cache === null) return;
+    cache.fillEndsAfter = world.now + extraFill;
+    after(world, FILLS_BEGIN_AFTER, 'fill-due', cacheId(world, server, resource), token);
   });
 }

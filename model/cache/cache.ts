@@ -26,6 +26,8 @@ export interface Cache {
   fillHeld: boolean;
   /** The revision that the fill in progress reads at. */
   fillingAt: number;
+  /** A slow fill still reads at the revision at which it began, but decodes no sooner than this. */
+  fillEndsAfter: Micros;
 
   /** Its etcd watch delivers nothing for now, and does not know it. */
   feedStalled: boolean;
@@ -45,6 +47,7 @@ export function coldCache(now: Micros, ring: Ring, fillToken: number): Cache {
     fillBlocked: false,
     fillHeld: false,
     fillingAt: 0,
+    fillEndsAfter: 0,
     feedStalled: false,
     progressAskedAt: -SECOND,
   };

@@ -25,25 +25,27 @@ function inCharge(world: ClientWorld, owner: Process): boolean {
   return !clientOf(world, owner).leaderElection || world.fleet.leases[owner.client].holder === owner.id;
 }
 
-/** Every informer that ought to be watching. Only a running standby need not. */
+/** Every informer that ought to be watching. */
 export function informerStates(world: ClientWorld, healedAt: Micros): InformerState[] {
-  const states: InformerState[] = [];
-  for (const informer of world.fleet.informers) {
-    const loop = world.fleet.loops[informer.loop];
-    const owner = processOf(world, loop);
-    const responsible = inCharge(world, owner);
-    if (isCopy(informer) || (owner.running && !responsible && !watchesOnStandby(world, owner))) continue;
-    const reconciles = responsible && informer.queue !== NONE;
-    states.push({
-      caller: loop.caller,
-      running: owner.running,
-      watch: informer.phase === 'watching' ? loop.request : null,
-      renewing: informer.renewing && loop.repeats === 0,
-      view: heldView(informer),
-      unreconciled: reconciles ? unreconciled(world.fleet.queues[informer.queue], healedAt) : 0,
-    });
-  }
-  return states;
+  return world.fleet.informers.flatMap((_, index) => informerState(world, index, healedAt) ?? []);
+}
+
+/** Null for an informer that need not be watching: that of a running standby. */
+export function informerState(world: ClientWorld, index: number, healedAt: Micros): InformerState | null {
+  const informer = world.fleet.informers[index];
+  const loop = world.fleet.loops[informer.loop];
+  const owner = processOf(world, loop);
+  const responsible = inCharge(world, owner);
+  if (isCopy(informer) || (owner.running && !responsible && !watchesOnStandby(world, owner))) return null;
+  const reconciles = responsible && informer.queue !== NONE;
+  return {
+    caller: loop.caller,
+    running: owner.running,
+    watch: informer.phase === 'watching' ? loop.request : null,
+    renewing: informer.renewing,
+    view: heldView(informer),
+    unreconciled: reconciles ? unreconciled(world.fleet.queues[informer.queue], healedAt) : 0,
+  };
 }
 
 /** The fleet's requests per second when nothing disturbs it. */

@@ -1,4 +1,4 @@
-/** A restart of one server, of all, or of each in turn. It is over when the last slow fill may begin. */
+/** A restart of one server, of all, or of each in turn. It is over when the last slow fill has had its extra time. */
 import { restart } from '../apiserver/lifecycle.ts';
 import type { CommandOf } from '../commands.ts';
 import { MINUTE, NEVER, seconds } from '../kernel/units.ts';
