@@ -11,6 +11,7 @@ import { emptyAgenda, takeDue, type Timer } from '../../model/kernel/agenda.ts';
 import { MILLISECOND, NEVER, SECOND, seconds, type Micros } from '../../model/kernel/units.ts';
 import { createCatalog } from '../../model/objects/catalog.ts';
 import { sameObjects } from '../../model/objects/view.ts';
+import type { Message } from '../../model/protocol.ts';
 import type { ClientSetup, Setup } from '../../model/setup.ts';
 import { DELIVERY, ScriptedProxy, type Seen } from './client-trace-proxy.ts';
 import type { InjectedFault, Outcome, Program } from './client-trace-row.ts';
@@ -24,6 +25,11 @@ export interface Luck {
   readonly late?: 'answers' | 'lift';
   /** Lifts the fault after this many requests, however long they take. */
   readonly liftAfter?: number;
+}
+
+export interface Trial extends Outcome {
+  /** What the client was sent, in order of time. */
+  readonly messages: readonly Message[];
 }
 
 const HOT_LOOP_REQUESTS = 30;
@@ -67,7 +73,7 @@ function lengthOf(fault: InjectedFault, luck: Luck): Micros {
   return own + startUp + (luck.late === 'lift' ? LATENESS : 0);
 }
 
-export function runTrial(base: Setup, program: Program, fault: InjectedFault, luck: Luck): Outcome {
+export function runTrial(base: Setup, program: Program, fault: InjectedFault, luck: Luck): Trial {
   const world = worldFor(base, program, luck);
   const proxy = new ScriptedProxy(world, fault, luck.late === 'answers' ? LATENESS : LATENCY);
   for (const watch of startSteady(
@@ -85,6 +91,7 @@ export function runTrial(base: Setup, program: Program, fault: InjectedFault, lu
     lengthOf(fault, luck) + (luck.liftAfter === undefined ? 0 : lengthOf(fault, luck) + program.patience);
   let endAt = NEVER;
   let hotLoop = false;
+  const delivered: Message[] = [];
   const lift = (): void => {
     proxy.lift();
     liftAt = world.now;
@@ -109,7 +116,9 @@ export function runTrial(base: Setup, program: Program, fault: InjectedFault, lu
     const timer = takeDue(world, proxy.lifted ? endAt : liftAt);
     if (timer?.kind === DELIVERY) {
       const message = proxy.messages[timer.id];
-      if (!proxy.hungUp.has(message.request)) receive(world, message);
+      if (proxy.hungUp.has(message.request)) continue;
+      delivered.push(message);
+      receive(world, message);
     } else if (timer) onClientTimer(world, timer as Timer<ClientTimerKind>);
     else if (proxy.lifted) break;
     else {
@@ -133,6 +142,7 @@ export function runTrial(base: Setup, program: Program, fault: InjectedFault, lu
     converged: caughtUp(),
     noticedDelete: fault.deleteInGap ? view.deletes > 0 && world.fleet.informers[0].ghosts === 0 : undefined,
     openWatches: watches.size,
+    messages: delivered,
   };
 }
 
