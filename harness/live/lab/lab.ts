@@ -113,6 +113,8 @@ async function assemble(site: Site): Promise<Omit<Lab, 'stop'>> {
   const apiServer = await startApiServer(workspace, {
     program: site.programs['kube-apiserver'],
     args: [
+      // One connection often stands for many clients, and the server's own limit is 100 streams.
+      '--http2-max-streams-per-connection=10000',
       ...safeArguments(site, 'kube-apiserver', apiServerFlags),
       `--etcd-servers=${etcd.tap.url}`,
       ...(eventsEtcd === null ? [] : [`--etcd-servers-overrides=${overrides}`]),
