@@ -11,6 +11,7 @@ import { registerLint } from './lint.ts';
 import { registerReplay } from './replay.ts';
 import { registerReport } from './report.ts';
 import { warn } from './stderr.ts';
+import { registerTestController } from './test-controller.ts';
 import { registerVerifyModel } from './verify-model.ts';
 
 /** In the order of `stampede --help`. */
@@ -22,6 +23,7 @@ const COMMANDS: readonly ((program: Command) => void)[] = [
   registerLint,
   registerExplain,
   registerVerifyModel,
+  registerTestController,
   registerAudit,
   registerReport,
 ];

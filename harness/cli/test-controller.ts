@@ -1,0 +1,98 @@
+import path from 'node:path';
+import { InvalidArgumentError, type Command } from 'commander';
+import { HOUR, SECOND, type Micros } from '../../model/kernel/units.ts';
+import { FAULTS } from '../controller/faults.ts';
+import { DEFAULT_TIMEOUTS, type ControllerTest } from '../controller/invocation.ts';
+import { printProfile } from '../controller/profile/measure.ts';
+import { testController, type Tested } from '../controller/test-controller.ts';
+import { describeTrial } from '../controller/verdicts.ts';
+import { InputError } from '../input-error.ts';
+import { formatDuration, parseDuration } from '../input/quantities.ts';
+import { isForeign } from '../report/output-folder.ts';
+import { writeWhole } from '../report/write-file.ts';
+import { deliver, prepareDelivery } from './deliver.ts';
+import { interruptibly } from './interrupt.ts';
+import { repeatable, withResultOptions, type ResultOptions } from './options.ts';
+import { startProgress } from './progress.ts';
+import { warn } from './stderr.ts';
+
+type Options = ResultOptions & Omit<ControllerTest, 'command'>;
+
+export function registerTestController(program: Command): void {
+  const { startTimeout, convergeWithin } = DEFAULT_TIMEOUTS;
+  const command = program
+    .command('test-controller')
+    .description('run a real controller against injected faults, on a real apiserver')
+    .usage('[options] -- <command...>')
+    .argument('<command...>', 'the controller, which has to use the kubeconfig that KUBECONFIG names')
+    .option('--apply <file...>', 'CRDs, RBAC, FlowSchemas and objects to create first')
+    .option('--as <user>', 'run it as this user, with only the rights that RBAC gives')
+    .option('--as-group <group>', 'a group of that user (repeatable)', repeatable)
+    .option('--converged <command>', "a shell command that exits with 0 when the controller's view is right")
+    .option('--fault <name>', 'try only this fault (repeatable)', repeatable)
+    .option(
+      '--start-timeout <duration>',
+      `how long it may take to connect (default: ${formatDuration(startTimeout)})`,
+      timeout,
+    )
+    .option(
+      '--converge-within <duration>',
+      `how long it may take to recover from a fault (default: ${formatDuration(convergeWithin)})`,
+      timeout,
+    )
+    .addHelpText(
+      'after',
+      `\nFaults:\n${FAULTS.map(({ name, description }) => `  ${name.padEnd(23)}${description}`).join('\n')}`,
+    );
+  withResultOptions(command).action(async (words: string[], options: Options) => {
+    if (words[0] === '') throw new InputError('the command is empty');
+    await prepareDelivery(options);
+    const file = path.join(options.outputDir, 'profile.yaml');
+    if (isForeign(file)) {
+      throw new InputError([
+        { file, message: 'stampede did not write this; move it or choose another --output-dir' },
+      ]);
+    }
+    const { result, profile } = await interruptibly((signal) =>
+      runWithProgress({ ...options, command: words }, signal),
+    );
+    const notes = [...(result.notes ?? []), `Its profile is in ${file}, for a cluster file to name.`];
+    try {
+      writeWhole(file, printProfile(profile));
+    } finally {
+      await deliver({ ...result, notes }, options);
+    }
+  });
+}
+
+function timeout(text: string): Micros {
+  const value = parseDuration(text);
+  if (value !== undefined && value >= SECOND && value <= HOUR) return value;
+  throw new InvalidArgumentError('Expected a duration from 1s to 1h, such as 90s.');
+}
+
+async function runWithProgress(test: ControllerTest, signal: AbortSignal): Promise<Tested> {
+  const bar = startProgress();
+  let share = 0;
+  let label = 'starting the servers and the controller';
+  // A fault lasts too long for the bar to be drawn only when it ends.
+  const redraw = setInterval(() => bar.update(share, label), 200);
+  try {
+    return await testController(test, {
+      signal,
+      onFault({ name, description }, index, count) {
+        share = index / count;
+        label = `${index + 1}/${count} ${name}: ${description}`;
+      },
+      onTrial(trial) {
+        bar.stop();
+        warn(describeTrial(trial));
+      },
+    });
+  } catch (error) {
+    throw signal.aborted ? new InputError('interrupted before any fault was tried') : error;
+  } finally {
+    clearInterval(redraw);
+    bar.stop();
+  }
+}
