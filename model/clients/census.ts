@@ -42,7 +42,7 @@ export function informerState(world: ClientWorld, index: number, healedAt: Micro
     caller: loop.caller,
     running: owner.running,
     watch: informer.phase === 'watching' ? loop.request : null,
-    renewing: informer.renewing,
+    renewing: informer.renewing && loop.repeats === 0,
     view: heldView(informer),
     unreconciled: reconciles ? unreconciled(world.fleet.queues[informer.queue], healedAt) : 0,
   };
