@@ -1,13 +1,18 @@
 import { SECOND, type Micros } from '../../model/kernel/units.ts';
-import { succeeded, type ApiRequest, type Reply } from '../../model/protocol.ts';
+import { NONE, succeeded, type ApiRequest, type Reply } from '../../model/protocol.ts';
 import type { Budgets } from '../budgets.ts';
 import { Dense } from '../shared/dense.ts';
 import type { Ledger } from '../shared/ledger.ts';
 import { addShare, atFault, type Shares } from '../shared/shares.ts';
-import { APISERVER, figure, span } from '../shared/wording.ts';
+import { APISERVER, figure, figureOver, span } from '../shared/wording.ts';
 
 /** What one recovery takes: a watch that is told 410, a list, and a new watch. */
 const RECOVERY_REQUESTS = 3;
+
+/** A controller's write. A scheduled one names no object in particular. */
+function answersChange({ caller: { purpose }, object }: ApiRequest): boolean {
+  return purpose === 'reconcile' || (purpose === 'write' && object !== NONE);
+}
 
 interface Window {
   requests: number;
@@ -17,7 +22,7 @@ interface Window {
 
 /**
  * The fleet's request rate after one healing. Work that the fault only put off is left out, because a
- * fleet that backs off well does it late: each informer's one recovery, and its backlog of reconciles.
+ * fleet that backs off well does it late: each informer's one recovery, and controllers' backlogs.
  */
 export class FleetRate {
   caughtUpAt: Micros = Infinity;
@@ -38,7 +43,7 @@ export class FleetRate {
   answered(reply: Reply): void {
     const { request } = reply;
     const { id, purpose } = request.caller;
-    if (purpose === 'reconcile' && request.at <= this.caughtUpAt && succeeded(reply)) this.count(request, -1);
+    if (succeeded(reply) && answersChange(request)) this.count(request, -1);
     if (purpose !== 'informer' || request.continue !== null || request.at < this.healedAt) return;
     const used = this.recoveryRequests.get(id) ?? 0;
     if (used >= RECOVERY_REQUESTS || !succeeded(reply)) return;
@@ -76,7 +81,7 @@ export class FleetRate {
           { at: from + length, offender, measured, budget, unit: 'requests a second' },
           () =>
             `${what}: from ${span(from - this.healedAt)} to ${span(from + length - this.healedAt)} after the last ` +
-            `fault ended, the fleet sent ${figure(measured)} requests a second, ${whose}; undisturbed it sends ` +
+            `fault ended, the fleet sent ${figureOver(measured)} requests a second, ${whose}; undisturbed it sends ` +
             `${figure(steadyRate)}, and the budget is ${figure(budget)}`,
         );
       }

@@ -131,18 +131,26 @@ test("later pages, an informer's one recovery and a controller's backlog make no
   ]);
   expect(judge(property, [healed, recoveries], { end: 100 })).toMatchObject(HELD);
   expect(judge(property, [healed, traffic([0, 9], {}, { continue: {} })], { end: 100 })).toMatchObject(HELD);
-  expect(judge(property, [healed, traffic([0, 9], { purpose: 'reconcile' })], { end: 100 })).toMatchObject(
-    HELD,
-  );
+  expect(
+    judge(
+      property,
+      [
+        healed,
+        traffic([0, 9], { purpose: 'reconcile' }),
+        traffic([0, 9], { purpose: 'write' }, { object: 3 }),
+      ],
+      { end: 100 },
+    ),
+  ).toMatchObject(HELD);
 });
 
-test('lists and reconciles that go on do make one', () => {
+test('lists, scheduled writes and renewals that go on do make one', () => {
   expect(
     offenders(judge(property, [healed, traffic([0, 9], { purpose: 'informer' })], { end: 100 })),
   ).toEqual(['ci']);
   expect(
     offenders(
-      judge(property, [healed, seen('caught-up', 11), traffic([0, 9], { purpose: 'reconcile' })], {
+      judge(property, [healed, traffic([0, 9], { purpose: 'write' })], {
         end: 100,
       }),
     ),

@@ -5,7 +5,7 @@ import { Dense } from '../shared/dense.ts';
 import { Faults, isLoad } from '../shared/faults.ts';
 import { Ledger } from '../shared/ledger.ts';
 import { Restarts } from '../shared/restarts.ts';
-import { APISERVER, failureOf, replicaOf, span } from '../shared/wording.ts';
+import { APISERVER, failureOf, figureOver, replicaOf, span } from '../shared/wording.ts';
 
 const SITUATIONS = ['a lease is renewed under load', 'a renewal fails with no outage to excuse it'] as const;
 const [RENEWED_UNDER_LOAD, RENEWAL_FAILED] = SITUATIONS;
@@ -47,7 +47,7 @@ export const heartbeatsSurvive: Property = {
       ledger.report(
         { at, offender: offenderAt(at), measured, budget, unit: 'seconds' },
         () =>
-          `${caller.user} could not renew its lease for ${span(at - from)} from ${span(from)}, with no outage to ` +
+          `${caller.user} could not renew its lease for ${figureOver(measured)} s from ${span(from)}, with no outage to ` +
           `explain it${failure === null ? '' : `; its last attempt ended in ${failureOf(failure)}`}; the grace ` +
           `period is ${span(budgets.nodeGracePeriod)}`,
       );

@@ -35,6 +35,11 @@ test('ten copies hold and eleven do not', () => {
   );
 });
 
+test('a count that only just passes the budget does not read as equal to it', () => {
+  const history = [warming(0, 20), lists(10, 5), lists(1, 6, 'kubelet', { objects: 1 })];
+  expect(judge(property, history).violations[0].reason).toContain('etcd scanned 10.1 copies');
+});
+
 test('the count ends a minute after the cache is warm', () => {
   expect(offenders(judge(property, [warming(0, 20), lists(11, 80)]))).toEqual(['kubelet']);
   expect(judge(property, [warming(0, 20), lists(11, 81)])).toMatchObject(NOT_EXERCISED);

@@ -3,7 +3,7 @@ import type { Scan } from '../../model/observations.ts';
 import type { ApiRequest } from '../../model/protocol.ts';
 import type { Ledger } from '../shared/ledger.ts';
 import { addShare, atFault, type Shares } from '../shared/shares.ts';
-import { counted, figure } from '../shared/wording.ts';
+import { counted, figure, figureOver } from '../shared/wording.ts';
 
 /** The copies of one collection that etcd scanned for clients in some stretch of time. */
 export class Scanned {
@@ -37,7 +37,7 @@ export class Scanned {
       ledger.report(
         { at, offender, measured, budget, unit: 'copies' },
         () =>
-          `etcd scanned ${figure(measured)} copies of ${circumstance()}, ${figure(share)} of them for ` +
+          `etcd scanned ${figureOver(measured)} copies of ${circumstance()}, ${figure(share)} of them for ` +
           `${reads} by ${offender}; the budget is ${figure(budget)}`,
       );
     }

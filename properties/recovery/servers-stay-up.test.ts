@@ -33,9 +33,17 @@ test('a kill for memory is blamed on the client that lists the most objects', ()
     {
       offender: 'agent',
       reason:
-        'apiserver 1 was killed for running out of memory at 2 s, with 2 lists by agent unanswered; load caused 1 kill, and may cause none',
+        'apiserver 1 was killed for running out of memory at 2 s, with 2 lists of pods by agent unanswered; load caused 1 kill, and may cause none',
     },
   ]);
+});
+
+test('before any answer, many lists of the same objects outweigh as many of different ones', () => {
+  const kubelets = range(9).map((id) =>
+    request(1, caller(id, { client: 'kubelet', selection: 1 + id }), 'list'),
+  );
+  const agents = range(3).map((id) => request(1, caller(10 + id), 'list'));
+  expect(offenders(judge(property, [kubelets, agents, down(2, 'out-of-memory')]))).toEqual(['agent']);
 });
 
 test('an outage of any checked store excuses the liveness probe, but never memory', () => {

@@ -1,11 +1,9 @@
-import type { ApiRequest } from '../../model/protocol.ts';
 import type { Property } from '../property.ts';
-import { Dense } from '../shared/dense.ts';
 import { Faults } from '../shared/faults.ts';
 import { readsEverything } from '../shared/informer-failures.ts';
 import { Ledger } from '../shared/ledger.ts';
-import { addShare, type Shares } from '../shared/shares.ts';
 import { APISERVER, counted, span } from '../shared/wording.ts';
+import { ListsInFlight } from './lists-in-flight.ts';
 
 const SITUATIONS = ['several lists are in flight at once', 'a liveness probe fails under load'] as const;
 const [LISTS_IN_FLIGHT, PROBE_FAILED] = SITUATIONS;
@@ -19,45 +17,24 @@ export const serversStayUp: Property = {
   monitor(budgets) {
     const ledger = new Ledger<(typeof SITUATIONS)[number]>();
     const faults = new Faults(budgets);
-    const lists = new Map<number, ApiRequest>();
-    const sizes = new Dense<number>();
+    const lists = new ListsInFlight();
     let kills = 0;
-
-    /** The lists in flight of the client that asks for the most objects, as far as earlier answers tell. */
-    function heaviestLists(): ApiRequest[] {
-      const objects: Shares = new Map();
-      for (const { caller } of lists.values())
-        addShare(objects, caller.client, sizes.get(caller.selection) ?? Infinity);
-      const byClient = [...objects].map(([client, weight]) => ({
-        weight,
-        requests: [...lists.values()].filter(({ caller }) => caller.client === client),
-      }));
-      byClient.sort(
-        (first, second) => second.weight - first.weight || second.requests.length - first.requests.length,
-      );
-      return byClient.at(0)?.requests ?? [];
-    }
 
     return {
       on: {
         ...faults.on,
         request(request) {
-          if (!readsEverything(request)) return;
-          if (lists.set(request.id, request).size > 1) ledger.reach(LISTS_IN_FLIGHT);
+          if (readsEverything(request) && lists.add(request) > 1) ledger.reach(LISTS_IN_FLIGHT);
         },
-        response({ request, view }) {
-          if (!readsEverything(request)) return;
-          lists.delete(request.id);
-          if (view !== null) sizes.set(request.caller.selection, view.count);
-        },
-        'initial-events': ({ request, view }) => sizes.set(request.caller.selection, view.count),
+        response: (reply) => readsEverything(reply.request) && lists.answer(reply),
+        'initial-events': (events) => lists.answer(events),
         'probe-failed'({ server, path, at }) {
           if (path === 'livez' && !faults.failsProbes(server, at)) ledger.reach(PROBE_FAILED);
         },
         server({ server, state, reason, at }) {
           const probed = reason === 'liveness-probe' && !faults.failsProbes(server, at);
           if (state !== 'down' || !(probed || reason === 'out-of-memory')) return;
-          const heaviest = heaviestLists();
+          const heaviest = lists.heaviest();
           const offender = heaviest.at(0)?.caller.client ?? APISERVER;
           const measured = ++kills;
           ledger.report({ at, offender, measured, budget: 0, unit: 'kills' }, () => {
@@ -65,7 +42,7 @@ export const serversStayUp: Property = {
             const load =
               heaviest.length === 0
                 ? ''
-                : `, with ${counted(heaviest.length, 'list')} by ${offender} unanswered`;
+                : `, with ${counted(heaviest.length, 'list')} of ${heaviest[0].caller.resource} by ${offender} unanswered`;
             return `apiserver ${server} was killed ${cause} at ${span(at)}${load}; load caused ${counted(measured, 'kill')}, and may cause none`;
           });
         },

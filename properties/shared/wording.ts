@@ -10,9 +10,18 @@ export function etcdName(store: string): string {
   return store === CORE_STORE ? 'etcd' : `etcd-${store}`;
 }
 
+function decimalsOf(value: number): number {
+  return value < 1 ? 3 : value < 100 ? 1 : 0;
+}
+
 export function figure(value: number): string {
-  const maximumFractionDigits = value < 1 ? 3 : value < 100 ? 1 : 0;
-  return value.toLocaleString('en-US', { maximumFractionDigits });
+  return value.toLocaleString('en-US', { maximumFractionDigits: decimalsOf(value) });
+}
+
+/** Rounded up, so that what has only just passed its budget does not read as equal to it. */
+export function figureOver(value: number): string {
+  const scale = 10 ** decimalsOf(value);
+  return figure(Math.ceil(value * scale - 1e-9) / scale);
 }
 
 export function counted(count: number, one: string, many = `${one}s`): string {
@@ -57,7 +66,7 @@ export function failureOf(message: Reply | WatchEnd): string {
 
 /** What became of a request that waited for seats. */
 export function fateOf({ request, outcome, waited, level, server, at }: SeatWait): string {
-  const queued = `queued for ${span(waited)}`;
+  const queued = `queued for ${figureOver(waited / SECOND)} s`;
   const fate = {
     started: queued,
     abandoned: `${queued} until its client gave up`,

@@ -1,0 +1,49 @@
+/** The stored counterexamples. Each is a folder, named after the property that it violates unless listed here. */
+import { readdirSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import type { Cluster } from '../harness/cluster/cluster.ts';
+import { loadCluster } from '../harness/cluster/load.ts';
+import { withRelease } from '../harness/cluster/vary.ts';
+import { plainStory } from '../harness/report/plain-text.ts';
+import type { Story } from '../harness/story/types.ts';
+import { PROPERTIES } from '../properties/catalog.ts';
+import type { Property } from '../properties/property.ts';
+
+const EXAMPLE = 'cold-cache-spike';
+
+const VIOLATES: Readonly<Record<string, string>> = {
+  [EXAMPLE]: 'bounded-etcd-load',
+  'older-clients': 'bounded-etcd-load',
+  'lasting-overload': 'no-retry-storm',
+  'expired-version': 'terminal-errors-stop',
+  'missed-delete': 'eventual-convergence',
+};
+
+export function pathOf(...parts: string[]): string {
+  return fileURLToPath(new URL(parts.join('/'), import.meta.url));
+}
+
+export const CASES = readdirSync(pathOf('.'), { withFileTypes: true })
+  .filter((entry) => entry.isDirectory())
+  .map(({ name }) => name);
+
+export function propertyOf(name: string): Property {
+  const property = PROPERTIES.find((candidate) => candidate.name === (VIOLATES[name] ?? name));
+  if (property === undefined) throw new Error(`counterexamples/${name} is not named after a property`);
+  return property;
+}
+
+export async function clustersOf(name: string): Promise<{ witness: Cluster; twin: Cluster }> {
+  if (name === EXAMPLE) {
+    const twin = await loadCluster(pathOf('../examples/production.yaml'));
+    return { witness: withRelease(twin, '1.30'), twin };
+  }
+  return {
+    witness: await loadCluster(pathOf(name, 'witness.yaml')),
+    twin: await loadCluster(pathOf(name, 'twin.yaml')),
+  };
+}
+
+export function storyText(story: Story): string {
+  return [story.cast, '', ...plainStory(story), ''].join('\n');
+}

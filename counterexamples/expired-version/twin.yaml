@@ -1,0 +1,12 @@
+# client-go lists again.
+apiVersion: stampede/v1
+kind: Cluster
+name: expired-version
+kubernetesVersion: '1.34'
+nodes: 3
+clients:
+  - name: agent
+    replicas: 1
+    profile: client-go
+    informers: [{ resource: pods }]
+commands: { only: [restart-apiserver, reinitialize-cache, drop-watches, restart-clients] }

@@ -1,0 +1,22 @@
+# Agents give a list of every pod 5 s, and send it again a second later. etcd still does the work of each
+# list that timed out, so the next ones time out too.
+apiVersion: stampede/v1
+kind: Cluster
+name: lasting-overload
+kubernetesVersion: '1.30'
+nodes: 10
+apiServers: { count: 1, cpu: 16, memory: 256Gi }
+etcd: { members: 1, cpu: 2, memory: 64Gi }
+resources:
+  pods: { objects: 10000 }
+clients:
+  - name: agent
+    replicas: 80
+    user: system:serviceaccount:network:agent
+    profile:
+      requests: { timeout: 5s }
+      informer:
+        firstList: { resourceVersion: '', limit: 0 }
+        backoff: 1s
+    informers: [{ resource: pods }]
+commands: { only: [restart-clients] }

@@ -1,0 +1,12 @@
+# An agent that tries again at once.
+apiVersion: stampede/v1
+kind: Cluster
+name: no-retry-storm
+kubernetesVersion: '1.34'
+nodes: 3
+clients:
+  - name: agent
+    replicas: 1
+    profile: hot-loop
+    informers: [{ resource: pods }]
+commands: { only: [restart-apiserver, reinitialize-cache, drop-watches, restart-clients] }

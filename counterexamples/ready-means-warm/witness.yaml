@@ -1,0 +1,9 @@
+# Before 1.36, readiness does not wait for the caches.
+apiVersion: stampede/v1
+kind: Cluster
+name: ready-means-warm
+kubernetesVersion: '1.34'
+nodes: 3
+apiServers:
+  count: 3
+commands: { except: [list-flood, event-storm] }
