@@ -1,9 +1,12 @@
 /** `npm run bench [-- SECTION…]`. It exits with 1 when a figure misses its target. */
 import { availableParallelism, cpus } from 'node:os';
+import { logs } from './audit-log/section.ts';
 import { searchRate, seeds, workers } from './search.ts';
 import { memory, scaling, speed } from './simulation.ts';
 
-const SECTIONS = new Map(Object.entries({ speed, scaling, memory, search: searchRate, workers, seeds }));
+const SECTIONS = new Map(
+  Object.entries({ speed, scaling, memory, search: searchRate, workers, seeds, logs }),
+);
 /** Twenty whole searches take minutes, so they run only when asked for. */
 const BY_DEFAULT = [...SECTIONS.keys()].filter((name) => name !== 'seeds');
 

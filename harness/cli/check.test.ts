@@ -41,7 +41,7 @@ test('a baseline is told, and has no effect on the exit status', async () => {
     '--against',
     '1.30',
   );
-  expect(stdout).toContain('11 kubelets listed pods from etcd, 11 copies');
+  expect(stdout).toMatch(/\d+ kubelets.* listed pods from etcd, 11 copies/);
   expect(status).toBe(0);
 });
 

@@ -7,14 +7,13 @@ import type { Runner } from './runner.ts';
 import { shrink } from './shrink.ts';
 import type { Job, Outcome } from './simulate.ts';
 import { jobOf, type Subject } from './subject.ts';
-import { worstOf } from './verdicts.ts';
 
-/** A run that violated one property. Shrinking keeps to that property, and to these offenders. */
+/** A run that violated one property. Shrinking keeps to that property, and to one offender. */
 export interface Failure {
   readonly run: number;
   readonly trial: Trial;
   readonly property: Property;
-  readonly violations: readonly Violation[];
+  readonly violation: Violation;
 }
 
 export interface Explanation {
@@ -33,9 +32,9 @@ export interface Effort {
 /** Shrinks a failure, and runs what is left once more to tell its story. */
 export async function explain(subject: Subject, failure: Failure, effort: Effort): Promise<Explanation> {
   const { property, run } = failure;
-  const offenders = failure.violations.map(({ offender }) => offender);
-  const relevant = ({ findings }: Outcome): Violation[] =>
-    findings[0].violations.filter(({ offender }) => offenders.includes(offender));
+  const { offender } = failure.violation;
+  const relevant = ({ findings }: Outcome): Violation | undefined =>
+    findings[0].violations.find((violation) => violation.offender === offender);
 
   const shrunk = async (early: Pick<Job, 'stopFor'>): Promise<Trial> => {
     let spent = 0;
@@ -43,7 +42,7 @@ export async function explain(subject: Subject, failure: Failure, effort: Effort
       if (effort.signal?.aborted) return false;
       const outcome = await effort.runner.simulate({ ...jobOf(subject, trial), ...early }, [property]);
       spent += outcome.events;
-      return relevant(outcome).length > 0 && !effort.signal?.aborted;
+      return relevant(outcome) !== undefined && !effort.signal?.aborted;
     };
     const cut = untilViolation(failure);
     return shrink((await fails(cut)) ? cut : failure.trial, {
@@ -55,14 +54,15 @@ export async function explain(subject: Subject, failure: Failure, effort: Effort
   };
 
   // Stopping early is a guess that nothing later takes the violation back, and the whole run checks it.
-  for (const early of [{ stopFor: offenders }, {}]) {
+  for (const early of [{ stopFor: offender }, {}]) {
     const job = jobOf(subject, await shrunk(early));
     const outcome = await effort.runner.simulate({ ...job, narrate: true }, [property]);
-    if (relevant(outcome).length === 0 || !outcome.narration) continue;
+    const violation = relevant(outcome);
+    if (!violation || !outcome.narration) continue;
     const { cluster, seed } = job;
     const commands = [...job.commands];
     return {
-      reason: worstOf(relevant(outcome)).reason,
+      reason: violation.reason,
       counterexample: {
         commands: commands.length,
         run,
@@ -81,12 +81,11 @@ export async function explain(subject: Subject, failure: Failure, effort: Effort
   throw new Error(`run ${run} did not violate ${property.name} when it was run again`);
 }
 
-/** The trial without the commands that came after its first violation. */
-function untilViolation({ trial, violations }: Failure): Trial {
-  const first = Math.min(...violations.map(({ at }) => at));
+/** The trial without the commands that came after its violation. */
+function untilViolation({ trial, violation }: Failure): Trial {
   let now = 0;
   const commands = trial.commands.filter((command) => {
-    const inTime = now <= first;
+    const inTime = now <= violation.at;
     if (command.type === 'wait') now += seconds(command.seconds);
     return inTime;
   });

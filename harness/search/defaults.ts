@@ -1,8 +1,8 @@
 /** Fixed, so that a check in CI does not flicker. */
 export const DEFAULT_SEED = 1;
-export const DEFAULT_RUNS = 100;
+export const DEFAULT_RUNS = 60;
 /** The model events that one counterexample's fleet and values may cost to shrink. */
-export const SHRINK_EVENTS = 20_000_000;
+export const SHRINK_EVENTS = 3_000_000;
 
 export const MAX_RUNS = 1_000_000_000;
 export const MAX_WORKERS = 256;

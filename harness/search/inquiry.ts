@@ -3,7 +3,7 @@ import type { Verdict } from '../result.ts';
 import { explain, type Effort, type Explanation, type Failure } from './counterexample.ts';
 import type { Subject } from './subject.ts';
 import { messageOf } from './sweep.ts';
-import { startTally, unaccepted } from './verdicts.ts';
+import { startTally, unaccepted, worstOf } from './verdicts.ts';
 
 /** What a search learns about one property. Its first failure is shrunk while the search goes on. */
 export interface Inquiry {
@@ -34,7 +34,7 @@ export function startInquiry(subject: Subject, property: Property, effort?: Effo
       explanations.push(
         explain(
           subject,
-          { run, trial, property, violations: hasOpenFailure ? open : finding.violations },
+          { run, trial, property, violation: worstOf(hasOpenFailure ? open : finding.violations) },
           effort,
         )
           .catch((error: unknown) => ({

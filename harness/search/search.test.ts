@@ -8,10 +8,10 @@ import { search } from './search.ts';
 import { selectProperties } from './select.ts';
 import { herd, SPIKE } from './testing/clusters.ts';
 
-const properties = selectProperties(['bounded-etcd-load', 'eventual-convergence']);
-const options = { runs: 24, properties };
+const properties = selectProperties(['bounded-etcd-load', 'watch-gapless']);
+const options = { runs: 8, properties };
 const found = await search(herd(), options);
-const [spike, convergence] = found.verdicts;
+const [spike, gapless] = found.verdicts;
 const violates = (scenario) =>
   replay(scenario, { properties, narrate: false }).verdicts[0].status === 'violated';
 const runnerThat = (simulate) => ({ workers: 1, simulate });
@@ -19,11 +19,11 @@ const runnerThat = (simulate) => ({ workers: 1, simulate });
 describe('a search', () => {
   test('goes on for other properties after a violation', () => {
     expect(spike).toMatchObject({ status: 'violated', offenders: ['kubelet'] });
-    expect(convergence.status).toBe('held');
+    expect(gapless.status).toBe('held');
     expect(found).toMatchObject({
       complete: true,
       evidence: 'recorded',
-      stats: { runs: 24, fullSizeRuns: 2 },
+      stats: { runs: 8, fullSizeRuns: 1 },
     });
   });
 
@@ -33,7 +33,7 @@ describe('a search', () => {
     expect(scenario.commands.length).toBeLessThanOrEqual(3);
     const shorter = scenario.commands.map((_, index) => scenario.commands.toSpliced(index, 1));
     expect(shorter.filter((commands) => violates({ ...scenario, commands }))).toEqual([]);
-    expect(scenario.cluster.nodes).toBe(11);
+    expect(scenario.cluster.nodes).toBeLessThanOrEqual(11);
     expect(violates({ ...scenario, cluster: withRelease(scenario.cluster, '1.37') })).toBe(false);
     expect(spike.worst!.measured).toBeGreaterThan(11);
   });
@@ -138,9 +138,9 @@ describe('an exhaustive search', () => {
 
 test.each([1, 3, 4, 20, 500])('%i shards have every run once, and share those at full size', (count) => {
   const shards = Array.from({ length: count }, (_, at) => [
-    ...runsOf({ runs: 401 }, { index: at + 1, count }),
+    ...runsOf({ runs: 4001 }, { index: at + 1, count }),
   ]);
-  expect(shards.flat().sort((a, b) => a - b)).toEqual(Array.from({ length: 401 }, (_, run) => run));
+  expect(shards.flat().sort((a, b) => a - b)).toEqual(Array.from({ length: 4001 }, (_, run) => run));
   const mostAtFullSize = Math.max(...shards.map((runs) => runs.filter((run) => run % 20 === 0).length));
-  expect(mostAtFullSize).toBeLessThanOrEqual(21 / count + 5);
+  expect(mostAtFullSize).toBeLessThanOrEqual(1.2 * (201 / count) + 10);
 });

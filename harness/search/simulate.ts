@@ -15,8 +15,8 @@ export interface Job {
   readonly cluster: Cluster;
   readonly seed: number;
   readonly commands: readonly Command[];
-  /** Stops as soon as one of these offenders has violated a property. */
-  readonly stopFor?: readonly string[];
+  /** Stops as soon as this offender has violated a property. */
+  readonly stopFor?: string;
   /** Also tells the story and draws the timeline, which costs about twice as much. */
   readonly narrate?: boolean;
   /** The release that a restart with `upgrade` brings. */
@@ -49,11 +49,11 @@ export function simulate(job: Job, properties: readonly Property[]): Outcome {
   let seenUntil = 0;
   let nextLook = LOOK_EVERY;
   const hasFailed = (): boolean => {
-    if (!stopFor || seenUntil < nextLook) return false;
+    if (stopFor === undefined || seenUntil < nextLook) return false;
     nextLook = seenUntil + LOOK_EVERY;
     return judge
       .finish(seenUntil)
-      .some(({ violations }) => violations.some(({ offender }) => stopFor.includes(offender)));
+      .some(({ violations }) => violations.some(({ offender }) => offender === stopFor));
   };
   const { events, now, ended } = run(
     { setup, seed, commands },

@@ -6,7 +6,7 @@ import type { Verdict } from '../result.ts';
 export interface Acceptance {
   readonly property: string;
   readonly client?: string;
-  readonly reason: string;
+  readonly reason?: string;
 }
 
 export interface Tally {
@@ -80,7 +80,9 @@ function violated(
     status: 'violated',
     reason,
     worst: { measured, budget, unit, reason },
-    ...(open.length === 0 && { accepted: [...new Set(excuses.map((entry) => entry.reason))].join('; ') }),
+    ...(open.length === 0 && {
+      accepted: [...new Set(excuses.map((entry) => entry.reason ?? 'no reason given'))].join('; '),
+    }),
   };
 }
 

@@ -3,6 +3,7 @@ import { MINUTE, SECOND, type Micros } from '../../model/kernel/units.ts';
 import type { FinalState, SeatWait } from '../../model/observations.ts';
 import { succeeded, type ApiRequest, type Cause, type Reply, type WatchEnd } from '../../model/protocol.ts';
 import type { Handlers } from '../../properties/property.ts';
+import { etcd } from './describe-command.ts';
 import { length, over, what, who, type Chronicle, type Episode, type EpisodeKind } from './story-episodes.ts';
 import { count, figure } from './words.ts';
 
@@ -36,19 +37,21 @@ const NOTABLE_WAIT = SECOND;
 const detail = (gap: Micros, tell: EpisodeKind['tell']): EpisodeKind => ({ gap, weight: 'detail', tell });
 const turn = (tell: EpisodeKind['tell']): EpisodeKind => ({ gap: MINUTE, weight: 'turn', tell });
 
-const LISTED_FROM_ETCD = detail(20 * SECOND, (episode) => {
-  const copies = count(episode.total, 'copy', 'copies');
-  return episode.total < 0.95
-    ? undefined
-    : `${who(episode)} listed ${what(episode)} from etcd, ${copies}${over(episode)}`;
-});
+const listedFrom = (source: string): EpisodeKind =>
+  detail(RETRY_GAP, (episode) => {
+    if (episode.total < 0.95) return undefined;
+    return `${who(episode)} listed ${what(episode)} from ${source}, ${count(episode.total, 'copy', 'copies')}${over(episode)}`;
+  });
 const LISTED_FROM_CACHE = detail(
   RETRY_GAP,
   (episode) =>
     `${who(episode)} listed ${what(episode)} from the watch cache, ${count(episode.times, 'list')}${over(episode)}`,
 );
-const EXITED = turn((episode) => `${who(episode)} exited${over(episode)}`);
-const LOST_LEASE = turn((episode) => `${who(episode)} lost the leader's lease`);
+const EXITED = turn(
+  (episode) =>
+    `${who(episode)} exited${episode.times > 1 ? `, ${figure(episode.times)} exits${over(episode)}` : ''}`,
+);
+const LOST_LEASE = turn((episode) => `${who(episode)} lost leadership`);
 
 export function clientEpisodes(chronicle: Chronicle): Handlers {
   const add = (
@@ -59,10 +62,16 @@ export function clientEpisodes(chronicle: Chronicle): Handlers {
     amount = 0,
   ): void => chronicle.add(key, kind, { at, by: caller, resource: caller.resource, amount });
 
+  const aggregated = new Set<string>();
+
   return {
-    scan({ at, request, resource, objects, collection }) {
+    resource({ resource, servedBy }) {
+      if (servedBy === 'aggregated') aggregated.add(resource);
+    },
+    scan({ at, request, store, resource, objects, collection }) {
       if (request === null || request.verb === 'get' || collection === 0) return;
-      add(`etcd ${resource}`, LISTED_FROM_ETCD, at, request, objects / collection);
+      const source = aggregated.has(resource) ? 'the aggregated server' : etcd(store);
+      add(`scan ${resource}`, listedFrom(source), at, request, objects / collection);
     },
     response(reply) {
       const { at, request, cause, status } = reply;
@@ -79,8 +88,8 @@ export function clientEpisodes(chronicle: Chronicle): Handlers {
       const how = watchEnding(end);
       if (how === undefined) return;
       const tell = (episode: Episode): string =>
-        `${who(episode)} had ${count(episode.times, 'watch', 'watches')} ${how}${over(episode)}`;
-      add(`watch ${how}`, detail(10 * SECOND, tell), end.at, end.request);
+        `${count(episode.times, 'watch', 'watches')} of ${who(episode)} ${how}${over(episode)}`;
+      add(`watch ${how}`, detail(end.how === 'error' ? RETRY_GAP : 10 * SECOND, tell), end.at, end.request);
     },
     'seat-wait'(wait) {
       const { at, request, level, outcome, waited } = wait;
@@ -109,7 +118,7 @@ export function clientEpisodes(chronicle: Chronicle): Handlers {
 function failure({ status, cause }: Reply): EpisodeKind {
   const answer = status === 0 ? CAUSES[cause] : `${status}${cause === '' ? '' : ` (${CAUSES[cause]})`}`;
   return detail(RETRY_GAP, (episode) => {
-    const subject = status === 0 ? '' : ` for ${what(episode)}`;
+    const subject = cause === 'refused' || cause === 'reset' ? '' : ` for ${what(episode)}`;
     const retryAfter =
       episode.peak > 0 ? `, with Retry-After of ${episode.peak > 1 ? 'up to ' : ''}${episode.peak} s` : '';
     const times = episode.times === 1 ? '' : `, ${figure(episode.times)} times${over(episode)}`;
@@ -130,8 +139,8 @@ function seatWait({ level, outcome }: SeatWait): EpisodeKind {
 function watchEnding({ at, request, how, status, cause }: WatchEnd): string | undefined {
   if (how === 'hung-up') return undefined;
   if (how === 'error') return `ended with ${status}${CAUSES[cause] === '' ? '' : ` (${CAUSES[cause]})`}`;
-  if (how !== 'closed') return 'reset';
-  return request.timeout > 0 && at >= request.at + request.timeout - SECOND ? undefined : 'closed';
+  if (how !== 'closed') return 'broke';
+  return request.timeout > 0 && at >= request.at + request.timeout - SECOND ? undefined : 'ended early';
 }
 
 function plightOf({ running, watching, view, expected, unreconciled }: FinalState): string | undefined {

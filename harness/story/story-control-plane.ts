@@ -46,30 +46,37 @@ export function controlPlaneEpisodes(chronicle: Chronicle, serverCount: number):
         `${caches(episode)} turned warm${episode.to - episode.from < SECOND ? '' : ` within ${length(episode.to - episode.from)}`}`,
     ),
   };
+  const addServerNews = (seen: ServerSeen): void => {
+    const news = SERVER_NEWS[seen.state] + SERVER_REASONS[seen.reason];
+    chronicle.add(
+      news,
+      turn(2 * SECOND, (episode) => `${where(episode)} ${news}`),
+      seen,
+    );
+  };
+  // A server that stops also turns unready and cold, just before or after, and that goes without saying.
   const stoppedAt: Micros[] = [];
-  const justCold: CacheSeen[] = [];
-  // The caches of a server that stops go cold with it, just before or after, and that goes without saying.
-  const flushCold = (now: Micros): void => {
-    while (justCold.length > 0 && justCold[0].at < now) {
-      const cold = justCold.shift() as CacheSeen;
-      if (stoppedAt[cold.server] !== cold.at) chronicle.add('cache cold', cacheNews.cold, cold);
+  const held: (CacheSeen | ServerSeen)[] = [];
+  const release = (now: Micros): void => {
+    for (; held.length > 0 && held[0].at < now; held.shift()) {
+      const [seen] = held;
+      if (stoppedAt[seen.server] === seen.at) continue;
+      if (seen.kind === 'server') addServerNews(seen);
+      else chronicle.add('cache cold', cacheNews.cold, seen);
     }
   };
   let healedAt = 0;
 
   return {
-    request: ({ at }) => flushCold(at),
+    request: ({ at }) => release(at),
     server(seen) {
+      release(seen.at);
       if (seen.state === 'down') stoppedAt[seen.server] = seen.at;
-      const news = SERVER_NEWS[seen.state] + SERVER_REASONS[seen.reason];
-      chronicle.add(
-        news,
-        turn(2 * SECOND, (episode) => `${where(episode)} ${news}`),
-        seen,
-      );
+      if (seen.state === 'unready') held.push(seen);
+      else addServerNews(seen);
     },
     cache(seen) {
-      if (seen.state === 'cold') justCold.push(seen);
+      if (seen.state === 'cold') held.push(seen);
       else chronicle.add(`cache ${seen.state}`, cacheNews[seen.state], seen);
     },
     'probe-failed'({ at, server, path, stores }) {
@@ -102,10 +109,10 @@ export function controlPlaneEpisodes(chronicle: Chronicle, serverCount: number):
     },
     'caught-up'({ at }) {
       if (at === 0) return;
-      const late = at - healedAt < SECOND ? '' : `, ${length(at - healedAt)} after the last fault ended`;
+      const late = at - healedAt < SECOND ? ' as' : `, ${length(at - healedAt)} after`;
       chronicle.add(
         'caught-up',
-        turn(0, () => `every client was up to date${late}`),
+        turn(0, () => `every client was up to date${late} the last fault ended`),
         { at },
       );
     },

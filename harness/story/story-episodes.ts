@@ -11,7 +11,8 @@ export interface Episode {
   total: number;
   peak: number;
   readonly servers: Set<number>;
-  readonly resources: Set<string>;
+  /** How often each was concerned. */
+  readonly resources: Map<string, number>;
   /** By the name of their group. */
   readonly replicas: Map<string, Set<number>>;
 }
@@ -53,7 +54,7 @@ export function startChronicle(): Chronicle {
           total: 0,
           peak: 0,
           servers: new Set(),
-          resources: new Set(),
+          resources: new Map(),
           replicas: new Map(),
         };
         latest.set(key, episode);
@@ -64,7 +65,7 @@ export function startChronicle(): Chronicle {
       episode.total += amount;
       episode.peak = Math.max(episode.peak, amount);
       if (server !== undefined) episode.servers.add(server);
-      if (resource !== undefined) episode.resources.add(resource);
+      if (resource !== undefined) episode.resources.set(resource, (episode.resources.get(resource) ?? 0) + 1);
       if (by)
         episode.replicas.set(
           by.client,
@@ -78,6 +79,10 @@ export function startChronicle(): Chronicle {
           ? []
           : [{ at: episode.from, text, weight: kind.weight, times: episode.times }];
       });
+      // At one moment, a turn of events is the cause and a detail is its effect.
+      lines.sort(
+        (one, other) => one.at - other.at || Number(other.weight === 'turn') - Number(one.weight === 'turn'),
+      );
       if (lines.length <= most) return lines;
       const rank = ({ weight, times }: (typeof lines)[number]): number =>
         weight === 'turn' ? Number.MAX_SAFE_INTEGER : times;
@@ -101,8 +106,16 @@ export function who({ replicas }: Episode): string {
   return listed(groups.map(name), 3, 'other clients');
 }
 
+/** The resource most concerned comes first, and then the short, familiar names. */
 export function what({ resources }: Episode): string {
-  return listed([...resources], 3, 'other resources');
+  const ranked = [...resources].sort(
+    ([one, times], [other, otherTimes]) => otherTimes - times || one.length - other.length,
+  );
+  return listed(
+    ranked.map(([name]) => name),
+    3,
+    'other resources',
+  );
 }
 
 /** " over 12 s", or nothing for a moment. */

@@ -12,6 +12,7 @@ export function count(value: number, noun: string, plural = `${noun}s`): string 
 export function duration(seconds: number): string {
   if (seconds > 0 && seconds < 0.9995) return `${Math.max(1, Math.round(seconds * 1000))} ms`;
   if (seconds < 119.5) return `${figure(seconds)} s`;
+  if (seconds >= 2 * 3600) return `${figure(seconds / 3600)} h`;
   const whole = Math.round(seconds);
   return `${Math.floor(whole / 60)} min${whole % 60 === 0 ? '' : ` ${whole % 60} s`}`;
 }

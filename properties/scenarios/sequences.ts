@@ -71,7 +71,12 @@ function swarm(
 function episode(opener: fc.Arbitrary<Command>, follower: fc.Arbitrary<Command>): fc.Arbitrary<Command[]> {
   return opener.chain((first) =>
     fc
-      .array(fc.tuple(sometimes(waitWithin(first)), follower), { maxLength: MAX_FOLLOWERS, size: 'max' })
+      // The same follower again would cost as much, and show little more.
+      .uniqueArray(fc.tuple(sometimes(waitWithin(first)), follower), {
+        maxLength: MAX_FOLLOWERS,
+        size: 'max',
+        selector: ([, { type }]) => type,
+      })
       .map((rest) => [first, ...rest.flat(2)]),
   );
 }

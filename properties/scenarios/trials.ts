@@ -32,7 +32,7 @@ export function randomTrials(
     commands: commandSequence(commandArbitraries(setup, allowed)),
   });
   return (run) => {
-    const { state } = randomStream(seed, 'run', run);
+    const { state } = randomStream(seed, 'search', run);
     // Stated in full, so that a user's global fast-check settings change nothing.
     const settings = {
       seed: state,

@@ -1,0 +1,25 @@
+#!/usr/bin/env bash
+# Installs the package as a user would, from a tarball and from a git URL (which takes what is
+# committed), each into an empty folder, and runs the command and the vitest example there.
+set -euo pipefail
+checkout=$(cd "$(dirname "$0")/.." && pwd)
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+try() {
+  echo "== $2"
+  mkdir "$scratch/$1"
+  cd "$scratch/$1"
+  echo '{ "private": true, "type": "module" }' > package.json
+  npm install --no-audit --no-fund --loglevel error "$2" vitest@4 typescript@6.0 @types/node@20
+  npx --no-install stampede check --runs 5 --property bounded-etcd-load --property no-retry-storm > check.txt
+  grep bounded-etcd-load check.txt
+  test -s stampede-out/report.html
+  cp node_modules/kube-stampede/examples/vitest/* .
+  npx --no-install tsc --noEmit --strict --skipLibCheck --module nodenext --types node ./*.ts
+  npx --no-install vitest run
+}
+
+(cd "$checkout" && npm pack --loglevel error --pack-destination "$scratch" > /dev/null)
+try tarball "$(echo "$scratch"/kube-stampede-*.tgz)"
+try git "git+file://$checkout"
