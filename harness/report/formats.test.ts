@@ -84,7 +84,7 @@ describe('the terminal', () => {
         12.0 s ! kubelet made etcd scan 11 copies
 
         At fault: kubelet
-        Worst seen: etcd scanned 41 copies
+        Worst run: etcd scanned 41 copies
         Replay: npx stampede replay 'my out/a.json'
 
       production on Kubernetes 1.30, the baseline, also violates:

@@ -75,7 +75,7 @@ function parseJson(text: string, file: string): unknown {
     const cause =
       position >= text.trimEnd().length
         ? 'it is cut short'
-        : message.replace(/( in JSON)? at position.*/s, '');
+        : message.replace(/(( in JSON)? at position|, (\.\.\.)?").*/s, '');
     throw new InputError([{ file, line, message: `is not JSON: ${cause}` }]);
   }
 }

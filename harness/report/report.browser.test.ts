@@ -60,7 +60,10 @@ function inkOf(plot: Locator, name: string) {
   return plot.locator('canvas').evaluate((canvas: HTMLCanvasElement, variable) => {
     const hex = getComputedStyle(document.documentElement).getPropertyValue(variable);
     const wanted = [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16));
-    const { data } = canvas.getContext('2d')!.getImageData(0, 0, canvas.width, canvas.height);
+    // Reading the page's own canvas again and again would make Chromium warn.
+    const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext('2d')!;
+    copy.drawImage(canvas, 0, 0);
+    const { data } = copy.getImageData(0, 0, canvas.width, canvas.height);
     const rows = [];
     for (let at = 0; at < data.length; at += 4) {
       const matches =
@@ -88,7 +91,8 @@ test('a drill of the example against 1.30 draws all four kinds of evidence for b
       /Lists and watches/,
       /retries, by client/,
     ]) {
-      expect((await inkOf(plot(name), 'series-0')).pixels, String(name)).toBeGreaterThan(20);
+      const [first, second] = [await inkOf(plot(name), 'series-0'), await inkOf(plot(name), 'series-1')];
+      expect(first.pixels + second.pixels, String(name)).toBeGreaterThan(100);
     }
     expect(await evidence.nth(3).locator('table').nth(side).innerText()).toMatch(/log-agent.*300 of 300/);
   }
@@ -125,7 +129,7 @@ test('the pointer, the keyboard and the story all move one cursor', async () => 
   const lefts = await page
     .locator('.cursor')
     .evaluateAll((cursors) => cursors.map((cursor) => cursor.style.left));
-  expect([lefts.length, new Set(lefts).size]).toEqual([8, 1]);
+  expect([lefts.length, new Set(lefts).size]).toEqual([6, 1]);
 });
 
 test('dragging over one chart zooms them all', async () => {

@@ -179,7 +179,7 @@ export function budgetUsedOf({ budgetUsed }: Verdict): string {
 export function factsOf({ offenders, worst, reason, accepted, details }: Verdict): [string, string][] {
   const facts: [string, string | undefined][] = [
     ['At fault', listed(offenders, 8)],
-    ['Worst seen', worst?.reason === reason ? undefined : worst?.reason],
+    ['Worst run', worst?.reason === reason ? undefined : worst?.reason],
     ['Accepted', accepted],
     ['Usual mend', details?.mend],
   ];

@@ -83,7 +83,7 @@ export function paintMarks(plot: uPlot, { spans, marks }: RunData, { budget, top
       const [left, length] = [plot.valToPos(from, 'x'), context.measureText(label).width];
       const x = Math.max(free, Math.min(left, width - length));
       // A label pushed far from its place would mislead.
-      if (plot.valToPos(to, 'x') < 0 || left > width || x > Math.max(left, 0) + 90 || x + length > width + 1)
+      if (plot.valToPos(to, 'x') < 0 || left > width || x > Math.max(left, 0) + 50 || x + length > width + 1)
         continue;
       context.fillStyle = color(ink);
       context.fillText(label, x, -10);

@@ -70,7 +70,8 @@ function keyFigures(runs: readonly LabeledTimeline[]): Markup {
   const tiles = keyFigureTable(runs).rows.map((row) => {
     const [measure, ...values] = row.map((cell) => asCell(cell).text);
     return markup`<div><dt>${measure}</dt>${values.map(
-      (value, run) => markup`<dd><b>${value}</b> ${runs.length > 1 && runs[run].label}</dd>`,
+      (value, run) =>
+        markup`<dd>${runs.length > 1 && markup`<span>${runs[run].label}</span>`}<b>${value}</b></dd>`,
     )}</div>`;
   });
   return markup`<dl class="tiles">${tiles}</dl>`;
