@@ -91,7 +91,13 @@ let knownMinuteAt = Number.NaN;
 export function parseTimestamp(text: string): Micros {
   const asApiserverWrites = text.length === 27 && text[26] === 'Z';
   if (asApiserverWrites && text.startsWith(knownMinute)) {
-    return knownMinuteAt + Math.round(Number(text.slice(17, 26)) * SECOND);
+    let micros = 0;
+    // `SS.ffffff`, without its point.
+    for (let index = 17; index < 26; index++) {
+      const digit = text.charCodeAt(index) - 48;
+      if (index !== 19) micros = digit >= 0 && digit <= 9 ? micros * 10 + digit : Number.NaN;
+    }
+    return knownMinuteAt + micros;
   }
   const [, day, time, fraction = '0', zone = 'Z'] = TIMESTAMP.exec(text) ?? [];
   if (day === undefined) return Number.NaN;

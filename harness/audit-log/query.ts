@@ -3,14 +3,12 @@ import { UNSET } from '../../model/protocol.ts';
 /** The options in the query of a list or a watch. */
 export interface ReadOptions {
   resourceVersion: number;
-  match: '' | 'NotOlderThan' | 'Exact';
   limit: number;
   /** A page after the first. */
   continues: boolean;
   fieldSelector: string;
   labelSelector: string;
   sendInitialEvents: boolean;
-  bookmarks: boolean;
   timeoutSeconds: number;
   /** The client's own, as a duration. */
   timeout: string;
@@ -20,13 +18,11 @@ export interface ReadOptions {
 export function readOptionsOf(uri: string): ReadOptions {
   const options: ReadOptions = {
     resourceVersion: UNSET,
-    match: '',
     limit: 0,
     continues: false,
     fieldSelector: '',
     labelSelector: '',
     sendInitialEvents: false,
-    bookmarks: false,
     timeoutSeconds: 0,
     timeout: '',
   };
@@ -43,10 +39,7 @@ export function readOptionsOf(uri: string): ReadOptions {
 function setOption(options: ReadOptions, name: string, value: string): void {
   switch (name) {
     case 'resourceVersion':
-      if (Number.isSafeInteger(Number(value))) options.resourceVersion = Math.max(UNSET, Number(value));
-      break;
-    case 'resourceVersionMatch':
-      if (value === 'NotOlderThan' || value === 'Exact') options.match = value;
+      options.resourceVersion = Number(value) >= 0 ? Number(value) : UNSET;
       break;
     case 'limit':
     case 'timeoutSeconds':
@@ -63,15 +56,8 @@ function setOption(options: ReadOptions, name: string, value: string): void {
       options[name] = decoded(value);
       break;
     case 'sendInitialEvents':
-      options.sendInitialEvents = isTrue(value);
-      break;
-    case 'allowWatchBookmarks':
-      options.bookmarks = isTrue(value);
+      options.sendInitialEvents = value !== '0' && value.toLowerCase() !== 'false';
   }
-}
-
-function isTrue(value: string): boolean {
-  return value !== '0' && value.toLowerCase() !== 'false';
 }
 
 function decoded(value: string): string {

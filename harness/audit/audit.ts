@@ -1,5 +1,6 @@
 /** Judges a real cluster by its audit logs, and by whatever other evidence there is of the same time. */
 import path from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import { SECOND } from '../../model/kernel/units.ts';
 import type { Observation, ObservationKind } from '../../model/observations.ts';
 import { DEFAULT_BUDGETS } from '../../properties/budgets.ts';
@@ -23,7 +24,7 @@ import { readSeries, type Series } from './metric-series.ts';
 import { playBack } from './observations.ts';
 import { recoveryOf } from './recovery.ts';
 import { readServerLog, type ServerLog } from './server-log.ts';
-import { record, startRecording, type Recording } from './streams.ts';
+import { forgetKeys, record, startRecording, type Recording } from './streams.ts';
 import { requestsInOrder } from './table.ts';
 import { explained, withCheck } from './verdicts.ts';
 
@@ -38,6 +39,8 @@ export interface AuditOptions {
 }
 
 export async function audit(inputs: readonly string[], options: AuditOptions): Promise<Result> {
+  // Requests outlive the young generation, and V8 would let such garbage grow to four times what is live.
+  setFlagsFromString('--heap-growing-percent=25');
   const started = performance.now();
   const { properties } = options;
   const series = await readSeries(options.metrics ?? [], ETCD_METRICS);
@@ -138,6 +141,7 @@ async function readLogs(
       source.close();
     }
   }
+  forgetKeys(recording);
   if (files.length === 0) throw new InputError(`there is no audit log in ${listed(inputs)}`);
   if (recording.table.length === 0) {
     throw new InputError(

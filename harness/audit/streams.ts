@@ -125,6 +125,11 @@ function otherStream(
   return (client.others[purpose] ??= streams.push({ client, replica: 0, resource, purpose }) - 1);
 }
 
+/** Frees the selectors by which streams were found, once every line is in. */
+export function forgetKeys({ clients }: Recording): void {
+  for (const { replicas } of clients.values()) for (const { streams } of replicas.values()) streams.clear();
+}
+
 /** A user's name, with the program where several programs share that user. */
 export function clientNames({ clients }: Recording): Map<Client, string> {
   const programs = new Map<string, number>();

@@ -53,9 +53,10 @@ export function emptyTable(): Table {
   return { ...Object.fromEntries(columns), length: 0 } as Table;
 }
 
+/** In large steps: pages that are never written take no memory, while each outgrown column does. */
 function grow(table: Table): void {
   for (const name of Object.keys(COLUMNS) as Column[]) {
-    const larger = new COLUMNS[name](table.length * 2);
+    const larger = new COLUMNS[name](table.length * (table.length < 2 ** 22 ? 8 : 2));
     larger.set(table[name]);
     Object.assign(table, { [name]: larger });
   }

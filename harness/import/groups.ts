@@ -67,6 +67,8 @@ function joinedFamily(family: readonly Sender[]): Group {
       habits.set(key, sum);
     }
   }
-  const replicas = family.reduce((sum, sender) => sum + Math.max(1, replicasOf(sender)), 0);
+  // Each replica gets a user of its own. Rates can be shared out over the real users, but watches cannot.
+  const watches = [...habits.values()].some(({ verb }) => verb === 'watch');
+  const replicas = family.reduce((sum, sender) => sum + (watches ? Math.max(1, replicasOf(sender)) : 1), 0);
   return { sender: { ...first, user }, replicas, habits: storedHabits(habits.values()) };
 }

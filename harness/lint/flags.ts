@@ -64,7 +64,7 @@ function serverWarnings(flags: FlagMap, etcdCompacts: boolean, probesOverrides: 
   if (probesOverrides && settings.overrides.some(({ resource }) => BUILT_IN_RESOURCES.has(resource))) {
     warn(
       'etcd-servers-overrides',
-      'this release fails /livez while that etcd is down, which restarts every apiserver; probe /livez?exclude=etcd',
+      'this release fails /livez while that etcd is down, which restarts every apiserver; see that the liveness probe asks for /livez?exclude=etcd',
     );
   }
   for (const [, resource, size] of flags.get('watch-cache-sizes')?.value.matchAll(/([^,#]+)#(\d+)/g) ?? []) {

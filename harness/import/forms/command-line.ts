@@ -4,7 +4,7 @@ import { MODELED_FLAGS } from '../../cluster/flags/index.ts';
 import { flagInItem, flagsInWords, isFlag } from '../flag-syntax.ts';
 import { claimImage, warnAt, type Component, type Flag, type Setting, type Survey } from '../survey.ts';
 
-const PROGRAM = /(?:^|[/}])(kube-apiserver|etcd)(?:-(?:amd64|arm64))?(?:\.exe|[:@][\w.:@${}-]+)?$/;
+const PROGRAM = /(?:^|[/}])(kube-apiserver|etcd)(?:-(?:amd64|arm64|manager))?(?:\.exe|[:@][\w.:@${}-]+)?$/;
 /** They take a component's name as an argument. */
 const TOOLS = /(?:^|\/)(kubectl|oc|etcdctl|etcdutl|systemctl|journalctl|crictl|helm|grep|useradd|curl|wget)$/;
 

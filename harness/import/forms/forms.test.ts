@@ -98,6 +98,11 @@ const ETCD_FORMS = {
     command: ['/usr/local/bin/etcd'],
     env: [...named(ETCD_VARIABLES), { name: 'ETCD_WAL_DIR', valueFrom: {} }],
   }),
+  "variables for kOps' manager": pod({
+    image: 'example.com/etcd-manager:v3.0.20250704',
+    command: ['/bin/sh', '-c', 'mkfifo /tmp/pipe; exec /etcd-manager --v=6 > /tmp/pipe'],
+    env: named(ETCD_VARIABLES),
+  }),
   'variables in a file':
     'ETCD_WAL_DIR=""\n#ETCD_HEARTBEAT_INTERVAL=1\nETCD_QUOTA_BACKEND_BYTES="8589934592"\nETCD_ELECTION_TIMEOUT=2500\n',
   'variables in a unit':

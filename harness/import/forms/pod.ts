@@ -18,7 +18,9 @@ export function readWorkload(survey: Survey, workload: InputDocument): void {
     const component = readContainer(survey, container, forEvents);
     if (component === undefined || (component === 'etcd' && forEvents)) continue;
 
-    claimImage(survey, component, settingOf(at(container, 'image')));
+    // kOps runs etcd under a manager, whose image has a version of its own.
+    const image = settingOf(at(container, 'image'));
+    if (!image.value.includes('etcd-manager')) claimImage(survey, component, image);
     claimLimits(survey, component, container);
     const probe = at(container, 'livenessProbe.httpGet.path');
     if (component === 'kube-apiserver' && /[?&]exclude=etcd(&|$)/.test(textOf(probe))) {
@@ -55,8 +57,9 @@ function readContainer(survey: Survey, container: InputDocument, forEvents: bool
   const words = items.map(settingOf);
   const own: Survey = { ...startSurvey(), variables: survey.variables, warnings: survey.warnings };
 
-  const shellFlag = words.findIndex(({ value }) => /^-[a-z]*c[a-z]*$/.test(value) && value.length < 7);
-  const script = shellFlag > 0 ? items.at(shellFlag + 1) : undefined;
+  const shell = words.findIndex(({ value }) => /(^|\/)(ba|da|a)?sh$/.test(value));
+  const shellFlag = words.findIndex(({ value }, index) => index > shell && /^-[a-z]*c[a-z]*$/.test(value));
+  const script = shell !== -1 && shellFlag !== -1 ? items.at(shellFlag + 1) : undefined;
   if (script) {
     readScript(own, textOf(script), script.locate().file, firstLineOf(script));
     // `sh -c 'exec etcd "$@"' -- --flag` hands the later words on.

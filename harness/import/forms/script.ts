@@ -105,5 +105,9 @@ function readFlagDump(survey: Survey, text: string, file: string | undefined): b
     if (given === '') flags.delete(name);
     else flags.set(name, flagInItem({ value: `${name}=${given}`, place: { file, line: index + 1 } }));
   }
+  const [, version] = /\] Version: (v\S+)$/m.exec(text) ?? [];
+  if (version && flags.has('etcd-servers')) {
+    claimVersion(survey, 'kube-apiserver', { value: version, place: { file } }, 'the version that it logged');
+  }
   return readLooseFlags(survey, [...flags.values()], isFlagz ? 'kube-apiserver' : '');
 }
