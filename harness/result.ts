@@ -83,10 +83,8 @@ export interface Remedy {
   after: string;
   /** The runs that were searched with the change. */
   runs: number;
-  /** Properties that held before and are violated with it. */
+  /** Properties that are violated only with it. A `must` property among them makes it `broke-another`. */
   broke?: string[];
-  /** The mended cluster file, when one was saved. */
-  file?: string;
 }
 
 export interface Stats {

@@ -1,6 +1,7 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { SECOND } from '../../model/kernel/units.ts';
 import { MAX_COMMANDS } from '../../properties/scenarios/ranges.ts';
+import { withAdvice } from '../advice/advise.ts';
 import type { Cluster } from '../cluster/cluster.ts';
 import { parseDuration } from '../input/quantities.ts';
 import type { Result } from '../result.ts';
@@ -30,6 +31,7 @@ interface CheckOptions extends ResultOptions, ClusterOptions {
   readonly workers?: number;
   readonly shard?: Shard;
   readonly exhaustive?: number;
+  readonly advice: boolean;
 }
 
 export function registerCheck(program: Command): void {
@@ -52,7 +54,8 @@ export function registerCheck(program: Command): void {
       new Option('--exhaustive <depth>', 'run every sequence of up to this many commands, from a small set')
         .argParser(wholeNumber(0, MAX_COMMANDS))
         .conflicts(['runs', 'time']),
-    );
+    )
+    .option('--no-advice', 'do not try remedies against the violations');
   withResultOptions(command).action(check);
 }
 
@@ -62,18 +65,21 @@ async function check(file: string | undefined, options: CheckOptions): Promise<v
   const { cluster, baseline } = await loadClusters(file, options);
   prepareDelivery(options);
   await interruptibly(async (signal) => {
-    const result = await withRunner(options.workers, (runner) =>
-      searchBeside(cluster, baseline, {
+    const result = await withRunner(options.workers, async (runner) => {
+      const shared = { properties, runner, signal };
+      const found = await searchBeside(cluster, baseline, {
         seed,
         runs,
         seconds: time,
         shard,
         exhaustive,
-        properties,
-        runner,
-        signal,
-      }),
-    );
+        ...shared,
+      });
+      if (!options.advice) return found;
+      const bar = startProgress();
+      const onProgress = (share: number): void => bar.update(share, 'trying remedies');
+      return withAdvice(found, cluster, { ...shared, onProgress }).finally(bar.stop);
+    });
     await deliver(result, options);
   });
 }

@@ -12,6 +12,8 @@ export type Place = Omit<Problem, 'message'>;
 export interface InputDocument {
   /** A number under a key that ends in "version" is kept as text, so `1.30` stays "1.30". */
   readonly value: unknown;
+  /** The whole file, when it holds this document alone. */
+  readonly text?: string;
   /** The place of a field or item; for one that is absent, of the nearest thing around it. */
   locate(path?: Path): Place;
 }
@@ -37,13 +39,14 @@ export async function readDocuments(file: string): Promise<InputDocument[]> {
 
 /** For a file that holds exactly one thing, such as a `cluster`. */
 export async function readDocument(file: string, what: string): Promise<InputDocument> {
-  const [first, second] = await readDocuments(file);
+  const text = await readText(file);
+  const [first, second] = parseDocuments(text, displayName(file));
   if (!first) throw new InputError([{ file: displayName(file), message: `is empty; expected a ${what}` }]);
   if (second) {
     const message = `a second document begins here, but a ${what} file holds only one`;
     throw new InputError([{ ...second.locate(), message }]);
   }
-  return first;
+  return { ...first, text };
 }
 
 /** The documents of a YAML or JSON text, without the empty ones. Throws all its syntax errors together. */

@@ -85,7 +85,6 @@ const remedy: z.ZodType<Remedy> = z.looseObject({
   after: text,
   runs: whole,
   broke: texts.optional(),
-  file: text.optional(),
 });
 
 const verdict: z.ZodType<Verdict> = z.looseObject({

@@ -211,9 +211,9 @@ export function adviceOf({ advice = [] }: Verdict): { worked: Remedy[]; others: 
   };
 }
 
-export function effectOf({ before, after, runs, file }: Remedy): string {
-  const saved = file === undefined ? '' : ` Saved as ${file}`;
-  return `${before} → ${after}, and it held in a search of ${count(runs, 'run')}.${saved}`;
+export function effectOf({ before, after, runs, broke }: Remedy): string {
+  const price = broke === undefined ? '' : ` With it, these "should" properties break: ${listed(broke)}.`;
+  return `${before} → ${after}, and a search of ${count(runs, 'run')} found no violation.${price}`;
 }
 
 /** `label` tells which of several results the verdict belongs to. */

@@ -1,0 +1,62 @@
+/** Which remedies could bear on which property. Nothing here says that one works. */
+import {
+  anySelector,
+  cachedPolls,
+  fasterReconciling,
+  nodeSelector,
+  soundProfile,
+} from './client-remedies.ts';
+import { confineOffenders, flowControlOn, moreSeats, protectBystanders } from './flow-control-remedies.ts';
+import type { Candidate, Case, Proposer } from './remedy.ts';
+import * as server from './server-remedies.ts';
+
+const VERSIONS = [server.newerRelease, server.featureGate, server.newerEtcd];
+const LIGHTER_READS = [nodeSelector, anySelector, cachedPolls, soundProfile];
+const FLOW_CONTROL = [flowControlOn, confineOffenders, protectBystanders, moreSeats];
+const DISKS = [server.walDisk, server.eventsStore, server.longerElectionTimeout];
+const CLIENT_BEHAVIOR = [soundProfile, server.newerRelease];
+
+const PROPOSERS: ReadonlyMap<string, readonly Proposer[]> = new Map(
+  Object.entries({
+    'bounded-etcd-load': [...VERSIONS, ...LIGHTER_READS, confineOffenders],
+    'no-seat-starvation': [server.newerRelease, server.featureGate, moreSeats],
+    'servers-stay-up': [...VERSIONS, ...LIGHTER_READS, flowControlOn, confineOffenders, server.moreMemory],
+    'ready-means-warm': [server.newerRelease, server.featureGate, server.longerReadinessWait],
+    'reads-hit-the-cache': [...VERSIONS, cachedPolls],
+    'no-retry-storm': [...CLIENT_BEHAVIOR, nodeSelector, confineOffenders, moreSeats],
+    'retry-after-honored': [soundProfile],
+    'terminal-errors-stop': CLIENT_BEHAVIOR,
+    'eventual-convergence': [
+      soundProfile,
+      ...VERSIONS,
+      nodeSelector,
+      fasterReconciling,
+      moreSeats,
+      server.largerQuota,
+    ],
+    'backoff-on-failure': [soundProfile],
+    'retries-desynchronized': [soundProfile],
+    'watches-resume': [soundProfile],
+    'no-time-travel': CLIENT_BEHAVIOR,
+    'fair-queue-isolation': [...FLOW_CONTROL, server.newerRelease, cachedPolls],
+    'heartbeats-survive': [
+      ...VERSIONS,
+      cachedPolls,
+      nodeSelector,
+      ...FLOW_CONTROL,
+      ...DISKS,
+      server.largerQuota,
+    ],
+    'etcd-within-quota': [server.compaction, server.largerQuota, server.eventsStore, server.aggregatedServer],
+    'etcd-leader-stable': [...DISKS, server.newerRelease],
+    'events-isolated': [server.eventsStore, ...FLOW_CONTROL],
+    'aggregated-isolated': FLOW_CONTROL,
+  }),
+);
+
+/** For a user's own property, or one that only a fault in the server could break. */
+const GENERAL = [...VERSIONS, soundProfile, moreSeats];
+
+export function candidatesFor(property: string, given: Case): Candidate[] {
+  return (PROPOSERS.get(property) ?? GENERAL).flatMap((propose) => propose(given));
+}

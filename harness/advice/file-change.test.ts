@@ -1,0 +1,74 @@
+import { applyPatch } from 'diff';
+import { enablePatches, produceWithPatches } from 'immer';
+import { expect, test } from 'vitest';
+import { PROPERTIES } from '../../properties/catalog.ts';
+import { parseCluster } from '../cluster/load.ts';
+import { resolveCluster } from '../cluster/resolve.ts';
+import { parseDocuments } from '../input/yaml.ts';
+import { candidatesFor } from './candidates.ts';
+import { editedText, unifiedDiff } from './file-change.ts';
+
+enablePatches();
+const load = (text: string) => parseCluster(parseDocuments(text)[0].value);
+
+const ALIGNED = `kubernetesVersion: 1.30      # unquoted
+kubelet: {version: 1.30}
+nodes:   5
+apiServers:
+  flags:
+    etcd-compaction-interval: 0   # off
+    feature-gates: WatchList=true
+etcd: {version: 3.5.10}
+resources:
+  widgets.example.com: {objects: 10}
+clients:
+  - name: agent
+    replicas: per-node
+    profile: hot-loop
+    informers:
+      - {resource: pods,   reconcile: {verb: patch}}
+  - name: ci
+    user: system:serviceaccount:ci:runner-$(INDEX)
+    polls: [{resource: pods, interval: 1m}]
+`;
+const FORMS = {
+  'aligned by hand': ALIGNED,
+  'with flags as a list, and lists not indented':
+    'kubernetesVersion: "1.33"\napiServers:\n    flags:\n    - --enable-priority-and-fairness=false\nclients:\n- name: agent\n  profile: kopf\n',
+  'with dashes before its flags':
+    'kubernetesVersion: "1.36"\napiServers: { flags: { --max-requests-inflight: 10 } }',
+  'in JSON': JSON.stringify(load(ALIGNED), null, 2),
+};
+
+function changes(text: string) {
+  const cluster = load(text);
+  const given = { cluster, setup: resolveCluster(cluster).setup, offenders: ['kube-apiserver'] };
+  const candidates = PROPERTIES.flatMap(({ name }) =>
+    [given, { ...given, offenders: ['kubelet', 'ci'] }].flatMap((each) => candidatesFor(name, each)),
+  );
+  return [...new Map(candidates.map((candidate) => [candidate.title, candidate])).values()].map(
+    ({ title, apply }) => {
+      const [mended, edits] = produceWithPatches(cluster, apply);
+      return { title, mended, diff: unifiedDiff('cluster.yaml', text, editedText(text, mended, edits)) };
+    },
+  );
+}
+
+test.each(Object.entries(FORMS))(
+  'every remedy is a patch that gives the mended cluster, in a file %s',
+  (_, text) => {
+    const all = changes(text);
+    expect(all.length).toBeGreaterThan(5);
+    for (const { title, mended, diff } of all) {
+      expect(load(applyPatch(text, diff) as string), title).toEqual(parseCluster(mended));
+    }
+  },
+);
+
+test('a patch leaves the lines that it does not change as the user wrote them', () => {
+  const { diff } = changes(ALIGNED).find(({ title }) => title.includes('client-go'))!;
+  expect(diff.split('\n').filter((line) => /^[-+] /.test(line))).toEqual([
+    '-    profile: hot-loop',
+    '+    profile: client-go',
+  ]);
+});
