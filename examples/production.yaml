@@ -37,3 +37,8 @@ clients:
       - { resource: pods, namespace: ci-$(INDEX), interval: 15s }
     writes:
       - { resource: pods, namespace: ci-$(INDEX), verb: update, interval: 1m }
+  - name: admin
+    user: kubernetes-super-admin
+    groups: [system:masters]
+    polls:
+      - { resource: nodes, interval: 30s }

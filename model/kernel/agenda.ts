@@ -1,5 +1,5 @@
-import { popHeap, precedes, pushHeap } from './heap.ts';
-import { SECOND, type Micros } from './units.ts';
+import { popHeap, pushHeap } from './heap.ts';
+import type { Micros } from './units.ts';
 
 /**
  * Something that will happen. Timers are never cancelled: the owner keeps a `token` of its own, and
@@ -14,10 +14,18 @@ export interface Timer<Kind extends string = string> {
   readonly token: number;
 }
 
-/** Two heaps, so that the many short timers do not sift through the thousands of long ones. */
+/** The calendar's pages are this long, and it comes round again after this many: about 9 minutes. */
+const PAGE_LENGTH = 2 ** 17;
+const PAGES = 2 ** 12;
+
+/**
+ * A small heap for what is due before `sortedUntil`, and a calendar of unsorted pages for the rest.
+ * Tens of thousands of timers are always pending, and in one heap each would sift through them all.
+ */
 export interface Agenda<Kind extends string = string> {
   soon: Timer<Kind>[];
-  later: Timer<Kind>[];
+  sortedUntil: Micros;
+  pages: (Timer<Kind>[] | null)[];
   scheduled: number;
 }
 
@@ -27,22 +35,39 @@ export interface Clock<Kind extends string = string> {
 }
 
 export function emptyAgenda<Kind extends string>(): Agenda<Kind> {
-  return { soon: [], later: [], scheduled: 0 };
+  return { soon: [], sortedUntil: 0, pages: new Array<null>(PAGES).fill(null), scheduled: 0 };
 }
 
 /** Each component wraps this in a function that accepts only its own kinds. */
 export function schedule(clock: Clock, delay: Micros, kind: string, id: number, token: number): void {
   const { agenda } = clock;
-  const timer = { at: clock.now + Math.ceil(delay), order: agenda.scheduled++, kind, id, token };
-  pushHeap(delay < SECOND ? agenda.soon : agenda.later, timer);
+  file(agenda, { at: clock.now + Math.ceil(delay), order: agenda.scheduled++, kind, id, token });
+}
+
+function file(agenda: Agenda, timer: Timer): void {
+  if (timer.at < agenda.sortedUntil) pushHeap(agenda.soon, timer);
+  else (agenda.pages[pageAt(timer.at)] ??= []).push(timer);
+}
+
+function pageAt(at: Micros): number {
+  return Math.floor(at / PAGE_LENGTH) & (PAGES - 1);
 }
 
 /** Takes the next timer that is due by `until` and moves the clock to it. */
 export function takeDue<Kind extends string>(clock: Clock<Kind>, until: Micros): Timer<Kind> | undefined {
-  const { soon, later } = clock.agenda;
-  const heap = soon.length > 0 && (later.length === 0 || precedes(soon[0], later[0])) ? soon : later;
-  if (heap.length === 0 || heap[0].at > until) return undefined;
-  const timer = popHeap(heap);
+  const { agenda } = clock;
+  while (agenda.soon.length === 0 && agenda.sortedUntil <= until) turnPage(agenda);
+  if (agenda.soon.length === 0 || agenda.soon[0].at > until) return undefined;
+  const timer = popHeap(agenda.soon);
   clock.now = timer.at;
   return timer;
+}
+
+function turnPage(agenda: Agenda): void {
+  const page = pageAt(agenda.sortedUntil);
+  const timers = agenda.pages[page];
+  agenda.sortedUntil += PAGE_LENGTH;
+  if (timers === null) return;
+  agenda.pages[page] = null;
+  for (const timer of timers) file(agenda, timer);
 }

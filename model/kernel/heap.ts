@@ -4,7 +4,7 @@ export interface HeapEntry {
   readonly order: number;
 }
 
-export function precedes(first: HeapEntry, second: HeapEntry): boolean {
+function precedes(first: HeapEntry, second: HeapEntry): boolean {
   return first.at < second.at || (first.at === second.at && first.order < second.order);
 }
 

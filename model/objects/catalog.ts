@@ -29,6 +29,8 @@ export interface Collection {
   byNode: Record<number, number[]>;
   byNamespace: Record<number, number[]>;
   unpinned: number[];
+  /** The selections that hold each object that one of them names, until a new selection is made. */
+  holders: Record<number, readonly number[]> | null;
   /** How many namespaces and objects clients have named. */
   namedNamespaces: number;
   namedObjects: number;
@@ -75,6 +77,7 @@ export function createCatalog(setup: Pick<Setup, 'nodes' | 'resources'>): Catalo
     byNode: {},
     byNamespace: {},
     unpinned: [],
+    holders: null,
     namedNamespaces: 0,
     namedObjects: 0,
   }));

@@ -39,13 +39,19 @@ export function record(catalog: Catalog, resource: number, write: Write): Change
   return change;
 }
 
-function selectionsHolding(catalog: Catalog, collection: Collection, object: number): number[] {
+/** A named object, such as a lease, is written over and over, so the answer for it is kept. */
+function selectionsHolding(catalog: Catalog, collection: Collection, object: number): readonly number[] {
+  const known = (collection.holders ??= {})[object] as readonly number[] | undefined;
+  if (known !== undefined) return known;
   const found: number[] = [];
   addHolding(found, collection.unpinned, catalog, collection, object);
   addHolding(found, collection.byObject[object], catalog, collection, object);
   addHolding(found, collection.byNode[object % collection.nodes], catalog, collection, object);
   addHolding(found, collection.byNamespace[object % collection.namespaces], catalog, collection, object);
-  return found;
+  // A copy has no spare room, and the log keeps it for minutes.
+  const holders = found.slice();
+  if (object in collection.byObject) collection.holders[object] = holders;
+  return holders;
 }
 
 function addHolding(

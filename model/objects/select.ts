@@ -39,6 +39,7 @@ export function select(catalog: Catalog, resources: readonly ResourceSetup[], ta
   catalog.selections.push(selection);
   catalog.views.push(currentView(collection, selection));
   indexOf(collection, selection).push(id);
+  collection.holders = null;
   return id;
 }
 
