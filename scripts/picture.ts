@@ -18,7 +18,7 @@ const result = { ...(await drill(cluster, plan)), baseline: baseline && (await d
 
 const browser = await launchChromium();
 try {
-  const page = await browser.newPage({ viewport: { width: 1200, height: 800 }, deviceScaleFactor: 1.5 });
+  const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, deviceScaleFactor: 1.5 });
   await page.setContent(await renderHtml(result));
   const otherCharts = page
     .locator('figure')

@@ -43,6 +43,7 @@ describe('the answer', () => {
       resultOf([violated('a')], { kubernetesVersion: '1.30' }),
     ]);
     expect(answerOf(merged).sentence).toBe('1 of the 2 results violates 1 "must" property: a.');
+    expect(plain(merged)).toMatch(/^VIOLATED: 1 of the 2 results/);
   });
 
   test('never rounds a use of the budget onto the wrong side of it', () => {

@@ -57,14 +57,23 @@ export function renderTerminal(result: Result, { color }: { color: boolean }): s
     violationParagraphs(side.result, side.isBaseline, sides.length > 1 ? side.label : undefined, paint),
   );
   const paragraphs = [
-    ...sides.map((side) => answer(side.result, side.isBaseline, paint)),
+    answer(result, paint),
+    sides
+      .filter((side) => side.result !== result)
+      .flatMap((side) => {
+        const { sentence } = answerOf(side.result);
+        return wrap(
+          side.result.complete ? sentence : `${sentence} This is partial.`,
+          result.parts ? `${escapeTerminal(side.label)}: ` : 'Baseline: ',
+        );
+      }),
     (result.notes ?? []).flatMap((note) => wrap(note, 'Note: ')),
     [...table(verdicts, paint), ...wrap(verdictLegend(verdicts), '  ').map(paint.neutral)],
     ...singleRunsOf(result).flatMap((run) => singleRun(run.title, run.result, paint)),
     ...violations,
     basis(result, paint),
     // A long report has scrolled the answer away.
-    violations.length > 0 && !result.parts ? headline(result, paint) : [],
+    violations.length > 0 ? headline(result, paint) : [],
   ];
   return `${paragraphs
     .filter((lines) => lines.length > 0)
@@ -105,9 +114,8 @@ function headline(result: Result, paint: Paint): Paragraph {
   return [paint.heading(paint[tone](label.toUpperCase())) + first.slice(label.length), ...rest];
 }
 
-function answer(result: Result, isBaseline: boolean, paint: Paint): Paragraph {
-  const { label, sentence, caveats } = answerOf(result);
-  if (isBaseline) return wrap(`${sentence}${result.complete ? '' : ' This is partial.'}`, 'Baseline: ');
+function answer(result: Result, paint: Paint): Paragraph {
+  const { label, caveats } = answerOf(result);
   return [
     ...headline(result, paint),
     ...caveats.flatMap((caveat) => wrap(caveat, ' '.repeat(label.length + 2))),

@@ -57,7 +57,7 @@ function answer(result: Result): Markup {
     .filter((side) => side.result !== result)
     .map((side) => {
       const other = answerOf(side.result);
-      return markup`<p class="other"><span class="standing ${other.tone}">${side.isBaseline ? 'Baseline' : other.label}</span> ${other.sentence}</p>`;
+      return markup`<p class="other"><span class="standing ${other.tone}">${side.isBaseline ? 'Baseline' : other.label}</span> ${other.sentence} ${result.parts && markup`<span class="tag">${side.label}</span>`}</p>`;
     });
   return markup`<section class="answer ${tone}">
     <p class="standing ${tone}">${label}</p>
