@@ -2,7 +2,7 @@
 import { parseCluster } from '../harness/cluster/load.ts';
 import { resolveCluster } from '../harness/cluster/resolve.ts';
 import type { Command } from '../model/commands.ts';
-import { MIB, MINUTE, SECOND } from '../model/kernel/units.ts';
+import { GIB, MIB, MINUTE, SECOND } from '../model/kernel/units.ts';
 import { run } from '../model/run.ts';
 import { initialState } from '../model/state.ts';
 import { PROPERTIES } from '../properties/catalog.ts';
@@ -26,6 +26,8 @@ export interface RestartFigures {
   readonly timers: number;
   readonly residentMiB: number;
   readonly liveMiB: number;
+  /** A cluster that breaks does other work than one that recovers. */
+  readonly violated: readonly string[];
 }
 
 const COMMANDS: Command[] = [
@@ -36,8 +38,10 @@ const COMMANDS: Command[] = [
 const { nodes, minutes, weigh } = JSON.parse(process.argv[2]) as Restart;
 // 5,000 nodes have 150,000 pods and 100 pod writes a second, and other sizes are in proportion.
 const pods = { objects: nodes * 30, writesPerSecond: nodes / 50 };
+// Under etcd's default quota these pods raise NOSPACE, and no write would be measured.
+const etcd = { flags: { 'quota-backend-bytes': 8 * GIB * Math.ceil(nodes / 5000) } };
 const { setup, budgets } = resolveCluster(
-  parseCluster({ kubernetesVersion: '1.37', nodes, resources: { pods } }),
+  parseCluster({ kubernetesVersion: '1.37', nodes, etcd, resources: { pods } }),
 );
 const minDuration = minutes * MINUTE;
 let [requests, liveBytes, nextWeighing] = [0, 0, 0];
@@ -59,8 +63,7 @@ const { value, cpu, wall } = await timed(() => {
       },
     },
   );
-  judge.finish(outcome.now);
-  return outcome;
+  return { ...outcome, findings: judge.finish(outcome.now) };
 });
 
 const residentMiB = process.resourceUsage().maxRSS / 1024;
@@ -74,5 +77,8 @@ const figures: RestartFigures = {
   timers: soon.length + later.length,
   residentMiB,
   liveMiB: liveBytes / MIB,
+  violated: PROPERTIES.filter(
+    ({ severity }, index) => severity === 'must' && value.findings[index].violations.length > 0,
+  ).map(({ name }) => name),
 };
 console.log(JSON.stringify(figures));

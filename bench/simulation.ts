@@ -10,7 +10,10 @@ import type { Restart, RestartFigures } from './restart.ts';
 function restart(size: Restart): RestartFigures {
   const script = fileURLToPath(new URL('restart.js', import.meta.url));
   const args = ['--max-old-space-size=1024', '--expose-gc', script, JSON.stringify(size)];
-  return JSON.parse(execFileSync(process.execPath, args, { encoding: 'utf8' })) as RestartFigures;
+  const figures = JSON.parse(execFileSync(process.execPath, args, { encoding: 'utf8' })) as RestartFigures;
+  if (figures.violated.length > 0)
+    console.log(`  At ${size.nodes} nodes it violated ${figures.violated.join(', ')}.`);
+  return figures;
 }
 
 export async function speed(): Promise<void> {

@@ -1,3 +1,5 @@
+import { warn } from './stderr.ts';
+
 const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 
 /** Runs `work` with a signal that Ctrl-C aborts, so that it can keep what it has. A second Ctrl-C kills. */
@@ -5,7 +7,9 @@ export async function interruptibly<Value>(work: (signal: AbortSignal) => Promis
   const controller = new AbortController();
   const abort = (): void => {
     // A terminal signals the whole process group and npm passes the signal on, so one press comes twice.
-    if (!controller.signal.aborted) setTimeout(stopListening, 500).unref();
+    if (controller.signal.aborted) return;
+    setTimeout(stopListening, 500).unref();
+    warn('\nInterrupted: saving what was found. Press Ctrl-C again to stop at once.');
     controller.abort();
   };
   const stopListening = (): void => SIGNALS.forEach((signal) => process.off(signal, abort));

@@ -1,48 +1,41 @@
 import { Command, CommanderError } from 'commander';
 import { InputError } from '../input-error.ts';
 import { packageVersion } from '../package-root.ts';
-import { registerAudit } from './audit.ts';
-import { registerCheck } from './check.ts';
-import { registerDrill } from './drill.ts';
 import { EXIT } from './exit-status.ts';
-import { registerExplain } from './explain.ts';
-import { registerImport } from './import.ts';
-import { registerLint } from './lint.ts';
-import { registerReplay } from './replay.ts';
-import { registerReport } from './report.ts';
 import { warn } from './stderr.ts';
-import { registerTestController } from './test-controller.ts';
-import { registerVerifyModel } from './verify-model.ts';
 
-/** In the order of `stampede --help`. */
-const COMMANDS: readonly ((program: Command) => void)[] = [
-  registerCheck,
-  registerReplay,
-  registerDrill,
-  registerImport,
-  registerLint,
-  registerExplain,
-  registerVerifyModel,
-  registerTestController,
-  registerAudit,
-  registerReport,
-];
+/** In the order of `stampede --help`. Loading them all would take longer than most of them run. */
+const COMMANDS: Record<string, () => Promise<(program: Command) => void>> = {
+  check: async () => (await import('./check.ts')).registerCheck,
+  replay: async () => (await import('./replay.ts')).registerReplay,
+  drill: async () => (await import('./drill.ts')).registerDrill,
+  import: async () => (await import('./import.ts')).registerImport,
+  lint: async () => (await import('./lint.ts')).registerLint,
+  explain: async () => (await import('./explain.ts')).registerExplain,
+  'verify-model': async () => (await import('./verify-model.ts')).registerVerifyModel,
+  'test-controller': async () => (await import('./test-controller.ts')).registerTestController,
+  audit: async () => (await import('./audit.ts')).registerAudit,
+  report: async () => (await import('./report.ts')).registerReport,
+};
 
-export function createProgram(): Command {
+/** With the one command that is asked for, or else with all, for the help and its suggestions. */
+async function createProgram(asked: string): Promise<Command> {
   const program = new Command('stampede')
     .description('Find out in a test whether a Kubernetes control plane recovers from a restart.')
     .version(packageVersion())
     .showHelpAfterError('(add --help for usage)')
     .enablePositionalOptions()
     .exitOverride();
-  for (const register of COMMANDS) register(program);
+  const loaders = Object.hasOwn(COMMANDS, asked) ? [COMMANDS[asked]] : Object.values(COMMANDS);
+  for (const load of loaders) (await load())(program);
   return program;
 }
 
 /** Runs one command line, and leaves its outcome in `process.exitCode`. */
 export async function runProgram(args: readonly string[]): Promise<void> {
   try {
-    await createProgram().parseAsync(args, { from: 'user' });
+    const program = await createProgram(args[0]);
+    await program.parseAsync(args, { from: 'user' });
   } catch (error) {
     process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? EXIT.passed : EXIT.trouble;
     if (error instanceof InputError) warn(`error: ${error.message}`);
