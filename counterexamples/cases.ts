@@ -5,11 +5,14 @@ import type { Cluster } from '../harness/cluster/cluster.ts';
 import { loadCluster } from '../harness/cluster/load.ts';
 import { withRelease } from '../harness/cluster/vary.ts';
 import { plainStory } from '../harness/report/plain-text.ts';
+import type { Verdict } from '../harness/result.ts';
+import { search } from '../harness/search/search.ts';
 import type { Story } from '../harness/story/types.ts';
 import { PROPERTIES } from '../properties/catalog.ts';
 import type { Property } from '../properties/property.ts';
 
 const EXAMPLE = 'cold-cache-spike';
+const MOST_RUNS = 250;
 
 const VIOLATES: Readonly<Record<string, string>> = {
   [EXAMPLE]: 'bounded-etcd-load',
@@ -42,6 +45,17 @@ export async function clustersOf(name: string): Promise<{ witness: Cluster; twin
     witness: await loadCluster(pathOf(name, 'witness.yaml')),
     twin: await loadCluster(pathOf(name, 'twin.yaml')),
   };
+}
+
+/** The lowest failing run is the one that is shrunk, so a short search that finds it saves a long one. */
+export async function searchUntilBroken(
+  cluster: Cluster,
+  property: Property,
+): Promise<Verdict & { runs: number }> {
+  for (let runs = 2; ; runs *= 5) {
+    const [verdict] = (await search(cluster, { properties: [property], runs })).verdicts;
+    if (verdict.status === 'violated' || runs >= MOST_RUNS) return { ...verdict, runs };
+  }
 }
 
 export function storyText(story: Story): string {

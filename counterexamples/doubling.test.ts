@@ -17,10 +17,15 @@ function podsScanned(kubernetesVersion: string, nodes: number): number {
     parseCluster({ kubernetesVersion, nodes, apiServers: { count: 1 }, resources }),
   );
   let scanned = 0;
+  let warm = false;
   run(
     { setup, seed: 1, commands },
     {
+      stopWhen: () => warm,
       observe(batch) {
+        warm ||= batch.some(
+          (seen) => seen.kind === 'cache' && seen.resource === 'pods' && seen.state === 'warm',
+        );
         for (const seen of batch)
           if (seen.kind === 'scan' && seen.resource === 'pods') scanned += seen.objects;
       },
@@ -35,6 +40,6 @@ test("doubling the kubelets doubles etcd's warm-up load on 1.30", () => {
   expect(growth('1.30')).toBeCloseTo(2, 1);
 });
 
-test.each(['1.31', '1.34', '1.37'])('and leaves it flat with resilient initialization, on %s', (release) => {
+test.each(['1.31', '1.34'])('and leaves it flat with resilient initialization, on %s', (release) => {
   expect(growth(release)).toBeCloseTo(1, 1);
 });

@@ -2,8 +2,7 @@
 import { expect, test, vi } from 'vitest';
 import { parseCluster } from '../harness/cluster/load.ts';
 import { replay } from '../harness/search/replay.ts';
-import { search } from '../harness/search/search.ts';
-import { propertyOf } from './cases.ts';
+import { propertyOf, searchUntilBroken } from './cases.ts';
 
 const seeded = vi.hoisted(() => ({ against: '' }));
 
@@ -41,29 +40,53 @@ vi.mock(import('../model/apf/classify.ts'), async (original) => {
   };
 });
 
-const polls = [{ resource: 'pods', interval: '2s' }];
+const busyPods = { resources: { pods: { objects: 100, writesPerSecond: 10 } } };
 
 test.each([
-  ['watch-gapless', ['restart-apiserver', 'reinitialize-cache', 'drop-watches'], 'was never sent'],
-  ['consistent-reads', ['packet-loss'], 'had been answered before it was sent'],
-  ['admin-gets-through', ['list-flood'], 'admin is in system:masters'],
-])('the search catches a fault against %s, which the real model does not have', async (name, only, words) => {
-  const cluster = parseCluster({
-    kubernetesVersion: '1.34',
-    nodes: 2,
-    apiServers: { count: 2, flags: { 'max-requests-inflight': 20, 'max-mutating-requests-inflight': 10 } },
-    resources: { pods: { objects: 1000, writesPerSecond: 2 } },
-    clients: [{ name: 'admin', user: 'admin', groups: ['system:masters'], polls }],
-    commands: { only },
-  });
-  const properties = [propertyOf(name)];
+  {
+    name: 'watch-gapless',
+    words: 'was never sent',
+    fields: { ...busyPods, commands: { only: ['reinitialize-cache'] } },
+  },
+  {
+    name: 'consistent-reads',
+    words: 'had been answered before it was sent',
+    fields: {
+      ...busyPods,
+      clients: [{ name: 'ci', polls: [{ resource: 'pods', interval: '500ms' }] }],
+      commands: { only: ['packet-loss'] },
+    },
+  },
+  {
+    name: 'admin-gets-through',
+    words: 'admin is in system:masters',
+    fields: {
+      apiServers: { count: 1, flags: { 'max-requests-inflight': 4, 'max-mutating-requests-inflight': 2 } },
+      clients: [
+        {
+          name: 'admin',
+          replicas: 3,
+          user: 'admin',
+          groups: ['system:masters'],
+          informers: [{ resource: 'pods' }],
+        },
+      ],
+      commands: { only: ['restart-clients'] },
+    },
+  },
+])(
+  'the search catches a fault against $name, which the real model does not have',
+  async ({ name, words, fields }) => {
+    const cluster = parseCluster({ kubernetesVersion: '1.34', nodes: 2, ...fields });
+    const properties = [propertyOf(name)];
 
-  seeded.against = name;
-  const [verdict] = (await search(cluster, { properties, runs: 6 })).verdicts;
-  expect(verdict).toMatchObject({ status: 'violated', reason: expect.stringContaining(words) });
-  expect(verdict.counterexample!.commands).toBeLessThanOrEqual(3);
+    seeded.against = name;
+    const verdict = await searchUntilBroken(cluster, properties[0]);
+    expect(verdict).toMatchObject({ status: 'violated', reason: expect.stringContaining(words) });
+    expect(verdict.counterexample!.commands).toBeLessThanOrEqual(3);
 
-  seeded.against = '';
-  const twin = replay(verdict.counterexample!.scenario, { properties, narrate: false });
-  expect(twin.verdicts).toMatchObject([{ status: 'held', exercised: 1 }]);
-});
+    seeded.against = '';
+    const twin = replay(verdict.counterexample!.scenario, { properties, narrate: false });
+    expect(twin.verdicts).toMatchObject([{ status: 'held', exercised: 1 }]);
+  },
+);
