@@ -10,6 +10,8 @@ const DEEPEST_ENVELOPE = 6;
 
 export function looksLikeAuditLog(source: ByteSource): boolean {
   const head = headText(source);
+  // A manifest may quote an event.
+  if (/^apiVersion:/m.test(head)) return false;
   return /"(auditID|stage|verb)\\*"\s*:\s*\\*"/.test(head) && /"requestURI\\*"\s*:\s*\\*"/.test(head);
 }
 

@@ -171,6 +171,17 @@ test('polls, writes and runs of kubectl are no retries', async () => {
   expect(offenders(result)).toEqual({});
 });
 
+test.each([
+  ['every second', 1],
+  ['back to back', 0.01],
+])('a client that lists %s and never watches is still named for retrying hot', async (_, interval) => {
+  const result = await judged([
+    ...times(5, (index): Sent => ({ at: index * interval, verb: 'list' })),
+    ...times(50, (index): Sent => ({ at: 8 + index / 100, verb: 'list', status: 500 })),
+  ]);
+  expect(offenders(result)).toHaveProperty('no-retry-storm', ['operator']);
+});
+
 test('an informer that is forbidden has to slow down', async () => {
   const result = await judged(times(40, (at) => ({ at: at * 2, verb: 'list', status: 403 })));
   expect(offenders(result)).toEqual({

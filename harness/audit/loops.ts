@@ -17,8 +17,9 @@ import {
 
 /** A server logs a request as complete a moment after its client may have gone on. */
 const SLACK = 250 * MILLISECOND;
-/** A list that comes this long after one that succeeded is on a schedule. */
-const SCHEDULED = 500 * MILLISECOND;
+/** Lists that follow one another faster than this are a loop, and not a schedule. */
+const SCHEDULED = 50 * MILLISECOND;
+const OVERLAP = MILLISECOND;
 /** client-go comes back early after this many refusals that it waited out. */
 const REPEATS = 10;
 const MOST_CANDIDATES = 64;
@@ -32,20 +33,30 @@ interface Loop extends HeapEntry {
   readonly refusals: number;
 }
 
-/** `rows` are the stream's, in order. A poll's lists are no retries of one another. */
+/**
+ * Whether a stream's lists come on a schedule, and so are no retries of one another: it never watches,
+ * and a failure does not bring its next list forward. `rows` are the stream's, in order.
+ */
 export function isPoll(table: Table, rows: Uint32Array): boolean {
   const { verb, status, flags, at } = table;
   if (rows.some((row) => verb[row] === WATCH)) return false;
   if (rows.every((row) => status[row] < 400)) return true;
-  return rows.some((row, index) => {
-    const before = rows[index - 1];
-    return (
-      index > 0 &&
-      status[before] < 400 &&
-      !(flags[row] & CONTINUES) &&
-      at[row] - answeredAt(table, before) >= SCHEDULED
-    );
-  });
+  const afterSuccess: Micros[] = [];
+  const afterFailure: Micros[] = [];
+  for (const [index, row] of rows.subarray(1).entries()) {
+    const before = rows[index];
+    if (flags[row] & CONTINUES) continue;
+    (status[before] < 400 ? afterSuccess : afterFailure).push(at[row] - answeredAt(table, before));
+  }
+  if (afterSuccess.length === 0) return false;
+  // Lists that overlap come from many pollers behind one address.
+  if (quantile(afterSuccess, 0.1) < -OVERLAP) return true;
+  const interval = quantile(afterSuccess, 0.5);
+  return interval >= SCHEDULED && (afterFailure.length === 0 || quantile(afterFailure, 0.5) >= interval / 2);
+}
+
+function quantile(values: readonly number[], share: number): number {
+  return Float64Array.from(values).sort()[Math.floor(values.length * share)];
 }
 
 /** Writes each row's loop into `loopOf`, counting from 0, and returns how many there are. */

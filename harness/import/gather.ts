@@ -5,7 +5,7 @@ import { looksLikeAuditLog, readAuditLog } from '../audit-log/read.ts';
 import { InputError, type Problem } from '../input-error.ts';
 import { parseDocuments, type InputDocument } from '../input/yaml.ts';
 import { filesOf } from '../audit-log/files.ts';
-import { isClusterFile, readDocument } from './forms/documents.ts';
+import { clusterIn, readDocument } from './forms/documents.ts';
 import { readMetrics } from './forms/metrics.ts';
 import { readScript } from './forms/script.ts';
 import { looksLikeMetrics } from './prometheus.ts';
@@ -63,7 +63,9 @@ async function readFile(survey: Survey, file: string): Promise<{ name: string; w
 }
 
 function readSettings(survey: Survey, text: string, file: string, name: string): boolean {
-  const isScript = /^#!|^\[(Unit|Service)\]|FLAG: --|^kube-apiserver flags$/m.test(text.slice(0, 4096));
+  const isScript = /^#!|^\[(Unit|Service)\]|FLAG: --|^[IWE]\d{4} \d\d:|^kube-apiserver flags$/m.test(
+    text.slice(0, 4096),
+  );
   // A manifest with a slip in it must not be taken for a script, whose reader would skip most of it.
   const isManifest =
     !isScript && /^\s*[[{]\s*[{"]|^["']?(apiVersion|kind|kubernetesVersion)["']? *:/m.test(text);
@@ -76,11 +78,12 @@ function readSettings(survey: Survey, text: string, file: string, name: string):
     syntaxError = error;
   }
 
-  const known = documents.map((document) =>
-    isClusterFile(document)
-      ? survey.clusterFiles.push({ file, document }) > 0
-      : readDocument(survey, document),
-  );
+  const known = documents.map((document) => {
+    const cluster = clusterIn(document);
+    return cluster
+      ? survey.clusterFiles.push({ file, document: cluster }) > 0
+      : readDocument(survey, document);
+  });
   if (known.includes(true)) return true;
 
   const before = sizeOf(survey);

@@ -168,6 +168,18 @@ test.each([
   expect(await findings({ input }, '1.33')).toEqual([]);
 });
 
+test.each([
+  ['apiVersion: stampede/v1\nkind: cluster\nkubernetesVersion: 1.34', /^input:2 error kind/],
+  ['apiVersion: stampeed/v1\nkind: Cluster\nkubernetesVersion: 1.34', /^input:1 error apiVersion/],
+  ['apiVersion: v1\nkind: pod', /^input:2 warning .*did you mean "Pod"/],
+  [
+    'apiVersion: stampede/v1\nkind: Scenario\ncluster:\n  kubernetesVersion: 1.34\n  nodez: 1',
+    /^input:5 error nodez/,
+  ],
+])('does not pass over %j', async (input, finding) => {
+  expect(await findings({ input })).toEqual([expect.stringMatching(finding)]);
+});
+
 test('warnings pass, but not with --strict', async () => {
   const files = { args: '--watch-cache=false' };
   expect([(await command(files)).status, (await command(files, '--strict')).status]).toEqual([0, 1]);

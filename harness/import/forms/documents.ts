@@ -1,11 +1,12 @@
 /** Tells YAML and JSON documents apart by their content, and hands each to the reader of its form. */
 import { MODELED_FLAGS } from '../../cluster/flags/index.ts';
 import { formatDuration } from '../../input/quantities.ts';
+import { closest, quote } from '../../input/suggest.ts';
 import { isRecord, objectsOf, type InputDocument } from '../../input/yaml.ts';
 import { embeddedDocuments } from '../embedded.ts';
 import { at, entriesOf, isSet, itemsOf, settingOf, textAt, textOf } from '../fields.ts';
 import { flagsInField } from '../flag-syntax.ts';
-import { claimVersion, INFERRED, MEASURED, type Survey } from '../survey.ts';
+import { claimVersion, INFERRED, MEASURED, warnAt, type Survey } from '../survey.ts';
 import { readLooseFlags } from './command-line.ts';
 import * as distributions from './distributions.ts';
 import { readClusterConfiguration, readKindCluster, readKubeadmControlPlane } from './kubeadm.ts';
@@ -42,6 +43,9 @@ const READERS: readonly [RegExp, Reader][] = [
   [/^k3d\.io\/Simple$/, distributions.readK3dCluster],
 ];
 
+const KINDS = ['Pod', 'ClusterConfiguration', 'APIService', 'CustomResourceDefinition', 'FlowSchema'];
+const OWN_KINDS = ['Profile', 'Result'];
+
 const RANCHER_KEY =
   /^((kube-[a-z-]+|etcd|kubelet)-arg\+?|write-kubeconfig-mode|tls-san|cluster-init|datastore-endpoint|flannel-backend|etcd-(snapshot-.*|expose-metrics)|cni|disable|node-taint)$/;
 const ETCD_KEY =
@@ -51,29 +55,38 @@ const ETCD_KEY =
 export function readDocument(survey: Survey, document: InputDocument): boolean {
   const items = itemsOf(document);
   const isFlagList =
-    items.length > 0 && items.every((item) => textOf(item) !== '' || isSet(at(item, 'name')));
+    items.length > 0 && items.every((item) => textOf(item) !== '' || isSet(at(item, 'value')));
   if (isFlagList) return readLooseFlags(survey, flagsInField(document));
   const known = objectsOf(document).map((object) => isRecord(object.value) && readObject(survey, object));
   return known.length === 0 || known.includes(true);
 }
 
-export function isClusterFile(document: InputDocument): boolean {
+/** The cluster in a cluster file or a scenario. A slip in its `apiVersion` or `kind` must not hide it. */
+export function clusterIn(document: InputDocument): InputDocument | undefined {
   const apiVersion = textAt(document, 'apiVersion');
   const kind = textAt(document, 'kind');
-  if (apiVersion !== '') return apiVersion.startsWith('stampede') && (kind === 'Cluster' || kind === '');
-  const hasOwnField = ['kubernetesVersion', 'apiServers', 'etcd.flags', 'clients'].some((field) =>
-    isSet(at(document, field)),
-  );
-  return (kind === '' || kind === 'Cluster') && hasOwnField && !isSet(at(document, 'apiServer'));
+  if (apiVersion.startsWith('stampede')) {
+    return kind === 'Scenario' ? at(document, 'cluster') : OWN_KINDS.includes(kind) ? undefined : document;
+  }
+  const has = (...fields: string[]): boolean => fields.some((field) => isSet(at(document, field)));
+  const isKubeadm = apiVersion.startsWith('kubeadm') || kind === 'ClusterConfiguration' || has('apiServer');
+  return !isKubeadm && has('kubernetesVersion', 'apiServers', 'etcd.flags') ? document : undefined;
 }
 
 function readObject(survey: Survey, object: InputDocument): boolean {
   const kind = textAt(object, 'kind');
-  if (kind === '' && !textAt(object, 'apiVersion').startsWith('flowcontrol.'))
-    return readUntyped(survey, object);
-  const type = `${textAt(object, 'apiVersion').split('/')[0]}/${kind}`;
-  READERS.find(([pattern]) => pattern.test(type))?.[1](survey, object);
-  return true;
+  const [group] = textAt(object, 'apiVersion').split('/');
+  if (kind === '' && !group.startsWith('flowcontrol.')) return readUntyped(survey, object);
+  const read = READERS.find(([pattern]) => pattern.test(`${group}/${kind}`))?.[1];
+  read?.(survey, object);
+  const meant = read || KINDS.includes(kind) ? undefined : closest(kind.normalize('NFKC'), KINDS, 1);
+  if (meant)
+    warnAt(
+      survey,
+      object.locate(['kind']),
+      `the kind ${quote(kind)} is passed over; did you mean "${meant}"?`,
+    );
+  return group !== 'stampede';
 }
 
 function readUntyped(survey: Survey, object: InputDocument): boolean {

@@ -107,6 +107,8 @@ const ETCD_FORMS = {
     'ETCD_WAL_DIR=""\n#ETCD_HEARTBEAT_INTERVAL=1\nETCD_QUOTA_BACKEND_BYTES="8589934592"\nETCD_ELECTION_TIMEOUT=2500\n',
   'variables in a unit':
     '[Service]\nEnvironment=ETCD_NAME=%m "ETCD_ELECTION_TIMEOUT=2500"\nExecStart=/usr/bin/etcd -quota-backend-bytes 8589934592\n',
+  'a unit that runs a shell':
+    '[Service]\nExecStart=/bin/bash -c "GOMAXPROCS=2 /usr/bin/etcd --quota-backend-bytes=8589934592 --election-timeout=2500"',
   'docker run':
     'docker run -e ETCD_ELECTION_TIMEOUT=2500 \\\n example.com/etcd:v3.5.21 etcd --quota-backend-bytes=${QUOTA:-8589934592}',
   'the configuration file':

@@ -28,6 +28,8 @@ export function readScript(survey: Survey, text: string, file: string | undefine
   const unused = new Map(variables);
   for (const words of commands) {
     const expanded = words.flatMap((word) => {
+      // A whole command in quotes, as after `sh -c`.
+      if (/^[^-].*\s--[a-z]/s.test(word.text)) return wordsOf(word);
       const name = ONLY_VARIABLE.exec(word.text)?.[1] ?? '';
       const value = variables.get(name);
       if (value === undefined || !/^\s*-/.test(value.text)) return word;
