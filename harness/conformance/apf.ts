@@ -12,7 +12,11 @@ import { checkValidation } from './apf-validation.ts';
 import { differences, UnsupportedRow, type RowCheck } from './row.ts';
 
 const anyFields = z.looseObject({});
-const classifyInput = z.object({ ...serverFields, ...requestFields });
+export const classifyInput = z.object({
+  ...serverFields,
+  ...requestFields,
+  headersOnly: z.boolean().default(false),
+});
 
 const checkClassify: RowCheck = (row) => {
   const input = partOf(row, 'input', classifyInput);
@@ -21,10 +25,14 @@ const checkClassify: RowCheck = (row) => {
   const { attributes } = parseRequest(input.method, input.url);
   const flow = flowOf(config, attributes, { name: input.user, groups: input.groups });
   const level = flow && config.levels[flow.level];
-  return differences(observed, {
+  const inHeaders = {
     bypass: flow === null,
     flowSchema: flow && flow.schema,
     priorityLevel: level && level.name,
+  };
+  if (input.headersOnly) return differences(observed, inHeaders);
+  return differences(observed, {
+    ...inHeaders,
     distinguisher: level && level.queues > 1 ? flow.distinguisher : undefined,
     // They are recorded from authorization, which a member of system:masters skips.
     attributes: input.groups.includes('system:masters') && !observed.attributes ? undefined : attributes,

@@ -19,6 +19,9 @@ export const matchField = z
   .default('unset')
   .transform((match) => (match === 'unset' ? '' : match));
 
+export const selectorField = z.enum(['none', 'label', 'field', 'name']);
+export type Selector = z.infer<typeof selectorField>;
+
 export interface CacheServer {
   readonly kubernetes: string;
   readonly etcdCapable: boolean;
@@ -42,7 +45,7 @@ export function cacheLab(
     etcd: { version: etcdCapable ? '3.4.33' : '3.4.23', members: 1 },
     resources: {
       pods: { objectSize: 1024, writesPerSecond: 0, ...pods },
-      events: { objects: 0, createsPerSecond: 0 },
+      events: { objects: 0, createsPerSecond: 0, namespaces: 1 },
     },
   };
   return new ModelLab(labSetup(cluster));

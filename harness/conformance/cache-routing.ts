@@ -8,6 +8,7 @@ import {
   cacheLab,
   FUTURE_VERSION,
   matchField,
+  selectorField,
   serverFields,
   watchSoFar,
 } from './cache-lab.ts';
@@ -21,7 +22,7 @@ export const routingInput = z.object({
   match: matchField,
   limit: z.int().min(0),
   continue: z.enum(['unset', 'compacted', 'old', 'recent']),
-  selector: z.enum(['none', 'label', 'field', 'name']),
+  selector: selectorField,
   sendInitialEvents: z.boolean(),
   cache: z.enum(['ready', 'warming']),
   objects: z.int().min(1).max(100_000),
@@ -35,8 +36,8 @@ const SELECTORS = {
   name: { fieldSelector: 'metadata.name=first' },
 };
 /** The objects that a continue token points past. */
-const FIRST_PAGE = 2;
-const WATCHED_FOR = 1.2 * SECOND;
+export const FIRST_PAGE = 2;
+export const WATCHED_FOR = 1.2 * SECOND;
 /** With two namespaces, the pods with even numbers are those asked for. */
 const POD_ELSEWHERE = 1;
 

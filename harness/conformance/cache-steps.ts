@@ -1,9 +1,14 @@
 /** The steps of a cache episode, and their outcomes, as recordings/README.md describes them. */
 import { z } from 'zod';
-import { matchField, serverFields } from './cache-lab.ts';
+import { SECOND } from '../../model/kernel/units.ts';
+import { UNSET } from '../../model/protocol.ts';
+import { FUTURE_VERSION, matchField, selectorField, serverFields } from './cache-lab.ts';
+import { UnsupportedRow } from './row.ts';
 
 const label = z.string().optional();
 const resourceVersion = z.string().default('unset');
+const object = z.int().min(0);
+const selector = selectorField.default('none');
 
 export const cacheStep = z.discriminatedUnion('op', [
   z.object({
@@ -12,6 +17,7 @@ export const cacheStep = z.discriminatedUnion('op', [
     as: label,
     bytes: z.int().min(0).default(0),
   }),
+  z.object({ op: z.enum(['update', 'delete']), object, as: label }),
   z.object({ op: z.literal('writeOther'), as: label }),
   z.object({ op: z.literal('compact'), by: z.enum(['apiserver', 'etcd']) }),
   z.object({
@@ -30,12 +36,15 @@ export const cacheStep = z.discriminatedUnion('op', [
     match: matchField,
     limit: z.int().min(0).default(0),
     continue: label,
+    selector,
+    object: object.default(0),
     as: label,
   }),
   z.object({
     op: z.literal('openWatch'),
     id: z.string(),
     resourceVersion,
+    selector,
     bookmarks: z.boolean().default(false),
     timeoutSeconds: z.number().min(0).default(0),
     sendInitialEvents: z.boolean().default(false),
@@ -44,12 +53,43 @@ export const cacheStep = z.discriminatedUnion('op', [
   z.object({ op: z.literal('pollWatch'), id: z.string() }),
 ]);
 export type CacheStep = z.infer<typeof cacheStep>;
-export type CacheStepOf<Op extends CacheStep['op']> = Extract<CacheStep, { op: Op }>;
+export type CacheStepOf<Op extends CacheStep['op']> = CacheStep & { op: Op };
+/** As a row spells it, without the defaults. */
+export type WrittenStep = z.input<typeof cacheStep>;
 
 export const cacheEpisodeInput = z.object({
   ...serverFields,
   cached: z.boolean().default(true),
+  detailed: z.boolean().default(false),
   steps: z.array(cacheStep),
 });
+export type EpisodeMode = Pick<z.infer<typeof cacheEpisodeInput>, 'cached' | 'detailed'>;
+
+/** A request that took this long sat out the wait for freshness. */
+export const WAITED = 2.5 * SECOND;
+
+/** In a detailed episode another resource is written before these, so that stray writes change nothing. */
+export function followsOtherWrite({ op }: CacheStep): boolean {
+  return op === 'request' || op === 'openWatch' || op === 'compact';
+}
+
+export function labeled<Value>(labels: ReadonlyMap<string, Value>, name: string): Value {
+  if (!labels.has(name)) throw new UnsupportedRow(`no earlier step gives the label ${JSON.stringify(name)}`);
+  return labels.get(name) as Value;
+}
+
+export function firstVersions(): Map<string, number> {
+  return new Map([
+    ['unset', UNSET],
+    ['0', 0],
+    ['future', FUTURE_VERSION],
+  ]);
+}
 
 export type CacheOutcome = Record<string, string | number | boolean | undefined> | null;
+
+/** The seconds depend on how long earlier steps took, so a detailed episode says only that the header came. */
+export function retryAfterOf(seconds: number, detailed: boolean): number | true | undefined {
+  if (seconds === 0) return undefined;
+  return detailed || seconds;
+}

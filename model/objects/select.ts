@@ -64,7 +64,12 @@ function objectNamed(
   const node = perNode ? nodeNumber(name) : undefined;
   if (node !== undefined) return node;
   const collection = catalog.collections[resource];
-  return (catalog.numbers[`object ${resource} ${namespace}/${name}`] ??= nextNamed(collection, perNode));
+  return (catalog.numbers[objectKey(resource, namespace, name)] ??= nextNamed(collection, perNode));
+}
+
+/** Where the catalog's `numbers` keep the object that has a name. */
+export function objectKey(resource: number, namespace: string, name: string): string {
+  return `object ${resource} ${namespace}/${name}`;
 }
 
 /** A name takes one of the declared objects while there are any, and then one numbered below NONE. */
