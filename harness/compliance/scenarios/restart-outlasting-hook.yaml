@@ -1,0 +1,15 @@
+# The fill takes longer than the minute for which the hook waits.
+apiVersion: stampede/v1
+kind: Scenario
+seed: 1
+commands:
+  - type: restart-apiserver
+    servers: all
+    graceful: false
+    downSeconds: 1
+    extraFillSeconds: 70
+cluster:
+  name: restart-outlasting-hook
+  kubernetesVersion: '1.37'
+  nodes: 1
+  apiServers: { count: 1, flags: { feature-gates: WatchCacheInitializationPostStartHook=true } }

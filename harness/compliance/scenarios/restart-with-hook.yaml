@@ -1,0 +1,15 @@
+# Readiness waits for the caches.
+apiVersion: stampede/v1
+kind: Scenario
+seed: 1
+commands:
+  - type: restart-apiserver
+    servers: all
+    graceful: false
+    downSeconds: 1
+    extraFillSeconds: 10
+cluster:
+  name: restart-with-hook
+  kubernetesVersion: '1.37'
+  nodes: 1
+  apiServers: { count: 1, flags: { feature-gates: WatchCacheInitializationPostStartHook=true } }
