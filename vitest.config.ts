@@ -1,17 +1,26 @@
 import { defaultExclude, defineConfig } from 'vitest/config';
 
+// Tests that need real servers or a browser have their own configurations.
+const ELSEWHERE = ['dist/**', 'examples/**', '.servers/**', '**/*.live.test.ts', '**/*.browser.test.ts'];
+const WITH_MOCKED_MODULES = ['counterexamples/seeded-faults.test.ts'];
+
 export default defineConfig({
   test: {
-    // Tests that need real servers or a browser have their own configurations.
-    exclude: [
-      ...defaultExclude,
-      'dist/**',
-      'examples/**',
-      '.servers/**',
-      '**/*.live.test.ts',
-      '**/*.browser.test.ts',
-    ],
     testTimeout: 120_000,
+    projects: [
+      {
+        extends: true,
+        // Loading and warming up the model again for each file would take most of the time.
+        test: {
+          name: 'shared',
+          isolate: false,
+          exclude: [...defaultExclude, ...ELSEWHERE, ...WITH_MOCKED_MODULES],
+        },
+      },
+      { extends: true, test: { name: 'isolated', include: WITH_MOCKED_MODULES } },
+    ],
+    // By default one core is left idle, which on a small machine is half of it.
+    maxWorkers: '100%',
     coverage: {
       include: ['model/**/*.ts', 'properties/**/*.ts'],
       exclude: ['**/testing/**'],
