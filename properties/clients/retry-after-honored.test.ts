@@ -31,6 +31,10 @@ test('one early attempt is allowed after each ten honored ones', () => {
   expect(judge(property, failing(caller(), [...honored(10), 1, 1], told)).violations).toHaveLength(1);
 });
 
+test('the allowed attempt uses none of the tolerance', () => {
+  expect(judge(property, failing(caller(), [...honored(10), 1.91], told)).budgetUsed).toBe(0);
+});
+
 test('repeats after a reset are among the ten, and a success begins the count again', () => {
   const rest = failing(caller(), [...honored(7), 1], told, 3);
   expect(judge(property, [failing(caller(), [1, 1], { status: 0, cause: 'reset' }), rest])).toMatchObject(

@@ -42,7 +42,7 @@ export const retryAfterHonored: Property = {
       }
       ledger.reach(SITUATIONS[0]);
       const early = Math.min(refusal.at + seconds(refusal.retryAfter), attempts.deadline) - at;
-      const allowed = early > retryAfterTolerance && attempts.honored >= REPEATS;
+      const allowed = attempts.honored >= REPEATS;
       attempts.honored = early > retryAfterTolerance ? 0 : attempts.honored + 1;
       const [measured, budget] = [Math.max(0, early) / SECOND, retryAfterTolerance / SECOND];
       if (allowed || !ledger.exceeds(measured, budget)) return;
