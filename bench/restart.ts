@@ -67,14 +67,13 @@ const { value, cpu, wall } = await timed(() => {
 });
 
 const residentMiB = process.resourceUsage().maxRSS / 1024;
-const { soon, later } = initialState(setup, 1).agenda;
 const figures: RestartFigures = {
   cpu,
   wall,
   events: value.events,
   requests,
   simulatedSeconds: value.now / SECOND,
-  timers: soon.length + later.length,
+  timers: initialState(setup, 1).agenda.scheduled,
   residentMiB,
   liveMiB: liveBytes / MIB,
   violated: PROPERTIES.filter(

@@ -1,4 +1,6 @@
 import { loadClusters } from '../harness/cli/cluster-argument.ts';
+import type { Counterexample } from '../harness/result.ts';
+import { DEFAULT_RUNS } from '../harness/search/defaults.ts';
 import { withRunner } from '../harness/search/runner.ts';
 import { search } from '../harness/search/search.ts';
 import { selectProperties } from '../harness/search/select.ts';
@@ -39,16 +41,18 @@ export async function seeds(): Promise<void> {
   const { cluster } = await loadClusters(undefined, { kubernetesVersion: '1.30' });
   const properties = selectProperties(['bounded-etcd-load']);
   let brief = 0;
-  await withRunner(undefined, async (runner) => {
-    for (let seed = 1; seed <= 20; seed++) {
-      const { counterexample } = (await search(cluster, { seed, properties, runner })).verdicts[0];
-      if (counterexample && counterexample.commands <= 3) brief++;
-      const { run, story, scenario } = counterexample ?? {};
-      const commands = scenario?.commands.map(({ type }) => type).join(', ');
-      console.log(
-        `  seed ${seed}: ${counterexample ? `run ${run}; ${commands}; ${story?.cast}` : 'not found'}`,
-      );
+  for (let seed = 1; seed <= 20; seed++) {
+    // Only the lowest failing run is shrunk, so the runs are made one shard at a time, up to that one.
+    let found: Counterexample | undefined;
+    for (let index = 1; index <= DEFAULT_RUNS && !found; index++) {
+      const { verdicts } = await search(cluster, { seed, properties, shard: { index, count: DEFAULT_RUNS } });
+      found = verdicts[0].counterexample;
     }
-  });
+    if (found && found.commands <= 3) brief++;
+    const commands = found?.scenario.commands.map(({ type }) => type).join(', ');
+    console.log(
+      `  seed ${seed}: ${found ? `run ${found.run}; ${commands}; ${found.story.cast}` : 'not found'}`,
+    );
+  }
   show('seeds that found it and shrank it to 3 commands or fewer', brief, 'of 20', { least: 20 });
 }

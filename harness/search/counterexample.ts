@@ -1,14 +1,14 @@
-import { seconds } from '../../model/kernel/units.ts';
+import { seconds, type Micros } from '../../model/kernel/units.ts';
 import type { Property, Violation } from '../../properties/property.ts';
 import { commandArbitraries } from '../../properties/scenarios/commands.ts';
 import type { Trial } from '../../properties/scenarios/trials.ts';
 import type { Counterexample } from '../result.ts';
 import type { Runner } from './runner.ts';
-import { shrink } from './shrink.ts';
-import type { Job, Outcome } from './simulate.ts';
+import { SHORT, shrink } from './shrink.ts';
 import { jobOf, type Subject } from './subject.ts';
+import { unaccepted } from './verdicts.ts';
 
-/** A run that violated one property. Shrinking keeps to that property, and to one offender. */
+/** A run that violated one property. Shrinking keeps to that property. */
 export interface Failure {
   readonly run: number;
   readonly trial: Trial;
@@ -33,19 +33,23 @@ export interface Effort {
 export async function explain(subject: Subject, failure: Failure, effort: Effort): Promise<Explanation> {
   const { property, run } = failure;
   const { offender } = failure.violation;
-  const relevant = ({ findings }: Outcome): Violation | undefined =>
-    findings[0].violations.find((violation) => violation.offender === offender);
+  const isAccepted = (violation: Violation): boolean =>
+    unaccepted(property.name, [violation], subject.cluster.accepted ?? []).length === 0;
+  const isOwn = (violation: Violation): boolean => violation.offender === offender;
+  const isAlike = (violation: Violation): boolean => isAccepted(violation) === isAccepted(failure.violation);
 
-  const shrunk = async (early: Pick<Job, 'stopFor'>): Promise<Trial> => {
+  const shrunk = async (start: Trial, counts: typeof isOwn, stopFor?: string): Promise<Trial> => {
     let spent = 0;
     const fails = async (trial: Trial): Promise<boolean> => {
       if (effort.signal?.aborted) return false;
-      const outcome = await effort.runner.simulate({ ...jobOf(subject, trial), ...early }, [property]);
-      spent += outcome.events;
-      return relevant(outcome) !== undefined && !effort.signal?.aborted;
+      const { events, findings } = await effort.runner.simulate({ ...jobOf(subject, trial), stopFor }, [
+        property,
+      ]);
+      spent += events;
+      return findings[0].violations.some(counts) && !effort.signal?.aborted;
     };
-    const cut = untilViolation(failure);
-    return shrink((await fails(cut)) ? cut : failure.trial, {
+    const cut = until(failure.violation.at, start);
+    return shrink(cut.commands.length < start.commands.length && (await fails(cut)) ? cut : start, {
       arbitraries: commandArbitraries(subject.setup, subject.commandTypes),
       fullFleet: subject.fullFleet,
       fails,
@@ -54,11 +58,14 @@ export async function explain(subject: Subject, failure: Failure, effort: Effort
   };
 
   // Stopping early is a guess that nothing later takes the violation back, and the whole run checks it.
-  for (const early of [{ stopFor: offender }, {}]) {
-    const job = jobOf(subject, await shrunk(early));
-    const outcome = await effort.runner.simulate({ ...job, narrate: true }, [property]);
-    const violation = relevant(outcome);
-    if (!violation || !outcome.narration) continue;
+  for (const stopFor of [offender, undefined]) {
+    const own = await shrunk(failure.trial, isOwn, stopFor);
+    // A short story about another client is worth more than a long one about this one.
+    const other = own.commands.length > SHORT ? await shrunk(own, isAlike) : own;
+    const job = jobOf(subject, other.commands.length < own.commands.length ? other : own);
+    const { findings, narration } = await effort.runner.simulate({ ...job, narrate: true }, [property]);
+    const violation = findings[0].violations.find(isOwn) ?? findings[0].violations.find(isAlike);
+    if (!violation || !narration) continue;
     const { cluster, seed } = job;
     const commands = [...job.commands];
     return {
@@ -74,18 +81,18 @@ export async function explain(subject: Subject, failure: Failure, effort: Effort
           commands,
           violates: property.name,
         },
-        ...outcome.narration,
+        ...narration,
       },
     };
   }
   throw new Error(`run ${run} did not violate ${property.name} when it was run again`);
 }
 
-/** The trial without the commands that came after its violation. */
-function untilViolation({ trial, violation }: Failure): Trial {
+/** The trial without the commands that came after that moment. */
+function until(moment: Micros, trial: Trial): Trial {
   let now = 0;
   const commands = trial.commands.filter((command) => {
-    const inTime = now <= violation.at;
+    const inTime = now <= moment;
     if (command.type === 'wait') now += seconds(command.seconds);
     return inTime;
   });

@@ -63,3 +63,10 @@ test('with its work spent it still removes commands, and tries nothing twice', a
   expect(smallest).toEqual({ seed: 1, fleet: 400, commands: [loss(30, 60)] });
   expect(new Set(tried).size).toBe(tried.length);
 });
+
+test('two commands are taken in another order when they do what four did', async () => {
+  const fails = ({ commands }) =>
+    commands.length === 4 || commands.map(({ type }) => type).join() === 'packet-loss,add-nodes';
+  const { commands } = await shrunk([grow(1), wait(1), wait(120), loss(1, 1)], 40, fails);
+  expect(commands).toEqual([loss(1, 1), grow(1)]);
+});

@@ -15,7 +15,9 @@ export interface Shrinking {
 }
 
 /** A story of up to this many commands is short enough: a fault, a wait, and what meets it. */
-const SHORT = 3;
+export const SHORT = 3;
+/** All those of four commands. */
+const MOST_PAIRS = 12;
 
 export async function shrink(failing: Trial, shrinking: Shrinking): Promise<Trial> {
   const tried = new Map<string, boolean>();
@@ -28,7 +30,7 @@ export async function shrink(failing: Trial, shrinking: Shrinking): Promise<Tria
 
   // Commands go first. A fleet that only just fails needs every command that adds to the load.
   let trial = await fewestCommands(failing, context);
-  if (trial.commands.length > SHORT) trial = await shorterAtFullStrength(trial, context);
+  if (trial.commands.length > SHORT) trial = await shorterAtFullSize(trial, context);
   trial = await smallestValues(await smallestFleet(trial, context), context);
   // Last, so that what is returned has been shown to need every one of its commands.
   return fewestCommands(trial, context);
@@ -60,11 +62,18 @@ function without(commands: readonly Command[], index: number): Command[][] {
     : [removed, removed.with(index - 1, { type: 'wait', seconds })];
 }
 
-/** Several commands may together do what one would do to a larger fleet. */
-async function shorterAtFullStrength(trial: Trial, context: Shrinking): Promise<Trial> {
+/** Several commands may together do what fewer would do to a larger fleet, or in another order. */
+async function shorterAtFullSize(trial: Trial, context: Shrinking): Promise<Trial> {
   const larger = { ...trial, fleet: context.fullFleet };
-  if (context.isSpent() || !(await context.fails(larger))) return trial;
-  const shorter = await fewestCommands(larger, context);
+  if (context.isSpent()) return trial;
+  const shorter = (await context.fails(larger)) ? await fewestCommands(larger, context) : trial;
+  if (shorter.commands.length <= SHORT) return shorter;
+  const acts = trial.commands.filter(({ type }) => type !== 'wait');
+  const pairs = acts.flatMap((first, index) => acts.toSpliced(index, 1).map((second) => [first, second]));
+  for (const commands of pairs.slice(0, MOST_PAIRS)) {
+    if (context.isSpent()) break;
+    if (await context.fails({ ...larger, commands })) return { ...larger, commands };
+  }
   return shorter.commands.length < trial.commands.length ? shorter : trial;
 }
 

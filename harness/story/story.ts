@@ -14,7 +14,7 @@ import { count } from './words.ts';
 export interface Storyteller {
   observe(batch: readonly Observation[]): void;
   /** The state that a command changed. */
-  noteChanges(this: void, command: number, changes: string[]): void;
+  readonly noteChanges: (command: number, changes: string[]) => void;
   finish(violations: readonly (Violation & { property: string })[]): Story;
 }
 
