@@ -1,6 +1,6 @@
 /** Creates, updates and deletes: through the size limits, Raft and the disks, to a new revision. */
 import { persist } from '../etcd/disk.ts';
-import { attachToLease, needsNewLease } from '../etcd/expiry.ts';
+import { attachToLease, needsNewLease, renewLease } from '../etcd/expiry.ts';
 import { proposalTimeout, unseatsLeader } from '../etcd/raft.ts';
 import { exceedsQuota, sizeLimitBroken } from '../etcd/space.ts';
 import { runShort } from '../kernel/processor.ts';
@@ -128,9 +128,11 @@ function applyWrite(
   const source = sourceOf(world, resource.store);
   if (unchanged) return { status: 200, source };
   const bytes = bytesOf(exchange, resource);
-  const expiry = resource.timeToLive > 0 && verb === 'create' ? world.expiries[selection.resource] : null;
+  const expiry = resource.timeToLive > 0 && verb !== 'delete' ? world.expiries[selection.resource] : null;
   if (verb !== 'delete') {
-    const failsAtLease = store.alarm && expiry !== null && needsNewLease(expiry, world.now);
+    // An update has read its key by the time that it asks for a lease.
+    const failsAtLease =
+      store.alarm && verb === 'create' && expiry !== null && needsNewLease(expiry, world.now);
     if (exceedsQuota(store, world.setup.stores[resource.store], bytes)) raiseAlarm(world, resource.store);
     if (store.alarm) return { status: 500, cause: 'no-space', source: failsAtLease ? 'none' : source };
   }
@@ -138,7 +140,8 @@ function applyWrite(
   const mustExist = verb === 'delete' || (verb !== 'create' && selection.object === NONE);
   if (mustExist && !exists(world.catalog.collections[selection.resource], object))
     return { status: 404, source };
-  if (expiry !== null) attachToLease(expiry, world.now, resource.timeToLive, object);
+  if (expiry !== null)
+    (verb === 'create' ? attachToLease : renewLease)(expiry, world.now, resource.timeToLive, object);
   const revision = commit(world, selection.resource, object, bytes, caller.purpose !== 'reconcile');
   return { status: verb === 'create' ? 201 : 200, source, revision };
 }

@@ -8,6 +8,8 @@ interface Lease {
   expiresAt: Micros;
   /** It covers the objects after the previous lease's, up to and including this one. */
   lastObject: number;
+  /** The older objects that an update moved to it. */
+  renewed: number[];
 }
 
 export interface Expiry {
@@ -17,6 +19,8 @@ export interface Expiry {
   /** The newest lease takes more writes until either runs out. */
   reusableUntil: Micros;
   writesLeft: number;
+  /** By object: how many of the leases above have renewed it. It lives until the last has ended. */
+  renewals: Record<number, number>;
 }
 
 function reusePeriod(timeToLive: Micros): Micros {
@@ -33,10 +37,10 @@ export function steadyExpiry({ objects, timeToLive }: ResourceSetup): Expiry {
     );
     for (let first = 0; first < objects; first += batch) {
       const end = Math.min(objects, first + batch);
-      leases.push({ expiresAt: Math.ceil((timeToLive * end) / objects), lastObject: end - 1 });
+      leases.push({ expiresAt: Math.ceil((timeToLive * end) / objects), lastObject: end - 1, renewed: [] });
     }
   }
-  return { leases, nextObject: 0, reusableUntil: 0, writesLeft: 0 };
+  return { leases, nextObject: 0, reusableUntil: 0, writesLeft: 0, renewals: {} };
 }
 
 export function needsNewLease(expiry: Expiry, now: Micros): boolean {
@@ -44,21 +48,39 @@ export function needsNewLease(expiry: Expiry, now: Micros): boolean {
 }
 
 export function attachToLease(expiry: Expiry, now: Micros, timeToLive: Micros, object: number): void {
+  leaseForWrite(expiry, now, timeToLive).lastObject = object;
+}
+
+/** An update gives an object its whole time to live again. */
+export function renewLease(expiry: Expiry, now: Micros, timeToLive: Micros, object: number): void {
+  leaseForWrite(expiry, now, timeToLive).renewed.push(object);
+  expiry.renewals[object] = (expiry.renewals[object] ?? 0) + 1;
+}
+
+function leaseForWrite(expiry: Expiry, now: Micros, timeToLive: Micros): Lease {
   if (needsNewLease(expiry, now)) {
     expiry.reusableUntil = now + reusePeriod(timeToLive);
     expiry.writesLeft = WRITES_PER_LEASE;
-    expiry.leases.push({ expiresAt: expiry.reusableUntil + timeToLive, lastObject: object });
+    expiry.leases.push({ expiresAt: expiry.reusableUntil + timeToLive, lastObject: -1, renewed: [] });
   }
   expiry.writesLeft--;
-  expiry.leases[expiry.leases.length - 1].lastObject = object;
+  return expiry.leases[expiry.leases.length - 1];
 }
 
 /** Ends the leases that have run out, and calls `expire` for each of their objects. */
 export function expireDue(expiry: Expiry, now: Micros, expire: (object: number) => void): void {
-  while (expiry.leases.length > 0 && expiry.leases[0].expiresAt <= now) {
-    const { lastObject } = expiry.leases[0];
-    expiry.leases.shift();
-    while (expiry.nextObject <= lastObject) expire(expiry.nextObject++);
+  const { leases, renewals } = expiry;
+  while (leases.length > 0 && leases[0].expiresAt <= now) {
+    const { lastObject, renewed } = leases[0];
+    for (; expiry.nextObject <= lastObject; expiry.nextObject++) {
+      if (!(expiry.nextObject in renewals)) expire(expiry.nextObject);
+    }
+    for (const object of renewed) {
+      if (--renewals[object] > 0) continue;
+      Reflect.deleteProperty(renewals, object);
+      expire(object);
+    }
+    leases.shift();
   }
 }
 
