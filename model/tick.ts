@@ -7,6 +7,8 @@ import { measureMemory } from './apiserver/memory.ts';
 import { isListening, setupOf, type Server } from './apiserver/server.ts';
 import { isLinked, storeOf, writeLatency } from './apiserver/storage.ts';
 import { maintainStore } from './apiserver/stores.ts';
+import { endStreams } from './apiserver/streams.ts';
+import { allWatchers } from './cache/watchers.ts';
 import { watchCancelDelay } from './etcd/raft.ts';
 import { followRestart } from './faults/restarts.ts';
 import { SECOND } from './kernel/units.ts';
@@ -40,9 +42,11 @@ function tickServer(world: World, server: Server): void {
   }
   server.caches.forEach((cache, resource) => {
     const store = storeOf(world, resource);
-    const givenUp =
-      world.stores[store].withoutQuorumFor > watchCancelDelay(world.setup.stores[store]) + FEED_RETRY_TIME;
-    if (givenUp && cache?.ready && isLinked(world, server, store)) reinitialize(world, server, resource, 0);
+    const canceledFor = world.stores[store].withoutQuorumFor - watchCancelDelay(world.setup.stores[store]);
+    if (canceledFor <= 0 || !isLinked(world, server, store)) return;
+    // No cache stands between these clients and the member that cancels their watches.
+    endStreams(world, allWatchers(server.storeWatches[resource].watchers), 'error', 500);
+    if (canceledFor > FEED_RETRY_TIME && cache?.ready) reinitialize(world, server, resource, 0);
   });
   measureMemory(world, server);
   if (isListening(server)) probeServer(world, server);

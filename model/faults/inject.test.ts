@@ -78,6 +78,17 @@ describe('etcd', () => {
     expect(inSeconds(observe({}, [outage('no-quorum', 50)]).seen('cache')[0])).toBe(34);
   });
 
+  test('without quorum a watch of an uncached resource is canceled after three election timeouts', () => {
+    const cluster = { clients: [{ name: 'exporter', informers: [{ resource: 'events' }] }] };
+    const errors = (mode: 'dead' | 'no-quorum') =>
+      observe(cluster, [outage(mode, 10)])
+        .seen('watch-end')
+        .filter(({ how }) => how === 'error')
+        .map((end) => [end.request.caller.client, end.status, inSeconds(end)]);
+    expect(errors('no-quorum')).toEqual([['exporter', 500, 4]]);
+    expect(errors('dead')).toEqual([]);
+  });
+
   test('a long outage fails the liveness probe, and a server cannot start until it is over', () => {
     const reasons = (cluster: object) =>
       new Set(
