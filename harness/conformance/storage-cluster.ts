@@ -26,7 +26,8 @@ export function storageSetupOf(kubernetes: string, recorded: StorageSetup): Setu
   const empty = { objects: 0, writesPerSecond: 0, createsPerSecond: 0 };
   const cluster = {
     kubernetesVersion: kubernetes,
-    apiServers: { flags: Object.fromEntries(named) },
+    // Nothing supervised the recorded server, so no outage got it killed.
+    apiServers: { flags: Object.fromEntries(named), livenessProbe: { exclude: ['etcd'] } },
     resources: {
       ...Object.fromEntries(
         ['pods', 'services', 'configmaps', 'secrets', 'events'].map((name) => [name, empty]),

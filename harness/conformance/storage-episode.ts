@@ -50,6 +50,7 @@ class Episode {
   private readonly lab: ModelLab;
   private readonly objects = new Map<string, number>();
   private marked = UNSET;
+  private stoppedMembers = 0;
   private watch: ApiRequest | undefined;
   /** The APIService's condition and the core store's revision, when the extension was last touched. */
   private availability = { available: true, revision: 0 };
@@ -172,9 +173,17 @@ class Episode {
     const { world, server } = this.lab;
     if (target === 'apiserver')
       restart(world, server, { graceful: false, downFor: HOUR, extraFill: 0, upgrade: false });
-    else if (target === 'core-leader' && world.setup.stores[0].members > 2) {
-      elect(world, 0, 'leader-stopped', world.stores[0].patience);
-    } else this.setCondition(ROLES[target], { dead: true });
+    else if (target === 'core-leader') this.stopLeader();
+    else this.setCondition(ROLES[target], { dead: true });
+  }
+
+  /** The members that are left elect another leader only while they are a majority. */
+  private stopLeader(): void {
+    const { world } = this.lab;
+    const { members } = world.setup.stores[0];
+    const left = members - ++this.stoppedMembers;
+    if (2 * left > members) elect(world, 0, 'leader-stopped', world.stores[0].patience);
+    else this.setCondition('core', left > 0 ? { withoutQuorum: true } : { dead: true });
   }
 
   private start({ target, flags }: StorageStepOf<'stop' | 'start'>): boolean {
@@ -184,7 +193,8 @@ class Episode {
       Object.assign(this.lab.world, { setup: storageSetupOf(this.kubernetes, this.recorded) });
     }
     if (target === 'apiserver') return this.lab.restart();
-    this.setCondition(ROLES[target], { dead: false });
+    if (ROLES[target] === 'core') this.stoppedMembers = 0;
+    this.setCondition(ROLES[target], { dead: false, withoutQuorum: false });
     this.lab.wait(SECOND);
     return true;
   }
