@@ -11,6 +11,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 
 const { clusters, users } = JSON.parse(readFileSync(process.env.KUBECONFIG, 'utf8'));
 const ca = Buffer.from(clusters[0].cluster['certificate-authority-data'], 'base64');
+const agent = new https.Agent({ ca, keepAlive: true });
 const headers = {
   authorization: `Bearer ${users[0].user.token}`,
   'content-type': 'application/merge-patch+json',
@@ -20,7 +21,7 @@ const headers = {
 async function request(path, method = 'GET', body = undefined) {
   const url = `${clusters[0].cluster.server}/api/v1/namespaces/default/${path}`;
   const response = await new Promise((resolve, reject) => {
-    https.request(url, { method, headers, ca }, resolve).on('error', reject).end(JSON.stringify(body));
+    https.request(url, { method, headers, agent }, resolve).on('error', reject).end(JSON.stringify(body));
   });
   if (response.statusCode < 300) return response;
   response.resume();

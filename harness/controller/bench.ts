@@ -6,7 +6,7 @@ import type { Lab } from '../live/lab/lab.ts';
 import { waitUntil } from '../live/lab/waiting.ts';
 import { describeExit, type Child } from '../live/lab/workspace.ts';
 import type { Launcher } from './command.ts';
-import { LEASES } from './informers.ts';
+import { leasesHeld } from './leases.ts';
 import type { Exchange } from './proxy/exchange.ts';
 import type { Proxy } from './proxy/proxy.ts';
 
@@ -64,17 +64,6 @@ export async function warmCaches(
     const url = `${apiPath(apiVersion)}/${resource.split('.')[0]}?resourceVersion=0`;
     await waitFor(bench, async () => (await bench.lab.admin.request(url)).status !== 429, WARM_MS * 1000);
   }
-}
-
-export function leasesHeld(exchanges: readonly Exchange[]): string[] {
-  const written = exchanges.filter(
-    ({ asked }) => asked.resource === LEASES && ['create', 'update', 'patch'].includes(asked.verb ?? ''),
-  );
-  const urls = written.map(
-    ({ asked }) =>
-      `${apiPath(asked.apiVersion)}/namespaces/${asked.namespace}/leases/${encodeURIComponent(asked.name)}`,
-  );
-  return [...new Set(urls)];
 }
 
 /** Also gives up its leases, so that the next process need not wait for them to run out. */

@@ -3,12 +3,14 @@ import { count, listed } from '../story/words.ts';
 import { informersIn } from './informers.ts';
 import type { Trial } from './trial.ts';
 
+const NOTICEABLE_LAG_MS = 50;
+
 const UNJUDGED: Partial<Record<Trial['outcome'], string>> = {
   'not-met': 'It sent no request that these faults apply to',
   'no-start': 'It exited or held no watch before these faults began, so they were not tried',
   undecided: 'It had not come back when the test moved on, so convergence was not judged, after',
   excused:
-    'It held a lease and exited, as a leader may when the server is away that long, so convergence was not judged, after',
+    'The server was away or slow for so long that it lost its lease, so convergence was not judged after',
 };
 
 export function notesOn(trials: readonly Trial[], planned: number, viewChecked: boolean): string[] {
@@ -36,6 +38,14 @@ export function notesOn(trials: readonly Trial[], planned: number, viewChecked: 
       names(leaksWatches),
     ),
     ...(viewChecked ? [] : ['Without --converged, a change or delete that it missed goes unnoticed.']),
+  ];
+}
+
+/** `lagMs` is how late the proxy's own timers were, but for the worst one in a hundred. */
+export function notesOnNoise(lagMs: number): string[] {
+  if (lagMs < NOTICEABLE_LAG_MS) return [];
+  return [
+    `The machine was busy, and timers ran up to ${Math.round(lagMs)} ms late. That can hide a hot loop or a lack of jitter.`,
   ];
 }
 

@@ -1,5 +1,6 @@
 /** Runs a real controller against one fault after another, and judges its traffic. */
 import { readFileSync } from 'node:fs';
+import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { groupsOf } from '../../model/apf/identity.ts';
 import type { Property } from '../../properties/property.ts';
 import { InputError } from '../input-error.ts';
@@ -16,11 +17,11 @@ import { createLauncher } from './command.ts';
 import { CLIENT_PROPERTIES, CONVERGENCE, selectFaults, type Fault } from './faults.ts';
 import { DEFAULT_TIMEOUTS, nameOf, retryCommand, type ControllerTest } from './invocation.ts';
 import { applyManifests, readManifests, type Manifest } from './manifests.ts';
-import { notesOn } from './notes.ts';
+import { notesOn, notesOnNoise } from './notes.ts';
 import { measureProfile } from './profile/measure.ts';
 import { startProxy, type Proxy } from './proxy/proxy.ts';
 import { surveyController, type Survey } from './survey.ts';
-import { runTrial } from './trial.ts';
+import { runTrial, type Trial } from './trial.ts';
 import { judgeTrial, verdictsOf, violatedIn, type JudgedTrial } from './verdicts.ts';
 
 export interface Surroundings {
@@ -54,6 +55,8 @@ export async function testController(test: ControllerTest, surroundings: Surroun
   return withLab(options, async (lab) => {
     const notes = [...lab.notes, ...(await applyManifests(lab.admin, manifests))];
     const proxy = await startProxy(lab.endpoint(user), lab.apiServer.tls);
+    const lag = monitorEventLoopDelay();
+    lag.enable();
     try {
       const bench = benchOf(lab, proxy, manifests, test, surroundings.signal);
       const began = performance.now();
@@ -70,9 +73,14 @@ export async function testController(test: ControllerTest, surroundings: Surroun
         seed: 0,
         stampedeVersion: packageVersion(),
         evidence: 'live',
-        complete: trials.length === faults.length && trials.every(({ outcome }) => outcome !== 'no-start'),
+        complete: trials.length === faults.length && !trials.some(wasSpoiled),
         assumed: [],
-        notes: [...survey.notes, ...notesOn(trials, faults.length, test.converged !== undefined), ...notes],
+        notes: [
+          ...survey.notes,
+          ...notesOn(trials, faults.length, test.converged !== undefined),
+          ...notesOnNoise(lag.percentile(99) / 1e6),
+          ...notes,
+        ],
         verdicts: verdictsOf(trials, properties, (fault) => retryCommand(test, fault)),
         stats: {
           runs: trials.length,
@@ -83,6 +91,7 @@ export async function testController(test: ControllerTest, surroundings: Surroun
       };
       return { result, trials, profile: measureProfile(trials, test.converged !== undefined) };
     } finally {
+      lag.disable();
       proxy.close();
     }
   });
@@ -143,6 +152,11 @@ function definedResources({
   }));
 }
 
+/** Something other than the fault kept the trial from showing anything. */
+function wasSpoiled({ outcome, fault }: Trial): boolean {
+  return outcome === 'no-start' || (outcome === 'excused' && fault.begins !== 'restart');
+}
+
 /** When interrupted, it returns the trials that were finished. */
 async function tryFaults(
   bench: Bench,
@@ -158,7 +172,8 @@ async function tryFaults(
     for (const [index, fault] of faults.entries()) {
       surroundings.onFault?.(fault, index, faults.length);
       const thoroughness = { convergence: isOpen(CONVERGENCE), terminalPace: isOpen('terminal-errors-stop') };
-      const trial = await runTrial(bench, informers, fault, thoroughness);
+      let trial = await runTrial(bench, informers, fault, thoroughness);
+      if (wasSpoiled(trial)) trial = await runTrial(bench, informers, fault, thoroughness);
       trials.push(judgeTrial(trial, properties, nameOf(bench.command), user));
       surroundings.onTrial?.(trials[index]);
     }

@@ -1,12 +1,14 @@
 /** One fault, tried on a process of its own, so that no backoff is carried over from the one before. */
+import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { MILLISECOND, SECOND, seconds, type Micros } from '../../model/kernel/units.ts';
 import { InputError } from '../input-error.ts';
 import { keyPrefix } from '../live/lab/etcd-calls.ts';
 import { describeExit, type Child, type Exit } from '../live/lab/workspace.ts';
-import { leasesHeld, pause, runCheck, stopController, waitFor, warmCaches, type Bench } from './bench.ts';
+import { pause, runCheck, stopController, waitFor, warmCaches, type Bench } from './bench.ts';
 import type { Fault } from './faults.ts';
 import { notWatching, type Informer } from './informers.ts';
 import { Injector } from './injector.ts';
+import { wasCutOffFromLease } from './leases.ts';
 import { createProbes, type Probes } from './probes.ts';
 import { now, type Exchange } from './proxy/exchange.ts';
 
@@ -41,8 +43,8 @@ export interface Thoroughness {
 const HEALTHY_AGE = 2200 * MILLISECOND;
 const WRITE_WITHIN = 5 * SECOND;
 const SHORT_PATIENCE = 15 * SECOND;
-/** With the usual 10 s renew deadline, a leader may be right to exit after an outage this long. */
-const LEADER_SURVIVES = 7 * SECOND;
+/** When the proxy itself stands still this long, a lease may be lost through no fault of its holder. */
+const STALL_NANOSECONDS = 1e9;
 /** A release whose own informers need warm caches could never turn ready while their fills are held. */
 const LONGEST_HELD_FILL_MS = 30_000;
 
@@ -83,6 +85,7 @@ export async function runTrial(
   void child.exited.then((how) => (exit = { ...how, at: now() }));
   const until: Run['until'] = (condition, timeout) =>
     waitFor(bench, async () => exit !== null || condition(), timeout);
+  const exitedAt = (): Micros => exit?.at ?? now();
   const run = { bench, fault, informers, injector, probes, child, exchanges, until };
   const ended = (outcome: Trial['outcome'], healedAt = now(), output = child.lastOutput(5)): Trial => ({
     ...{ fault, informers, startedAt, beganAt, healedAt, endedAt: now(), outcome, exit, output },
@@ -90,22 +93,28 @@ export async function runTrial(
     behind: notWatching(informers, exchanges, now()),
   });
 
+  const lag = monitorEventLoopDelay();
+  lag.enable();
   try {
     if (!(await reachFault(run))) return ended('no-start');
     if (fault.begins === 'start' && !injector.wasMet) return ended('not-met');
     if (fault.begins !== 'start') beganAt = now();
-    const outage = await disturb(run, thoroughness);
+    await disturb(run, thoroughness);
     const healedAt = now();
-    const patience = thoroughness.convergence
-      ? bench.convergeWithin
-      : Math.min(SHORT_PATIENCE, bench.convergeWithin);
+    // After a restart it backs off twice: before it finds the port open, and again after the 410 there.
+    const allowed = bench.convergeWithin * (fault.begins === 'restart' ? 2 : 1);
+    const patience = thoroughness.convergence ? allowed : Math.min(SHORT_PATIENCE, allowed);
     const { outcome, output } = await awaitConvergence(run, patience);
     checkLab(bench);
-    if (outcome === 'exited' && outage > LEADER_SURVIVES && leasesHeld(exchanges).length > 0)
+    if (
+      outcome === 'exited' &&
+      wasCutOffFromLease(exchanges, exitedAt(), fault.begins === 'restart' || lag.max > STALL_NANOSECONDS)
+    )
       return ended('excused', healedAt);
-    const cutShort = patience < bench.convergeWithin && (outcome === 'stalled' || outcome === 'check-failed');
+    const cutShort = patience < allowed && (outcome === 'stalled' || outcome === 'check-failed');
     return ended(cutShort ? 'undecided' : outcome, healedAt, output);
   } finally {
+    lag.disable();
     await stopController(bench, child, exchanges);
     await probes.deleteAll();
   }
@@ -133,8 +142,8 @@ async function reachFault({
   return injector.wasMet || child.exit() === null;
 }
 
-/** Runs the fault to its end. Returns how long the server could not be reached. */
-async function disturb(run: Run, { terminalPace }: Thoroughness): Promise<Micros> {
+/** Runs the fault to its end. */
+async function disturb(run: Run, { terminalPace }: Thoroughness): Promise<void> {
   const { bench, fault, injector, probes, until } = run;
   if (fault.begins !== 'start') {
     bench.proxy.mute(injector.aimsAt);
@@ -145,15 +154,14 @@ async function disturb(run: Run, { terminalPace }: Thoroughness): Promise<Micros
     injector.active = true;
     bench.proxy.cut(fault.begins, injector.aimsAt);
   }
-  if (fault.seconds === 0) return 0;
+  if (fault.seconds === 0) return;
   await until(() => injector.wasMet, SHORT_PATIENCE);
   const untilSlowed = terminalPace && fault.bearsOn.includes('terminal-errors-stop');
   if (injector.wasMet) await until(() => injector.hasRunItsCourse(now(), untilSlowed), Infinity);
   injector.active = false;
-  return 0;
 }
 
-async function restartServer({ bench, fault, informers }: Run): Promise<Micros> {
+async function restartServer({ bench, fault, informers }: Run): Promise<void> {
   const { lab, proxy } = bench;
   const holds = informers.flatMap(({ asked }) =>
     [true, false].map((custom) => lab.etcd.tap.holdFill(keyPrefix(asked.resource, { custom }))),
@@ -161,13 +169,10 @@ async function restartServer({ bench, fault, informers }: Run): Promise<Micros> 
   const release = (): void => holds.forEach((undo) => undo());
   const timer = setTimeout(release, LONGEST_HELD_FILL_MS);
   try {
-    const closedAt = now();
     proxy.close();
     await lab.apiServer.restart();
     await proxy.reopen();
-    const outage = now() - closedAt;
     await pause(bench, seconds(fault.seconds));
-    return outage;
   } finally {
     clearTimeout(timer);
     release();

@@ -4,6 +4,7 @@ import { selectProperties } from '../search/select.ts';
 import { CLIENT_PROPERTIES } from './faults.ts';
 import { notWatching } from './informers.ts';
 import { nameOf, retryCommand } from './invocation.ts';
+import { wasCutOffFromLease } from './leases.ts';
 import { notesOn } from './notes.ts';
 import { cutAt3, INFORMER, list, PODS, sent, trial, watch } from './testing/traffic.ts';
 import { judgeTrial, verdictsOf } from './verdicts.ts';
@@ -116,4 +117,15 @@ test('the command that tries one fault again keeps every word as it was', () => 
     `npx stampede test-controller --fault restart --apply 'my crd.yaml' --apply=-x.yaml --converged 'it'\\''s fine' ` +
       `--converge-within 1m30s -- sh -c 'run "$KUBECONFIG"'`,
   );
+});
+
+test('a leader is excused only when the lab kept it from renewing', () => {
+  const renew = (at, status = 200) =>
+    sent(at, 'PUT', '/apis/coordination.k8s.io/v1/namespaces/a/leases/b', { status });
+  const excused = (exchanges, away) => wasCutOffFromLease(exchanges, seconds(15), away);
+  expect(excused([renew(0), renew(2)], true)).toBe(true);
+  expect(excused([renew(0), renew(2), renew(4, 0), renew(14)], false)).toBe(true);
+  expect(excused([renew(0), renew(2)], false)).toBe(false);
+  expect(excused([renew(0), renew(6), renew(12)], true)).toBe(false);
+  expect(excused([], true)).toBe(false);
 });

@@ -1,3 +1,4 @@
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import https from 'node:https';
 import { afterAll, beforeAll, expect, test } from 'vitest';
@@ -7,6 +8,7 @@ import { ADMIN } from '../../live/lab/credentials.ts';
 import { startLab } from '../../live/lab/lab.ts';
 import { assetsOf } from '../../live/lab/testing/servers.ts';
 import { waitUntil } from '../../live/lab/waiting.ts';
+import { packageFile } from '../../package-root.ts';
 import { startProxy } from './proxy.ts';
 
 const LIST = '/api/v1/namespaces';
@@ -108,4 +110,11 @@ test('a closed port refuses connections until it is reopened', async () => {
   await expect.poll(async () => (await client.request(LIST)).failure).toBe('refused');
   await proxy.reopen();
   expect((await client.request(LIST)).status).toBe(200);
+});
+
+test('resetting a connection that is shutting down does not keep the process from exiting', async () => {
+  const script = packageFile('harness/controller/testing/reset-while-closing.ts');
+  const args = ['--import', 'tsx', script, JSON.stringify(lab.apiServer.tls)];
+  const child = spawn(process.execPath, args, { stdio: 'inherit', timeout: 120_000, killSignal: 'SIGKILL' });
+  expect(await once(child, 'exit')).toEqual([0, null]);
 });

@@ -36,6 +36,7 @@ export async function startProxy(upstream: Endpoint, tls: { cert: string; key: s
   const token = newToken();
   const apiServer = connection(upstream);
   const sockets = new Set<Socket>();
+  const secured = new WeakMap<Socket, Socket>();
   const relays = new Set<Relay>();
   let exchanges: Exchange[] = [];
   let counts = new Map<string, number>();
@@ -80,6 +81,10 @@ export async function startProxy(upstream: Endpoint, tls: { cert: string; key: s
     sockets.add(socket.setNoDelay());
     socket.on('error', ignoreError).on('close', () => sockets.delete(socket));
   });
+  server.on('secureConnection', (secure: Socket) => {
+    const socket = [...sockets].find(({ remotePort }) => remotePort === secure.remotePort);
+    if (socket !== undefined) secured.set(socket, secure);
+  });
   const port = await freePort();
   await listen(server, port);
 
@@ -87,7 +92,11 @@ export async function startProxy(upstream: Endpoint, tls: { cert: string; key: s
     [...relays].filter(({ exchange }) => isOpenWatch(exchange) && chosen(exchange.asked));
   const resetAll = (): void => {
     for (const relay of relays) relay.cut('reset');
-    for (const socket of sockets) if (!socket.destroyed) socket.resetAndDestroy();
+    for (const socket of sockets) {
+      // Node never closes a socket that is reset while it shuts down, and then spins for ever at exit.
+      if (socket.writable && secured.get(socket)?.writable) socket.resetAndDestroy();
+      else socket.destroy();
+    }
   };
   return {
     kubeconfig: kubeconfigText(`https://${LOOPBACK}:${port}`, tls.cert, { token }),
