@@ -94,6 +94,17 @@ describe('random trials', () => {
     expect([Math.min(...lengths), Math.max(...lengths)]).toEqual([1, MAX_COMMANDS]);
   });
 
+  test("most denials are of the user's clients, and each has the client come back to meet it", () => {
+    const denials = trials.flatMap(({ commands }) =>
+      commands
+        .slice(0, MAX_COMMANDS - 1)
+        .flatMap((command, at) => (command.type === 'deny' ? [[command, commands[at + 1]]] : [])),
+    );
+    for (const [{ client }, next] of denials) expect(next).toMatchObject({ type: 'drop-watches', client });
+    const own = denials.filter(([{ client }]) => ['operator', 'ci'].includes(client));
+    expect(own.length).toBeGreaterThan(denials.length / 2);
+  });
+
   test('the first and one in twenty are at full size, and no other', () => {
     expect(fullFleet(rich)).toBe(400);
     trials.forEach(({ fleet }, run) => expect(fleet === 400).toBe(run % 20 === 0));

@@ -53,7 +53,15 @@ export function commandSequence(arbitraries: CommandArbitraries): fc.Arbitrary<C
         size: 'max',
       }),
     )
-    .map((episodes) => episodes.flat(2).slice(0, MAX_COMMANDS));
+    .map((episodes) => episodes.flat(2))
+    .map((commands) => (arbitraries.has('drop-watches') ? commands.flatMap(withItsTrigger) : commands))
+    .map((commands) => commands.slice(0, MAX_COMMANDS));
+}
+
+/** A watch is authorized only as it opens, so an informer meets a denial only when it has to come back. */
+function withItsTrigger(command: Command): Command[] {
+  if (command.type !== 'deny') return [command];
+  return [command, { type: 'drop-watches', client: command.client, reset: false }];
 }
 
 /** Swarm testing: each run draws from a few kinds of its own, so that none is diluted by all the rest. */

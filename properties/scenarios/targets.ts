@@ -1,3 +1,4 @@
+import { BUILT_IN_CLIENT_NAMES } from '../../model/clients/built-in.ts';
 import type { ClientSetup, Setup } from '../../model/setup.ts';
 
 /** The names that commands can use in one cluster. A name that matters more is listed more often. */
@@ -16,6 +17,9 @@ export interface Targets {
   readonly backends: readonly string[];
 }
 
+/** How often a refusal is aimed at a user's client, for each time that it is aimed at a built-in one. */
+const OWN_PER_BUILT_IN = 5;
+
 export function targetsOf(setup: Setup): Targets {
   const active = setup.clients.filter(
     ({ informers, polls, writes, leaderElection }) =>
@@ -32,11 +36,13 @@ export function targetsOf(setup: Setup): Targets {
     cachedResources: resources.filter(({ cached }) => cached).map(({ name }) => name),
     customResources: resources.filter(({ servedBy }) => servedBy === 'crd').map(({ name }) => name),
     clients: clients.map(({ name }) => name),
-    informers: clients.flatMap(({ name, informers, polls }) =>
-      [...new Set([...informers, ...polls].map(({ resource }) => resource))].map((resource) => ({
-        client: name,
-        resource: setup.resources[resource].name,
-      })),
+    informers: favoringTheUsers(
+      clients.flatMap(({ name, informers, polls }) =>
+        [...new Set([...informers, ...polls].map(({ resource }) => resource))].map((resource) => ({
+          client: name,
+          resource: setup.resources[resource].name,
+        })),
+      ),
     ),
     flooders: setup.clients
       .filter(({ floods, polls, duty }) => floods && !duty && polls.length > 0)
@@ -44,6 +50,14 @@ export function targetsOf(setup: Setup): Targets {
     stores: stores(false),
     backends: stores(true),
   };
+}
+
+/** The built-in clients watch many resources, but it is the user's clients whose conduct is in doubt. */
+function favoringTheUsers(informers: Targets['informers']): Targets['informers'] {
+  const own = informers.filter(({ client }) => !BUILT_IN_CLIENT_NAMES.some((name) => name === client));
+  const builtIn = informers.length - own.length;
+  const repeats = own.length === 0 ? 0 : Math.floor((OWN_PER_BUILT_IN * builtIn) / own.length);
+  return [...Array.from({ length: repeats }, () => own).flat(), ...informers];
 }
 
 /** The processes of the largest group of clients: the size that a smaller fleet is a share of. */
