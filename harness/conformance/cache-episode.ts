@@ -19,6 +19,7 @@ import {
   labeled,
   retryAfterOf,
   WAITED,
+  withSource,
 } from './cache-steps.ts';
 import type { CacheOutcome, CacheStep, CacheStepOf, EpisodeMode } from './cache-steps.ts';
 import type { ModelLab } from './model-lab.ts';
@@ -187,7 +188,8 @@ export class ModelEpisode {
     this.watches.set(step.id, { request, unreadSince: step.reads ? undefined : this.written });
     if (this.lab.answerTo(request, BLOCKED_AFTER) === undefined) return { status: 'blocked' };
     this.setReading(request, step.reads);
-    return this.look(request);
+    const state = this.look(request);
+    return this.detailed ? withSource(state, () => this.lab.answerTo(request, 0)?.source) : state;
   }
 
   private pollWatch(id: string): CacheOutcome {

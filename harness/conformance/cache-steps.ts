@@ -93,3 +93,8 @@ export function retryAfterOf(seconds: number, detailed: boolean): number | true 
   if (seconds === 0) return undefined;
   return detailed || seconds;
 }
+
+/** The state of a watch that has just opened, with who serves it if anyone does. */
+export function withSource(state: CacheOutcome, source: () => string | undefined): CacheOutcome {
+  return state?.status === 200 && state.watchError === undefined ? { ...state, source: source() } : state;
+}

@@ -101,12 +101,7 @@ describe('one request', () => {
     ['1.34', 'GET /apis/events.k8s.io/v1/events?resourceVersion=0', 'etcd', 'etcd'],
     ['1.34', 'GET /api/v1/pods?limit=x', 'bad-request', 'bad-request'],
     ['1.34', 'GET /api/v1/pods?resourceVersionMatch=Newest', 'invalid', 'invalid'],
-    [
-      '1.34',
-      'GET /api/v1/nodes?fieldSelector=metadata.name=n&resourceVersion=5&limit=1',
-      'etcd',
-      'throttled',
-    ],
+    ['1.34', 'GET /api/v1/nodes?fieldSelector=metadata.name=n&resourceVersion=5&limit=1', 'etcd', 'etcd'],
     ['1.34', 'DELETE /api/v1/nodes/n', 'etcd', 'etcd'],
   ])('on %s, %s goes to %s when warm and %s when warming', (kubernetesVersion, request, warm, warming) => {
     expect(ask(request, 'alice', { kubernetesVersion }).request?.servedBy).toEqual({ warm, warming });

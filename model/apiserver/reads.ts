@@ -2,8 +2,8 @@
 import { warmingRetryAfter, type Cache } from '../cache/cache.ts';
 import { hasSnapshotAt } from '../cache/ring.ts';
 import { exactRevision, routeRead, type Read, type Route } from '../cache/routing.ts';
-import { exists, type Selection } from '../objects/catalog.ts';
-import { viewAt } from '../objects/history.ts';
+import type { Selection } from '../objects/catalog.ts';
+import { existedAt, viewAt } from '../objects/history.ts';
 import { NONE, UNSET, type ReadVerb, type ReplyFields } from '../protocol.ts';
 import type { World } from '../world.ts';
 import { answerAfter } from './answers.ts';
@@ -78,7 +78,8 @@ function readFromCache(world: World, server: Server, exchange: Exchange, cache: 
   const revision = exact > 0 ? exact : cache.revision;
   if (request.verb === 'get') {
     const object = request.object === NONE ? selection.object : request.object;
-    const found = object === NONE || exists(world.catalog.collections[selection.resource], object);
+    const found =
+      object === NONE || existedAt(world.catalog.collections[selection.resource], object, revision);
     answerAfter(world, exchange, encodeCost(resource, 1), {
       status: found ? 200 : 404,
       source: 'cache',
@@ -87,7 +88,7 @@ function readFromCache(world: World, server: Server, exchange: Exchange, cache: 
     return;
   }
   const view = request.continue?.view ?? viewAt(world.catalog, selection, revision);
-  const limit = request.resourceVersion === 0 && request.continue === null ? 0 : request.limit;
+  const limit = request.resourceVersion === 0 ? 0 : request.limit;
   const keys = world.catalog.views[selection.range].count;
   const fields: ReplyFields = pageReply(
     'cache',

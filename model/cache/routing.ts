@@ -42,7 +42,17 @@ export function routeRead(behavior: Behavior, read: Read, cache: CacheCondition)
 }
 
 /** The revision that a list must show, or 0 when a newer one will do. */
-export function exactRevision({ verb, continueAt, match, limit, resourceVersion }: Read): number {
+export function exactRevision(read: Read): number {
+  // A limit makes a version exact only for a range of keys, though it keeps both from the cache.
+  return read.match === '' && readsOneKey(read) ? 0 : pinnedRevision(read);
+}
+
+/** With a continue token, even a list of one name reads a range. */
+function readsOneKey({ singleObject, continueAt }: Read): boolean {
+  return singleObject && continueAt === 0;
+}
+
+function pinnedRevision({ verb, continueAt, match, limit, resourceVersion }: Read): number {
   if (verb !== 'list') return 0;
   if (continueAt > 0) return continueAt;
   return resourceVersion > 0 && (match === 'Exact' || (match === '' && limit > 0)) ? resourceVersion : 0;
@@ -77,11 +87,10 @@ function routeGet({ gates }: Behavior, { resourceVersion }: Read, { ready }: Cac
 
 function meantForCache(behavior: Behavior, read: Read, cache: CacheCondition): boolean {
   const { gates, release, consistentLists } = behavior;
-  const exact = exactRevision(read);
+  const exact = pinnedRevision(read);
   if (exact > 0) {
-    if (!gates.ListFromCacheSnapshot) return false;
-    if (exact > cache.revision) return consistentLists;
-    return cache.hasSnapshot && !(read.singleObject && cache.ready);
+    if (!gates.ListFromCacheSnapshot || readsOneKey(read)) return false;
+    return exact > cache.revision ? consistentLists : cache.hasSnapshot;
   }
   if (read.resourceVersion === 0) return true;
   if (read.limit > 0 && !release.cacheServesLimits) return false;

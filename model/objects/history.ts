@@ -76,6 +76,16 @@ export function viewAt(catalog: Catalog, selection: Selection, revision: number)
   return view;
 }
 
+/** Whether an object was there at a revision that the log still covers. */
+export function existedAt(collection: Collection, object: number, revision: number): boolean {
+  const { log } = collection;
+  let existed = exists(collection, object);
+  for (let at = log.length - 1; at >= 0 && log[at].revision > revision; at--) {
+    if (log[at].object === object) existed = log[at].type !== 'added';
+  }
+  return existed;
+}
+
 /** The place of the first change after `revision`, in a list that is in order from `first`. */
 export function placeAfter(changes: readonly Change[], revision: number, first = 0): number {
   let [low, high] = [first, changes.length];
