@@ -13,6 +13,8 @@ export type Command =
       graceful: boolean;
       downSeconds: number;
       extraFillSeconds: number;
+      /** Resources whose fills take no extra time. A live drill's prediction sets it; no file can. */
+      promptFills?: readonly string[];
       /** Comes back as `Setup.upgrade`. */
       upgrade?: boolean;
     }

@@ -34,17 +34,19 @@ export interface Restart {
   readonly graceful: boolean;
   readonly downFor: Micros;
   readonly extraFill: Micros;
+  readonly promptFills?: readonly string[];
   readonly upgrade: boolean;
 }
 
 export function restart(
   world: World,
   server: Server,
-  { graceful, downFor, extraFill, upgrade }: Restart,
+  { graceful, downFor, extraFill, promptFills = [], upgrade }: Restart,
 ): void {
   server.nextStart = {
     downFor,
     extraFill,
+    promptFills,
     upgrade: upgrade || server.nextStart.upgrade,
     dialingSince: NEVER,
   };
@@ -121,7 +123,7 @@ export function start(world: World, server: Server): void {
 }
 
 export function listen(world: World, server: Server): void {
-  const { extraFill, upgrade } = server.nextStart;
+  const { extraFill, promptFills, upgrade } = server.nextStart;
   const token = world.agenda.scheduled;
   server.upgraded ||= upgrade;
   Object.assign(server, newProcess(world.setup, setupOf(world, server), server.index, world.now, token));
@@ -135,7 +137,8 @@ export function listen(world: World, server: Server): void {
   measureMemory(world, server);
   server.caches.forEach((cache, resource) => {
     if (cache === null) return;
-    cache.fillEndsAfter = world.now + extraFill;
+    cache.fillEndsAfter =
+      world.now + (promptFills.includes(world.setup.resources[resource].name) ? 0 : extraFill);
     after(world, FILLS_BEGIN_AFTER, 'fill-due', cacheId(world, server, resource), token);
   });
 }

@@ -23,7 +23,13 @@ export interface Server extends ServerProcess {
   /** Deaths in a row, for the supervisor's backoff. */
   crashes: number;
   /** How its next start is to go. */
-  nextStart: { downFor: Micros; extraFill: Micros; upgrade: boolean; dialingSince: Micros };
+  nextStart: {
+    downFor: Micros;
+    extraFill: Micros;
+    promptFills: readonly string[];
+    upgrade: boolean;
+    dialingSince: Micros;
+  };
 }
 
 /** What a restart loses. */
@@ -99,7 +105,7 @@ export function runningServer(setup: Setup, index: number): Server {
     upgraded: false,
     starts: 0,
     crashes: 0,
-    nextStart: { downFor: 0, extraFill: 0, upgrade: false, dialingSince: NEVER },
+    nextStart: { downFor: 0, extraFill: 0, promptFills: [], upgrade: false, dialingSince: NEVER },
   };
 }
 

@@ -44,6 +44,15 @@ describe('restarts', () => {
     expect(new Set(ends.map(({ at }) => at)).size).toBeGreaterThan(10);
   });
 
+  test('a prompt fill takes none of the extra time', () => {
+    const { seen } = observe({}, [
+      restartOf({ servers: 0, extraFillSeconds: 30, promptFills: ['services'] }),
+    ]);
+    const warmAt = (name: string) =>
+      seen('cache').find(({ resource, state }) => resource === name && state === 'warm')!.at;
+    expect(Math.round((warmAt('pods') - warmAt('services')) / SECOND)).toBe(30);
+  });
+
   test('an upgraded server behaves as its new release', () => {
     const commands = [restartOf({ extraFillSeconds: 10, upgrade: true })];
     const upgraded = observe({ kubernetesVersion: '1.30' }, commands, { upgradeTo: '1.31' });

@@ -28,6 +28,7 @@ function restartNext(world: World, fault: Fault, command: RestartCommand): void 
       graceful: command.graceful,
       downFor: seconds(command.downSeconds),
       extraFill: seconds(command.extraFillSeconds),
+      promptFills: command.promptFills,
       upgrade: command.upgrade ?? false,
     });
   }
