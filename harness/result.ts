@@ -31,6 +31,8 @@ export interface Result {
   timeline?: Timeline;
   /** For a live drill: the model's timeline for the same drill. */
   prediction?: Timeline;
+  /** And the model's verdicts on it. They have no effect on the exit status. */
+  predictedVerdicts?: Verdict[];
   /** The result of `--against`. It has no effect on the exit status. */
   baseline?: Result;
   /** For a merged report of several releases or clusters: each one's own result. */

@@ -6,6 +6,7 @@ import { withRelease } from '../cluster/vary.ts';
 import { drill, type DrillOptions } from '../drill/drill.ts';
 import { DEFAULT_DURATION, type DrillPlan } from '../drill/script.ts';
 import { formatDuration, parseDuration } from '../input/quantities.ts';
+import { liveDrill } from '../live/drill/live-drill.ts';
 import type { Result } from '../result.ts';
 import { withPool } from '../search/runner.ts';
 import { selectProperties } from '../search/select.ts';
@@ -22,7 +23,7 @@ import {
 } from './options.ts';
 import { startProgress } from './progress.ts';
 
-type DrillFlags = ResultOptions & ClusterOptions & DrillPlan;
+type DrillFlags = ResultOptions & ClusterOptions & DrillPlan & { live?: boolean };
 
 export function registerDrill(program: Command): void {
   const command = program
@@ -37,6 +38,14 @@ export function registerDrill(program: Command): void {
     .option('--rolling', 'restart one apiserver after another, not all at once')
     .option('--upgrade-to <release>', 'a rolling restart in which each apiserver comes back as this release')
     .option('--extra-fill <duration>', 'make each cache take this much longer to fill', durationFrom(0))
+    .addOption(
+      new Option('--live', 'run it on real servers, in real time, scaled to this machine').conflicts([
+        'rolling',
+        'upgradeTo',
+        'against',
+        'kubernetesVersion',
+      ]),
+    )
     .addOption(kubernetesVersionOption())
     .addOption(againstOption())
     .addOption(seedOption());
@@ -53,9 +62,20 @@ async function runDrill(file: string | undefined, flags: DrillFlags): Promise<vo
   const clusters = baseline ? [cluster, baseline] : [cluster];
   const plan = { seed, duration, rolling, upgradeTo, extraFill };
   await interruptibly(async (signal) => {
-    const [result, beside] = await drillEach(clusters, { ...plan, properties, signal });
+    const options = { ...plan, properties, signal };
+    const [result, beside] = flags.live
+      ? [await drillLive(cluster, options)]
+      : await drillEach(clusters, options);
     await deliver(beside ? { ...result, baseline: beside } : result, flags);
   });
+}
+
+async function drillLive(cluster: Cluster, options: DrillOptions): Promise<Result> {
+  const bar = startProgress();
+  const onTime = (seconds: number): void =>
+    bar.update((seconds * SECOND) / options.duration, `${spelledDuration(seconds)} on real servers`);
+  bar.update(0, 'starting and filling the lab');
+  return liveDrill(cluster, { ...options, onTime }).finally(bar.stop);
 }
 
 /** Drills the clusters at once, under one progress bar. */

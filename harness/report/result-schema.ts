@@ -134,6 +134,7 @@ const single = z.looseObject({
   story: story.optional(),
   timeline: timeline.optional(),
   prediction: timeline.optional(),
+  predictedVerdicts: z.array(verdict).optional(),
   baseline: z.undefined('a baseline cannot have one').optional(),
   parts: z.undefined('only the outermost result can have parts').optional(),
 });

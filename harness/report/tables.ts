@@ -37,7 +37,14 @@ export function verdictTable(
   result: Result,
   linkTo: (verdict: Verdict) => string | undefined = () => undefined,
 ): Table {
-  const sides = sidesOf(result);
+  const sides = sidesOf(result).flatMap((side) => {
+    const { predictedVerdicts: verdicts } = side.result;
+    if (!verdicts) return [side];
+    return [
+      { ...side, label: `${side.label} measured` },
+      { ...side, label: `${side.label} predicted`, result: { ...side.result, verdicts } },
+    ];
+  });
   const severities = new Map(
     sides.flatMap((side) => side.result.verdicts.map(({ property, severity }) => [property, severity])),
   );

@@ -19,6 +19,8 @@ export interface Tap {
   hold(matches: (call: EtcdCall) => boolean): Undo;
   /** Keeps a cache warming from its next fill on. */
   holdFill(prefix: string): Undo;
+  /** The same, but etcd reads at once and its answer is kept back: a slow fill at an early revision. */
+  stallFill(prefix: string): Undo;
   /** Keeps back what etcd sends on the watches of a resource. Nothing is lost. */
   stallFeed(prefix: string): Undo;
   /** Drops the connections that carry those watches, with anything stalled in them. */
@@ -40,7 +42,7 @@ interface Relayed {
 interface Rules {
   readonly calls: EtcdCall[];
   readonly holds: Set<{ matches(call: EtcdCall): boolean }>;
-  readonly stalls: Set<{ prefix: string }>;
+  readonly stalls: Set<{ matches(call: EtcdCall): boolean }>;
   readonly listeners: Set<(call: EtcdCall) => void>;
   readonly open: Set<Relayed>;
   readonly presentAs: string | undefined;
@@ -96,9 +98,9 @@ export async function startTap(etcdUrl: string, presentAs?: string): Promise<Tap
       ),
     onAnswer: (listener) => during(rules.listeners, listener),
     hold: (matches) => during(rules.holds, { matches }),
-    holdFill: (prefix) =>
-      during(rules.holds, { matches: ({ reads, key }) => reads === 'fill' && key.startsWith(prefix) }),
-    stallFeed: (prefix) => during(rules.stalls, { prefix }),
+    holdFill: (prefix) => during(rules.holds, { matches: fills(prefix) }),
+    stallFill: (prefix) => during(rules.stalls, { matches: fills(prefix) }),
+    stallFeed: (prefix) => during(rules.stalls, { matches: (call) => feeds([call], prefix) }),
     cutFeed(prefix) {
       for (const { session, calls } of rules.open) if (feeds(calls, prefix)) session.destroy();
     },
@@ -113,6 +115,10 @@ export async function startTap(etcdUrl: string, presentAs?: string): Promise<Tap
       if (!server.listening) await listen(server, port);
     },
   };
+}
+
+function fills(prefix: string): (call: EtcdCall) => boolean {
+  return ({ reads, key }) => reads === 'fill' && key.startsWith(prefix);
 }
 
 function feeds(calls: readonly EtcdCall[], prefix: string): boolean {
@@ -142,7 +148,7 @@ function relay(
     }
     for (const message of unsent.splice(0)) up.write(frame(message));
     if (down.readableEnded) up.end();
-    if ([...rules.stalls].some(({ prefix }) => feeds(calls, prefix))) up.pause();
+    if ([...rules.stalls].some((stall) => calls.some(stall.matches))) up.pause();
     else up.resume();
   };
   const relayed = { session, calls, reconsider };
