@@ -40,11 +40,9 @@ export interface Exchange {
     readonly retryAfter: number;
     /** 0 when the body has none, or cannot be read. */
     readonly revision: number;
-    /** A page with a `continue` token. */
-    readonly more: boolean;
   };
   /** The events of a watch. `synced` marks the end of a watch-list's initial ones. */
-  readonly events: { readonly at: Micros; readonly revision: number; readonly synced: boolean }[];
+  readonly events: { readonly revision: number; readonly synced: boolean }[];
   /** How a watch ended, or why a request got no answer. */
   end?: Pick<WatchEnd, 'at' | 'how' | 'status'>;
 }

@@ -14,7 +14,7 @@ interface Json {
   type?: string;
   code?: number;
   object?: Json;
-  metadata?: { name?: unknown; resourceVersion?: string; continue?: string };
+  metadata?: { name?: unknown; resourceVersion?: string };
 }
 
 const MAGIC = Buffer.from('k8s\0');
@@ -40,14 +40,9 @@ export function nameIn(body: Buffer): string {
   return typeof name === 'string' ? name : '';
 }
 
-export function versionIn(body: Buffer, shape: 'list' | 'object'): { revision: number; more: boolean } {
-  const fields = protobufOf(body)?.message(1);
-  if (fields === undefined) {
-    const { metadata } = jsonOf(body);
-    return { revision: Number(metadata?.resourceVersion) || 0, more: Boolean(metadata?.continue) };
-  }
-  const listed = shape === 'list';
-  return { revision: Number(fields.text(listed ? 2 : 6)) || 0, more: listed && fields.text(3) !== '' };
+export function versionIn(body: Buffer, shape: 'list' | 'object'): number {
+  const metadata = protobufOf(body)?.message(1);
+  return Number(metadata?.text(shape === 'list' ? 2 : 6) ?? jsonOf(body).metadata?.resourceVersion) || 0;
 }
 
 /** Returns a function that takes the chunks of a watch, and gives the events that each one completes. */
@@ -87,7 +82,7 @@ function jsonEvent(bytes: Buffer): EventFields {
 function protobufEvent(bytes: Buffer): EventFields {
   const event = decode(bytes.subarray(LENGTH_BYTES));
   const [object = Buffer.alloc(0)] = event.message(2).all(1);
-  const { revision } = versionIn(object, 'object');
+  const revision = versionIn(object, 'object');
   return { type: event.text(1), revision, code: protobufOf(object)?.number(6) };
 }
 

@@ -37,8 +37,8 @@ export function createRelay(exchange: Exchange, down: Downstream): Relay {
   let up: ClientHttp2Stream | undefined;
   let muted = false;
   const isOver = (): boolean => finishedAt(exchange) !== undefined;
-  const noteAnswer = (status: number, retryAfter = 0, version = { revision: 0, more: false }): void => {
-    exchange.answer = { at: now(), status, retryAfter, ...version };
+  const noteAnswer = (status: number, retryAfter = 0, revision = 0): void => {
+    exchange.answer = { at: now(), status, retryAfter, revision };
   };
   const noteEnd = (how: WatchEnd['how'], status = 0): boolean => {
     if (isOver()) return false;
@@ -62,7 +62,7 @@ export function createRelay(exchange: Exchange, down: Downstream): Relay {
       for (const { bytes, revision, error, synced } of split(chunk)) {
         if (muted || isOver()) return;
         if (error > 0) noteEnd('error', error);
-        else exchange.events.push({ at: now(), revision, synced });
+        else exchange.events.push({ revision, synced });
         down.write(bytes);
         if (error > 0) down.end();
       }
@@ -77,7 +77,7 @@ export function createRelay(exchange: Exchange, down: Downstream): Relay {
       const body = Buffer.concat(chunks);
       const status = Number(headers[':status']);
       const version = versionIn(body, exchange.asked.verb === 'list' ? 'list' : 'object');
-      noteAnswer(status, Number(headers['retry-after'] ?? 0), status < 300 ? version : undefined);
+      noteAnswer(status, Number(headers['retry-after'] ?? 0), status < 300 ? version : 0);
       down.answer(status, passedHeaders(headers), body);
     });
   };

@@ -15,7 +15,7 @@ export function sent(
   url,
   { status = 200, retryAfter = 0, revision = 0, body = '' } = {},
 ): Exchange {
-  const answer = { at: seconds(at + 0.001), status, retryAfter, revision, more: false };
+  const answer = { at: seconds(at + 0.001), status, retryAfter, revision };
   return { at: seconds(at), asked: readAsked(method, url, '', Buffer.from(body)), answer, events: [] };
 }
 
