@@ -5,6 +5,9 @@ kind: Cluster
 name: herd
 kubernetesVersion: '1.34'
 nodes: 100
+apiServers:
+  # Few enough seats that on 1.30 the watches which wait for a cache use them up, and others get 429.
+  flags: { max-requests-inflight: 80, max-mutating-requests-inflight: 40 }
 resources:
   pods: { objects: 2000, objectSize: 1Ki, writesPerSecond: 1 }
 clients:
