@@ -57,6 +57,8 @@ describe('commands', () => {
   test('targets are what the cluster has, the most watched resource first', () => {
     const targets = targetsOf(rich);
     expect(targets.resources[0]).toBe('pods');
+    const refills = targets.cachedResources.filter((name) => ['pods', 'widgets.example.com'].includes(name));
+    expect(refills.length / targets.cachedResources.length).toBeGreaterThan(0.8);
     expect(targets.stores).toEqual(['core', 'events']);
     expect(targets.backends).toEqual(['metrics.example.com']);
     expect(targets.clients).not.toContain('outsider');

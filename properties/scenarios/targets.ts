@@ -17,8 +17,8 @@ export interface Targets {
   readonly backends: readonly string[];
 }
 
-/** How often a refusal is aimed at a user's client, for each time that it is aimed at a built-in one. */
-const OWN_PER_BUILT_IN = 5;
+/** About how often a fault is aimed at what the user's clients read, for each time that it is not. */
+const OWN_PER_OTHER = 5;
 
 export function targetsOf(setup: Setup): Targets {
   const active = setup.clients.filter(
@@ -30,20 +30,25 @@ export function targetsOf(setup: Setup): Targets {
   const resources = byInterest(setup);
   const stores = (aggregated: boolean): string[] =>
     setup.stores.filter(({ role }) => (role === 'aggregated') === aggregated).map(({ name }) => name);
+  const informers = clients.flatMap(({ name, informers, polls }) =>
+    [...new Set([...informers, ...polls].map(({ resource }) => resource))].map((resource) => ({
+      client: name,
+      resource: setup.resources[resource].name,
+    })),
+  );
+  const readByUsers = new Set(
+    informers.filter(({ client }) => isUsers(client)).map(({ resource }) => resource),
+  );
   return {
     servers: Array.from({ length: setup.serverCount }, (_, server) => server),
     resources: resources.map(({ name }) => name),
-    cachedResources: resources.filter(({ cached }) => cached).map(({ name }) => name),
+    cachedResources: favoring(
+      resources.filter(({ cached }) => cached).map(({ name }) => name),
+      (name) => readByUsers.has(name),
+    ),
     customResources: resources.filter(({ servedBy }) => servedBy === 'crd').map(({ name }) => name),
     clients: clients.map(({ name }) => name),
-    informers: favoringTheUsers(
-      clients.flatMap(({ name, informers, polls }) =>
-        [...new Set([...informers, ...polls].map(({ resource }) => resource))].map((resource) => ({
-          client: name,
-          resource: setup.resources[resource].name,
-        })),
-      ),
-    ),
+    informers: favoring(informers, ({ client }) => isUsers(client)),
     flooders: setup.clients
       .filter(({ floods, polls, duty }) => floods && !duty && polls.length > 0)
       .map(({ name }) => name),
@@ -52,12 +57,16 @@ export function targetsOf(setup: Setup): Targets {
   };
 }
 
+function isUsers(client: string): boolean {
+  return !BUILT_IN_CLIENT_NAMES.some((name) => name === client);
+}
+
 /** The built-in clients watch many resources, but it is the user's clients whose conduct is in doubt. */
-function favoringTheUsers(informers: Targets['informers']): Targets['informers'] {
-  const own = informers.filter(({ client }) => !BUILT_IN_CLIENT_NAMES.some((name) => name === client));
-  const builtIn = informers.length - own.length;
-  const repeats = own.length === 0 ? 0 : Math.floor((OWN_PER_BUILT_IN * builtIn) / own.length);
-  return [...Array.from({ length: repeats }, () => own).flat(), ...informers];
+function favoring<Target>(targets: readonly Target[], isOwn: (target: Target) => boolean): Target[] {
+  const own = targets.filter(isOwn);
+  const others = targets.length - own.length;
+  const repeats = own.length === 0 ? 0 : Math.floor((OWN_PER_OTHER * others) / own.length);
+  return [...targets, ...Array.from({ length: repeats }, () => own).flat()];
 }
 
 /** The processes of the largest group of clients: the size that a smaller fleet is a share of. */
