@@ -80,7 +80,8 @@ async function tryRemedy(
   if (mended === undefined) return undefined;
   const origin = originOf(cluster);
   const text = origin.text ?? printCluster(cluster);
-  const change = unifiedDiff(origin.locate().file ?? 'cluster.yaml', text, editedText(text, edited, edits));
+  const name = origin.locate().file ?? 'cluster.yaml';
+  const change = unifiedDiff(name, text, editedText(text, edited, edits), origin.savedAs);
   const failed = (verdict: Verdict, where: string, runs = 0): Remedy => {
     return { title, change, outcome: 'did-not-work', before, after: figureOf(verdict) + where, runs };
   };

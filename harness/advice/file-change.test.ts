@@ -1,10 +1,13 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
 import { applyPatch } from 'diff';
 import { enablePatches, produceWithPatches } from 'immer';
 import { expect, test } from 'vitest';
 import { PROPERTIES } from '../../properties/catalog.ts';
 import { parseCluster } from '../cluster/load.ts';
 import { resolveCluster } from '../cluster/resolve.ts';
-import { parseDocuments } from '../input/yaml.ts';
+import { parseDocuments, readDocument } from '../input/yaml.ts';
 import { candidatesFor } from './candidates.ts';
 import { editedText, unifiedDiff } from './file-change.ts';
 
@@ -38,6 +41,18 @@ const FORMS = {
   'with dashes before its flags':
     'kubernetesVersion: "1.36"\napiServers: { flags: { --max-requests-inflight: 10 } }',
   'in JSON': JSON.stringify(load(ALIGNED), null, 2),
+  'in JSON on one line': '{"kubernetesVersion":1.30,"etcd":{},"manifests":[ ],"clients":[{"name":"ci"}]}',
+  'between empty documents': `# mine\n---\n---\n${ALIGNED}---\n# the end\n`,
+  'with anchors': `kubernetesVersion: &release "1.30"
+kubelet: {version: *release}
+clients:
+  - &first
+    name: ci
+    profile: &profile hot-loop
+    informers: &informers [{resource: pods}]
+  - {<<: *first, name: copy}
+  - {name: other, profile: *profile, informers: *informers}
+`,
 };
 
 function changes(text: string) {
@@ -64,6 +79,24 @@ test.each(Object.entries(FORMS))(
     }
   },
 );
+
+test('a JSON file stays JSON, and keeps its other lines', () => {
+  const text = FORMS['in JSON'];
+  for (const { title, diff } of changes(text)) {
+    expect(() => JSON.parse(applyPatch(text, diff) as string), title).not.toThrow();
+    expect(diff.match(/^- /gm)?.length ?? 0, title).toBeLessThan(4);
+  }
+});
+
+test('a patch matches the line ends and the byte order mark of its file', async () => {
+  const file = path.join(mkdtempSync(path.join(tmpdir(), 'patch-')), 'cluster.yaml');
+  writeFileSync(file, '\uFEFFa: 1\r\nb: 2\r\n');
+  const { text, savedAs } = await readDocument(file, 'cluster');
+  rmSync(path.dirname(file), { recursive: true });
+  expect(unifiedDiff('f', text!, 'a: 1\nb: 3\n', savedAs)).toBe(
+    '--- f\n+++ f\n@@ -1,2 +1,2 @@\n \uFEFFa: 1\r\n-b: 2\r\n+b: 3\r\n',
+  );
+});
 
 test('a patch leaves the lines that it does not change as the user wrote them', () => {
   const { diff } = changes(ALIGNED).find(({ title }) => title.includes('client-go'))!;

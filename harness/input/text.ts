@@ -26,6 +26,11 @@ export function unreadable(file: string, error: unknown): InputError {
 
 /** The text of a file, or of standard input for `-`, with `\n` ending its lines. */
 export async function readText(file: string): Promise<string> {
+  return decodeText(await readBytes(file), displayName(file));
+}
+
+/** Stops just past the size limit, which `decodeText` then reports. */
+export async function readBytes(file: string): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let size = 0;
   try {
@@ -38,7 +43,17 @@ export async function readText(file: string): Promise<string> {
   } catch (error) {
     throw unreadable(file, error);
   }
-  return decodeText(Buffer.concat(chunks), displayName(file));
+  return Buffer.concat(chunks);
+}
+
+/** What decoding drops from a file, and a patch of that file has to match. */
+export interface SavedForm {
+  readonly byteOrderMark: boolean;
+  readonly crlf: boolean;
+}
+
+export function savedFormOf(bytes: Buffer): SavedForm {
+  return { byteOrderMark: bytes.toString('utf8', 0, 3) === '\uFEFF', crlf: bytes.includes('\r\n') };
 }
 
 /** Tells UTF-16 by its byte order mark or, lacking one, by the zero byte beside a first ASCII letter. */

@@ -2,7 +2,7 @@
 import { Composer, Lexer, LineCounter, Parser, type CST, type YAMLError } from 'yaml';
 import { InputError, type Problem } from '../input-error.ts';
 import { FILE_LIMITS } from './limits.ts';
-import { displayName, readText } from './text.ts';
+import { decodeText, displayName, readBytes, readText, savedFormOf, type SavedForm } from './text.ts';
 import { TOO_DEEP, isRecord, offsetOf, plainValue, startReading, type Path } from './yaml-value.ts';
 
 export { isRecord, type Path };
@@ -14,16 +14,19 @@ export interface InputDocument {
   readonly value: unknown;
   /** The whole file, when it holds this document alone. */
   readonly text?: string;
+  readonly savedAs?: SavedForm;
   /** The place of a field or item; for one that is absent, of the nearest thing around it. */
   locate(path?: Path): Place;
 }
 
 const MOST_SYNTAX_ERRORS = 20;
 /** Braces outside quotes and comments, which mean a template once the file has failed to parse. */
-const TEMPLATE_ACTION = /^[^"'#\n]*?\{\{/m;
+const TEMPLATE_ACTION = /^[^"'#\n]*?\{[{%]/m;
 /** A quoted value that is a template parses well. */
 const QUOTED_HELM_VALUE =
   /^[ -]*(?:name|namespace|user): +["']\{\{-? *(?:\$?\.(?:Values|Release|Chart)\b|include )/m;
+/** Go's templates, which Helm uses, reach their data by a dot or a `$`, and Jinja's by a bare name. */
+const HELM_ACTION = /\{\{(?:[^{}\n]{0,200}?[\s(])?-?(?:\$|\.[A-Z]|(?:include|template) +")/;
 
 /** What editors and web pages leave in a file. The parser's own words for these name neither line nor cause. */
 const STRAY_TEXT = [
@@ -39,14 +42,15 @@ export async function readDocuments(file: string): Promise<InputDocument[]> {
 
 /** For a file that holds exactly one thing, such as a `cluster`. */
 export async function readDocument(file: string, what: string): Promise<InputDocument> {
-  const text = await readText(file);
+  const bytes = await readBytes(file);
+  const text = decodeText(bytes, displayName(file));
   const [first, second] = parseDocuments(text, displayName(file));
   if (!first) throw new InputError([{ file: displayName(file), message: `is empty; expected a ${what}` }]);
   if (second) {
     const message = `a second document begins here, but a ${what} file holds only one`;
     throw new InputError([{ ...second.locate(), message }]);
   }
-  return { ...first, text };
+  return { ...first, text, savedAs: savedFormOf(bytes) };
 }
 
 /** The documents of a YAML or JSON text, without the empty ones. Throws all its syntax errors together. */
@@ -75,8 +79,11 @@ export function parseDocuments(text: string, file?: string): InputDocument[] {
   }
   const template = (reading.faults.length > 0 && TEMPLATE_ACTION.exec(text)) || QUOTED_HELM_VALUE.exec(text);
   if (template) {
-    const message = 'is an unrendered Helm template; render it with `helm template` first';
-    throw new InputError([{ ...placeOf(text.indexOf('{{', template.index)), message }]);
+    const message = HELM_ACTION.test(text)
+      ? 'is an unrendered Helm template; render it with `helm template` first'
+      : 'is an unrendered template, such as Jinja or Ansible uses; give the file that is made from it';
+    const offset = template.index + template[0].search(/\{[{%]/);
+    throw new InputError([{ ...placeOf(offset), message }]);
   }
   if (reading.faults.length === 0) return documents;
   const stray = STRAY_TEXT.flatMap(([pattern, message]) => {
