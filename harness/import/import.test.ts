@@ -67,7 +67,7 @@ test('of two objects with one name the later counts, with a warning', async () =
 test('no credential reaches the file or a warning', async () => {
   const secret = 'c2VjcmV0';
   const result = await imported({
-    args: `--etcd-servers=https://root:${secret}@a:2379\n--oidc-client-secret=${secret}\n--etcd-servers-overrides=/events#https://root:${secret}@b:2379;https://root:a/${secret}@c:2379`,
+    args: `--etcd-servers=https://root:${secret}@a:2379\n--oidc-client-secret=${secret}\n--etcd-servers-overrides=/events#https://root:${secret}@b:2379;https://root:a/${secret}@c:2379?token=${secret}`,
     env: `DB_PASSWORD=${secret}\nETCD_ROOT_PASSWORD=${secret}\nETCD_WAL_DIR=/wal/$DB_PASSWORD`,
     k3s: `token: ${secret}\ndatastore-endpoint: postgres://k3s:${secret}@db/k3s`,
     secret: `apiVersion: v1\nkind: Secret\ndata: { key: ${secret} }`,

@@ -119,11 +119,13 @@ function expanded({ variables }: Survey, { value, place }: Flag): string {
   });
 }
 
+/** An address may hold them before its host, or in its query. */
 function withoutCredentials(value: string): string {
-  return value.replace(
+  const withoutUser = value.replace(
     /(?<=:\/\/|[#;])[^\s/@]{1,500}@|(?<=:\/\/)[^\s/@:]{1,200}:[^\s@]{1,500}@(?=[^@]*?(?:[;,]|$))/g,
     '',
   );
+  return withoutUser.replace(/(:\/\/[^\s;,?]{0,500})\?[^\s;,]*/g, '$1');
 }
 
 function merge(survey: Survey, component: Component, sets: readonly FlagMap[]): Map<string, Flag> {
