@@ -1,6 +1,6 @@
 /** Fixed, so that a check in CI does not flicker. */
 export const DEFAULT_SEED = 1;
-export const DEFAULT_RUNS = 60;
+export const DEFAULT_RUNS = 200;
 /** The model events that one counterexample's fleet and values may cost to shrink. */
 export const SHRINK_EVENTS = 3_000_000;
 

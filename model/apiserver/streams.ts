@@ -25,6 +25,8 @@ export interface Stream {
   unread: Change[];
   /** The client reads nothing for now. */
   paused: boolean;
+  /** When its client was last cut off. */
+  cutAt: Micros;
   reading: boolean;
   /** It fell too far behind: it gets no more events, and ends when the client has read the rest. */
   dropped: boolean;
@@ -48,6 +50,7 @@ export function startStream(
     bookmarked: false,
     unread: [],
     paused: false,
+    cutAt: 0,
     reading: false,
     dropped: false,
   };

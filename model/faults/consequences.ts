@@ -59,6 +59,7 @@ function setClientCut(world: World, client: string, cut: boolean): void {
     const { stream } = exchange;
     if (stream !== null) {
       stream.paused = cut;
+      if (cut) stream.cutAt = world.now;
       if (cut) setTimer(world, exchange, DEAD_CONNECTION_NOTICED, 'watch-lost');
       else keepReading(world, exchange, stream);
     } else if (!cut && exchange.stage === 'waiting-for-network')

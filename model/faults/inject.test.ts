@@ -221,6 +221,12 @@ describe('partitions', () => {
   });
 });
 
+test('two short partitions do not add up to a lost connection', () => {
+  const cut: Command = { type: 'partition', client: 'kubelet', seconds: 20 };
+  const ends = observe(BUSY_PODS, [cut, wait(30), cut]).seen('watch-end');
+  expect(ends.filter(({ how }) => how === 'reset')).toEqual([]);
+});
+
 describe('the cache', () => {
   test('a watcher that reads too slowly is dropped without an error, and still ends up right', () => {
     const clients = [{ name: 'slow', watchEventsPerSecond: 50, informers: [{ resource: 'pods' }] }];
