@@ -5,7 +5,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseCluster } from '../../harness/cluster/load.ts';
 import { resolveCluster } from '../../harness/cluster/resolve.ts';
-import { AuditTail, type Audited } from '../../harness/live/drill/audit-tail.ts';
+import { AuditTail, withAuditLog, type Audited } from '../../harness/live/drill/audit-tail.ts';
 import { layoutFor } from '../../harness/live/drill/herd.ts';
 import { seed } from '../../harness/live/drill/seed.ts';
 import { keyPrefix } from '../../harness/live/lab/etcd-calls.ts';
@@ -19,7 +19,7 @@ const WATCH_MS = 75_000;
 const pods = { objects: 600, objectSize: '1Ki' };
 const { setup } = resolveCluster(parseCluster({ kubernetesVersion: '1.30', nodes: 1, resources: { pods } }));
 
-await withLab({ assets: serversOf('1.30'), auditLog: true }, async (lab) => {
+await withLab(withAuditLog({ assets: serversOf('1.30') }, '1.30'), async (lab) => {
   await seed(lab, layoutFor(setup));
   const release = lab.etcd.tap.holdFill(keyPrefix('pods'));
   await lab.apiServer.restart();

@@ -2,7 +2,8 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import { StringDecoder } from 'node:string_decoder';
 import { MIB } from '../../../model/kernel/units.ts';
-import type { Component } from '../lab/lab.ts';
+import { parseRelease } from '../../../model/versions.ts';
+import type { Component, LabOptions } from '../lab/lab.ts';
 
 export interface Audited {
   readonly component: Component;
@@ -28,6 +29,14 @@ interface AuditEvent {
 }
 
 const AGENT = /"userAgent":"(kube-scheduler|kube-controller-manager)\//;
+
+/** A lab with a log that tells when a watch ends. With this gate, 1.30 logs each as complete when it opens. */
+export function withAuditLog(options: LabOptions, version: string): LabOptions {
+  if (parseRelease(version)?.name !== '1.30') return { ...options, auditLog: true };
+  const gates = [options.apiServerFlags?.['feature-gates'], 'APIServingWithRoutine=false'].filter(Boolean);
+  const apiServerFlags = { ...options.apiServerFlags, 'feature-gates': gates.join(',') };
+  return { ...options, apiServerFlags, auditLog: true };
+}
 
 export class AuditTail {
   /** In the order of their answers. */

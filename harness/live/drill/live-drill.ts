@@ -24,6 +24,7 @@ import { duration as spelled } from '../../story/words.ts';
 import { labOptionsFor } from '../lab/from-cluster.ts';
 import { withLab } from '../lab/lab.ts';
 import { findPrograms } from '../lab/programs.ts';
+import { withAuditLog } from './audit-tail.ts';
 import { COMPONENTS } from './components.ts';
 import { NEVER_STALLED } from './control-plane.ts';
 import { measure, type Measurement, type Script, type Timing } from './run.ts';
@@ -66,7 +67,8 @@ export async function liveDrill(given: Cluster, options: LiveDrillOptions): Prom
   const { cluster, notes } = clusterForLab(given, options);
   const scenario = drillScenario(cluster, { seed, duration, extraFill });
   const script = { ...scenario, setup: resolveCluster(cluster).setup, duration, aftermath, signal, onTime };
-  const measured = await withLab({ ...labOptionsFor(cluster), assets, auditLog: true }, (lab) => {
+  const labOptions = withAuditLog({ ...labOptionsFor(cluster), assets }, cluster.kubernetesVersion);
+  const measured = await withLab(labOptions, (lab) => {
     notes.push(...lab.notes);
     return measure(lab, script);
   });
