@@ -59,7 +59,6 @@ export function watchCache(world: World, server: Server, exchange: Exchange, cac
       queue: queueLength(cache.ring, selection, resource.name),
     } as const;
     open(world, server, exchange, opening, ringAfter(cache.ring, start));
-    if (streaming && request.bookmarks && !request.sendInitialEvents) sendBookmark(world, exchange, start);
   }
 }
 
@@ -90,7 +89,9 @@ export function watchStore(world: World, server: Server, exchange: Exchange): vo
   }
   const { revision, compacted } = world.stores[store];
   const start = fromState ? revision : request.resourceVersion;
-  if (start + 1 < compacted) failInStream(world, exchange, 410, 'expired');
+  if (fromState && request.resourceVersion > revision)
+    failInStream(world, exchange, 504, 'version-too-large');
+  else if (start + 1 < compacted) failInStream(world, exchange, 410, 'expired');
   else {
     const opening = { source: sourceOf(world, store), start, fromState, queue: STORE_WATCH_QUEUE };
     server.storeWatches[selection.resource].revision = revision;
@@ -129,6 +130,8 @@ function open(
   if (fromState) {
     const view = viewAt(world.catalog, selection, start);
     send(world, { kind: 'initial-events', at: world.now, request, revision: start, view });
+    const streaming = isStreamingList(setupOf(world, server).behavior, request);
+    if (streaming && request.bookmarks && !request.sendInitialEvents) sendBookmark(world, exchange, start);
   }
   const collection = world.catalog.collections[selection.resource];
   for (const change of history)
