@@ -1,26 +1,73 @@
 import type { Command } from 'commander';
 import { ownRecordings, readRows } from '../conformance/recordings.ts';
 import { renderVerification } from '../conformance/render.ts';
-import { verifyRows } from '../conformance/verify.ts';
+import { verifyRows, type Verification } from '../conformance/verify.ts';
+import { InputError } from '../input-error.ts';
+import { runLockstep } from '../live/lockstep/lockstep.ts';
+import { renderLiveVerification } from '../live/lockstep/render.ts';
+import { rerunRows } from '../live/lockstep/rerun.ts';
+import type { LiveVerification } from '../live/lockstep/session.ts';
+import { prepareOutputFolder } from '../report/output-folder.ts';
 import { printJson } from './deliver.ts';
 import { EXIT } from './exit-status.ts';
-import { outputOption } from './options.ts';
+import { outputOption, seedOption, wholeNumber } from './options.ts';
+import { startProgress } from './progress.ts';
+
+const DEFAULT_RUNS = 8;
+const MOST_RUNS = 10_000;
 
 interface Options {
   readonly recordings?: readonly string[];
+  readonly live?: boolean;
+  readonly runs: number;
+  readonly seed: number;
+  readonly outputDir: string;
   readonly output: 'text' | 'json';
 }
 
 export function registerVerifyModel(program: Command): void {
   program
     .command('verify-model')
-    .description('check the model against rows recorded from real servers and clients')
+    .description('check the model against recorded rows, or against a real server')
     .option('--recordings <file...>', "files of rows, instead of the project's own")
+    .option('--live', 'run generated steps, or the given recordings, on a real etcd and kube-apiserver')
+    .option(
+      '--runs <n>',
+      'with --live: how many sequences to generate',
+      wholeNumber(1, MOST_RUNS),
+      DEFAULT_RUNS,
+    )
+    .addOption(seedOption())
+    .option('--output-dir <dir>', 'with --live: where differences are saved', 'stampede-out')
     .addOption(outputOption())
-    .action(async ({ recordings = ownRecordings(), output }: Options) => {
-      const verification = verifyRows(await readRows(recordings));
-      if (output === 'json') printJson(verification);
-      else process.stdout.write(`${renderVerification(verification)}\n`);
-      process.exitCode = verification.matched === verification.rows ? EXIT.passed : EXIT.failed;
+    .action(async (options: Options, command: Command) => {
+      if (command.getOptionValueSource('runs') === 'cli' && (!options.live || options.recordings)) {
+        throw new InputError('--runs counts generated sequences, so it needs --live without --recordings');
+      }
+      if (options.live) show(await verifyLive(options), renderLiveVerification, options);
+      else
+        show(verifyRows(await readRows(options.recordings ?? ownRecordings())), renderVerification, options);
     });
+}
+
+async function verifyLive({ recordings, runs, seed, outputDir }: Options): Promise<LiveVerification> {
+  const rows = recordings && (await readRows(recordings));
+  prepareOutputFolder(outputDir);
+  const progress = startProgress();
+  const options = { outputDir, onProgress: progress.update };
+  try {
+    return await (rows ? rerunRows(rows, options) : runLockstep({ ...options, runs, seed }));
+  } finally {
+    progress.stop();
+  }
+}
+
+function show<Found extends Verification>(
+  found: Found,
+  render: (found: Found) => string,
+  { output }: Options,
+): void {
+  if (output === 'json') printJson(found);
+  else process.stdout.write(`${render(found)}\n`);
+  process.exitCode = found.matched === found.rows ? EXIT.passed : EXIT.failed;
 }
