@@ -54,7 +54,7 @@ export function basisOf({ claims, conformance: { matched, rows } }: Compliance):
   return [
     [
       'Method',
-      'Each verdict is computed from checks that ran on the model. One counterexample refutes a claim. "Holds" means that the runs shown found none, which is no proof.',
+      'Each verdict is computed from checks that ran on the model. One counterexample refutes a claim. "Holds" means that the runs shown found none, which is no proof. A linked scenario is the same file for every release: replay it with --kubernetes-version.',
     ],
     [
       'Releases',
@@ -170,7 +170,7 @@ export const CASCADE_TITLE = 'The cascade';
 export const CASCADE_TEXT = [
   `On Kubernetes 1.30, ${CASCADE_SCENARIO} floods the apiservers with consistent lists of every pod. No rule of the model ties lists to leases. ` +
     "Each list that etcd serves takes a share of its cores, and the replies in flight push its database out of memory, so that reads queue on the disk ahead of the WAL's syncs.",
-  `Each row changes the cluster in one way. A figure is the worst of ${CASCADE_SEEDS} seeds, and "both fail" means that with every seed nodes missed their grace period and leaders lost their lease. ` +
+  `Each row makes the change that it names. A figure is the worst of ${CASCADE_SEEDS} seeds, and "both fail" means that with every seed nodes missed their grace period and leaders lost their lease. The JSON report has each change as a patch to the cluster. ` +
     'Where the tipping point lies follows from estimated capacities: take the direction from this table, not the threshold.',
 ];
 

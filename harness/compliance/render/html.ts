@@ -5,7 +5,9 @@ import * as content from './content.ts';
 
 export function renderHtml(report: Compliance, linkTo: content.LinkTo): Promise<string> {
   const claims = report.claims.map(
-    (claim) => markup`<section id="${content.anchorOf(claim)}"><h3>${claim.number}. ${claim.title}</h3>
+    (
+      claim,
+    ) => markup`<section class="claim" id="${content.anchorOf(claim)}"><h3>${claim.number}. ${claim.title}</h3>
       <p>${claim.statement}</p>
       ${htmlTable(`Verdicts on claim ${claim.number}`, content.verdictTable(claim, report.conformance))}
       ${htmlTable(`Checks of claim ${claim.number}`, content.checkTable(claim, linkTo))}

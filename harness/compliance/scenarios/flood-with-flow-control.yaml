@@ -10,7 +10,7 @@ cluster:
   budgets: { convergeWithin: 1m }
   apiServers: { count: 3, cpu: 16, memory: 64Gi }
   etcd: { version: 3.5.12, cpu: 4, memory: 8Gi }
-  resources: { pods: { objects: 15000, objectSize: 12Ki } }
+  resources: { pods: { objects: 15000, objectSize: 16Ki } }
   clients:
     - name: dashboard
       replicas: 20
