@@ -1,0 +1,12 @@
+# Converting 2,000 large objects one by one takes 40 s, and etcd is compacted every 10 s.
+apiVersion: stampede/v1
+kind: Cluster
+name: cache-refill-loses-to-compaction
+kubernetesVersion: '1.34'
+nodes: 2
+apiServers:
+  count: 1
+  flags:
+    etcd-compaction-interval: 10s
+resources:
+  workloads.example.com: { objects: 2000, objectSize: 64Ki, conversionTime: 20ms }

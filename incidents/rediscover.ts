@@ -1,0 +1,67 @@
+import { storyText } from '../counterexamples/cases.ts';
+import type { Cluster } from '../harness/cluster/cluster.ts';
+import { loadCluster } from '../harness/cluster/load.ts';
+import type { Counterexample } from '../harness/result.ts';
+import { explain } from '../harness/search/counterexample.ts';
+import { SHRINK_EVENTS } from '../harness/search/defaults.ts';
+import { randomPlan } from '../harness/search/plan.ts';
+import { replay } from '../harness/search/replay.ts';
+import { IN_THIS_THREAD } from '../harness/search/runner.ts';
+import { simulate } from '../harness/search/simulate.ts';
+import { jobOf, subjectOf } from '../harness/search/subject.ts';
+import { unaccepted, worstOf } from '../harness/search/verdicts.ts';
+import type { Property } from '../properties/property.ts';
+import { fileOf, isToldBy, twinOf, type Incident } from './cases.ts';
+
+export const SEEDS = [1, 2, 3];
+const MOST_RUNS = 1000;
+
+/** What one seed's search found. */
+export interface Rediscovery {
+  /** The failing run included. */
+  readonly runs: number;
+  readonly commands: number;
+  readonly sameMechanism: boolean;
+  readonly goneWithFix: boolean;
+}
+
+export async function rediscover(
+  incident: Incident,
+  seed: number,
+): Promise<{ figures: Rediscovery; counterexample: Counterexample } | undefined> {
+  const { property } = incident;
+  const witness = await loadCluster(fileOf(incident, 'witness.yaml'));
+  const counterexample = await firstCounterexample(witness, property, seed);
+  if (counterexample === undefined) return undefined;
+
+  const { run, commands, scenario, story } = counterexample;
+  const twin = await twinOf(incident);
+  const mended = twin && replay({ ...scenario, cluster: twin }, { properties: [property], narrate: false });
+  const figures = {
+    runs: run + 1,
+    commands,
+    sameMechanism: isToldBy(incident, storyText(story)),
+    goneWithFix: mended?.verdicts[0].status === 'held',
+  };
+  return { figures, counterexample };
+}
+
+/** What `check` reports for this seed, without the runs that it makes after the failing one. */
+async function firstCounterexample(
+  cluster: Cluster,
+  property: Property,
+  seed: number,
+): Promise<Counterexample | undefined> {
+  const subject = subjectOf(cluster);
+  const plan = randomPlan(subject, seed, MOST_RUNS);
+  for (let run = 0; run < plan.runs; run++) {
+    const trial = plan.trial(run);
+    const [{ violations }] = simulate(jobOf(subject, trial), [property]).findings;
+    const open = unaccepted(property.name, violations, cluster.accepted ?? []);
+    if (open.length === 0) continue;
+    const failure = { run, trial, property, violation: worstOf(open) };
+    return (await explain(subject, failure, { runner: IN_THIS_THREAD, events: SHRINK_EVENTS }))
+      .counterexample;
+  }
+  return undefined;
+}

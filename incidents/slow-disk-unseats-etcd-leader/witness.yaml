@@ -1,0 +1,11 @@
+# Three members with a 1 s election timeout, whose log shares a slow disk with the data.
+apiVersion: stampede/v1
+kind: Cluster
+name: slow-disk-unseats-etcd-leader
+kubernetesVersion: '1.34'
+nodes: 2
+apiServers: { count: 1 }
+etcd:
+  disk: { fsync: 20ms, throughput: 10M }
+resources:
+  configmaps: { objects: 200, objectSize: 256Ki, writesPerSecond: 1 }
