@@ -67,9 +67,10 @@ export async function runLockstep(options: LockstepOptions): Promise<LiveVerific
         );
         const settings = { ...server, cached, detailed: true };
         const steps = generateEpisode({ ...settings, kubernetes: session.modeled }, seed, restarts);
-        await compare(session, steps, episodePlayer(session, lab, settings));
+        await compare(session, steps, patiently(episodePlayer(session, lab, settings)));
         for (const step of generateFlow(seed)) {
-          if (!(await compare(session, step.objects, requestPlayer(session, flow, step)))) break;
+          const player = patiently(requestPlayer(session, flow, step));
+          if (!(await compare(session, step.objects, player))) break;
         }
       }
     });
@@ -112,6 +113,14 @@ async function confirm<Item>(
     if (play === null) throw new Error('a generated step names a label that no step gives');
     if (play.differing === null || doubts + 1 === CONFIRMATIONS) return { play, doubts };
   }
+}
+
+/** A starved server sometimes drops a connection while a play is being set up. That play begins again. */
+function patiently<Item>(player: Player<Item>): Player<Item> {
+  return (items) =>
+    player(items)
+      .catch(() => player(items))
+      .catch(() => player(items));
 }
 
 function episodePlayer(

@@ -211,9 +211,10 @@ export class Subject {
     return () => calls.slice(mark);
   }
 
+  /** The server's periodic check of its cache reads pages of the same size, but at a given revision. */
   private latestFill(): EtcdCall | undefined {
     return this.lab.etcd.tap.calls.findLast(
-      ({ reads, key }) => reads === 'fill' && key.startsWith(this.prefix),
+      ({ reads, key, revision }) => reads === 'fill' && revision === 0 && key.startsWith(this.prefix),
     );
   }
 
