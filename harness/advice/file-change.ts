@@ -20,11 +20,10 @@ interface Write {
 export function editedText(text: string, mended: Cluster, edits: readonly Patch[]): string {
   if (isJson(text)) return edits.reduce((json, edit) => editedJson(json, mended, edit), text);
   // Empty documents may stand around the cluster.
-  const [start, , end] = parseAllDocuments(text).find(({ contents }) => isMap(contents))?.range ?? [0];
+  const own = parseAllDocuments(text).find(({ contents }) => isMap(contents));
+  const [start, , end] = own?.range ?? [0, 0, text.length];
   const from = text.lastIndexOf('\n', start) + 1;
-  return (
-    text.slice(0, from) + editedYaml(text.slice(from, end), mended, edits) + text.slice(end ?? text.length)
-  );
+  return text.slice(0, from) + editedYaml(text.slice(from, end), mended, edits) + text.slice(end);
 }
 
 export function unifiedDiff(name: string, before: string, after: string, savedAs?: SavedForm): string {

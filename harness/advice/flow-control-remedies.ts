@@ -1,4 +1,5 @@
 /** Changes to API Priority and Fairness. */
+import { castDraft } from 'immer';
 import type { ClientSetup } from '../../model/setup.ts';
 import type { Manifest } from '../cluster/manifests.ts';
 import { listed } from '../story/words.ts';
@@ -100,7 +101,7 @@ function ownLevel(
   return [
     {
       title: title(listed(named.map((client) => client.name))),
-      apply: (draft) => void (draft.manifests ??= []).push(...objects),
+      apply: (draft) => void (draft.manifests ??= []).push(...castDraft(objects)),
     },
   ];
 }
