@@ -49,6 +49,7 @@ test('an upgrade rolls, brings the new release, and leaves a counterexample that
   const [down, ready] = [timesOf(upgraded, /^down/), timesOf(upgraded, /^ready/)];
   expect([down[1] >= ready[0], down[2] >= ready[1]]).toEqual([true, true]);
   expect(readiness(upgraded).status).toBe('held');
+  expect(upgraded.notes).toEqual(['Each apiserver comes back as 1.36. Clients keep their release.']);
 
   const { status, reason, counterexample } = readiness(
     await drill(clusterOn('1.36'), { ...slow, upgradeTo: '1.35' }),

@@ -55,7 +55,7 @@ function prepare(
 ): { job: Job; properties: readonly Property[]; resultOf(outcome: Outcome): Result } {
   const heading = resultHeading('replay', cluster, seed, upgradeTo);
   // On a mended cluster a command may have lost its target, and that may be the only reason why it holds.
-  const idle = commandFaults(commands, resolveCluster(cluster).setup);
+  const idle = commandFaults(commands, resolveCluster(cluster, { upgradeTo }).setup);
   const startedAt = performance.now();
 
   const resultOf = ({ findings, events, now, ended, narration }: Outcome): Result => {
