@@ -36,21 +36,23 @@ describe.each(LIVE_RELEASES)('verify-model --live on %s', (release) => {
   });
 
   test("recorded rows match, this release's and another's, and one that was tampered with does not", async () => {
-    const usual = ({ input }) =>
-      input.etcdCapable !== false && Object.keys(input.featureGates ?? {}).length === 0;
+    const usual = ({ kubernetes, input }) =>
+      kubernetes.startsWith(release) &&
+      input.etcdCapable !== false &&
+      Object.keys(input.featureGates ?? {}).length === 0;
     const every = (name: string, step: number) =>
       recorded(name)
         .filter(usual)
         .filter((_, index) => index % step === 0);
-    const own = recorded('apf-classify').find(({ kubernetes }) => kubernetes.startsWith(release));
+    const [own] = every('apf-classify', 1);
     const { input } = recorded<object>('herd')[0];
     const rows = [
       { ...own, observed: { bypass: false, flowSchema: 'tampered', priorityLevel: 'tampered' } },
       recorded('apf-hands')[0],
       { kind: 'herd', kubernetes: '1.33.4', input: { ...input, objects: 100, nodes: 10 }, observed: {} },
-      ...every('cache-routing', 15),
-      ...every('apf-classify', 8),
-      ...every('apf-validation', 3),
+      ...every('cache-routing', 6),
+      ...every('apf-classify', 5),
+      ...every('apf-validation', 1),
     ];
     const result = await verify(rows);
     expect(result).toMatchObject({
