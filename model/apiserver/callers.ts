@@ -5,6 +5,9 @@ import { NONE, type ApiRequest, type Caller, type Verb } from '../protocol.ts';
 import type { World } from '../world.ts';
 import { setupOf, type Server } from './server.ts';
 
+/** A write to a namespaced object has a namespace, even when its client looks at all of them. */
+const SOME_NAMESPACE = 'default';
+
 export interface CallerRecord {
   readonly user: number;
   /** It stands for many senders, so its requests are spread over the servers. */
@@ -43,12 +46,13 @@ export function flowFor(world: World, server: Server, { caller, verb }: ApiReque
   for (const known of flows) if (known.verb === verb && known.upgraded === server.upgraded) return known.flow;
   const selection = world.catalog.selections[caller.selection];
   const resource = world.setup.resources[selection.resource];
+  const namesOneObject = verb !== 'list' && verb !== 'watch';
   const attributes = {
     verb,
     apiGroup: resource.group,
     resource: resource.plural,
     subresource: caller.subresource,
-    namespace: selection.namespace,
+    namespace: selection.namespace || (namesOneObject && resource.namespaces > 0 ? SOME_NAMESPACE : ''),
     name: verb === 'create' ? '' : selection.name,
   };
   const user = { name: caller.user, groups: groupsOf(caller.user, caller.groups) };

@@ -294,6 +294,33 @@ describe('refusals', () => {
     expect(causes(answers('poller').filter((answer) => inSeconds(answer) > 11))).toEqual(new Set(['200']));
   });
 
+  test('a write by a client that names no namespace still matches a rule for namespaces', () => {
+    const [apiVersion, metadata] = ['flowcontrol.apiserver.k8s.io/v1', { name: 'closed' }];
+    const limited = {
+      nominalConcurrencyShares: 0,
+      borrowingLimitPercent: 0,
+      limitResponse: { type: 'Queue', queuing: {} },
+    };
+    const rule = {
+      subjects: [{ kind: 'User', user: { name: 'writer' } }],
+      resourceRules: [{ verbs: ['*'], apiGroups: ['*'], resources: ['*'], namespaces: ['*'] }],
+    };
+    const manifests = [
+      { apiVersion, kind: 'PriorityLevelConfiguration', metadata, spec: { type: 'Limited', limited } },
+      {
+        apiVersion,
+        kind: 'FlowSchema',
+        metadata,
+        spec: { priorityLevelConfiguration: metadata, rules: [rule] },
+      },
+    ];
+    const outcomes = (resource: string) => {
+      const clients = [{ name: 'writer', user: 'writer', writes: [{ resource, interval: '10s' }] }];
+      return causes(observe({ manifests, clients }, []).answers('writer'));
+    };
+    expect([outcomes('pods'), outcomes('nodes')]).toEqual([new Set(['429 flow-control']), new Set(['200'])]);
+  });
+
   test('a command that names what the cluster lacks does nothing', () => {
     const absent: Command[] = [
       restartOf({ servers: 7 }),
