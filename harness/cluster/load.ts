@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { InputError } from '../input-error.ts';
 import { documentOf, partOf, readDocument, readDocuments, type InputDocument } from '../input/yaml.ts';
 import { checkCluster, clusterOrThrow, isProfilePath, type Inspection } from './check.ts';
@@ -7,7 +8,8 @@ import type { Cluster } from './cluster.ts';
 export type { Inspection };
 
 /** Reads a cluster file, or standard input for `-`, with the manifests and profiles that it names. */
-export async function loadCluster(file: string): Promise<Cluster> {
+export async function loadCluster(source: string | URL): Promise<Cluster> {
+  const file = source instanceof URL ? fileURLToPath(source) : source;
   return clusterOrThrow(await inspectCluster(await readDocument(file, 'cluster'), path.dirname(file)));
 }
 

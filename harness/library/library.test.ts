@@ -1,10 +1,15 @@
 import { describe, expect, test } from 'vitest';
 import { HERD, SPIKE } from '../search/testing/clusters.ts';
-import { check, replay } from './index.ts';
+import { check, loadCluster, replay } from './index.ts';
 import { initialState, run, step } from './model.ts';
 import './vitest.ts';
 
 const NEWER = { ...HERD, kubernetesVersion: '1.37' };
+
+test('loadCluster takes a URL as well as a path', async () => {
+  const cluster = await loadCluster(new URL('../../examples/production.yaml', import.meta.url));
+  expect(cluster.name).toBe('production');
+});
 
 /** Violated whenever a kubelet is stopped. */
 const untouched = (severity = 'must') => ({
