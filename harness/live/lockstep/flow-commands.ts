@@ -23,7 +23,7 @@ const PEOPLE = ['alice', 'system:node:n1', 'system:kube-scheduler', 'system:kube
 const VERBS = ['get', 'list', 'watch', 'create', 'update', 'patch', 'delete', 'deletecollection'];
 
 /** A lone `*`, or at least half of the values. */
-function someOf(values: string[]): fc.Arbitrary<string[]> {
+function someOf(values: string[]): fc.Arbitrary<readonly string[]> {
   return fc.oneof(fc.constant(['*']), fc.subarray(values, { minLength: Math.ceil(values.length / 2) }));
 }
 

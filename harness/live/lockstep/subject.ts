@@ -38,7 +38,7 @@ const READY_BUT_FOR_CACHES = '/readyz?exclude=poststarthook/storage-readiness';
 export function queryText({ resourceVersion = UNSET, ...rest }: Query): string {
   const sent = Object.entries(rest).filter(([, value]) => value);
   if (resourceVersion !== UNSET) sent.push(['resourceVersion', resourceVersion]);
-  return new URLSearchParams(sent.map(([name, value]) => [name, String(value)])).toString();
+  return new URLSearchParams(sent.map(([name, value]): [string, string] => [name, `${value}`])).toString();
 }
 
 export function versionOf({ body }: Answer): number {
