@@ -45,6 +45,9 @@ const WRITE_WITHIN = 5 * SECOND;
 const SHORT_PATIENCE = 15 * SECOND;
 /** When the proxy itself stands still this long, a lease may be lost through no fault of its holder. */
 const STALL_NANOSECONDS = 1e9;
+/** kube-apiserver's own start-up reads these from the cache, and dies if that takes a minute. */
+const NEEDED_TO_START =
+  /^(services|endpoints|namespaces|configmaps|ipaddresses|servicecidrs|priorityclasses|leases)(\.\w+\.k8s\.io)?$|\.(rbac\.authorization|flowcontrol\.apiserver)\.k8s\.io$/;
 /** A release whose own informers need warm caches could never turn ready while their fills are held. */
 const LONGEST_HELD_FILL_MS = 30_000;
 
@@ -163,7 +166,8 @@ async function disturb(run: Run, { terminalPace }: Thoroughness): Promise<void> 
 
 async function restartServer({ bench, fault, informers }: Run): Promise<void> {
   const { lab, proxy } = bench;
-  const holds = informers.flatMap(({ asked }) =>
+  const cold = informers.filter(({ asked }) => !NEEDED_TO_START.test(asked.resource));
+  const holds = cold.flatMap(({ asked }) =>
     [true, false].map((custom) => lab.etcd.tap.holdFill(keyPrefix(asked.resource, { custom }))),
   );
   const release = (): void => holds.forEach((undo) => undo());
