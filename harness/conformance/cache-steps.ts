@@ -70,7 +70,7 @@ export const WAITED = 2.5 * SECOND;
 
 /** In a detailed episode another resource is written before these, so that stray writes change nothing. */
 export function followsOtherWrite({ op }: CacheStep): boolean {
-  return op === 'request' || op === 'openWatch' || op === 'compact';
+  return op === 'request' || op === 'openWatch' || op === 'compact' || op === 'restart';
 }
 
 export function labeled<Value>(labels: ReadonlyMap<string, Value>, name: string): Value {
