@@ -86,7 +86,7 @@ function predictOnset(measured: Cluster): number {
 
 /** One list of all pods, in protobuf as the model prices it. The body is thrown away. */
 function lister(lab: Lab): { list(): Promise<number>; close(): void } {
-  const { open, close } = connection(lab.endpoint({ name: 'outsider' }));
+  const { open, close } = connection({ ...lab.endpoint({ name: 'outsider' }), wide: true });
   const list = (): Promise<number> =>
     new Promise((resolve) => {
       let status = 0;

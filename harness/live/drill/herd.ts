@@ -213,7 +213,11 @@ export class Herd {
   private connectionOf({ process, user, groups }: Caller): ApiClient {
     const connection =
       this.connections.get(process) ??
-      createClient({ ...this.lab.endpoint({ name: user, groups: groupsOf(user, groups) }), url: this.url });
+      createClient({
+        ...this.lab.endpoint({ name: user, groups: groupsOf(user, groups) }),
+        url: this.url,
+        wide: true,
+      });
     this.connections.set(process, connection);
     return connection;
   }

@@ -2,6 +2,7 @@
 import http2 from 'node:http2';
 import type { NetworkFailure } from '../../../model/protocol.ts';
 import { ignoreError } from './loopback.ts';
+import { connectWide } from './wide-session.ts';
 
 export interface KubeObject {
   apiVersion: string;
@@ -79,16 +80,18 @@ export interface Endpoint {
   readonly ca: string;
   /** Sent with every request. */
   readonly headers: http2.OutgoingHttpHeaders;
+  /** Takes megabytes ahead of its reader. Without it, a paused watch soon holds up the server. */
+  readonly wide?: boolean;
 }
 
 /** Returns a function that opens streams on one connection, and one that drops the connection. */
-export function connection({ url, ca, headers: always }: Endpoint): {
+export function connection({ url, ca, headers: always, wide }: Endpoint): {
   open(headers: http2.OutgoingHttpHeaders): http2.ClientHttp2Stream;
   close(): void;
 } {
   const sessions = new Set<http2.ClientHttp2Session>();
   const connect = (): http2.ClientHttp2Session => {
-    const session = http2.connect(url, { ca, maxSessionMemory: 4096 });
+    const session = (wide ? connectWide : http2.connect)(url, { ca, maxSessionMemory: 4096 });
     sessions.add(session);
     return session.on('error', ignoreError).on('close', () => sessions.delete(session));
   };

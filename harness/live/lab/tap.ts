@@ -3,6 +3,7 @@ import http2 from 'node:http2';
 import { noteAnswer, readCall, sumCalls, type EtcdCall, type Served } from './etcd-calls.ts';
 import { encode, frame, unframing } from './grpc.ts';
 import { freePort, ignoreError, listen, LOOPBACK } from './loopback.ts';
+import { connectWide } from './wide-session.ts';
 
 /** Ends what a method of the tap began. */
 export type Undo = () => void;
@@ -66,7 +67,7 @@ export async function startTap(etcdUrl: string, presentAs?: string): Promise<Tap
   };
   const sessions = new Set<http2.Http2Session>();
   const server = http2.createServer(SESSION).on('session', (session) => {
-    const etcd = http2.connect(etcdUrl, SESSION);
+    const etcd = connectWide(etcdUrl, SESSION);
     sessions.add(session);
     etcd.on('error', ignoreError).on('close', () => session.destroy());
     session.on('error', ignoreError).on('close', () => {
