@@ -32,6 +32,12 @@ function causeOf(status: number, text: string): Cause {
   return status === 410 ? 'expired' : '';
 }
 
+/** As client-go does. The server lets a request queue for a quarter of it. */
+export function withTimeout(url: string, { timeout }: Pick<ApiRequest, 'timeout'>): string {
+  if (timeout === 0) return url;
+  return `${url}${url.includes('?') ? '&' : '?'}timeout=${Math.ceil(timeout / MILLISECOND)}ms`;
+}
+
 export class Wire {
   /** By caller. */
   readonly holdings = new Map<number, Holding>();
@@ -53,7 +59,7 @@ export class Wire {
     const { url, ...options } = this.callOf(request, object);
     const timeoutMs = request.timeout / MILLISECOND || NO_TIMEOUT_MS;
     void client
-      .request(url, { ...options, timeoutMs, signal: hangUp.signal })
+      .request(withTimeout(url, request), { ...options, timeoutMs, signal: hangUp.signal })
       .then((answer) =>
         deliver(() => this.replyOf(request, answer, () => this.read(request, object, answer))),
       );
