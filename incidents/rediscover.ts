@@ -34,7 +34,7 @@ export async function rediscover(
   const counterexample = await firstCounterexample(witness, property, seed);
   if (counterexample === undefined) return undefined;
 
-  const { run, commands, scenario, story } = counterexample;
+  const { run = 0, commands, scenario, story } = counterexample;
   const twin = await twinOf(incident);
   const mended = twin && replay({ ...scenario, cluster: twin }, { properties: [property], narrate: false });
   const figures = {
