@@ -7,7 +7,7 @@ const SPIKE_ONLY = ['--property', 'bounded-etcd-load', '--exhaustive', '2'];
 
 async function check(cluster, ...args: string[]) {
   const inFolder = scratchFolder({ 'cluster.json': cluster });
-  const common = [inFolder('cluster.json'), '--workers', '1', '--output-dir', inFolder('out')];
+  const common = [inFolder('cluster.json'), '--workers', '1', '--no-advice', '--output-dir', inFolder('out')];
   return { inFolder, ...(await runCli('check', ...common, ...args)) };
 }
 

@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import { SECOND } from '../../model/kernel/units.ts';
 import type { ApiRequest } from '../../model/protocol.ts';
+import type { Setup } from '../../model/setup.ts';
 import { labSetup, ModelLab } from './model-lab.ts';
 
 /** A request with no headers after this long is recorded as blocked. */
@@ -28,6 +29,9 @@ export interface CacheServer {
   readonly featureGates: Readonly<Record<string, boolean>>;
 }
 
+/** Thousands of rows were recorded on a few dozen servers. */
+const setups = new Map<string, Setup>();
+
 export function cacheLab(
   { kubernetes, etcdCapable, featureGates }: CacheServer,
   pods: object,
@@ -48,7 +52,10 @@ export function cacheLab(
       events: { objects: 0, createsPerSecond: 0, namespaces: 1 },
     },
   };
-  return new ModelLab(labSetup(cluster));
+  const key = JSON.stringify(cluster);
+  const setup = setups.get(key) ?? labSetup(cluster);
+  setups.set(key, setup);
+  return new ModelLab(setup);
 }
 
 export interface WatchSoFar {
