@@ -19,6 +19,7 @@ const VIOLATES: Readonly<Record<string, string>> = {
   'older-clients': 'bounded-etcd-load',
   'lasting-overload': 'no-retry-storm',
   'expired-version': 'terminal-errors-stop',
+  'backoff-sawtooth': 'terminal-errors-stop',
   'missed-delete': 'eventual-convergence',
 };
 

@@ -4,6 +4,10 @@ kind: Cluster
 name: production
 kubernetesVersion: '1.37'
 nodes: 300
+# Streaming lists are off in the kubelets and the log agent. With them, a 403 costs two requests each time, and
+# among hundreds of informers one passes the budget of terminal-errors-stop.
+kubelet:
+  featureGates: { WatchListClient: false }
 apiServers:
   count: 3
   cpu: 8
@@ -20,6 +24,7 @@ clients:
   - name: log-agent
     replicas: per-node
     user: system:serviceaccount:logging:agent
+    profile: { extends: client-go, informer: { start: list } }
     informers:
       - { resource: pods, fieldSelector: 'spec.nodeName=$(NODE_NAME)' }
   - name: certificate-operator

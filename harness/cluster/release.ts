@@ -39,7 +39,8 @@ export function releasesOf(cluster: Cluster): { release: Release; kubeletRelease
   const release = parseRelease(cluster.kubernetesVersion);
   const kubeletRelease = parseRelease(cluster.kubelet?.version ?? cluster.kubernetesVersion);
   if (!release || !kubeletRelease) throw refusal(cluster, releaseFaults(cluster));
-  return { release, kubeletRelease };
+  const clientWatchList = cluster.kubelet?.featureGates?.WatchListClient ?? kubeletRelease.clientWatchList;
+  return { release, kubeletRelease: { ...kubeletRelease, clientWatchList } };
 }
 
 /** For a release named on the command line or in a call. */

@@ -185,7 +185,13 @@ export const clusterSchema = z.strictObject({
   kubernetesVersion: release.describe('The release of the apiservers.'),
   nodes: optional(integer({ max: LIMITS.nodes }), 'Each runs a kubelet.'),
   kubelet: optional(
-    z.strictObject({ version: optional(release, "By default the cluster's release.") }),
+    z.strictObject({
+      version: optional(release, "By default the cluster's release."),
+      featureGates: optional(
+        z.strictObject({ WatchListClient: optional(boolean(), 'Informers start with a streaming list.') }),
+        'As in a KubeletConfiguration.',
+      ),
+    }),
     'The kubelets.',
   ),
   apiServers: optional(apiServers, 'The apiservers, behind a balancer that follows readiness.'),

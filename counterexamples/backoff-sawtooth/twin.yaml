@@ -1,0 +1,48 @@
+apiVersion: stampede/v1
+kind: Cluster
+name: production
+kubernetesVersion: '1.37'
+nodes: 300
+# Streaming lists are off in the kubelets and the log agent. With them, a 403 costs two requests each time, and
+# among hundreds of informers one passes the budget of terminal-errors-stop.
+kubelet:
+  featureGates: { WatchListClient: false }
+apiServers:
+  count: 3
+  cpu: 8
+  memory: 32Gi
+etcd:
+  version: '3.6.5'
+  flags:
+    quota-backend-bytes: 8589934592
+resources:
+  pods: { objects: 9000, objectSize: 8Ki, writesPerSecond: 5 }
+  events: { objectSize: 1Ki, createsPerSecond: 5 }
+  certificates.pki.example.com: { objects: 3000, objectSize: 3Ki, writesPerSecond: 0.5 }
+clients:
+  - name: log-agent
+    replicas: per-node
+    user: system:serviceaccount:logging:agent
+    profile: { extends: client-go, informer: { start: list } }
+    informers:
+      - { resource: pods, fieldSelector: 'spec.nodeName=$(NODE_NAME)' }
+  - name: certificate-operator
+    replicas: 2
+    user: system:serviceaccount:pki:operator
+    leaderElection: true
+    qps: 20
+    burst: 30
+    informers:
+      - { resource: certificates.pki.example.com, reconcile: { verb: patch, subresource: status } }
+  - name: ci
+    replicas: 20
+    user: system:serviceaccount:ci-$(INDEX):runner
+    polls:
+      - { resource: pods, namespace: ci-$(INDEX), interval: 15s }
+    writes:
+      - { resource: pods, namespace: ci-$(INDEX), verb: update, interval: 1m }
+  - name: admin
+    user: kubernetes-super-admin
+    groups: [system:masters]
+    polls:
+      - { resource: nodes, interval: 30s }
