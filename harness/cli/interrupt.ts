@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { warn } from './stderr.ts';
 
 const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
@@ -5,6 +6,8 @@ const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 /** Runs `work` with a signal that Ctrl-C aborts, so that it can keep what it has. A second Ctrl-C kills. */
 export async function interruptibly<Value>(work: (signal: AbortSignal) => Promise<Value>): Promise<Value> {
   const controller = new AbortController();
+  // Every replay and search under it listens, and advice makes dozens.
+  setMaxListeners(0, controller.signal);
   const abort = (): void => {
     // A terminal signals the whole process group and npm passes the signal on, so one press comes twice.
     if (controller.signal.aborted) return;
