@@ -211,10 +211,13 @@ export class Subject {
     return () => calls.slice(mark);
   }
 
-  /** The server's periodic check of its cache reads pages of the same size, but at a given revision. */
+  /**
+   * Two other reads have pages of the same size: the server's periodic check of its cache, at a given
+   * revision, and the deletion of a collection, in one namespace.
+   */
   private latestFill(): EtcdCall | undefined {
     return this.lab.etcd.tap.calls.findLast(
-      ({ reads, key, revision }) => reads === 'fill' && revision === 0 && key.startsWith(this.prefix),
+      ({ reads, key, revision }) => reads === 'fill' && revision === 0 && key === this.prefix,
     );
   }
 
