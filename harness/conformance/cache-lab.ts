@@ -13,6 +13,7 @@ export const FUTURE_VERSION = 1_000_000_000;
 export const serverFields = {
   etcdCapable: z.boolean().default(true),
   featureGates: z.record(z.string(), z.boolean()).default({}),
+  compactor: z.boolean().default(true),
 };
 
 export const matchField = z
@@ -27,25 +28,31 @@ export interface CacheServer {
   readonly kubernetes: string;
   readonly etcdCapable: boolean;
   readonly featureGates: Readonly<Record<string, boolean>>;
+  /** False for `--etcd-compaction-interval=0`. */
+  readonly compactor?: boolean;
+}
+
+/** A compactor's first round is too far off to disturb a row. */
+export function serverFlags({
+  featureGates,
+  compactor = true,
+}: Omit<CacheServer, 'kubernetes'>): Record<string, string> {
+  const gates = Object.entries(featureGates).map(([name, on]) => `${name}=${on}`);
+  return {
+    'etcd-compaction-interval': compactor ? '8760h' : '0',
+    ...(gates.length > 0 && { 'feature-gates': gates.join(',') }),
+  };
 }
 
 /** Thousands of rows were recorded on a few dozen servers. */
 const setups = new Map<string, Setup>();
 
-export function cacheLab(
-  { kubernetes, etcdCapable, featureGates }: CacheServer,
-  pods: object,
-  nodes = 1,
-): ModelLab {
-  const gates = Object.entries(featureGates).map(([name, on]) => `${name}=${on}`);
-  const flags = {
-    'etcd-compaction-interval': '0',
-    ...(gates.length > 0 && { 'feature-gates': gates.join(',') }),
-  };
+export function cacheLab(server: CacheServer, pods: object, nodes = 1): ModelLab {
+  const { kubernetes, etcdCapable } = server;
   const cluster = {
     kubernetesVersion: kubernetes,
     nodes,
-    apiServers: { flags },
+    apiServers: { flags: serverFlags(server) },
     etcd: { version: etcdCapable ? '3.4.33' : '3.4.23', members: 1 },
     resources: {
       pods: { objectSize: 1024, writesPerSecond: 0, ...pods },

@@ -55,7 +55,9 @@ export function publishCompaction(store: Store, now: Micros): void {
 
 /** Runs the rounds that are due, and says whether there were any. */
 export function runCompactors(store: Store, now: Micros, apiserverCanWrite: boolean): boolean {
-  if (now >= store.publishedAt + NOTICE_DELAY) store.noticed = store.published;
+  // The caches hear of compactions through the apiserver's compactor, whoever made them.
+  if (now >= store.publishedAt + NOTICE_DELAY && store.compactors.some(({ by }) => by === 'apiserver'))
+    store.noticed = store.published;
   let ran = false;
   for (const compactor of store.compactors) {
     if (now < compactor.dueAt) continue;

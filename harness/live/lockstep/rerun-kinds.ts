@@ -33,10 +33,11 @@ interface Kind<Input> {
   open(lab: Lab, input: Input): Stage<Input> | Promise<Stage<Input>>;
 }
 
-const USUAL_SERVER = { etcdCapable: true, featureGates: {} };
-const serverOf = ({ etcdCapable, featureGates }: ServerSettings): ServerSettings => ({
+const USUAL_SERVER = { etcdCapable: true, featureGates: {}, compactor: true };
+const serverOf = ({ etcdCapable, featureGates, compactor }: ServerSettings): ServerSettings => ({
   etcdCapable,
   featureGates,
+  compactor,
 });
 const anyFields = z.looseObject({});
 const writtenFlags = z.object({ flags: z.record(z.string(), z.coerce.string()).optional() });

@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import path from 'node:path';
 import { parseRelease, RELEASE_NAMES } from '../../../model/versions.ts';
-import type { CacheServer } from '../../conformance/cache-lab.ts';
+import { serverFlags, type CacheServer } from '../../conformance/cache-lab.ts';
 import type { PlacedRow } from '../../conformance/recordings.ts';
 import type { Row } from '../../conformance/row.ts';
 import { checkRow, summarize, type RowOutcome, type Verification } from '../../conformance/verify.ts';
@@ -50,16 +50,9 @@ export class Session {
     this.options = options;
   }
 
-  withServer(
-    { etcdCapable, featureGates, flags }: ServerSettings,
-    use: (lab: Lab) => Promise<void>,
-  ): Promise<void> {
-    const gates = Object.entries(featureGates).map(([name, on]) => `${name}=${on}`);
-    const apiServerFlags = {
-      ...flags,
-      'etcd-compaction-interval': '0',
-      ...(gates.length > 0 && { 'feature-gates': gates.join(',') }),
-    };
+  withServer(server: ServerSettings, use: (lab: Lab) => Promise<void>): Promise<void> {
+    const { etcdCapable } = server;
+    const apiServerFlags = { ...server.flags, ...serverFlags(server) };
     return withLab({ assets: this.options.assets, etcdCapable, apiServerFlags }, (lab) => {
       for (const note of lab.notes) this.notes.add(note);
       this.kubernetes = lab.kubernetesVersion;
