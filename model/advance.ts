@@ -52,6 +52,7 @@ function fire(world: World, timer: Timer<TimerKind>): void {
     case 'server-exits':
     case 'server-starts':
     case 'server-listens':
+    case 'own-lease-due':
     case 'out-of-memory':
       return onServerTimer(world, kind, id, token);
     case 'seats-released':

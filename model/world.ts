@@ -70,7 +70,7 @@ export type CacheTimerKind =
 
 /** Its `id` is the server, and its `token` the server's `epoch`. */
 export type ServerTimerKind =
-  'server-drains' | 'server-exits' | 'server-starts' | 'server-listens' | 'out-of-memory';
+  'server-drains' | 'server-exits' | 'server-starts' | 'server-listens' | 'own-lease-due' | 'out-of-memory';
 
 export type ControlPlaneTimerKind =
   | ExchangeTimerKind

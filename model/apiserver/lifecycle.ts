@@ -15,6 +15,7 @@ import { endStream } from './streams.ts';
 /** What a graceful stop leaves for requests in flight. */
 const DRAIN_TIME = SECOND;
 const FILLS_BEGIN_AFTER = MILLISECOND;
+const OWN_LEASE_AFTER = 2 * FILLS_BEGIN_AFTER;
 const OWN_LEASE_BYTES = 512;
 const DIAL_TIMEOUT = 20 * SECOND;
 const FIRST_CRASH_BACKOFF = 10 * SECOND;
@@ -132,8 +133,7 @@ export function listen(world: World, server: Server): void {
   server.starts++;
   server.nextStart.extraFill = 0;
   reportServer(world, server, 'up');
-  // It writes its own lease, so its caches fill at a revision that no client has seen.
-  takeRevision(world.stores[0], OWN_LEASE_BYTES, OWN_LEASE_BYTES);
+  after(world, OWN_LEASE_AFTER, 'own-lease-due', server.index, server.epoch);
   measureMemory(world, server);
   server.caches.forEach((cache, resource) => {
     if (cache === null) return;
@@ -141,4 +141,9 @@ export function listen(world: World, server: Server): void {
       world.now + (promptFills.includes(world.setup.resources[resource].name) ? 0 : extraFill);
     after(world, FILLS_BEGIN_AFTER, 'fill-due', cacheId(world, server, resource), token);
   });
+}
+
+/** Its first write comes after its fills have read, so on a quiet etcd a watch can resume across a restart. */
+export function writeOwnLease(world: World): void {
+  takeRevision(world.stores[0], OWN_LEASE_BYTES, OWN_LEASE_BYTES);
 }

@@ -5,7 +5,7 @@ import { arrive, DEAD_CONNECTION_NOTICED, onDeadline } from './connections.ts';
 import { liveExchange, selectionOf } from './exchange.ts';
 import { catchUp, takeProgress } from './feed.ts';
 import { beginFill, closeWatchers, completeFill, decodeFill } from './fill.ts';
-import { crash, drain, listen, start, stop } from './lifecycle.ts';
+import { crash, drain, listen, start, stop, writeOwnLease } from './lifecycle.ts';
 import { timeOutInQueue } from './seats.ts';
 import { serve } from './serve.ts';
 import { storeOf } from './storage.ts';
@@ -96,6 +96,8 @@ export function onServerTimer(world: World, kind: ServerTimerKind, index: number
       return start(world, server);
     case 'server-listens':
       return listen(world, server);
+    case 'own-lease-due':
+      return writeOwnLease(world);
     case 'out-of-memory':
       return crash(world, server, 'out-of-memory');
     default:
