@@ -18,14 +18,16 @@ export interface ObjectsRead {
   readonly objects: FoundObject[];
   /** Those that the server rewrites or deletes, which are not among `objects`. */
   readonly keptUpToDate: InputDocument[];
-  /** Of objects that could not be read. */
+  /** Those that could not be read. */
+  readonly unread: InputDocument[];
+  /** Why they could not. */
   readonly invalid: Problem[];
   /** What a server refuses, although its meaning is plain. */
   readonly refused: Problem[];
   readonly doubts: Problem[];
 }
 
-export function labelOf(document: InputDocument): string {
+function labelOf(document: InputDocument): string {
   return `${textAt(document, 'kind') || 'object'} ${quote(textAt(document, 'metadata.name'))}`;
 }
 
@@ -36,11 +38,20 @@ export function problemAt(document: InputDocument, field: string, message: strin
 }
 
 export function readObjects(documents: readonly InputDocument[], release: Release): ObjectsRead {
-  const read: ObjectsRead = { objects: [], keptUpToDate: [], invalid: [], refused: [], doubts: [] };
+  const read: ObjectsRead = {
+    objects: [],
+    keptUpToDate: [],
+    unread: [],
+    invalid: [],
+    refused: [],
+    doubts: [],
+  };
   const byName = new Map<string, FoundObject>();
   for (const document of documents) {
     const isExtension = ['APIService', 'CustomResourceDefinition'].includes(textAt(document, 'kind'));
+    const errorsBefore = read.invalid.length;
     const manifest = (isExtension ? readExtension : readFlowControl)(document, release, read);
+    if (read.invalid.length > errorsBefore) read.unread.push(document);
     if (manifest === undefined) continue;
     const key = `${manifest.kind}/${manifest.metadata.name}`;
     const earlier = byName.get(key);

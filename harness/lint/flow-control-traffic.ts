@@ -146,12 +146,22 @@ function exemptCrowds({ config }: FlowControlInput): FlowControlWarning[] {
   return [...warnings.values()];
 }
 
-function leasesInBusyLevels({ config, schemas, leaseHolders }: FlowControlInput): FlowControlWarning[] {
+function leasesInBusyLevels({
+  config,
+  schemas,
+  leaseHolders,
+  unread,
+}: FlowControlInput): FlowControlWarning[] {
   const risk = (level: string): string =>
     `${level}, where other clients' lists can delay a renewal until leadership is lost`;
+  // A schema that has an error, or whose level has one, may be the very mend that the warning asks for.
+  const mayBeMended =
+    unread !== undefined &&
+    (unread.levelsOfSchemas.length > 0 ||
+      schemas.some(({ spec }) => unread.levels.includes(spec.priorityLevelConfiguration.name)));
   const ofClients = leaseHolders.flatMap(({ client, user, groups, namespace }): FlowControlWarning[] => {
     const { schema, level } = route(config, renewal(user, namespace, groups));
-    if (!BUSY_LEVELS.includes(level.name)) return [];
+    if (mayBeMended || !BUSY_LEVELS.includes(level.name)) return [];
     const precedence = config.schemas.find(({ object }) => object.metadata.name === schema)?.object.spec
       .matchingPrecedence;
     const mend = `add a FlowSchema with a matchingPrecedence below ${precedence} that sends get, create and update of leases by ${quote(user)} to leader-election`;

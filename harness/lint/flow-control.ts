@@ -19,6 +19,11 @@ export interface FlowControlInput {
   /** Those objects over the release's defaults. */
   readonly config: FlowControlConfig;
   readonly leaseHolders: readonly LeaseHolder[];
+  /**
+   * The levels that objects with errors define and name; '' where not even that can be read.
+   * What only follows from such an error gets no warning of its own.
+   */
+  readonly unread?: { readonly levels: readonly string[]; readonly levelsOfSchemas: readonly string[] };
 }
 
 export interface FlowControlWarning {
@@ -44,11 +49,7 @@ export function flowControlWarnings(input: FlowControlInput): FlowControlWarning
   }
   return [
     ...schemas.flatMap((schema) =>
-      about(schema, [
-        ...schemaFlaws(schema, config),
-        ...deadValues(schema),
-        ...shadowedRules(schema, config),
-      ]),
+      about(schema, [...schemaFlaws(schema, input), ...deadValues(schema), ...shadowedRules(schema, config)]),
     ),
     ...levels.flatMap((object) =>
       about(
@@ -69,10 +70,17 @@ function apartFrom<Kind extends FlowSchema | PriorityLevel>(
   return objects.filter((object) => !defaults.some((known) => isDeepStrictEqual(known, object)));
 }
 
-function* schemaFlaws({ spec }: FlowSchema, { levels }: FlowControlConfig): Generator<FieldError> {
+function mayInclude(names: readonly string[] = [], name: string): boolean {
+  return names.includes(name) || names.includes('');
+}
+
+function* schemaFlaws(
+  { spec }: FlowSchema,
+  { config: { levels }, unread }: FlowControlInput,
+): Generator<FieldError> {
   const { name } = spec.priorityLevelConfiguration;
   const level = levels.find((known) => known.name === name);
-  if (!level) {
+  if (!level && !mayInclude(unread?.levels, name)) {
     const choices = suggestion(
       name,
       levels.map((known) => known.name),
@@ -103,14 +111,14 @@ function* schemaFlaws({ spec }: FlowSchema, { levels }: FlowControlConfig): Gene
 function* levelFlaws(
   level: LevelConfig,
   index: number,
-  { config, release }: FlowControlInput,
+  { config, release, unread }: FlowControlInput,
 ): Generator<FieldError> {
   if (level.type === 'exempt') return;
   const { nominal, lower, upper, queues, handSize } = level;
   const users = config.schemas.filter((schema) => schema.level === index).map(({ object }) => object);
   const sharesField = 'spec.limited.nominalConcurrencyShares';
   const queuingField = 'spec.limited.limitResponse.queuing';
-  if (users.length === 0) {
+  if (users.length === 0 && !mayInclude(unread?.levelsOfSchemas, level.name)) {
     yield {
       field: 'metadata.name',
       message: `no FlowSchema names this level, so its ${count(nominal, 'nominal seat')} serve nobody; add a schema for it, or remove it`,

@@ -95,6 +95,47 @@ test('a schema for heartbeats with no scope is refused, and its mended form is w
   );
 });
 
+describe('an invalid object', () => {
+  const scope = { clusterScope: true, namespaces: ['*'] };
+  const schema = (name: string, level: string, within: object = scope) =>
+    heartbeats(within, name).replace('name: system\n', `name: ${level}\n`);
+  const level = (name: string, nominalConcurrencyShares = 10) =>
+    stringify({
+      apiVersion: 'flowcontrol.apiserver.k8s.io/v1',
+      kind: 'PriorityLevelConfiguration',
+      metadata: { name },
+      spec: { type: 'Limited', limited: { nominalConcurrencyShares, limitResponse: { type: 'Reject' } } },
+    });
+
+  test.each([
+    ['schema', schema('broken', 'system', {})],
+    ['level', level('broken', -1)],
+    [
+      'CRD',
+      'apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: { name: broken }',
+    ],
+  ])('hides no warning about the others: a %s', async (_, broken) => {
+    const others = { moving: heartbeats(scope), stray: schema('stray', 'absent'), unused: level('unused') };
+    const warnings = await findings(others);
+    expect(warnings).toEqual([
+      expect.stringMatching(/^moving:\d+ warning .*out of node-high/),
+      expect.stringMatching(/^stray:\d+ warning .*"absent" does not exist/),
+      expect.stringMatching(/^unused:\d+ warning .*no FlowSchema names this level/),
+    ]);
+    expect(await findings({ broken, ...others })).toEqual([
+      expect.stringMatching(/^broken:\d+ error /),
+      ...warnings,
+    ]);
+  });
+
+  test.each([
+    ['a level unused', { broken: schema('s', 'own', {}), sound: level('own') }],
+    ['a level missing', { broken: level('own', -1), sound: schema('s', 'own') }],
+  ])('does not make %s', async (_, files) => {
+    expect(await findings(files)).toEqual([expect.stringMatching(/^broken:\d+ error /)]);
+  });
+});
+
 test("a cluster file's findings are on the lines of the file that has them, each once", async () => {
   const cluster =
     'kubernetesVersion: 1.30\nnodez: 5\nmanifests: [schema.yaml]\netcd:\n  flags:\n    - --quota-backend-bytes=8Gi\nclients:\n  - name: operator\n    user: system:serviceaccount:iot:operator\n    leaderElection: true\n';

@@ -71,7 +71,7 @@ function lintSubject({ survey, clients, problems }: ClusterFileParts, given?: st
     );
   }
 
-  const { objects, keptUpToDate, invalid, refused, doubts } = readObjects(survey.objects, release);
+  const { objects, keptUpToDate, unread, invalid, refused, doubts } = readObjects(survey.objects, release);
   const errors = [
     ...invalid,
     ...refused,
@@ -87,7 +87,7 @@ function lintSubject({ survey, clients, problems }: ClusterFileParts, given?: st
       clients,
       release,
       flags: flags.server.merged,
-      complete: invalid.length === 0,
+      unread,
     }),
   ];
   // What stops a cluster file from loading has been said once already.

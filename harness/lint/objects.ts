@@ -2,23 +2,25 @@
 import { flowControlConfig } from '../../model/apf/config.ts';
 import type { Release } from '../../model/versions.ts';
 import { settingsOf } from '../cluster/flags/apiserver.ts';
+import { textAt } from '../import/fields.ts';
 import { problemAt, type FoundObject } from '../import/objects.ts';
 import { valuesOf, type FlagMap } from '../import/settle-flags.ts';
 import type { Problem } from '../input-error.ts';
 import { quote } from '../input/suggest.ts';
+import type { InputDocument } from '../input/yaml.ts';
 import type { PlacedClient } from './cluster-file.ts';
-import { flowControlWarnings } from './flow-control.ts';
+import { flowControlWarnings, type FlowControlInput } from './flow-control.ts';
 
 interface Surroundings {
   readonly objects: readonly FoundObject[];
   readonly clients: readonly PlacedClient[];
   readonly release: Release;
   readonly flags: FlagMap;
-  /** Whether every object could be read. */
-  readonly complete: boolean;
+  /** The objects that have errors. */
+  readonly unread: readonly InputDocument[];
 }
 
-export function riskyFlowControl({ objects, clients, release, flags, complete }: Surroundings): Problem[] {
+export function riskyFlowControl({ objects, clients, release, flags, unread }: Surroundings): Problem[] {
   const schemas = objects.flatMap(({ manifest }) => (manifest.kind === 'FlowSchema' ? manifest : []));
   const levels = objects.flatMap(({ manifest }) =>
     manifest.kind === 'PriorityLevelConfiguration' ? manifest : [],
@@ -43,23 +45,25 @@ export function riskyFlowControl({ objects, clients, release, flags, complete }:
       };
     });
 
-  return flowControlWarnings({ release, schemas, levels, config, leaseHolders }).flatMap(
-    ({ kind, name, field = '', message }) => {
-      // A level that seems to be missing or unused may be in an object that has an error.
-      if (!complete && (kind !== 'FlowSchema' || field === 'spec.priorityLevelConfiguration.name')) return [];
-      const object = objects.find(
-        ({ manifest }) => manifest.kind === kind && manifest.metadata.name === name,
-      );
-      if (object) return problemAt(object.document, field, message);
-      const owner =
-        kind === 'client'
-          ? clients.find(({ client }) => client.name === name)?.document.locate([field])
-          : undefined;
-      // A default object has no line. What changed it is among the user's objects or flags.
-      const place = owner ?? objects.at(0)?.document.locate() ?? [...flags.values()].at(0)?.place;
-      return place
-        ? { file: place.file, line: place.line, message: `${kind} ${quote(name)}: ${message}` }
-        : [];
-    },
-  );
+  const input = { release, schemas, levels, config, leaseHolders, unread: outlineOf(unread) };
+  return flowControlWarnings(input).flatMap(({ kind, name, field = '', message }) => {
+    const object = objects.find(({ manifest }) => manifest.kind === kind && manifest.metadata.name === name);
+    if (object) return problemAt(object.document, field, message);
+    const owner =
+      kind === 'client'
+        ? clients.find(({ client }) => client.name === name)?.document.locate([field])
+        : undefined;
+    // A default object has no line. What changed it is among the user's objects or flags.
+    const place = owner ?? objects.at(0)?.document.locate() ?? [...flags.values()].at(0)?.place;
+    return place ? { file: place.file, line: place.line, message: `${kind} ${quote(name)}: ${message}` } : [];
+  });
+}
+
+function outlineOf(unread: readonly InputDocument[]): FlowControlInput['unread'] {
+  const texts = (kind: string, field: string): string[] =>
+    unread.filter((document) => textAt(document, 'kind') === kind).map((document) => textAt(document, field));
+  return {
+    levels: texts('PriorityLevelConfiguration', 'metadata.name'),
+    levelsOfSchemas: texts('FlowSchema', 'spec.priorityLevelConfiguration.name'),
+  };
 }
