@@ -48,6 +48,20 @@ test('the exit status is that of the merged result, under what the saved runs de
   expect(await statusOf(at('strict'), '--property', 'a')).toBe(0);
 });
 
+test('a result counts once, however often it is given and wherever it was saved', async () => {
+  const at = scratchFolder({ saved: resultOf([violated('a')]) });
+  await runCli('report', at('saved'), '--strict', '--output-dir', at('copy'));
+  const inputs = [at('saved'), at('saved'), at('copy')];
+  const { stdout } = await runCli('report', ...inputs, '-o', 'json', '--output-dir', at('out'));
+  expect(JSON.parse(stdout)).toMatchObject({
+    command: 'check',
+    complete: true,
+    notes: ['Given more than once, and counted once.'],
+    stats: { runs: 20 },
+    verdicts: [{ status: 'violated', exercised: 10 }],
+  });
+});
+
 test('a merged result does not replace one of its inputs', async () => {
   const at = scratchFolder({ 'result.json': resultOf([held('a')]) });
   const before = readFileSync(at('result.json'), 'utf8');

@@ -93,6 +93,19 @@ describe('of several shards', () => {
     ]);
   });
 
+  test.each([{ cluster: 'edited' }, { cluster: 'c', exhaustive: 2 }])(
+    'one of %j does not fill a gap',
+    (other) => {
+      const [one, two] = [1, 2].map((index) => shard(index, undefined, { search: { cluster: 'c' } }));
+      expect(mergeResults([one, two, shard(3, undefined, { search: other })]).complete).toBe(false);
+    },
+  );
+
+  test('a second try does not hide what an interrupted one found', () => {
+    const interrupted = shard(2, [violated('a')], { complete: false });
+    expect(mergeResults([shard(1), shard(2), interrupted, shard(3)]).verdicts[0].status).toBe('violated');
+  });
+
   test('the baselines merge too', () => {
     const baseline = (index: number) =>
       shard(index, [index === 2 ? violated('a') : held('a')], { kubernetesVersion: '1.30' });
@@ -119,4 +132,55 @@ test('releases become parts, and a violation in one is a violation of the whole'
   expect(merged.verdicts.map(({ status }) => status)).toEqual(['violated', 'held']);
   expect(merged.parts?.map(({ stats }) => stats.runs)).toEqual([20, 60]);
   expect(mergeResults([merged])).toEqual(merged);
+});
+
+describe('no run counts twice', () => {
+  const searched = (
+    runs: number,
+    fields: Partial<Result> = {},
+    verdicts = [held('a', { exercised: runs })],
+  ) =>
+    resultOf(verdicts, {
+      search: { cluster: 'c' },
+      stats: { runs, events: 10 * runs, simulatedSeconds: runs, wallSeconds: 1 },
+      ...fields,
+    });
+  const shards = (count: number) =>
+    Array.from({ length: count }, (_, at) => searched(60 / count, { shard: { index: at + 1, count } }));
+  const replayed = (runs: number, property: string) =>
+    searched(runs, { command: 'replay', search: undefined }, [held(property, { exercised: runs })]);
+  const releases = mergeResults([searched(20), searched(40, { kubernetesVersion: '1.30' })]);
+
+  test.each<[string, Result[]]>([
+    ['a result and its copy', [searched(60), searched(60)]],
+    ['a search and a longer one', [searched(20), searched(60)]],
+    ['a search and its shards', [searched(60), ...shards(3)]],
+    ['a search and one of its shards', [shards(3)[0], searched(60)]],
+    ['two ways to shard a search', [...shards(2), ...shards(3)]],
+    ['a search for other properties', [searched(60), searched(60, {}, [held('b')])]],
+    ['a search with a baseline', [searched(60), searched(60, { baseline: searched(60, { name: 'old' }) })]],
+    ['a result that names no cluster', [searched(20, { search: undefined }), searched(60)]],
+    ['a merged report and its part', [releases, searched(20)]],
+    ['a replay for other properties', [replayed(60, 'a'), replayed(60, 'b')]],
+  ])('in %s', (_, results) => {
+    const merged = mergeResults(results);
+    expect([merged.stats.runs, merged.stats.events, merged.verdicts[0].exercised]).toEqual([60, 600, 60]);
+    expect(merged.notes).toContainEqual(expect.stringMatching(/counted once|runs in common/));
+    expect(mergeResults([merged])).toEqual(merged);
+  });
+
+  test.each<Partial<Result>>([
+    { seed: 8 },
+    { search: { cluster: 'namesake' } },
+    { search: { cluster: 'c', exhaustive: 1 } },
+  ])('but those of a search with %j add up', (other) => {
+    const { stats, verdicts, notes } = mergeResults([searched(20), searched(20, other)]);
+    expect([stats.runs, verdicts[0].exercised, notes]).toEqual([40, 40, undefined]);
+  });
+
+  test('and a violation in the smaller of two searches stands', () => {
+    expect(mergeResults([searched(60), searched(20, {}, [violated('a')])]).verdicts[0].status).toBe(
+      'violated',
+    );
+  });
 });

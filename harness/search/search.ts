@@ -1,6 +1,7 @@
 import { PROPERTIES } from '../../properties/catalog.ts';
 import type { Property } from '../../properties/property.ts';
 import type { Cluster } from '../cluster/cluster.ts';
+import { digestOf } from '../digest.ts';
 import type { Result } from '../result.ts';
 import { count } from '../story/words.ts';
 import { DEFAULT_RUNS, DEFAULT_SEED, SHRINK_EVENTS } from './defaults.ts';
@@ -112,6 +113,11 @@ export async function search(cluster: Cluster, options: SearchOptions = {}): Pro
     ...(notes.length > 0 && { notes }),
     verdicts: conclusions.map(({ verdict }) => verdict),
     stats: ledger.stats(),
+    search: {
+      // What a cluster file accepts changes no run.
+      cluster: digestOf({ ...cluster, accepted: undefined }),
+      ...(options.exhaustive !== undefined && { exhaustive: options.exhaustive }),
+    },
     ...(options.shard && { shard }),
   };
 }

@@ -1,0 +1,86 @@
+/** Joins shards into the search that they were cut from. */
+import type { Result, Verdict } from '../result.ts';
+import { count, listed } from '../story/words.ts';
+import { groupBy, joinVerdicts, notesOf, sumOf, verdictsOf } from './merge-totals.ts';
+import { violationsOf } from './wording.ts';
+
+/** All that shards of one search have in common. */
+export function searchOf(result: Result): string {
+  const { search, shard, verdicts, baseline } = result;
+  return JSON.stringify([
+    headingOf(result),
+    search?.cluster,
+    search?.exhaustive,
+    shard?.count,
+    verdicts.map(({ property }) => property),
+    baseline && searchOf(baseline),
+  ]);
+}
+
+/** Results that differ in this have no run in common. */
+export function headingOf({
+  command,
+  name,
+  kubernetesVersion,
+  seed,
+  stampedeVersion,
+  assumed,
+}: Result): string {
+  return JSON.stringify([command, name, kubernetesVersion, seed, stampedeVersion, assumed]);
+}
+
+export function joinShards(given: readonly Result[]): Result {
+  const { shard, ...first } = given[0];
+  if (!shard) return given[0];
+  const indexOf = (result: Result): number => result.shard?.index ?? 0;
+  // Of a shard that was run twice, the try that found more counts, then a finished one, then the longer one.
+  const tries = groupBy(
+    given.toSorted(
+      (a, b) =>
+        indexOf(a) - indexOf(b) ||
+        violationsOf(b).length - violationsOf(a).length ||
+        Number(b.complete) - Number(a.complete) ||
+        b.stats.runs - a.stats.runs,
+    ),
+    (result) => String(indexOf(result)),
+  );
+  const shards = tries.map(([best]) => best);
+  const present = new Set(shards.map(indexOf));
+  const missing = Array.from({ length: shard.count }, (_, index) => index + 1).filter(
+    (index) => !present.has(index),
+  );
+  const repeated = tries.filter(({ length }) => length > 1).map(([best]) => indexOf(best));
+  const name = (indexes: number[]): string =>
+    listed(
+      indexes.map((index) => `${index}/${shard.count}`),
+      12,
+    );
+  const mishaps = [
+    ...(missing.length > 0
+      ? [`${count(missing.length, 'shard is', 'shards are')} missing: ${name(missing)}.`]
+      : []),
+    ...(repeated.length > 0 ? [`Given more than once, and counted once: shard ${name(repeated)}.`] : []),
+  ];
+  const notes = [
+    ...mishaps,
+    ...notesOf(
+      shards,
+      shards.map((result) => `Shard ${name([indexOf(result)])}`),
+    ),
+  ];
+  const baselines = given.flatMap(({ baseline }) => baseline ?? []);
+  return {
+    ...first,
+    complete: mishaps.length === 0 && shards.every(({ complete }) => complete),
+    notes: notes.length > 0 ? notes : undefined,
+    verdicts: verdictsOf(shards).map((verdicts) =>
+      joinVerdicts(verdicts.toSorted((a, b) => firstRun(a) - firstRun(b))),
+    ),
+    stats: sumOf(shards.map(({ stats }) => stats)),
+    baseline: baselines.length > 0 ? joinShards(baselines) : undefined,
+  };
+}
+
+function firstRun({ counterexample }: Verdict): number {
+  return counterexample?.run ?? Number.MAX_SAFE_INTEGER;
+}
