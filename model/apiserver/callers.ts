@@ -8,15 +8,23 @@ import { setupOf, type Server } from './server.ts';
 /** A write to a namespaced object has a namespace, even when its client looks at all of them. */
 const SOME_NAMESPACE = 'default';
 
-export interface CallerRecord {
+interface Classified {
+  verb: Verb | '';
+  upgraded: boolean;
+  /** Null bypasses flow control. */
+  flow: Flow | null;
+}
+
+/** It holds its latest classification itself, since the next request is mostly alike. */
+export interface CallerRecord extends Classified {
   readonly user: number;
   /** It stands for many senders, so its requests are spread over the servers. */
   readonly spread: boolean;
   readonly watchEventsPerSecond: number;
   /** The slot of its latest request. */
   slot: number;
-  /** Its flows by verb, before and after an upgrade. Null bypasses flow control. */
-  flows: { readonly verb: Verb; readonly upgraded: boolean; readonly flow: Flow | null }[];
+  /** Every classification so far: by verb, before and after an upgrade. */
+  classified: readonly Classified[];
 }
 
 export function userNumber(world: World, name: string): number {
@@ -37,13 +45,33 @@ function newRecord(world: World, caller: Caller): CallerRecord {
     spread: duty === 'workload' || duty === 'events' || duty === 'outsider',
     watchEventsPerSecond: client?.watchEventsPerSecond ?? 0,
     slot: NONE,
-    flows: [],
+    verb: '',
+    upgraded: false,
+    flow: null,
+    classified: [],
   };
 }
 
 export function flowFor(world: World, server: Server, { caller, verb }: ApiRequest): Flow | null {
-  const { flows } = recordOf(world, caller);
-  for (const known of flows) if (known.verb === verb && known.upgraded === server.upgraded) return known.flow;
+  const record = recordOf(world, caller);
+  if (record.verb !== verb || record.upgraded !== server.upgraded) {
+    record.verb = verb;
+    record.upgraded = server.upgraded;
+    record.flow = lookUp(world, server, caller, verb).flow;
+  }
+  return record.flow;
+}
+
+function lookUp(world: World, server: Server, caller: Caller, verb: Verb): Classified {
+  const record = recordOf(world, caller);
+  const { upgraded } = server;
+  for (const known of record.classified) if (known.verb === verb && known.upgraded === upgraded) return known;
+  const fresh = { verb, upgraded, flow: classify(world, server, caller, verb) };
+  record.classified = [...record.classified, fresh];
+  return fresh;
+}
+
+function classify(world: World, server: Server, caller: Caller, verb: Verb): Flow | null {
   const selection = world.catalog.selections[caller.selection];
   const resource = world.setup.resources[selection.resource];
   const namesOneObject = verb !== 'list' && verb !== 'watch';
@@ -56,7 +84,5 @@ export function flowFor(world: World, server: Server, { caller, verb }: ApiReque
     name: verb === 'create' ? '' : selection.name,
   };
   const user = { name: caller.user, groups: groupsOf(caller.user, caller.groups) };
-  const flow = flowOf(setupOf(world, server).flowControl, attributes, user);
-  flows.push({ verb, upgraded: server.upgraded, flow });
-  return flow;
+  return flowOf(setupOf(world, server).flowControl, attributes, user);
 }

@@ -54,14 +54,15 @@ export function waitForCache(world: World, server: Server, exchange: Exchange, c
 
 /** Wakes those that a ready cache can now serve. */
 export function wakeWaiting(world: World, cache: Cache): void {
-  if (cache.waiting.length === 0) return;
-  cache.waiting = cache.waiting.filter(({ slot, request }) => {
-    const exchange = liveExchange(world, slot, request);
-    if (exchange?.stage !== 'waiting-for-cache') return false;
-    const stillWaits = exchange.freshBy !== NEVER && exchange.needs > cache.revision;
-    if (!stillWaits) wake(world, exchange);
-    return stillWaits;
-  });
+  const { waiting } = cache;
+  if (waiting.length === 0) return;
+  cache.waiting = [];
+  for (const waiter of waiting) {
+    const exchange = liveExchange(world, waiter.slot, waiter.request);
+    if (exchange?.stage !== 'waiting-for-cache') continue;
+    if (exchange.freshBy !== NEVER && exchange.needs > cache.revision) cache.waiting.push(waiter);
+    else wake(world, exchange);
+  }
 }
 
 /** While anyone waits, etcd is asked how far the feed has come: a quiet one would never say. */

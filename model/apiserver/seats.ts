@@ -3,6 +3,7 @@ import type { Flow } from '../apf/classify.ts';
 import { admit, finish, release, retryAfter, waitLimit, withdraw, type Grant } from '../apf/limiter.ts';
 import { estimateWork, UNCOUNTED, widthOf, type Work } from '../apf/work.ts';
 import { interestedWatchers } from '../cache/watchers.ts';
+import { addToEntry } from '../kernel/table.ts';
 import type { SeatWait } from '../observations.ts';
 import { NONE, type ReplyFields } from '../protocol.ts';
 import { after, type World } from '../world.ts';
@@ -138,10 +139,8 @@ function placeAmongStarted({ limiter: { started } }: Server, { slot }: Exchange)
 
 function addDemand(server: Server, { user }: Exchange, flow: Flow, seats: number): number {
   const demand = server.demand[flow.level];
-  const before = demand.seatsByUser[user] ?? 0;
-  const now = before + seats;
-  demand.seatsByUser[user] = now;
-  if (before === 0) demand.activeUsers++;
+  const now = addToEntry(demand.seatsByUser, user, seats);
+  if (now === seats) demand.activeUsers++;
   if (now === 0) demand.activeUsers--;
   return now;
 }

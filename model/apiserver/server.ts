@@ -56,7 +56,7 @@ export interface ServerProcess {
 /** Who is using one level, as the server's debug endpoints would show it. */
 export interface Demand {
   /** Seats held or waited for, by user number. */
-  seatsByUser: Record<number, number>;
+  seatsByUser: number[];
   activeUsers: number;
   heldForCache: number;
   heldForBackend: number;
@@ -75,7 +75,7 @@ export function newProcess(
     processor: idleProcessor(own.cpu, 'server-cpu', index, token),
     limiter: createLimiter(own.flowControl, now),
     demand: own.flowControl.levels.map(() => ({
-      seatsByUser: {},
+      seatsByUser: [],
       activeUsers: 0,
       heldForCache: 0,
       heldForBackend: 0,

@@ -1,5 +1,5 @@
 /** Open watches: their events, their bookmarks, slow readers, and their end. */
-import { addWatcher, isOverrun, removeWatcher, type Watchers } from '../cache/watchers.ts';
+import { addWatcher, isOverrun, removeWatcher, slotsOf, type Watchers } from '../cache/watchers.ts';
 import { runShort } from '../kernel/processor.ts';
 import { MINUTE, SECOND, type Micros } from '../kernel/units.ts';
 import { NONE, type Cause, type Change, type WatchEnd } from '../protocol.ts';
@@ -71,8 +71,8 @@ function watchersOf(world: World, exchange: Exchange, stream: Stream): Watchers 
 export function dispatch(world: World, server: Server, watchers: Watchers, change: Change): void {
   let sent = 0;
   for (const selection of change.selections) {
-    const slots = watchers.bySelection[selection] as number[] | undefined;
-    if (slots === undefined) continue;
+    const slots = slotsOf(watchers, selection);
+    if (slots === null) continue;
     // Backwards, because a watch that is dropped gives its place to the last one.
     for (let place = slots.length - 1; place >= 0; place--) {
       const exchange = world.exchanges[slots[place]] as Exchange;

@@ -1,5 +1,4 @@
 /** Who answers a read: the whole routing table of the watch cache. */
-import { match } from 'ts-pattern';
 import { UNSET, type ApiRequest, type ReadVerb } from '../protocol.ts';
 import type { Behavior } from '../versions.ts';
 
@@ -98,17 +97,8 @@ function meantForCache(behavior: Behavior, read: Read, cache: CacheCondition): b
 }
 
 function routeWarmingList({ gates }: Behavior, { limit, filtered, resourceVersion }: Read): Route {
-  return match({
-    resilient: gates.ResilientWatchCacheInitialization,
-    plainPage: limit > 0 && !filtered,
-    namesVersion: resourceVersion > 0,
-  })
-    .returnType<Route>()
-    .with({ resilient: true, plainPage: true }, () => 'etcd')
-    .with({ resilient: true, plainPage: false }, () => 'throttled')
-    .with({ resilient: false, namesVersion: false }, () => 'etcd')
-    .with({ resilient: false, namesVersion: true }, () => 'blocked')
-    .exhaustive();
+  if (gates.ResilientWatchCacheInitialization) return limit > 0 && !filtered ? 'etcd' : 'throttled';
+  return resourceVersion > 0 ? 'blocked' : 'etcd';
 }
 
 function routeWatch({ gates }: Behavior, { resourceVersion }: Read, { ready }: CacheCondition): Route {

@@ -1,4 +1,5 @@
 /** The open watches of one cache, by what they select, and how far each may fall behind. */
+import { addToEntry, entryAt, setEntry } from '../kernel/table.ts';
 import { MIB, SECOND } from '../kernel/units.ts';
 import type { Selection } from '../objects/catalog.ts';
 import { NONE } from '../protocol.ts';
@@ -9,25 +10,32 @@ const SOCKET_BYTES = 4 * MIB;
 
 export interface Watchers {
   /** The slots of the watches, by selection. */
-  bySelection: Record<number, number[]>;
+  bySelection: (number[] | null)[];
   count: number;
   /** As flow control counts them: labels are ignored, and watches pinned to a node are left out. */
   clusterWide: number;
-  byNamespace: Record<number, number>;
-  byObject: Record<number, number>;
+  byNamespace: number[];
+  /** Null until a watch names an object. */
+  byObject: Record<number, number> | null;
 }
 
 export function noWatchers(): Watchers {
-  return { bySelection: {}, count: 0, clusterWide: 0, byNamespace: {}, byObject: {} };
+  return { bySelection: [], count: 0, clusterWide: 0, byNamespace: [], byObject: null };
+}
+
+export function slotsOf({ bySelection }: Watchers, selection: number): number[] | null {
+  return entryAt(bySelection, selection, null);
 }
 
 export function addWatcher(watchers: Watchers, selection: Selection, slot: number): void {
-  (watchers.bySelection[selection.id] ??= []).push(slot);
+  const slots = slotsOf(watchers, selection.id);
+  if (slots === null) setEntry(watchers.bySelection, selection.id, [slot], null);
+  else slots.push(slot);
   count(watchers, selection, 1);
 }
 
 export function removeWatcher(watchers: Watchers, selection: Selection, slot: number): void {
-  const slots = watchers.bySelection[selection.id];
+  const slots = slotsOf(watchers, selection.id) as number[];
   slots[slots.lastIndexOf(slot)] = slots[slots.length - 1];
   slots.pop();
   count(watchers, selection, -1);
@@ -36,19 +44,21 @@ export function removeWatcher(watchers: Watchers, selection: Selection, slot: nu
 function count(watchers: Watchers, { node, object, namespaceIndex }: Selection, by: number): void {
   watchers.count += by;
   if (node !== NONE) return;
-  if (object !== NONE) watchers.byObject[object] = (watchers.byObject[object] ?? 0) + by;
-  else if (namespaceIndex === NONE) watchers.clusterWide += by;
-  else watchers.byNamespace[namespaceIndex] = (watchers.byNamespace[namespaceIndex] ?? 0) + by;
+  if (object !== NONE) {
+    const byObject = (watchers.byObject ??= {});
+    byObject[object] = (byObject[object] ?? 0) + by;
+  } else if (namespaceIndex === NONE) watchers.clusterWide += by;
+  else addToEntry(watchers.byNamespace, namespaceIndex, by);
 }
 
 export function allWatchers(watchers: Watchers): number[] {
-  return Object.values(watchers.bySelection).flat();
+  return watchers.bySelection.flatMap((slots) => slots ?? []);
 }
 
 /** How many watches flow control expects a write to this selection to wake. */
 export function interestedWatchers(watchers: Watchers, { object, namespaceIndex }: Selection): number {
-  const named = object === NONE ? 0 : (watchers.byObject[object] ?? 0);
-  const nearby = namespaceIndex === NONE ? 0 : (watchers.byNamespace[namespaceIndex] ?? 0);
+  const named = object === NONE ? 0 : (watchers.byObject?.[object] ?? 0);
+  const nearby = namespaceIndex === NONE ? 0 : entryAt(watchers.byNamespace, namespaceIndex, 0);
   return watchers.clusterWide + nearby + named;
 }
 

@@ -1,5 +1,4 @@
 /** Carrying out a profile's reaction to a fault. */
-import { match } from 'ts-pattern';
 import type { Micros } from '../kernel/units.ts';
 import { NONE, UNSET } from '../protocol.ts';
 import { cancel } from './call.ts';
@@ -50,30 +49,29 @@ function nextStep(
   action: Exclude<Action, 'exit' | 'stall'>,
 ): Step {
   const listing = isListPlace(place);
-  const resume = (): Step => (informer.last === UNSET ? beginCycle(informer, policy) : 'resume');
-  // The common case, the routine end of a watch, is spared the table.
-  if (place === 'stream' && action === 'retry' && informer.phase === 'watching') return resume();
-  return match<typeof action, Step>(action)
-    .with('retry', () => (listing ? beginCycle(informer, policy) : informer.step))
-    .with('resume', resume)
-    .with('relist', () => beginCycle(informer, policy))
-    .with('relist-unset', () => {
+  const resumes = action === 'retry' && place === 'stream' && informer.phase === 'watching';
+  switch (resumes ? 'resume' : action) {
+    case 'retry':
+      return listing ? beginCycle(informer, policy) : informer.step;
+    case 'resume':
+      return informer.last === UNSET ? beginCycle(informer, policy) : 'resume';
+    case 'relist':
+      return beginCycle(informer, policy);
+    case 'relist-unset':
       informer.lastUnavailable = true;
       if (!listing) return beginCycle(informer, policy);
       informer.listVersion = UNSET;
       return 'list';
-    })
-    .with('list-unpaged', () => {
+    case 'list-unpaged':
       if (!listing) planList(informer, policy);
       informer.listLimit = 0;
       return 'list';
-    })
-    .with('fall-back', () => {
+    case 'fall-back':
       planList(informer, policy);
       return 'list';
-    })
-    .with('rewatch', () => 'rewatch')
-    .exhaustive();
+    case 'rewatch':
+      return 'rewatch';
+  }
 }
 
 /** One expired version costs nothing. Each interval for which they go on starts one more loop. */

@@ -10,6 +10,7 @@ import type { Setup } from '../setup.ts';
 import type { Tally } from './view.ts';
 
 export const DELETED = -1;
+const UNCHANGED = 0;
 
 export interface Collection {
   /** Objects 0 to `initial` - 1 were there at the start. */
@@ -84,15 +85,19 @@ export function createCatalog(setup: Pick<Setup, 'nodes' | 'resources'>): Catalo
   return { collections, selections: [], views: [], numbers: {} };
 }
 
-export function exists(collection: Collection, object: number): boolean {
+/** The revision of an object's last change, UNCHANGED, or DELETED for one that is not there. */
+export function versionOf(collection: Collection, object: number): number {
   const revision = collection.revisions[object] as number | undefined;
-  return revision === undefined ? object !== NONE && object < collection.initial : revision !== DELETED;
+  return revision ?? (object !== NONE && object < collection.initial ? UNCHANGED : DELETED);
+}
+
+export function exists(collection: Collection, object: number): boolean {
+  return versionOf(collection, object) !== DELETED;
 }
 
 /** An object's part in a digest. One that has never changed, or is gone, has none. */
-export function digestOf(collection: Collection, object: number): number {
-  const revision = collection.revisions[object] as number | undefined;
-  return revision === undefined || revision === DELETED ? 0 : mix(object, revision);
+export function digestOf(object: number, version: number): number {
+  return version > UNCHANGED ? mix(object, version) : 0;
 }
 
 export function holds(collection: Collection, selection: Selection, object: number): boolean {

@@ -1,7 +1,7 @@
 /** Changing objects, and looking back at what they were. */
 import { between, type Random } from '../kernel/random.ts';
 import { NONE, type Change, type View } from '../protocol.ts';
-import { DELETED, digestOf, exists, firstOf, holds, strideOf } from './catalog.ts';
+import { DELETED, digestOf, exists, firstOf, holds, strideOf, versionOf } from './catalog.ts';
 import type { Catalog, Collection, Selection } from './catalog.ts';
 import { applyChange, copyView } from './view.ts';
 
@@ -16,9 +16,9 @@ export interface Write extends Pick<
 export function record(catalog: Catalog, resource: number, write: Write): Change {
   const collection = catalog.collections[resource];
   const { object, revision, deletes } = write;
-  const existed = exists(collection, object);
-  const before = digestOf(collection, object);
-  collection.revisions[object] = deletes ? DELETED : revision;
+  const before = versionOf(collection, object);
+  const after = (collection.revisions[object] = deletes ? DELETED : revision);
+  const existed = before !== DELETED;
   collection.count += (deletes ? 0 : 1) - (existed ? 1 : 0);
   if (object >= collection.nextObject) collection.nextObject = object + 1;
   const change: Change = {
@@ -30,7 +30,7 @@ export function record(catalog: Catalog, resource: number, write: Write): Change
     object,
     type: deletes ? 'deleted' : existed ? 'modified' : 'added',
     edit: write.edit,
-    digest: (digestOf(collection, object) - before) | 0,
+    digest: (digestOf(object, after) - digestOf(object, before)) | 0,
     bytes: write.bytes,
     selections: selectionsHolding(catalog, collection, object),
   };

@@ -1,6 +1,6 @@
 import { NONE } from '../protocol.ts';
 import type { ResourceSetup, Target } from '../setup.ts';
-import { digestOf, exists, firstOf, holds, strideOf } from './catalog.ts';
+import { digestOf, exists, firstOf, holds, strideOf, versionOf } from './catalog.ts';
 import type { Catalog, Collection, Selection } from './catalog.ts';
 import { emptyView, type Tally } from './view.ts';
 
@@ -96,7 +96,7 @@ function currentView(collection: Collection, selection: Selection): Tally {
   const add = (object: number): void => {
     if (!holds(collection, selection, object) || !exists(collection, object)) return;
     view.count++;
-    view.digest = (view.digest + digestOf(collection, object)) | 0;
+    view.digest = (view.digest + digestOf(object, versionOf(collection, object))) | 0;
   };
   const pinsNothing = selection.node === NONE && selection.namespaceIndex === NONE;
   if (selection.object !== NONE) add(selection.object);

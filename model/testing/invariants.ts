@@ -102,8 +102,7 @@ function checkServers(world: World, expect: (holds: boolean, what: string) => vo
       'queues hold who waits',
     );
     expect(
-      sum(server.demand.flatMap(({ seatsByUser }) => Object.values(seatsByUser))) ===
-        sum(own.map(({ seats }) => seats)),
+      sum(server.demand.flatMap(({ seatsByUser }) => seatsByUser)) === sum(own.map(({ seats }) => seats)),
       'demand is real',
     );
     const held = sum(
