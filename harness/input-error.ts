@@ -6,7 +6,7 @@ export interface Problem {
   readonly message: string;
 }
 
-/** Bad input or a missing program: the command line prints it without a stack trace, and exits with 2. */
+/** Bad input, a missing program or a dead worker: the command line prints it without a stack trace, and exits with 2. */
 export class InputError extends Error {
   override readonly name = 'InputError';
   readonly problems: readonly Problem[];
@@ -21,4 +21,8 @@ export class InputError extends Error {
 export function describeProblem({ file, line, column, message }: Problem): string {
   const place = [file, line, line && column].filter((part) => part !== undefined).join(':');
   return place === '' ? message : `${place}: ${message}`;
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
 }

@@ -15,7 +15,7 @@ const folder = mkdtempSync(path.join(tmpdir(), 'advice-'));
 afterAll(() => rmSync(folder, { recursive: true }));
 
 /** Advice on a stored counterexample, as if a search of two runs had found it. */
-async function adviceOnWitness(property: string, alsoJudged: string[] = []) {
+async function adviceOnWitness(property: string, alsoJudged: string[] = [], runner = IN_THIS_THREAD) {
   const witness = packageFile('counterexamples', property, 'witness.yaml');
   const scenario = await loadScenario(packageFile('counterexamples', property, 'scenario.json'));
   const properties = PROPERTIES.filter(({ name }) => name === property || alsoJudged.includes(name));
@@ -25,8 +25,10 @@ async function adviceOnWitness(property: string, alsoJudged: string[] = []) {
     verdict.property === property ? { ...verdict, counterexample } : verdict,
   );
   const found = { ...replayed, verdicts, stats: { ...replayed.stats, runs: 2 } };
-  const result = await withAdvice(found, await loadCluster(witness), { properties, runner: IN_THIS_THREAD });
+  const result = await withAdvice(found, await loadCluster(witness), { properties, runner });
   return {
+    found,
+    result,
     witness,
     scenario,
     properties,
@@ -60,4 +62,11 @@ test('a remedy names the properties that break only with it', async () => {
     outcome: 'worked',
     broke: ['retries-desynchronized'],
   });
+});
+
+test('a worker that dies over a remedy is reported, and the verdicts stand', async () => {
+  const runner = { workers: 1, simulate: () => Promise.reject(new Error('a worker exited')) };
+  const { found, result } = await adviceOnWitness('bounded-etcd-load', [], runner);
+  expect(result.verdicts).toEqual(found.verdicts);
+  expect(result.notes).toEqual(['The remedies for bounded-etcd-load could not be tried (a worker exited).']);
 });

@@ -9,7 +9,7 @@ import { originOf } from '../cluster/release.ts';
 import { resolveCluster } from '../cluster/resolve.ts';
 import type { Scenario } from '../cluster/scenario-file.ts';
 import { withFleet } from '../cluster/vary.ts';
-import { InputError } from '../input-error.ts';
+import { InputError, messageOf } from '../input-error.ts';
 import type { Remedy, Result, Verdict } from '../result.ts';
 import { replayOn } from '../search/replay.ts';
 import type { Runner } from '../search/runner.ts';
@@ -64,7 +64,20 @@ export async function withAdvice(result: Result, cluster: Cluster, options: Advi
       ? verdict
       : { ...verdict, advice: tried.flatMap((remedy) => remedy ?? []) };
   };
-  return { ...result, verdicts: await Promise.all(result.verdicts.map(advise)) };
+  // Advice is an extra, so a worker that dies over it must not cost the user what the search found.
+  const settled = await Promise.allSettled(result.verdicts.map(advise));
+  const mishaps = settled.flatMap((outcome, index) =>
+    outcome.status === 'rejected'
+      ? `The remedies for ${result.verdicts[index].property} could not be tried (${messageOf(outcome.reason)}).`
+      : [],
+  );
+  return {
+    ...result,
+    ...(mishaps.length > 0 && { notes: [...(result.notes ?? []), ...mishaps] }),
+    verdicts: settled.map((outcome, index) =>
+      outcome.status === 'fulfilled' ? outcome.value : result.verdicts[index],
+    ),
+  };
 }
 
 async function tryRemedy(

@@ -1,8 +1,8 @@
 import type { Finding, Property } from '../../properties/property.ts';
+import { messageOf } from '../input-error.ts';
 import type { Verdict } from '../result.ts';
 import { explain, type Effort, type Explanation, type Failure } from './counterexample.ts';
 import type { Subject } from './subject.ts';
-import { messageOf } from './sweep.ts';
 import { startTally, unaccepted, worstOf } from './verdicts.ts';
 
 /** What a search learns about one property. Its first failure is shrunk while the search goes on. */

@@ -1,7 +1,9 @@
 import { availableParallelism } from 'node:os';
 import { setImmediate } from 'node:timers/promises';
+import type { Piscina } from 'piscina';
 import { PROPERTIES } from '../../properties/catalog.ts';
 import type { Property } from '../../properties/property.ts';
+import { InputError, messageOf } from '../input-error.ts';
 import { simulate, type Job, type Outcome } from './simulate.ts';
 
 /** Where simulations run. Several searches can share one, and so its threads and their compiled code. */
@@ -32,28 +34,60 @@ export async function withRunner<Value>(
 export async function withPool<Value>(
   workers: number,
   use: (runner: Runner) => Promise<Value>,
+  entry = workerEntry(),
 ): Promise<Value> {
   const { Piscina } = await import('piscina');
   const pool = new Piscina({
-    ...workerEntry(),
+    ...entry,
     minThreads: workers,
     maxThreads: workers,
     // Nearly all that a run allocates dies within the run.
     resourceLimits: { maxYoungGenerationSizeMb: 96 },
   });
-  // The run that a dead worker had is rejected, and the pool starts another.
-  pool.on('error', () => undefined);
+  const run = watchedRuns(pool);
   try {
     return await use({
       workers,
       simulate: (job, properties) =>
         properties.every((property) => PROPERTIES.includes(property))
-          ? pool.run({ job, names: properties.map(({ name }) => name) })
+          ? run({ job, names: properties.map(({ name }) => name) })
           : IN_THIS_THREAD.simulate(job, properties),
     });
   } finally {
     await pool.destroy();
   }
+}
+
+/**
+ * The pool rejects the run that a dead worker had, and starts another worker. But if that one cannot
+ * start, it leaves its queue waiting, and Node then ends the process without a word.
+ */
+function watchedRuns(pool: Piscina): (task: object) => Promise<Outcome> {
+  const waiting = new Set<(error: Error) => void>();
+  let cause = '';
+  pool.on('error', (error: unknown) => (cause = `: ${messageOf(error)}`));
+  pool.on('workerDestroy', async () => {
+    await setImmediate();
+    if (pool.threads.length === 0)
+      waiting.forEach((reject) => reject(new InputError(`no worker could start${cause}`)));
+  });
+  return (task) =>
+    new Promise((resolve, reject) => {
+      waiting.add(reject);
+      pool
+        .run(task)
+        .then(resolve, (error: unknown) => reject(deathIn(error) ?? error))
+        .finally(() => waiting.delete(reject));
+    });
+}
+
+/** The stack of a worker's death shows only the pool. What a simulation throws is a bug, and keeps its stack. */
+function deathIn(error: unknown): InputError | undefined {
+  const message = messageOf(error);
+  if (message.startsWith('worker exited')) return new InputError(`a ${message}`);
+  return message.includes('reaching memory limit')
+    ? new InputError('a worker ran out of memory; raise --max-old-space-size in NODE_OPTIONS')
+    : undefined;
 }
 
 /** When we run from source, a worker needs a TypeScript loader of its own. */

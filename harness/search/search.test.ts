@@ -129,6 +129,14 @@ describe('an exhaustive search', () => {
     expect(result.notes![0]).toMatch(/all 13 sequences of up to 2 commands.* over these 3: wait 10 s; kill/);
   });
 
+  test('does not claim to have covered a run that was lost', async () => {
+    const runner = runnerThat((job, judged) =>
+      job.commands.length > 0 ? Promise.reject(new Error('gone')) : IN_THIS_THREAD.simulate(job, judged),
+    );
+    const { notes } = await search(herd(), { properties, exhaustive: 1, runner });
+    expect(notes).toEqual([expect.stringMatching(/^3 runs died/)]);
+  });
+
   test('refuses a depth that would take days', async () => {
     await expect(search(herd({ commands: {} }), { exhaustive: 8 })).rejects.toThrow(
       /--exhaustive 8 is .* days of work/,

@@ -101,18 +101,19 @@ export async function search(cluster: Cluster, options: SearchOptions = {}): Pro
     ...ledger.notes(),
     ...conclusions.flatMap(({ mishap }) => mishap ?? []),
   ];
+  const stats = ledger.stats();
   const outOfTime = !madeAll && !signal?.aborted && plan.runs < Infinity;
   const notes = [
     ...mishaps,
     ...(outOfTime ? [`The time ran out after ${count(made, 'run')}.`] : []),
-    ...(madeAll && plan.coverage ? [plan.coverage] : []),
+    ...(madeAll && !signal?.aborted && stats.unfinishedRuns === 0 && plan.coverage ? [plan.coverage] : []),
   ];
   return {
     ...resultHeading('check', cluster, seed),
     complete: mishaps.length === 0,
     ...(notes.length > 0 && { notes }),
     verdicts: conclusions.map(({ verdict }) => verdict),
-    stats: ledger.stats(),
+    stats,
     search: {
       // What a cluster file accepts changes no run.
       cluster: digestOf({ ...cluster, accepted: undefined }),

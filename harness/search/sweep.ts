@@ -1,5 +1,6 @@
 import type { Property } from '../../properties/property.ts';
 import type { Trial } from '../../properties/scenarios/trials.ts';
+import { messageOf } from '../input-error.ts';
 import type { Plan } from './plan.ts';
 import type { Runner } from './runner.ts';
 import type { Outcome } from './simulate.ts';
@@ -54,8 +55,4 @@ export async function sweep({
   };
   await Promise.all(Array.from({ length: runner.workers }, lane));
   return next.done === true;
-}
-
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
 }
