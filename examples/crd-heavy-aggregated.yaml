@@ -1,4 +1,5 @@
-# crd-heavy.yaml with its devices behind an aggregated API server, which has a store of its own.
+# crd-heavy.yaml with its devices behind an aggregated API server, so that they no longer fill the core etcd.
+# The model gives that server's own store no quota.
 apiVersion: stampede/v1
 kind: Cluster
 name: crd-heavy-aggregated
@@ -11,8 +12,15 @@ etcd:
   version: '3.6.5'
   cpu: 8
   memory: 32Gi
+  flags:
+    quota-backend-bytes: 8589934592
 resources:
-  devices.iot.example.com: { objects: 2000000, objectSize: 2Ki, writesPerSecond: 10, servedBy: aggregated }
+  devices.iot.example.com:
+    objects: 2000000
+    objectSize: 2Ki
+    writesPerSecond: 10
+    createsPerSecond: 1
+    servedBy: aggregated
   # Forty small types, as a cloud provider's operator installs them.
   providers-*.cloud.example.com: { types: 40, objects: 50, objectSize: 4Ki }
 clients:

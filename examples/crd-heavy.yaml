@@ -1,5 +1,5 @@
-# Two million custom objects in the core etcd, which is more than its default quota of 2 GiB holds.
-# crd-heavy-aggregated.yaml is the same cluster, mended.
+# Two million custom objects in the core etcd, and one more each second. They fit its quota of 8 GiB today.
+# `check` reports etcd-within-quota, with the time that is left. crd-heavy-aggregated.yaml mends that.
 apiVersion: stampede/v1
 kind: Cluster
 name: crd-heavy
@@ -12,8 +12,15 @@ etcd:
   version: '3.6.5'
   cpu: 8
   memory: 32Gi
+  flags:
+    quota-backend-bytes: 8589934592
 resources:
-  devices.iot.example.com: { objects: 2000000, objectSize: 2Ki, writesPerSecond: 10, servedBy: crd }
+  devices.iot.example.com:
+    objects: 2000000
+    objectSize: 2Ki
+    writesPerSecond: 10
+    createsPerSecond: 1
+    servedBy: crd
   # Forty small types, as a cloud provider's operator installs them.
   providers-*.cloud.example.com: { types: 40, objects: 50, objectSize: 4Ki }
 clients:

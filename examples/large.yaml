@@ -1,4 +1,7 @@
-# 5,000 nodes and 150,000 pods, with the tuning that guides to large clusters recommend.
+# 5,000 nodes and 150,000 pods, with the tuning that guides to large clusters recommend. Not all of it helps:
+# `lint` warns of two settings, which are marked below.
+# It is slow to search, so begin with `check --runs 3`. Those runs violate no "must" property, which shows little,
+# and two "should" properties: ready-means-warm and retries-desynchronized.
 apiVersion: stampede/v1
 kind: Cluster
 name: large
@@ -11,6 +14,7 @@ apiServers:
   flags:
     max-requests-inflight: 3000
     max-mutating-requests-inflight: 1000
+    # A long outage of this etcd gets every apiserver killed, unless livenessProbe.exclude has etcd.
     etcd-servers-overrides: /events#https://etcd-events-0:2379;https://etcd-events-1:2379;https://etcd-events-2:2379
     # At the rate below, an hour of events would not fit in 8 GiB.
     event-ttl: 20m
@@ -29,6 +33,7 @@ etcd: # The events store has the same machines and flags.
     quota-backend-bytes: 8589934592
     auto-compaction-mode: periodic
     auto-compaction-retention: 5m
+    # This gains nothing above 2 MiB, the most that an apiserver sends.
     max-request-bytes: 10485760
 resources:
   pods: { objects: 150000, objectSize: 8Ki, writesPerSecond: 50 }

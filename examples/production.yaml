@@ -5,7 +5,7 @@ name: production
 kubernetesVersion: '1.37'
 nodes: 300
 # Streaming lists are off in the kubelets and the log agent. With them, a 403 costs two requests each time, and
-# among hundreds of informers one passes the budget of terminal-errors-stop. The price is no-time-travel.
+# among hundreds of informers one exceeds the budget of terminal-errors-stop. The price is no-time-travel.
 kubelet:
   featureGates: { WatchListClient: false }
 apiServers:
