@@ -1,11 +1,11 @@
 /** Changes to API Priority and Fairness. */
 import { castDraft } from 'immer';
+import { FLOW_CONTROL_API_VERSION } from '../../model/apf/objects.ts';
 import type { ClientSetup } from '../../model/setup.ts';
 import type { Manifest } from '../cluster/manifests.ts';
 import { listed } from '../story/words.ts';
 import { setServerFlags, type Candidate, type Case, type Proposer } from './remedy.ts';
 
-const API_VERSION = 'flowcontrol.apiserver.k8s.io/v1';
 /** After the schemas for leader election, and before those for nodes and for everyone else. */
 const USUAL_PRECEDENCE = 300;
 const READS = ['list', 'watch'];
@@ -97,7 +97,10 @@ function ownLevel(
         rules: [{ subjects: named.map(subjectOf), resourceRules }],
       },
     },
-  ].map(({ kind, spec }) => ({ apiVersion: API_VERSION, kind, metadata: { name }, spec }) as Manifest);
+  ].map(
+    ({ kind, spec }) =>
+      ({ apiVersion: FLOW_CONTROL_API_VERSION, kind, metadata: { name }, spec }) as Manifest,
+  );
   return [
     {
       title: title(listed(named.map((client) => client.name))),

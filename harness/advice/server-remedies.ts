@@ -1,11 +1,11 @@
 /** Changes to the apiservers and to etcd. */
 import { GIB, MILLISECOND, MINUTE } from '../../model/kernel/units.ts';
 import { RELEASE_NAMES, type GateName } from '../../model/versions.ts';
+import { ADVISED_QUOTA } from '../cluster/flags/etcd.ts';
 import { DEFAULTS } from '../cluster/sizing.ts';
 import { setEtcdFlags, setServerFlags, type Candidate, type Proposer } from './remedy.ts';
 
 const NEWEST = RELEASE_NAMES[RELEASE_NAMES.length - 1];
-const ADVISED_QUOTA = 8 * GIB;
 const PROTECTIVE_GATES: readonly GateName[] = [
   'ResilientWatchCacheInitialization',
   'WatchCacheInitializationPostStartHook',

@@ -1,7 +1,7 @@
 /** One line of an audit log, reduced to the fields that are used. Bodies and tokens are never kept. */
 import { SECOND, type Micros } from '../../model/kernel/units.ts';
 
-export const STAGES = ['RequestReceived', 'ResponseStarted', 'ResponseComplete', 'Panic'] as const;
+const STAGES = ['RequestReceived', 'ResponseStarted', 'ResponseComplete', 'Panic'] as const;
 export type Stage = (typeof STAGES)[number];
 
 export interface AuditEvent {

@@ -33,7 +33,7 @@ export function printJson(value: unknown): void {
 }
 
 /** Follows `NO_COLOR`, `FORCE_COLOR` and `TERM`, as Node reads them. */
-export function wantsColor(): boolean {
+function wantsColor(): boolean {
   return process.stdout.isTTY === true && process.stdout.hasColors();
 }
 

@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import type { FlowSchema, PriorityLevel } from '../../model/apf/config.ts';
 import type { Release } from '../../model/versions.ts';
+import { pathOfField } from '../flow-control/decode.ts';
 import { readFlowControlObject } from '../flow-control/manifests.ts';
 import type { Problem } from '../input-error.ts';
 import { closest, quote, suggestion } from '../input/suggest.ts';
@@ -121,7 +122,7 @@ export class ManifestReader {
     const owner =
       typeof name === 'string' ? `${String(partOf(document, ['kind']).value)} ${quote(name)}: ` : '';
     for (const { field, message } of [...errors, ...unknownFields]) {
-      const place = document.locate(field.split(/[.[\]]+/).filter(Boolean));
+      const place = document.locate(pathOfField(field));
       this.problems.push({ ...place, message: `${owner}${field === '' ? '' : `${field}: `}${message}` });
     }
     return object;

@@ -6,7 +6,7 @@ const store = z.enum(['core', 'events']);
 const time = z.number().min(0).max(86_400);
 const bytes = z.int().min(0);
 
-export const storageSetup = z.object({
+const storageSetup = z.object({
   etcdVersion: z.string(),
   apiserver: flags.default({}),
   coreEtcd: flags.default({}),

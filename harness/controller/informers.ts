@@ -9,7 +9,6 @@ export interface Informer {
   readonly copies: number;
 }
 
-export const LEASES = 'leases.coordination.k8s.io';
 /** A watch that the server is going to refuse with an `ERROR` event has ended by then. */
 const PROVEN_AFTER = 1200 * MILLISECOND;
 

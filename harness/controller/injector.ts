@@ -2,8 +2,9 @@
 import { seconds, type Micros } from '../../model/kernel/units.ts';
 import { isWrite } from '../../model/protocol.ts';
 import { DEFAULT_BUDGETS } from '../../properties/budgets.ts';
+import { LEASES } from '../cluster/built-in-resources.ts';
 import type { Fault } from './faults.ts';
-import { LEASES, type Informer } from './informers.ts';
+import type { Informer } from './informers.ts';
 import { isListing, isRead, type Asked, type Exchange } from './proxy/exchange.ts';
 import type { Injection } from './proxy/relay.ts';
 

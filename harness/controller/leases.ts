@@ -2,7 +2,7 @@
 import { SECOND, type Micros } from '../../model/kernel/units.ts';
 import { isWrite } from '../../model/protocol.ts';
 import { apiPath } from '../live/lab/apply.ts';
-import { LEASES } from './informers.ts';
+import { LEASES } from '../cluster/built-in-resources.ts';
 import type { Exchange } from './proxy/exchange.ts';
 
 /** With the usual 10 s renew deadline, a leader may be right to exit after this long without a renewal. */

@@ -1,7 +1,8 @@
 /** Sorts one process's requests into the loops that sent them, so that only true retries are compared. */
 import { seconds, type Micros } from '../../model/kernel/units.ts';
 import { isWrite, type Purpose } from '../../model/protocol.ts';
-import { LEASES, type Informer } from './informers.ts';
+import { LEASES } from '../cluster/built-in-resources.ts';
+import type { Informer } from './informers.ts';
 import { finishedAt, isRead, type Exchange } from './proxy/exchange.ts';
 
 export interface Loop {

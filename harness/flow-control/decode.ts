@@ -1,5 +1,6 @@
 /** Reads any JSON value into the shape of the API's types, as the server's decoder does: null is absent. */
 import { didYouMean, quote } from '../input/suggest.ts';
+import { isRecord } from '../input/yaml.ts';
 
 export interface FieldError {
   /** As the server spells it, such as `spec.rules[0].subjects`. */
@@ -21,8 +22,9 @@ export interface Findings {
 type Decoder<Value> = (value: unknown, field: string, findings: Findings) => Value;
 type Decoded<Fields> = { [Key in keyof Fields]: Fields[Key] extends Decoder<infer Value> ? Value : never };
 
-export function isMap(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
+/** From the server's spelling of a field, such as `spec.rules[0].subjects`. */
+export function pathOfField(field: string): string[] {
+  return field.split(/[.[\]]+/).filter(Boolean);
 }
 
 function expect(wanted: string, value: unknown, field: string, { errors }: Findings): void {
@@ -72,7 +74,7 @@ function list<Item>(decode: Decoder<Item>): Decoder<Item[]> {
 }
 
 function asMap(value: unknown, field: string, findings: Findings): Record<string, unknown> {
-  if (isMap(value)) return value;
+  if (isRecord(value)) return value;
   expect('a map', value, field, findings);
   return {};
 }

@@ -4,11 +4,11 @@ import { DEFAULT_LEVELS, defaultSchemas } from '../../model/apf/defaults.ts';
 import { FLOW_CONTROL_API_VERSION, type FlowSchema, type PriorityLevel } from '../../model/apf/objects.ts';
 import type { Release } from '../../model/versions.ts';
 import { quote, suggestion } from '../input/suggest.ts';
+import { isRecord } from '../input/yaml.ts';
 import {
   decodeLevel,
   decodeLevelBeforeV1beta3,
   decodeSchema,
-  isMap,
   type Doubt,
   type FieldError,
   type Findings,
@@ -62,7 +62,7 @@ function read(
   invalid: FieldError[],
 ): FlowSchema | PriorityLevel | undefined {
   const refuse = refusingInto(findings.errors);
-  if (!isMap(value)) {
+  if (!isRecord(value)) {
     refuse('', `a manifest must be a map, not ${quote(value)}`);
     return undefined;
   }

@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Release } from '../../model/versions.ts';
 import { isKeptUpToDate, ManifestReader, type Manifest } from '../cluster/manifests.ts';
+import { pathOfField } from '../flow-control/decode.ts';
 import { readFlowControlObject } from '../flow-control/manifests.ts';
 import { describeProblem, type Problem } from '../input-error.ts';
 import { quote } from '../input/suggest.ts';
@@ -33,7 +34,7 @@ function labelOf(document: InputDocument): string {
 
 /** `field` is spelled as the server spells it, such as `spec.rules[0].subjects`. */
 export function problemAt(document: InputDocument, field: string, message: string): Problem {
-  const { file, line } = document.locate(field.split(/[.[\]]+/).filter(Boolean));
+  const { file, line } = document.locate(pathOfField(field));
   return { file, line, message: [labelOf(document), field, message].filter(Boolean).join(': ') };
 }
 

@@ -1,10 +1,10 @@
 /** What is wrong, or only unwise, in the flags of kube-apiserver and etcd. */
-import { GIB, HOUR, MIB } from '../../model/kernel/units.ts';
+import { HOUR, MIB } from '../../model/kernel/units.ts';
 import { etcdIsCapable, type Release } from '../../model/versions.ts';
 import { BUILT_IN_RESOURCES, isBuiltInGroup, splitName } from '../cluster/built-in-resources.ts';
 import { resourceHint } from '../cluster/check-resources.ts';
 import { settingsOf } from '../cluster/flags/apiserver.ts';
-import { readEtcdFlags } from '../cluster/flags/etcd.ts';
+import { ADVISED_QUOTA, readEtcdFlags } from '../cluster/flags/etcd.ts';
 import { validateFlags } from '../cluster/flags/index.ts';
 import { FlagReader, type FlagProblem } from '../cluster/flags/reader.ts';
 import type { Versions } from '../import/flag-entries.ts';
@@ -15,7 +15,6 @@ import { quote } from '../input/suggest.ts';
 
 /** The apiserver's own etcd client sends no larger message. */
 const CLIENT_SEND_LIMIT = 2 * MIB;
-const ADVISED_QUOTA = 8 * GIB;
 
 function placed(flags: FlagMap, problems: readonly FlagProblem[]): Problem[] {
   return problems.flatMap(({ flag, message }) => {

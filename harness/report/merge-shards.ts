@@ -1,7 +1,8 @@
 /** Joins shards into the search that they were cut from. */
+import { groupsBy } from '../group-by.ts';
 import type { Result, Verdict } from '../result.ts';
 import { count, listed } from '../story/words.ts';
-import { groupBy, joinVerdicts, notesOf, sumOf, verdictsOf } from './merge-totals.ts';
+import { joinVerdicts, notesOf, sumOf, verdictsOf } from './merge-totals.ts';
 import { violationsOf } from './wording.ts';
 
 /** All that shards of one search have in common. */
@@ -34,7 +35,7 @@ export function joinShards(given: readonly Result[]): Result {
   if (!shard) return given[0];
   const indexOf = (result: Result): number => result.shard?.index ?? 0;
   // Of a shard that was run twice, the try that found more counts, then a finished one, then the longer one.
-  const tries = groupBy(
+  const tries = groupsBy(
     given.toSorted(
       (a, b) =>
         indexOf(a) - indexOf(b) ||

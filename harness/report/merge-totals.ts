@@ -1,18 +1,7 @@
 /** How the verdicts, statistics and notes of several results add up. */
+import { groupsBy } from '../group-by.ts';
 import type { Result, Stats, Verdict } from '../result.ts';
 import { worstOf } from '../search/verdicts.ts';
-
-export function groupBy<Item>(
-  items: readonly Item[],
-  keyOf: (item: Item, index: number) => unknown,
-): Item[][] {
-  const groups = new Map<unknown, Item[]>();
-  items.forEach((item, index) => {
-    const key = keyOf(item, index);
-    groups.set(key, [...(groups.get(key) ?? []), item]);
-  });
-  return [...groups.values()];
-}
 
 /** A note that every result has is said once, and the others say whose they are. */
 export function notesOf(results: readonly Result[], labels: readonly string[]): string[] {
@@ -24,7 +13,7 @@ export function notesOf(results: readonly Result[], labels: readonly string[]): 
 }
 
 export function verdictsOf(results: readonly Result[]): Verdict[][] {
-  return groupBy(
+  return groupsBy(
     results.flatMap(({ verdicts }) => verdicts),
     ({ property }) => property,
   );

@@ -1,17 +1,20 @@
 /** Makes one result of several, in which no run counts twice and no violation is lost. */
 import { digestOf } from '../digest.ts';
+import { groupsBy } from '../group-by.ts';
 import type { Result, Verdict } from '../result.ts';
 import { listed } from '../story/words.ts';
 import { headingOf, joinShards, searchOf } from './merge-shards.ts';
-import { groupBy, joinVerdicts, notesOf, sumOf, verdictsOf } from './merge-totals.ts';
+import { joinVerdicts, notesOf, sumOf, verdictsOf } from './merge-totals.ts';
 import { labelsOf } from './wording.ts';
 
 const REPEATED = 'Given more than once, and counted once.';
 
 export function mergeResults(results: readonly Result[]): Result {
   const given = results.flatMap((result) => result.parts ?? [result]);
-  const joined = groupBy(given, (result, index) => (result.shard ? searchOf(result) : index)).map(joinShards);
-  const parts = groupBy(joined, (result) => digestOf(substanceOf(result))).map(oneOf);
+  const joined = groupsBy(given, (result, index) => (result.shard ? searchOf(result) : index)).map(
+    joinShards,
+  );
+  const parts = groupsBy(joined, (result) => digestOf(substanceOf(result))).map(oneOf);
   return parts.length === 1 ? parts[0] : sideBySide(parts);
 }
 
@@ -41,12 +44,12 @@ function oneOf(copies: readonly Result[]): Result {
  * their `--runs`, `--shard` and `--property`. Other commands repeat a run only as a whole.
  */
 function overlapsOf(parts: readonly Result[]): Result[][] {
-  return groupBy(parts, headingOf).flatMap((alike) => {
+  return groupsBy(parts, headingOf).flatMap((alike) => {
     if (alike[0].command !== 'check')
-      return groupBy(alike, ({ stats }) => `${stats.events} ${stats.simulatedSeconds}`);
+      return groupsBy(alike, ({ stats }) => `${stats.events} ${stats.simulatedSeconds}`);
     // An older result does not say which cluster it searched.
     if (alike.some(({ search }) => search === undefined)) return [alike];
-    return groupBy(alike, ({ search }) => `${search?.cluster} ${search?.exhaustive !== undefined}`);
+    return groupsBy(alike, ({ search }) => `${search?.cluster} ${search?.exhaustive !== undefined}`);
   });
 }
 

@@ -25,7 +25,7 @@ import {
   commandFor,
   effectOf,
   factsOf,
-  isFailure,
+  isOpenViolation,
   NEVER_REACHED,
   standingOf,
   subjectOf,
@@ -160,7 +160,7 @@ function violationParagraphs(
   paint: Paint,
 ): Paragraph[] {
   const violations = violationsOf(result);
-  const musts = violations.filter((verdict) => isFailure(verdict) && verdict.severity === 'must');
+  const musts = violations.filter((verdict) => isOpenViolation(verdict) && verdict.severity === 'must');
   const hasStoryOfBaseline = result.baseline !== undefined && violationsOf(result.baseline).length > 0;
   let told = musts;
   if (isBaseline) told = violations.slice(0, 1);

@@ -38,29 +38,31 @@ export function labelsOf(results: readonly Result[]): string[] {
   return choices.find(distinct) ?? choices[2].map((label, index) => `${label} (${index + 1})`);
 }
 
-export function isFailure({ status, accepted }: Verdict): boolean {
+/** Not accepted by the cluster file. Whether it fails the result is for `failures` to say. */
+export function isOpenViolation({ status, accepted }: Verdict): boolean {
   return status === 'violated' && accepted === undefined;
 }
 
 /** The violated properties: `must`, then `should`, then those that the cluster file accepts. */
 export function violationsOf({ verdicts }: Result): Verdict[] {
-  const rank = (verdict: Verdict): number => (isFailure(verdict) ? Number(verdict.severity === 'should') : 2);
+  const rank = (verdict: Verdict): number =>
+    isOpenViolation(verdict) ? Number(verdict.severity === 'should') : 2;
   return verdicts.filter(({ status }) => status === 'violated').sort((a, b) => rank(a) - rank(b));
 }
 
 export function standingOf(verdict: Verdict): { tone: Tone; word: string } {
   if (verdict.status === 'held') return { tone: 'good', word: 'held' };
   if (verdict.status === 'not-exercised') return { tone: 'neutral', word: 'not exercised' };
-  if (!isFailure(verdict)) return { tone: 'warning', word: 'accepted' };
+  if (!isOpenViolation(verdict)) return { tone: 'warning', word: 'accepted' };
   return { tone: verdict.severity === 'must' ? 'bad' : 'warning', word: 'violated' };
 }
 
 export function answerOf(result: Result): Answer {
   const names = (test: (verdict: Verdict) => boolean): string[] =>
     result.verdicts.filter(test).map(({ property }) => property);
-  const musts = names((verdict) => isFailure(verdict) && verdict.severity === 'must');
-  const shoulds = names((verdict) => isFailure(verdict) && verdict.severity === 'should');
-  const accepted = names((verdict) => verdict.status === 'violated' && !isFailure(verdict));
+  const musts = names((verdict) => isOpenViolation(verdict) && verdict.severity === 'must');
+  const shoulds = names((verdict) => isOpenViolation(verdict) && verdict.severity === 'should');
+  const accepted = names((verdict) => verdict.status === 'violated' && !isOpenViolation(verdict));
   const held = names(({ status }) => status === 'held');
   const unexercised = names(({ status }) => status === 'not-exercised');
   const properties = (some: string[], kind = ''): string =>
@@ -69,7 +71,7 @@ export function answerOf(result: Result): Answer {
   const subject = parts ? `the ${parts.length} results` : subjectOf(result);
   const breakers = (some: string[]): string => {
     const breaking = parts?.filter(({ verdicts }) =>
-      verdicts.some((verdict) => isFailure(verdict) && some.includes(verdict.property)),
+      verdicts.some((verdict) => isOpenViolation(verdict) && some.includes(verdict.property)),
     );
     if (!breaking) return `${subject} violates`;
     return `${breaking.length} of ${subject} ${breaking.length === 1 ? 'violates' : 'violate'}`;
@@ -90,8 +92,8 @@ export function answerOf(result: Result): Answer {
     return { tone: 'bad', label: 'Violated', sentence: breaks(musts, '"must" '), caveats: caveats(true) };
   }
   const failed = failures(result, result.demands ?? {});
-  if (shoulds.length > 0 && (held.length === 0 || failed.some(isFailure))) {
-    const tone = failed.some(isFailure) ? 'bad' : 'warning';
+  if (shoulds.length > 0 && (held.length === 0 || failed.some(isOpenViolation))) {
+    const tone = failed.some(isOpenViolation) ? 'bad' : 'warning';
     return { tone, label: 'Violated', sentence: breaks(shoulds, '"should" '), caveats: caveats(false) };
   }
   if (failed.length > 0) {

@@ -4,7 +4,17 @@ import type { FinalState, SeatWait } from '../../model/observations.ts';
 import { succeeded, type ApiRequest, type Cause, type Reply, type WatchEnd } from '../../model/protocol.ts';
 import type { Handlers } from '../../properties/property.ts';
 import { etcd } from './describe-command.ts';
-import { length, over, what, who, type Chronicle, type Episode, type EpisodeKind } from './story-episodes.ts';
+import {
+  detail,
+  length,
+  over,
+  turn,
+  what,
+  who,
+  type Chronicle,
+  type Episode,
+  type EpisodeKind,
+} from './story-episodes.ts';
 import { count, figure } from './words.ts';
 
 const CAUSES: Record<Cause, string> = {
@@ -34,9 +44,6 @@ const CAUSES: Record<Cause, string> = {
 const RETRY_GAP = 65 * SECOND;
 const NOTABLE_WAIT = SECOND;
 
-const detail = (gap: Micros, tell: EpisodeKind['tell']): EpisodeKind => ({ gap, weight: 'detail', tell });
-const turn = (tell: EpisodeKind['tell']): EpisodeKind => ({ gap: MINUTE, weight: 'turn', tell });
-
 const listedFrom = (source: string): EpisodeKind =>
   detail(RETRY_GAP, (episode) => {
     if (episode.total < 0.95) return undefined;
@@ -48,10 +55,11 @@ const LISTED_FROM_CACHE = detail(
     `${who(episode)} listed ${what(episode)} from the watch cache, ${count(episode.times, 'list')}${over(episode)}`,
 );
 const EXITED = turn(
+  MINUTE,
   (episode) =>
     `${who(episode)} exited${episode.times > 1 ? `, ${figure(episode.times)} exits${over(episode)}` : ''}`,
 );
-const LOST_LEASE = turn((episode) => `${who(episode)} lost leadership`);
+const LOST_LEASE = turn(MINUTE, (episode) => `${who(episode)} lost leadership`);
 
 export function clientEpisodes(chronicle: Chronicle): Handlers {
   const add = (
@@ -107,7 +115,7 @@ export function clientEpisodes(chronicle: Chronicle): Handlers {
       if (plight === undefined) return;
       add(
         plight,
-        turn((episode) => `in the end, ${who(episode)} ${plight} ${what(episode)}`),
+        turn(MINUTE, (episode) => `in the end, ${who(episode)} ${plight} ${what(episode)}`),
         state.at,
         state,
       );

@@ -3,7 +3,16 @@ import { GIB, MINUTE, SECOND, type Micros } from '../../model/kernel/units.ts';
 import type { CacheSeen, Election, ServerSeen } from '../../model/observations.ts';
 import type { Handlers } from '../../properties/property.ts';
 import { etcd } from './describe-command.ts';
-import { length, over, what, type Chronicle, type Episode, type EpisodeKind } from './story-episodes.ts';
+import {
+  detail,
+  length,
+  over,
+  turn,
+  what,
+  type Chronicle,
+  type Episode,
+  type EpisodeKind,
+} from './story-episodes.ts';
 import { count, figure, listed } from './words.ts';
 
 const SERVER_NEWS: Record<ServerSeen['state'], string> = {
@@ -27,8 +36,6 @@ const ELECTION_REASONS: Record<Election['reason'], string> = {
   starved: 'its leader was too busy to send heartbeats',
   'lost-packets': 'heartbeats were lost',
 };
-
-const turn = (gap: Micros, tell: EpisodeKind['tell']): EpisodeKind => ({ gap, weight: 'turn', tell });
 
 export function controlPlaneEpisodes(chronicle: Chronicle, serverCount: number): Handlers {
   const where = ({ servers }: Episode): string => {
@@ -84,7 +91,7 @@ export function controlPlaneEpisodes(chronicle: Chronicle, serverCount: number):
       const cause = listed(stores.map(etcd));
       const tell = (episode: Episode): string =>
         `/${path} failed on ${where(episode)} because of ${cause}${repeats(episode)}`;
-      chronicle.add(`${path} ${cause}`, { gap: MINUTE, weight: 'detail', tell }, { at, server });
+      chronicle.add(`${path} ${cause}`, detail(MINUTE, tell), { at, server });
     },
     election({ at, store, reason }) {
       const tell = (episode: Episode): string =>

@@ -26,6 +26,13 @@ export interface EpisodeKind {
   tell(episode: Episode): string | undefined;
 }
 
+export const detail = (gap: Micros, tell: EpisodeKind['tell']): EpisodeKind => ({
+  gap,
+  weight: 'detail',
+  tell,
+});
+export const turn = (gap: Micros, tell: EpisodeKind['tell']): EpisodeKind => ({ gap, weight: 'turn', tell });
+
 export interface Happening {
   readonly at: Micros;
   readonly amount?: number;

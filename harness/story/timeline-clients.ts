@@ -4,6 +4,7 @@ import type { FinalState, ProcessSeen, SteadyRate, WatchAdopted } from '../../mo
 import { type ApiRequest, type Reply, succeeded, type WatchEnd } from '../../model/protocol.ts';
 import type { Budgets } from '../../properties/budgets.ts';
 import { readsEverything } from '../../properties/shared/informer-failures.ts';
+import { groupBy } from '../group-by.ts';
 import { Family, type Grid, type Track } from './timeline-grid.ts';
 import type { Chart, ClientOutcome } from './types.ts';
 
@@ -142,7 +143,7 @@ export class ClientTracks {
 
   finalOutcomes(): ClientOutcome[] {
     const rows = new Map([...this.outcomes].map(([client, outcome]) => [client, { ...outcome }]));
-    for (const [client, states] of groupByClient(this.finalStates.values())) {
+    for (const [client, states] of groupBy(this.finalStates.values(), ({ caller }) => caller.client)) {
       const inSync = states.map(isInSync);
       const converged = inSync.includes(null) ? null : inSync.filter(Boolean).length;
       Object.assign(rows.get(client) ?? {}, { informers: states.length, converged });
@@ -185,16 +186,6 @@ function emptyOutcome(client: string): ClientOutcome {
     informers: 0,
     converged: null,
   };
-}
-
-function groupByClient(states: Iterable<FinalState>): Map<string, FinalState[]> {
-  const groups = new Map<string, FinalState[]>();
-  for (const state of states) {
-    const group = groups.get(state.caller.client) ?? [];
-    group.push(state);
-    groups.set(state.caller.client, group);
-  }
-  return groups;
 }
 
 /** Null when the informer runs and watches, but what it holds is unknown. */

@@ -20,6 +20,8 @@ export const ETCD_FLAGS = [
 ] as const;
 
 const DEFAULT_QUOTA = 2 * GIB;
+/** The largest quota that etcd recommends. */
+export const ADVISED_QUOTA = 8 * GIB;
 const LONGEST_ELECTION_MS = 50_000;
 const NANOSECONDS_PER_MICROSECOND = 1000;
 

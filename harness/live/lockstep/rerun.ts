@@ -2,6 +2,7 @@
 import type { PlacedRow } from '../../conformance/recordings.ts';
 import { differences } from '../../conformance/row.ts';
 import { whyUnsupported, type RowOutcome } from '../../conformance/verify.ts';
+import { groupsBy } from '../../group-by.ts';
 import type { Lab } from '../lab/lab.ts';
 import { findPrograms } from '../lab/programs.ts';
 import { rerunOf, type Rerun } from './rerun-kinds.ts';
@@ -29,11 +30,11 @@ export async function rerunRows(rows: readonly PlacedRow[], options: LiveOptions
       return [];
     }
   });
-  for (const inLab of groupBy(jobs, ({ server, lab }) => [server, lab])) {
+  for (const inLab of groupsBy(jobs, ({ server, lab }) => JSON.stringify([server, lab]))) {
     const { server } = inLab[0];
     try {
       await session.withServer(server, async (lab) => {
-        for (const onStage of groupBy(inLab, ({ stage }) => stage))
+        for (const onStage of groupsBy(inLab, ({ stage }) => JSON.stringify(stage)))
           await runStage(session, lab, onStage, report);
       });
     } catch (error) {
@@ -50,7 +51,7 @@ export async function rerunRows(rows: readonly PlacedRow[], options: LiveOptions
 async function runStage(session: Session, lab: Lab, jobs: readonly Job[], report: Report): Promise<void> {
   const stage = await jobs[0].open(lab);
   // The same input is often recorded on several releases, and is run once.
-  const waiting = groupBy(jobs, ({ row }) => row.input);
+  const waiting = groupsBy(jobs, ({ row }) => JSON.stringify(row.input));
   const work = async (lane: Stage<unknown>['lanes'][number]): Promise<void> => {
     for (let alike; (alike = waiting.shift());) {
       const outcomes = await runAlike(session, lane, alike).catch((error) => whyUnsupported(error));
@@ -85,15 +86,4 @@ async function runAlike(
 
 function minorOf(version: string): string | undefined {
   return /\d+\.\d+/.exec(version)?.[0];
-}
-
-function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => unknown): Item[][] {
-  const groups = new Map<string, Item[]>();
-  for (const item of items) {
-    const key = JSON.stringify(keyOf(item));
-    const group = groups.get(key) ?? [];
-    groups.set(key, group);
-    group.push(item);
-  }
-  return [...groups.values()];
 }
