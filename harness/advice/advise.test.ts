@@ -8,7 +8,8 @@ import { loadCluster } from '../cluster/load.ts';
 import { loadScenario } from '../cluster/scenario-file.ts';
 import { packageFile } from '../package-root.ts';
 import { replay } from '../search/replay.ts';
-import { IN_THIS_THREAD } from '../search/runner.ts';
+import { IN_THIS_THREAD, type Runner } from '../search/runner.ts';
+import type { Job } from '../search/simulate.ts';
 import { withAdvice } from './advise.ts';
 
 const folder = mkdtempSync(path.join(tmpdir(), 'advice-'));
@@ -64,9 +65,25 @@ test('a remedy names the properties that break only with it', async () => {
   });
 });
 
+const dyingOn = (isFatal: (job: Job) => boolean): Runner => ({
+  workers: 1,
+  simulate: (job, judged) =>
+    isFatal(job) ? Promise.reject(new Error('a worker exited')) : IN_THIS_THREAD.simulate(job, judged),
+});
+
 test('a worker that dies over a remedy is reported, and the verdicts stand', async () => {
-  const runner = { workers: 1, simulate: () => Promise.reject(new Error('a worker exited')) };
+  const runner = dyingOn(() => true);
   const { found, result } = await adviceOnWitness('bounded-etcd-load', [], runner);
   expect(result.verdicts).toEqual(found.verdicts);
   expect(result.notes).toEqual(['The remedies for bounded-etcd-load could not be tried (a worker exited).']);
+});
+
+test('a remedy whose search lost a run is left out, and named', async () => {
+  const scenario = await loadScenario(packageFile('counterexamples', 'bounded-etcd-load', 'scenario.json'));
+  const searching = dyingOn(({ seed }) => seed !== scenario.seed);
+  const { advice, result } = await adviceOnWitness('bounded-etcd-load', [], searching);
+  expect(advice.map(({ outcome }) => outcome)).not.toContain('worked');
+  expect(result.notes).toContainEqual(
+    expect.stringMatching(/^The remedy "Upgrade to Kubernetes 1.31" is left out/),
+  );
 });

@@ -36,6 +36,8 @@ interface Trial extends AdviceOptions {
   readonly result: Result;
   /** Several violations may try one remedy, and share its search. */
   readonly searches: Map<string, Promise<Result>>;
+  /** Why remedies were left out. */
+  readonly mishaps: Set<string>;
 }
 
 enablePatches();
@@ -43,7 +45,7 @@ const immer = new Immer({ autoFreeze: false });
 
 /** The result of searching `cluster`, with advice on each violation that has a counterexample and is not accepted. */
 export async function withAdvice(result: Result, cluster: Cluster, options: AdviceOptions): Promise<Result> {
-  const trial: Trial = { ...options, cluster, result, searches: new Map() };
+  const trial: Trial = { ...options, cluster, result, searches: new Map(), mishaps: new Set() };
   const { setup } = resolveCluster(cluster);
   let [proposed, done] = [0, 0];
   const count = (): void => options.onProgress?.(++done / proposed);
@@ -65,19 +67,16 @@ export async function withAdvice(result: Result, cluster: Cluster, options: Advi
       : { ...verdict, advice: tried.flatMap((remedy) => remedy ?? []) };
   };
   // Advice is an extra, so a worker that dies over it must not cost the user what the search found.
-  const settled = await Promise.allSettled(result.verdicts.map(advise));
-  const mishaps = settled.flatMap((outcome, index) =>
-    outcome.status === 'rejected'
-      ? `The remedies for ${result.verdicts[index].property} could not be tried (${messageOf(outcome.reason)}).`
-      : [],
-  );
-  return {
-    ...result,
-    ...(mishaps.length > 0 && { notes: [...(result.notes ?? []), ...mishaps] }),
-    verdicts: settled.map((outcome, index) =>
-      outcome.status === 'fulfilled' ? outcome.value : result.verdicts[index],
+  const verdicts = await Promise.all(
+    result.verdicts.map((verdict) =>
+      advise(verdict).catch((error: unknown) => {
+        trial.mishaps.add(`The remedies for ${verdict.property} could not be tried (${messageOf(error)}).`);
+        return verdict;
+      }),
     ),
-  };
+  );
+  const notes = [...(result.notes ?? []), ...[...trial.mishaps].sort()];
+  return { ...result, ...(notes.length > 0 && { notes }), verdicts };
 }
 
 async function tryRemedy(
@@ -108,7 +107,11 @@ async function tryRemedy(
   const { verdicts, stats, complete } = await searchWith(trial, title, mended);
   const searched = verdictOn(verdicts, property);
   if (searched.status === 'violated') return failed(searched, ' in another scenario', stats.runs);
-  if (!complete) return undefined;
+  if (!complete) {
+    if (!trial.signal?.aborted)
+      trial.mishaps.add(`The remedy "${title}" is left out, since runs of its search did not finish.`);
+    return undefined;
+  }
   const broken = verdicts.filter(
     (verdict) =>
       verdict.status === 'violated' &&
