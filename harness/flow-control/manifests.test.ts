@@ -30,7 +30,7 @@ test('every default object reads back as itself, also as kubectl exports it', ()
       managedFields: [{}],
     };
     const exported = { ...object, metadata, status: { conditions: [{ type: 'Dangling' }] } };
-    expect(read(exported)).toEqual({ object, errors: [], decodes: true, doubts: [], warnings: [] });
+    expect(read(exported)).toEqual({ object, errors: [], decodes: true, doubts: [] });
   }
 });
 
@@ -60,7 +60,8 @@ test('v1beta3 is served until 1.31', () => {
 });
 
 test('an unknown field is dropped, with a hint', () => {
-  expect(read(level('v1', { lendablePrecent: 5, assuredConcurrencyShares: 5 })).warnings).toEqual([
+  const { doubts } = read(level('v1', { lendablePrecent: 5, assuredConcurrencyShares: 5 }));
+  expect(doubts.map(({ field, message }) => `${field}: ${message}`)).toEqual([
     expect.stringMatching(/^spec\.limited\.lendablePrecent: .*did you mean "lendablePercent"/),
     expect.stringMatching(/calls it "nominalConcurrencyShares"/),
   ]);
@@ -133,7 +134,7 @@ test('any JSON anywhere gives either errors or an object that reads back as itse
     fc.property(fc.constantFrom(...DEFAULTS), path, fc.jsonValue({ maxDepth: 1 }), (base, path, scion) => {
       const { object, errors } = read(graft(base, path, scion));
       expect(object === undefined).toBe(errors.length > 0);
-      if (object) expect(read(object)).toMatchObject({ object, warnings: [] });
+      if (object) expect(read(object)).toMatchObject({ object, doubts: [] });
     }),
     { seed: 1, numRuns: 600 },
   );

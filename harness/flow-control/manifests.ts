@@ -25,8 +25,6 @@ export interface FlowControlReading {
   readonly decodes: boolean;
   /** What was read in spite of a flaw: an unknown field, a quoted number, an API version that is not served. */
   readonly doubts: Doubt[];
-  /** The same doubts, each as `field: message`. */
-  readonly warnings: string[];
 }
 
 const GROUP = 'flowcontrol.apiserver.k8s.io';
@@ -48,11 +46,8 @@ export function readFlowControlObject(value: unknown, release: Release): FlowCon
   const invalid: FieldError[] = [];
   const object = read(value, release, findings, invalid);
   const errors = [...findings.errors, ...invalid];
-  const warnings = findings.doubts.map(({ field, message }) =>
-    field === '' ? message : `${field}: ${message}`,
-  );
   const decodes = findings.errors.length === 0;
-  return { ...(errors.length === 0 && { object }), errors, decodes, doubts: findings.doubts, warnings };
+  return { ...(errors.length === 0 && { object }), errors, decodes, doubts: findings.doubts };
 }
 
 function read(
