@@ -3,7 +3,7 @@ import { resourcePath, type RequestAttributes } from '../../model/apf/matching.t
 import { quote } from '../input/suggest.ts';
 import { escapeTerminal } from '../report/escape.ts';
 import { wrap } from '../report/plain-text.ts';
-import { plainTable } from '../report/terminal.ts';
+import { plainTable } from '../report/terminal-table.ts';
 import { count, figure, listed } from '../story/words.ts';
 import type { Move } from './client-requests.ts';
 import {

@@ -1,22 +1,20 @@
-import picocolors from 'picocolors';
 import type { Result, Verdict } from '../result.ts';
 import type { Story } from '../story/types.ts';
 import { count } from '../story/words.ts';
 import { escapeTerminal, printableLines } from './escape.ts';
-import { ledSteps, WIDTH, wrap } from './plain-text.ts';
+import { ledSteps, wrap } from './plain-text.ts';
 import {
-  asCell,
   CLIENT_LEGEND,
   clientTable,
   keyFigureTable,
   sidesOf,
   singleRunsOf,
   storiesOf,
-  type Table,
   timelinesOf,
   verdictLegend,
   verdictTable,
 } from './tables.ts';
+import { paintedTable, paintOf, type Paint } from './terminal-table.ts';
 import {
   adviceOf,
   answerOf,
@@ -29,25 +27,14 @@ import {
   NEVER_REACHED,
   standingOf,
   subjectOf,
-  type Tone,
   violationsOf,
   violationTitle,
 } from './wording.ts';
 
 const MOST_DETAIL_LINES = 20;
 
-type Paint = Record<Tone | 'heading', (text: string) => string>;
 /** Lines that belong together. A blank line stands between paragraphs. */
 type Paragraph = string[];
-
-function paintOf(color: boolean): Paint {
-  const { green, red, yellow, dim, bold } = picocolors.createColors(color);
-  return { good: green, bad: red, warning: yellow, neutral: dim, heading: bold };
-}
-
-export function plainTable(content: Table): string[] {
-  return table(content, paintOf(false));
-}
 
 export function renderTerminal(result: Result, { color }: { color: boolean }): string {
   const paint = paintOf(color);
@@ -68,7 +55,7 @@ export function renderTerminal(result: Result, { color }: { color: boolean }): s
         );
       }),
     (result.notes ?? []).flatMap((note) => wrap(note, 'Note: ')),
-    [...table(verdicts, paint), ...wrap(verdictLegend(verdicts), '  ').map(paint.neutral)],
+    [...paintedTable(verdicts, paint), ...wrap(verdictLegend(verdicts), '  ').map(paint.neutral)],
     ...singleRunsOf(result).flatMap((run) => singleRun(run.title, run.result, paint)),
     ...violations,
     basis(result, paint),
@@ -79,33 +66,6 @@ export function renderTerminal(result: Result, { color }: { color: boolean }): s
     .filter((lines) => lines.length > 0)
     .map((lines) => lines.join('\n'))
     .join('\n\n')}\n`;
-}
-
-function table({ columns, rows }: Table, paint: Paint): Paragraph {
-  const body = rows.map((row) => row.map(asCell));
-  const grid = [columns.map(({ title }) => asCell({ text: title, tone: 'neutral' })), ...body].map((row) =>
-    row.map((cell) => ({ ...cell, text: escapeTerminal(cell.text) })),
-  );
-  const widths = columns.map((_, column) => Math.max(...grid.map((row) => row[column].text.length)));
-  const width = widths.reduce((sum, each) => sum + each + 2, 2);
-  // Verdicts on many releases come in pieces. Columns of figures belong together.
-  if (width > WIDTH && columns.length > 3 && !columns.some(({ numeric }) => numeric)) {
-    const half = Math.ceil(columns.length / 2);
-    const part = (from: number, to: number): Paragraph => {
-      const pick = <Item>(items: Item[]): Item[] => [items[0], ...items.slice(from, to)];
-      return table({ columns: pick(columns), rows: rows.map(pick) }, paint);
-    };
-    return [...part(1, half), '', ...part(half, columns.length)];
-  }
-  return grid.map((row) => {
-    const cells = row.map(({ text, tone }, column) => {
-      const padding = ' '.repeat(widths[column] - text.length);
-      const painted = tone ? paint[tone](text) : text;
-      const gap = columns[column - 1]?.numeric && !columns[column].numeric ? '  ' : '';
-      return gap + (columns[column].numeric ? padding + painted : painted + padding);
-    });
-    return `  ${cells.join('  ')}`.trimEnd();
-  });
 }
 
 function headline(result: Result, paint: Paint): Paragraph {
@@ -142,9 +102,9 @@ function singleRun(title: string, result: Result, paint: Paint): Paragraph[] {
         ).map(paint.heading),
         ...story(told.story, paint),
       ]),
-    timelines.length > 0 ? table(keyFigureTable(timelines), paint) : [],
+    timelines.length > 0 ? paintedTable(keyFigureTable(timelines), paint) : [],
     result.timeline?.clients.length && result.command !== 'replay'
-      ? [...table(clientTable(result.timeline), paint), paint.neutral(`  ${CLIENT_LEGEND}`)]
+      ? [...paintedTable(clientTable(result.timeline), paint), paint.neutral(`  ${CLIENT_LEGEND}`)]
       : [],
   ];
 }

@@ -1,5 +1,5 @@
 import { wrap } from '../../report/plain-text.ts';
-import { plainTable } from '../../report/terminal.ts';
+import { plainTable } from '../../report/terminal-table.ts';
 import type { Compliance } from '../compliance.ts';
 import * as content from './content.ts';
 
