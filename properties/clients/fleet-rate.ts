@@ -20,6 +20,13 @@ interface Window {
   readonly shares: Shares;
 }
 
+/** Leases that break the budget alone are being refused, which is the server's doing and no small client's. */
+function offendersIn({ requests, shares }: Window, leases: number, budget: number): string[] {
+  const refused = leases > budget;
+  const clients = atFault(shares, refused ? requests - leases : requests, budget).map(([client]) => client);
+  return refused || clients.length === 0 ? [APISERVER, ...clients] : clients;
+}
+
 /**
  * The fleet's request rate after one healing. Work that the fault only put off is left out, because a
  * fleet that backs off well does it late: each informer's one recovery, and controllers' backlogs.
@@ -70,12 +77,12 @@ export class FleetRate {
         continue;
       }
       const what = hadReturned ? 'a second wave' : 'an overload that outlasted its trigger';
-      const offenders = atFault(shares, requests, budget / perSecond);
-      for (const offender of offenders.length > 0 ? offenders.map(([client]) => client) : [APISERVER]) {
+      const leases = requests - [...shares.values()].reduce((sum, share) => sum + share, 0);
+      for (const offender of offendersIn({ requests, shares }, leases, budget / perSecond)) {
         const share = shares.get(offender);
         const whose =
           share === undefined
-            ? 'all of them for leases'
+            ? `${leases === requests ? 'all' : figure(leases * perSecond)} of them for leases`
             : `${figure(share * perSecond)} of them from ${offender}`;
         ledger.report(
           { at: from + length, offender, measured, budget, unit: 'requests a second' },

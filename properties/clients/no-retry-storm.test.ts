@@ -160,6 +160,14 @@ test('lists, scheduled writes and renewals that go on do make one', () => {
   ).toEqual(['kube-apiserver']);
 });
 
+test('beside renewals that break the budget alone, a client is blamed only if it does too', () => {
+  const renewals = traffic([0, 9], { purpose: 'node-lease' });
+  const beside = (rate: number) => judge(property, [healed, renewals, traffic([0, rate])], { end: 100 });
+  expect(offenders(beside(1))).toEqual(['kube-apiserver']);
+  expect(beside(1).violations[0].reason).toContain('sent 10 requests a second, 9 of them for leases');
+  expect(offenders(beside(9)).sort()).toEqual(['ci', 'kube-apiserver']);
+});
+
 test('a new fault ends the count, but not what was found before it', () => {
   expect(judge(property, [healed, fault(40, 99, FLOOD), traffic([2, 20])], { end: 100 })).toMatchObject(HELD);
   expect(offenders(judge(property, [healed, traffic([2, 20]), fault(70, 99, FLOOD)]))).toEqual(['ci']);
