@@ -11,6 +11,9 @@ export type ClusterFile = z.output<typeof clusterSchema>;
  */
 export type Cluster = Omit<ClusterFile, 'manifests'> & { manifests?: Manifest[] };
 
+/** As a program may write one: like a file, it can leave out what kind of thing it is. */
+export type WrittenCluster = Omit<Cluster, 'apiVersion' | 'kind'> & Partial<Cluster>;
+
 export type ClientSpec = NonNullable<Cluster['clients']>[number];
 export type ResourceSpec = NonNullable<Cluster['resources']>[string];
 export type TargetSpec = Omit<NonNullable<ClientSpec['informers']>[number], 'reconcile'>;

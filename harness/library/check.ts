@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Cluster } from '../cluster/cluster.ts';
+import type { WrittenCluster } from '../cluster/cluster.ts';
 import { parseCluster } from '../cluster/load.ts';
 import type { Result } from '../result.ts';
 import { MAX_RUNS, MAX_WORKERS } from '../search/defaults.ts';
@@ -26,7 +26,7 @@ const SHAPE = {
 };
 
 /** Searches scenarios and shrinks each violation, as `stampede check` does. It writes no files. */
-export async function check(cluster: Cluster, options: CheckOptions = {}): Promise<Result> {
+export async function check(cluster: WrittenCluster, options: CheckOptions = {}): Promise<Result> {
   checkOptions(SHAPE, options);
   const { runs, seed, workers = 1, signal } = options;
   const checked = parseCluster(cluster);

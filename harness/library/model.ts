@@ -7,7 +7,7 @@ import { initialState as stateOfSetup, type State as WholeState } from '../../mo
 import { step as stepModel } from '../../model/step.ts';
 import { commandFaults } from '../cluster/check-commands.ts';
 import { commandSchema } from '../cluster/command-schema.ts';
-import type { Cluster } from '../cluster/cluster.ts';
+import type { WrittenCluster } from '../cluster/cluster.ts';
 import { parseCluster } from '../cluster/load.ts';
 import { resolveCluster } from '../cluster/resolve.ts';
 import { parseScenario, type Scenario } from '../cluster/scenario-file.ts';
@@ -33,7 +33,7 @@ export interface Run {
 }
 
 /** A steady cluster at time 0. */
-export function initialState(cluster: Cluster, seed: number = DEFAULT_SEED): State {
+export function initialState(cluster: WrittenCluster, seed: number = DEFAULT_SEED): State {
   return stateOfSetup(resolveCluster(parseCluster(cluster)).setup, seed);
 }
 
@@ -51,7 +51,7 @@ export function step(state: State, command: Command | { type: 'settle' }): State
 
 /** A whole scenario, far faster than by steps. With `observe`, memory does not grow with its length. */
 export function run(
-  scenario: Pick<Scenario, 'cluster' | 'seed' | 'commands'>,
+  scenario: Pick<Scenario, 'seed' | 'commands'> & { readonly cluster: WrittenCluster },
   { observe }: { observe?: (observation: Observation) => void } = {},
 ): Run {
   const { cluster, seed, commands } = parseScenario(scenario);

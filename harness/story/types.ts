@@ -16,7 +16,7 @@ export interface StoryStep {
 }
 
 export interface Timeline {
-  /** Point n of every series covers the `stepSeconds` from n × `stepSeconds`. At most 1,000 points. */
+  /** Point n of every series covers the `stepSeconds` from n × `stepSeconds`. At most 640 points. */
   stepSeconds: number;
   points: number;
   charts: Chart[];
