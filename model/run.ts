@@ -7,7 +7,7 @@ import type { Setup } from './setup.ts';
 import { initialState } from './state.ts';
 
 /** Some minutes of computing: far beyond any scenario that is not running away. */
-export const MAX_EVENTS = 50_000_000;
+const MAX_EVENTS = 50_000_000;
 
 export interface RunInput {
   readonly setup: Setup;

@@ -63,7 +63,7 @@ export function connect(world: World, { caller }: ApiRequest): Server | undefine
 }
 
 /** The balancer takes the ready servers in turn, and refuses the connection when there is none. */
-export function nextReadyServer(world: World): Server | undefined {
+function nextReadyServer(world: World): Server | undefined {
   const { servers } = world;
   for (let tried = 0; tried < servers.length; tried++) {
     const server = servers[world.balanced++ % servers.length];

@@ -34,7 +34,7 @@ function takeAndDispatch(world: World, server: Server, cache: Cache, change: Cha
 }
 
 /** Whether a cache hears of each change as it is made. */
-export function isFed(world: World, server: Server, resource: number, cache: Cache): boolean {
+function isFed(world: World, server: Server, resource: number, cache: Cache): boolean {
   return cache.ready && !cache.feedStalled && storeAnswers(world, server, storeOf(world, resource));
 }
 
