@@ -30,7 +30,7 @@ const pure = (files, ...patterns) => ({
 });
 
 export default defineConfig(
-  { ignores: ['dist', 'coverage', 'stampede-out', '.servers'] },
+  { ignores: ['dist', 'coverage', 'stampede-out', '.servers', '.stryker-tmp'] },
   js.configs.recommended,
   tseslint.configs.strict,
   {

@@ -1,7 +1,14 @@
 import { defaultExclude, defineConfig } from 'vitest/config';
 
 // Tests that need real servers or a browser have their own configurations.
-const ELSEWHERE = ['dist/**', 'examples/**', '.servers/**', '**/*.live.test.ts', '**/*.browser.test.ts'];
+const ELSEWHERE = [
+  'dist/**',
+  'examples/**',
+  '.servers/**',
+  '.stryker-tmp/**',
+  '**/*.live.test.ts',
+  '**/*.browser.test.ts',
+];
 const WITH_MOCKED_MODULES = ['counterexamples/seeded-faults.test.ts'];
 
 export default defineConfig({
