@@ -1,14 +1,15 @@
 /** `npm run bench [-- SECTION…]`. It exits with 1 when a figure misses its target. */
 import { availableParallelism, cpus } from 'node:os';
 import { logs } from './audit-log/section.ts';
+import { exhaustive } from './exhaustive.ts';
 import { searchRate, seeds, workers } from './search.ts';
 import { memory, scaling, speed } from './simulation.ts';
 
 const SECTIONS = new Map(
-  Object.entries({ speed, scaling, memory, search: searchRate, workers, seeds, logs }),
+  Object.entries({ speed, scaling, memory, search: searchRate, workers, seeds, exhaustive, logs }),
 );
-/** Twenty whole searches take minutes, so they run only when asked for. */
-const BY_DEFAULT = [...SECTIONS.keys()].filter((name) => name !== 'seeds');
+/** Two of them take minutes, and run only when asked for. */
+const BY_DEFAULT = [...SECTIONS.keys()].filter((name) => name !== 'seeds' && name !== 'exhaustive');
 
 const asked = process.argv.length > 2 ? process.argv.slice(2) : BY_DEFAULT;
 if (asked.some((name) => !SECTIONS.has(name))) {

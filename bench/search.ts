@@ -6,8 +6,13 @@ import { search } from '../harness/search/search.ts';
 import { selectProperties } from '../harness/search/select.ts';
 import { show, timed } from './figures.ts';
 
-const HEADLINE = ['bounded-etcd-load', 'no-retry-storm', 'fair-queue-isolation', 'eventual-convergence'];
-const WITHOUT_SHRINKING = { shrinks: () => false };
+export const HEADLINE = [
+  'bounded-etcd-load',
+  'no-retry-storm',
+  'fair-queue-isolation',
+  'eventual-convergence',
+];
+export const WITHOUT_SHRINKING = { shrinks: () => false };
 
 export async function searchRate(): Promise<void> {
   const { cluster } = await loadClusters(undefined, {});

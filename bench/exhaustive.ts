@@ -1,0 +1,38 @@
+import { fileURLToPath } from 'node:url';
+import type { Cluster } from '../harness/cluster/cluster.ts';
+import { loadCluster } from '../harness/cluster/load.ts';
+import { withRunner } from '../harness/search/runner.ts';
+import { search } from '../harness/search/search.ts';
+import { selectProperties } from '../harness/search/select.ts';
+import { show, timed } from './figures.ts';
+import { HEADLINE, WITHOUT_SHRINKING } from './search.ts';
+
+const DEPTH = 3;
+
+/** This runs from `dist/`, which has no cluster files. */
+function clusterAt(file: string): Promise<Cluster> {
+  return loadCluster(fileURLToPath(new URL(`../../${file}`, import.meta.url)));
+}
+
+/** How long depth 3 takes on the small example, and whether it agrees with a default random search. */
+export async function exhaustive(): Promise<void> {
+  const small = await clusterAt('examples/small.yaml');
+  await withRunner(undefined, async (runner) => {
+    const { value, wall } = await timed(() => search(small, { exhaustive: DEPTH, runner }));
+    show('sequences on the small example', value.stats.runs, '');
+    show('wall time on every core, shrinking included', wall / 60, 'minutes', { most: 10 });
+
+    let agreed = 0;
+    for (const property of HEADLINE) {
+      for (const side of ['witness', 'twin']) {
+        const cluster = await clusterAt(`counterexamples/${property}/${side}.yaml`);
+        const options = { ...WITHOUT_SHRINKING, properties: selectProperties([property]), runner };
+        const [random] = (await search(cluster, options)).verdicts;
+        const [every] = (await search(cluster, { ...options, exhaustive: DEPTH })).verdicts;
+        if (random.status === every.status) agreed++;
+        console.log(`  ${property}, ${side}: ${random.status} at random, ${every.status} exhaustively`);
+      }
+    }
+    show('verdicts on which the two searches agree', agreed, 'of 8', { least: 8 });
+  });
+}
