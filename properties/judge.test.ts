@@ -30,3 +30,9 @@ test('with nothing observed, nothing is exercised', () => {
     range(22).map(() => NOT_EXERCISED),
   );
 });
+
+test('a property that is not judged is not exercised', () => {
+  const judging = startJudging(PROPERTIES, DEFAULT_BUDGETS, []);
+  judging.observe(inOrder(hotLoop));
+  expect(judging.finish(0)).toEqual(PROPERTIES.map(() => NOT_EXERCISED));
+});
