@@ -169,3 +169,19 @@ export const NOT_EXERCISED = { exercised: false, violations: [] };
 export function offenders({ violations }: Finding): string[] {
   return violations.map(({ offender }) => offender);
 }
+
+/** A whole violation, to compare with. Any reason will do when none is given. */
+export function violation(
+  at: number,
+  offender: string,
+  [measured, budget, unit]: [number, number, string],
+  reason?: string,
+) {
+  return { at: seconds(at), offender, measured, budget, unit, ...(reason === undefined ? {} : { reason }) };
+}
+
+export function verdict(...judged: Parameters<typeof judge>): 'violated' | 'held' | 'not-exercised' {
+  const { exercised, violations } = judge(...judged);
+  if (violations.length > 0) return 'violated';
+  return exercised ? 'held' : 'not-exercised';
+}
