@@ -10,6 +10,8 @@ import {
   range,
   restarted,
   seen,
+  verdict,
+  violation,
   warming,
   watch,
 } from '../testing/history.ts';
@@ -84,3 +86,94 @@ test('a cache that fails to fill is held to the same rule', () => {
   expect(judge(property, fills([0, 1, 3, 7, 15]))).toMatchObject(HELD);
   expect(judge(property, [fills([0, 1, 2, 3, 4]), warming(0, 2.5)])).toMatchObject(NOT_EXERCISED);
 });
+
+const times = (count, wait) => range(count).map(() => wait);
+
+test.each([
+  ['exactly twice is growth', [1, 1, 1, 2], 'held'],
+  ['just under twice is not', [1, 1, 1, 1.999], 'violated'],
+  ['growth is over the shortest wait so far', [1.5, 1, 1.5, 2], 'held'],
+  ['growth after the fourth wait comes too late', [1, 1, 1, 1, 2], 'violated'],
+  ['once grown, the waits may stay flat', [1, ...times(9, 2)], 'held'],
+  ['once grown, the waits may fall again', [1, 2, ...times(9, 1)], 'held'],
+  ['20 s is the ceiling, where nothing is left to show', times(9, 20), 'not-exercised'],
+  ['just under 20 s is not the ceiling', times(4, 19.999), 'violated'],
+  ['a wait of 100 ms counts in full', times(4, 0.1), 'violated'],
+  ['growth from 100 ms counts', [0.1, 0.2], 'held'],
+  ['31 shorter waits count as three', times(31, 0.099), 'not-exercised'],
+  ['32 shorter waits count as four', times(32, 0.099), 'violated'],
+  [
+    'a full wait begins the count of short ones again',
+    range(3).flatMap(() => [...times(7, 0.01), 5]),
+    'not-exercised',
+  ],
+])('%s', (_, waits, expected) => {
+  expect(verdict(property, failing(caller(), waits))).toBe(expected);
+});
+
+test('flat waits are counted against the budget, which can be set', () => {
+  expect(judge(property, failing(caller(), times(5, 1)))).toMatchObject({
+    reached: ['an informer fails again and again'],
+    violations: [violation(5, 'agent', [5, 3, 'waits without growth'])],
+  });
+  expect(judge(property, failing(caller(), [1, 1, 1, 2])).budgetUsed).toBe(1);
+  const budgets = { flatWaits: 1, backoffGrowth: 3 };
+  expect(judge(property, failing(caller(), [1, 2]), { budgets }).violations[0].reason).toContain(
+    '2 waits in a row had not grown by a factor of 3; the budget is 1',
+  );
+});
+
+test.each([
+  ['informer', { status: 0, cause: 'refused' }, 'violated'],
+  ['informer', { status: 0, cause: 'reset' }, 'not-exercised'],
+  ['informer', { status: 200 }, 'not-exercised'],
+  ['poll', { status: 500 }, 'not-exercised'],
+])('a steady pace by %s after %j leaves it %s', (purpose, answer, expected) => {
+  expect(verdict(property, failing(caller(0, { purpose }), times(9, 1), answer))).toBe(expected);
+});
+
+test('only the first request after a failure ends a wait', () => {
+  const lists = range(9).map((n) => call(1 + n / 10, caller(), 'list', { status: 200 }));
+  expect(verdict(property, [failing(caller(), []), lists])).toBe('not-exercised');
+});
+
+test('a watch that lasts and is closed is no failure to wait after', () => {
+  const closed = watch(0, 9, caller(), 'closed');
+  expect(verdict(property, [closed, failing(caller(), times(3, 1), { status: 500 }, 10)])).toBe(
+    'not-exercised',
+  );
+});
+
+const cache = (at, fields = {}) =>
+  seen('cache', at, { server: 1, resource: 'pods', state: 'fill-failed', ...fields });
+
+test('a cache that keeps failing is named with its pace', () => {
+  expect(
+    judge(
+      property,
+      [10, 12, 13, 14, 16, 18].map((at) => cache(at, at === 13 ? { state: 'cold' } : {})),
+    ),
+  ).toMatchObject({
+    reached: ['a cache fails to fill again and again'],
+    violations: [
+      violation(
+        18,
+        'kube-apiserver',
+        [4, 3, 'waits without growth'],
+        'the pods cache of apiserver 1 fails to fill every 2 s: by 18 s, 4 waits in a row had not grown by a factor of 2; the budget is 3',
+      ),
+    ],
+  });
+});
+
+test.each([{ server: 0 }, { resource: 'nodes' }])(
+  'the fills of another cache, %j, are counted apart',
+  (other) => {
+    expect(
+      verdict(
+        property,
+        range(8).map((at) => cache(at, at % 2 ? other : {})),
+      ),
+    ).toBe('not-exercised');
+  },
+);

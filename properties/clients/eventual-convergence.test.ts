@@ -9,9 +9,12 @@ import {
   judge,
   NOT_EXERCISED,
   outageOf,
+  request,
   restarted,
   seen,
+  verdict,
   view,
+  violation,
   watch,
   watchEnd,
 } from '../testing/history.ts';
@@ -83,4 +86,63 @@ test('is exercised only by a disturbance whose outcome is seen', () => {
     fault(0, 1, outageOf('core')),
   ];
   for (const disturbance of disturbances) expect(judge(property, [disturbance, final()])).toMatchObject(HELD);
+});
+
+const timed = (end, how, timeout = 300) =>
+  watchEnd(end, request(5, caller(), 'watch', { timeout: seconds(timeout) }), how);
+const processTurns = (state) => ({ ...restarted(1, caller())[0], state });
+
+test.each([
+  ['a failed list', failing(caller(), []), ['an informer fails']],
+  ['an ERROR event', timed(9, 'error'), ['an informer fails']],
+  ['a list that succeeds', call(0, caller(), 'list', { status: 200 }), []],
+  ['a watch that runs out', timed(305, 'closed'), []],
+  ['a watch closed just before it runs out', timed(304.999, 'closed'), ['a watch is cut']],
+  ['a watch reset as it runs out', timed(305, 'reset'), ['a watch is cut']],
+  ['a closed watch with no timeout', timed(9, 'closed', 0), ['a watch is cut']],
+  ['a stop', processTurns('stopped'), ['a client is restarted']],
+  ['a crash', processTurns('exited'), ['a client is restarted']],
+  ['a first start', processTurns('started'), []],
+])('the situations that %s reaches', (_, history, reached) => {
+  expect(judge(property, [history, final()]).reached).toEqual(reached);
+});
+
+test.each(['write-burst', 'delete', 'partition', 'etcd-outage', 'add-nodes'])(
+  '%s is a disturbance',
+  (type) => {
+    expect(judge(property, [fault(0, 1, { type }), final()]).reached).toEqual([
+      'a fault changes objects or cuts a client off from them',
+    ]);
+  },
+);
+
+test('with no healing and no failure, the reason tells the time and how many informers are behind', () => {
+  expect(
+    judge(property, [final({ running: false }), final({ unreconciled: 1 }, caller(1))]).violations,
+  ).toEqual([
+    violation(
+      310,
+      'agent',
+      [2, 0, 'informers behind'],
+      'at 310 s, the pods informer of agent had 1 change still to reconcile; in all, 2 informers of agent had not converged',
+    ),
+  ]);
+});
+
+test('objects are compared only where both sides are known', () => {
+  expect(verdict(property, [disturbed, final({ view: null }), final({ expected: null })])).toBe('held');
+});
+
+test('catching up may take five minutes from the healing and no longer', () => {
+  const caughtUp = (at) => judge(property, [disturbed, seen('caught-up', at), final()]);
+  expect(caughtUp(310)).toMatchObject({ ...HELD, budgetUsed: 1 });
+  expect(caughtUp(311).violations).toEqual([
+    violation(
+      311,
+      'kube-apiserver',
+      [301, 300, 'seconds'],
+      'the last client caught up 301 s after the last fault ended; the budget is 300 s',
+    ),
+  ]);
+  expect(verdict(property, [seen('caught-up', 999)])).toBe('not-exercised');
 });

@@ -12,6 +12,8 @@ import {
   offenders,
   range,
   seen,
+  verdict,
+  violation,
   watch,
 } from '../testing/history.ts';
 import { noRetryStorm as property } from './no-retry-storm.ts';
@@ -177,4 +179,125 @@ test('an almost silent fleet may send two requests a second', () => {
   const quiet = [healed, seen('steady-rate', 1, { requestsPerSecond: 0.01 })];
   expect(judge(property, [quiet, traffic([0, 2])], { end: 70 })).toMatchObject(HELD);
   expect(offenders(judge(property, [quiet, traffic([0, 3])], { end: 70 }))).toEqual(['ci']);
+});
+
+test('a failure leaves the window when it is 10 s old', () => {
+  const lastAt = (at) =>
+    judge(property, [failing(caller(), every(0.1, 29)), failing(caller(), [], { status: 500 }, at)]);
+  expect(lastAt(10)).toMatchObject({ ...HELD, reached: ['an informer fails'] });
+  expect(lastAt(9.999).violations).toMatchObject([violation(9.999, 'agent', [31, 30, 'failures'])]);
+});
+
+test.each([
+  ['reconcile', 429, 3, true],
+  ['reconcile', 500, 3, true],
+  ['reconcile', 499, 3, false],
+  ['reconcile', 500, -1, false],
+  ['write', 500, 3, false],
+])('a write for %s that gets %i, of object %i, is pushed back: %s', (purpose, status, object, pushed) => {
+  expect(judge(property, call(0, caller(0, { purpose }), 'patch', { status }, { object })).reached).toEqual(
+    pushed ? ["a controller's write is pushed back"] : [],
+  );
+});
+
+test('a watch that lasts is no failure', () => {
+  expect(verdict(property, watch(0, 1, caller(), 'closed'))).toBe('not-exercised');
+});
+
+const steady = seen('steady-rate', 0, { requestsPerSecond: 2 });
+const poller = caller(1, { client: 'ci', purpose: 'poll' });
+const failedPoll = failing(poller, []);
+const calm = [steady, failedPoll, seen('healed', 10)];
+
+test.each([
+  ['one whole window after a failure', calm, 40, true],
+  ['less than a window', calm, 39.999, false],
+  ['no failure', [steady, call(0, poller, 'list', { status: 200 }), seen('healed', 10)], 40, false],
+  ['no known undisturbed rate', [failedPoll, seen('healed', 10), traffic([0, 9])], 70, false],
+  ['no healing', [steady, failedPoll, seen('caught-up', 10)], 40, false],
+  ['a fleet that is still recovering', [calm, traffic([5])], 40, false],
+])('whether the fleet has settled, with %s', (_, history, end, settled) => {
+  expect(judge(property, history, { end })).toMatchObject({
+    violations: [],
+    reached: settled ? ['the fleet settles after requests failed'] : [],
+  });
+});
+
+/** With these, a window is a second long and may hold four requests. The first, from 10 s, is empty. */
+const brief = { end: 12, budgets: { fleetRateWindow: seconds(1) } };
+const burst = (count, by = poller, { at = 11, status = 200, ...options } = {}) =>
+  range(count).map(() => call(at, by, 'list', { status }, options));
+const wave = (...history) => judge(property, [calm, history], brief).violations;
+
+test('a window may hold twice the undisturbed rate, and not one request more', () => {
+  expect(wave(burst(4))).toEqual([]);
+  expect(wave(burst(5))).toMatchObject([violation(12, 'ci', [5, 4, 'requests a second'])]);
+  expect(wave(burst(4), burst(1, poller, { at: 10.999 }))).toEqual([]);
+  expect(
+    verdict(property, [calm, burst(6)], { ...brief, budgets: { ...brief.budgets, fleetRateRatio: 3 } }),
+  ).toBe('held');
+});
+
+test('a window at the budget has returned, so the next one over it is a second wave', () => {
+  expect(wave(burst(4, poller, { at: 10 }), burst(5))[0].reason).toMatch(/^a second wave: from 1 s to 2 s/);
+});
+
+test('a window is an overload only if it begins after the clients have caught up', () => {
+  const caughtUp = (at) => wave(burst(5, poller, { at: 10 }), burst(5), seen('caught-up', at));
+  expect(caughtUp(11)).toEqual([]);
+  expect(caughtUp(10.999)[0].reason).toMatch(/^an overload that outlasted its trigger: from 1 s to 2 s/);
+});
+
+test('a request counts from the moment of the healing', () => {
+  const budgets = { ...brief.budgets, convergeWithin: seconds(1) };
+  const first = (by, count) => verdict(property, [calm, burst(count, by, { at: 10 })], { end: 11, budgets });
+  expect([first(poller, 5), first(caller(), 7)]).toEqual(['violated', 'held']);
+});
+
+test("only an informer's first three successful requests are left out", () => {
+  expect(wave(burst(7, caller()))).toEqual([]);
+  expect(wave(burst(8, caller()))).toMatchObject([{ measured: 5 }]);
+  expect(wave(burst(5, caller(), { status: 500 }))).toMatchObject([{ measured: 5 }]);
+});
+
+test('later pages, failures and answers to requests from before the healing use none of the three', () => {
+  const before = call(9, caller(), 'list', { status: 200, took: 1.5 });
+  const early = [
+    burst(1, caller(), { at: 10.6, continue: {} }),
+    burst(1, caller(), { at: 10.7, status: 500 }),
+  ];
+  expect(wave(before, early, burst(7, caller()))).toEqual([]);
+});
+
+test("a controller's failed writes count, and so do a poller's reads of one object", () => {
+  expect(wave(burst(5, caller(2, { purpose: 'reconcile' }), { status: 409 }))).toMatchObject([
+    { measured: 5 },
+  ]);
+  expect(wave(burst(5, poller, { object: 3 }))).toMatchObject([{ measured: 5 }]);
+});
+
+test.each(['node-lease', 'leader-lease'])(
+  'a wave of nothing but %s renewals is laid to the server',
+  (purpose) => {
+    expect(wave(burst(5, caller(2, { purpose })))).toMatchObject([
+      {
+        offender: 'kube-apiserver',
+        reason: expect.stringContaining('sent 5 requests a second, all of them for leases;'),
+      },
+    ]);
+  },
+);
+
+test('beside renewals that fit the budget, the clients that tip it over are blamed', () => {
+  const renewals = burst(4, caller(2, { purpose: 'node-lease' }));
+  expect(wave(renewals, burst(1))).toMatchObject([
+    { offender: 'ci', reason: expect.stringContaining('sent 5 requests a second, 1 of them from ci;') },
+  ]);
+});
+
+test('the end of a fault does not end the count, and a window of no length judges nothing', () => {
+  expect(wave(fault(0, 10.5, FLOOD), burst(5))).toHaveLength(1);
+  expect(verdict(property, [calm, burst(5)], { end: 12, budgets: { fleetRateWindow: 0 } })).toBe(
+    'not-exercised',
+  );
 });

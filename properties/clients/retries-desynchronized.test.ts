@@ -7,7 +7,11 @@ import {
   NOT_EXERCISED,
   offenders,
   range,
+  request,
   restarted,
+  verdict,
+  violation,
+  watch,
 } from '../testing/history.ts';
 import { retriesDesynchronized as property } from './retries-desynchronized.ts';
 
@@ -78,4 +82,92 @@ test('informers that failed apart, came back at once or were restarted make no p
   expect(
     judge(property, [range(30).map((id) => restarted(1, caller(id))), fleet(30, () => 1)]),
   ).toMatchObject(NOT_EXERCISED);
+});
+
+/** Informers that fail `apart` seconds after one another, and each come back after its wait. */
+const retries = (waits, { from = 10, apart = 0, by = caller } = {}) =>
+  waits.map((wait, id) => [
+    failing(by(id), [], { status: 500 }, from + id * apart),
+    request(from + id * apart + wait, by(id), 'list'),
+  ]);
+const equal = (count, wait = 1) => range(count).map(() => wait);
+/** Each a second longer than the one before, so that no two are alike. */
+const spread = (count) => range(count).map((n) => 2 + n);
+
+test('five pairs that are all alike are a violation, dated at their return', () => {
+  expect(judge(property, retries(equal(6)))).toMatchObject({
+    reached: ['informers that failed together try again'],
+    violations: [
+      violation(
+        11,
+        'agent',
+        [1, 0.5, 'of the pairs'],
+        'informers of agent that failed together at 10 s, with 500, came back together 1 s later: 5 of 5 pairs waited equally long, so the wait has no jitter; the budget is 50%',
+      ),
+    ],
+  });
+  expect(verdict(property, retries([...equal(6), 2]))).toBe('held');
+});
+
+test('ten of twenty pairs may be alike, and eleven may not', () => {
+  expect(judge(property, retries([...equal(11), ...spread(10)]))).toMatchObject({ ...HELD, budgetUsed: 1 });
+  const eleven = retries([...equal(12), ...spread(9)]);
+  expect(judge(property, eleven).violations).toMatchObject([{ measured: 0.55 }]);
+  expect(verdict(property, eleven, { budgets: { synchronizedShare: 0.55 } })).toBe('held');
+});
+
+test('pairs that are alike by chance do not add up over a large fleet', () => {
+  const everyThird = range(90).map((id) => 1 + (id % 3 === 2 ? 1 : 0));
+  expect(verdict(property, retries(everyThird))).toBe('held');
+});
+
+test('informers fail together within 100 ms', () => {
+  expect([0.1, 0.101].map((apart) => verdict(property, retries(equal(6), { apart })))).toEqual([
+    'violated',
+    'not-exercised',
+  ]);
+});
+
+test.each([
+  [0.1, 0.111, 'violated'],
+  [0.1, 0.113, 'held'],
+  [10, 10.2, 'violated'],
+  [10, 10.22, 'held'],
+  [0.099, 0.1, 'not-exercised'],
+])('waits are alike within 2%% and 10 ms: %d s beside %d s leaves it %s', (short, long, expected) => {
+  expect(verdict(property, retries(range(6).map((id) => (id % 2 ? long : short))))).toBe(expected);
+});
+
+test('an attempt that follows at once takes its pair out of the count', () => {
+  expect(judge(property, retries([...equal(6), 0.01])).violations[0].reason).toContain('5 of 5 pairs');
+});
+
+test('different clients make no pair, and polls are not retries', () => {
+  expect(verdict(property, retries(equal(9), { by: (id) => caller(id, { client: `client-${id}` }) }))).toBe(
+    'not-exercised',
+  );
+  expect(verdict(property, retries(equal(9), { by: (id) => caller(id, { purpose: 'poll' }) }))).toBe(
+    'not-exercised',
+  );
+});
+
+test('a failure is not paired with one whose informer is back already', () => {
+  expect(verdict(property, [retries(equal(1, 0.1), { from: 9.9 }), retries(equal(5, 0.1))])).toBe(
+    'not-exercised',
+  );
+});
+
+test('only the first request after a failure ends its wait', () => {
+  const later = range(6).map((id) => request(12 + id, caller(id), 'watch'));
+  expect(judge(property, [retries(equal(6)), later]).violations[0].reason).toContain('together 1 s later');
+});
+
+test('watches that fail together count, and those that are closed do not', () => {
+  const ending = (how) =>
+    judge(
+      property,
+      range(6).map((id) => [watch(0, 9, caller(id), how, 410), request(10, caller(id), 'list')]),
+    );
+  expect(ending('error').violations[0].reason).toContain('at 9 s, with an ERROR event with 410, came back');
+  expect(ending('closed')).toMatchObject(NOT_EXERCISED);
 });

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { seconds } from '../../model/kernel/units.ts';
 import {
   call,
   caller,
@@ -8,6 +9,8 @@ import {
   NOT_EXERCISED,
   range,
   restarted,
+  verdict,
+  violation,
   watch,
 } from '../testing/history.ts';
 import { terminalErrorsStop as property } from './terminal-errors-stop.ts';
@@ -55,4 +58,78 @@ test('a version that a list gave again, or that another server took, is not a re
   expect(judge(property, [expired(9), lists(0)])).toMatchObject(HELD);
   expect(judge(property, [expired(9), lists(8)]).violations).toHaveLength(1);
   expect(judge(property, [expired(6), watch(21, 29, caller(), 'closed')])).toMatchObject(HELD);
+});
+
+test('the twenty-first refusal in two minutes is the violation', () => {
+  expect(verdict(property, failing(caller(), pace(1, 19), { status: 403 }))).toBe('held');
+  expect(judge(property, failing(caller(), pace(1, 20), { status: 403 }))).toMatchObject({
+    reached: ['an informer is refused with 400, 403 or 404'],
+    violations: [
+      violation(
+        20,
+        'agent',
+        [21, 20, 'attempts'],
+        'the pods informer of agent was refused 21 times in the 120 s up to 20 s, last with 403, which trying again cannot mend; the budget is 20',
+      ),
+    ],
+  });
+});
+
+test('refusals in ERROR events count, and each informer has its own count', () => {
+  expect(
+    verdict(
+      property,
+      range(21).map((n) => watch(n, n + 0.1, caller(), 'error', 403)),
+    ),
+  ).toBe('violated');
+  expect(
+    verdict(
+      property,
+      range(2).map((id) => failing(caller(id), pace(1, 19), { status: 403 })),
+    ),
+  ).toBe('held');
+});
+
+const gone = (options) =>
+  range(5).map((n) => call(n, caller(), 'list', { status: 410, took: 0 }, options(n)));
+
+test.each([
+  ['a version', { resourceVersion: 1 }],
+  ['a continue token', { continue: { revision: 1 } }],
+])('%s that is answered 410 may not be sent a fourth time more', (_, options) => {
+  expect(
+    judge(
+      property,
+      gone(() => options),
+    ),
+  ).toMatchObject({
+    reached: ['an informer is told that its version has expired'],
+    violations: [
+      violation(4, 'agent', [4, 3, 'repeats'], expect.stringContaining('resourceVersion 1 had expired')),
+    ],
+  });
+});
+
+test('a new version is no repeat, and neither "0" nor no version can expire', () => {
+  expect(
+    judge(
+      property,
+      gone((n) => ({ resourceVersion: 1 + n })),
+    ),
+  ).toMatchObject({ ...HELD, budgetUsed: 0 });
+  for (const resourceVersion of [0, -1])
+    expect(
+      verdict(
+        property,
+        gone(() => ({ resourceVersion })),
+      ),
+    ).toBe('not-exercised');
+});
+
+test('its budgets can be set', () => {
+  const budgets = { terminalAttempts: 2, terminalWindow: seconds(10), expiredRepeats: 0 };
+  expect(
+    [4.9, 5].map((wait) => verdict(property, failing(caller(), pace(wait, 2), { status: 404 }), { budgets })),
+  ).toEqual(['violated', 'held']);
+  expect(judge(property, expired(2), { budgets }).violations[0].reason).toContain('sent it 1 more time in');
 });

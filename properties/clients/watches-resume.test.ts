@@ -1,5 +1,17 @@
 import { expect, test } from 'vitest';
-import { call, caller, HELD, judge, offenders, restarted, watch } from '../testing/history.ts';
+import {
+  call,
+  caller,
+  failing,
+  HELD,
+  judge,
+  offenders,
+  request,
+  restarted,
+  verdict,
+  violation,
+  watch,
+} from '../testing/history.ts';
 import { watchesResume as property } from './watches-resume.ts';
 
 const cut = watch(0, 10, caller(), 'reset');
@@ -37,4 +49,39 @@ test('an error, an empty watch or a restart is one', () => {
   ]) {
     expect(judge(property, [cut, reason, list]).violations).toEqual([]);
   }
+});
+
+test('needless lists are counted by client, one for each disconnect', () => {
+  const other = caller(1, { replica: 1 });
+  const refusedLists = failing(caller(), [1, 1], { status: 429 }, 11);
+  expect(
+    judge(property, [cut, refusedLists, watch(0, 15, other, 'closed'), request(20, other, 'list')])
+      .violations,
+  ).toEqual([
+    violation(
+      20,
+      'agent',
+      [2, 0, 'needless lists'],
+      'the watch of the pods informer of agent (replica 1) ended at 15 s (closed), and with no 410 it read every object again in place of resuming; agent did so 2 times',
+    ),
+  ]);
+});
+
+test('only an informer that comes back exercises it', () => {
+  expect(judge(property, [cut, resume(11, 0)]).reached).toEqual([
+    'an informer comes back after its watch ended',
+  ]);
+  const poller = caller(0, { purpose: 'poll' });
+  for (const history of [
+    cut,
+    list,
+    [watch(0, 10, poller, 'reset'), request(20, poller, 'list')],
+    [watch(0, 10, caller(), 'error', 410), list],
+  ]) {
+    expect(verdict(property, history)).toBe('not-exercised');
+  }
+});
+
+test('a restart before the disconnect is no reason to list', () => {
+  expect(verdict(property, [restarted(0, caller()), cut, list])).toBe('violated');
 });

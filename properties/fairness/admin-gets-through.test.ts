@@ -1,5 +1,15 @@
 import { expect, test } from 'vitest';
-import { call, caller, HELD, judge, NOT_EXERCISED, seatWait } from '../testing/history.ts';
+import {
+  call,
+  caller,
+  fault,
+  HELD,
+  judge,
+  NOT_EXERCISED,
+  outageOf,
+  seatWait,
+  violation,
+} from '../testing/history.ts';
 import { adminGetsThrough as property } from './admin-gets-through.ts';
 
 const admin = caller(0, { client: 'admin', groups: ['system:masters'] });
@@ -23,3 +33,36 @@ test('is exercised only when an admin calls while others wait', () => {
     ]),
   ).toMatchObject(NOT_EXERCISED);
 });
+
+const CROWDED = ['a member of system:masters calls while others wait for seats'];
+
+test('every request that is held up is counted, and no outage excuses one', () => {
+  const root = caller(1, { user: 'root', groups: ['system:authenticated', 'system:masters'] });
+  expect(
+    judge(property, [fault(0, 9, outageOf('core')), seatWait(1, admin), seatWait(2, root)]),
+  ).toMatchObject({
+    reached: CROWDED,
+    violations: [
+      violation(
+        2,
+        'kube-apiserver',
+        [2, 0, 'requests'],
+        'a get of pods by agent was refused with 429 (queue-full) in level workload-low of apiserver 0 at 2 s, although root is in system:masters; flow control held up 2 such requests, and may hold up none',
+      ),
+    ],
+  });
+});
+
+test.each([
+  [4, 200, []],
+  [6, 200, CROWDED],
+  [6.001, 200, []],
+  [5.5, 0, []],
+])(
+  "after another's wait at 5 s, an admin's call at %d s with status %i reaches %j",
+  (at, status, reached) => {
+    expect(
+      judge(property, [seatWait(5, caller(1)), call(at, admin, 'get', { status, took: 0 })]).reached,
+    ).toEqual(reached);
+  },
+);

@@ -13,6 +13,8 @@ import {
   resource,
   restartOf,
   seatWait,
+  verdict,
+  violation,
 } from '../testing/history.ts';
 import { fairQueueIsolation as property } from './fair-queue-isolation.ts';
 
@@ -74,5 +76,91 @@ test('is exercised when others are served while a heavy user is held back', () =
   expect(judge(property, [heavy(10), served(light)])).toMatchObject({ ...HELD, budgetUsed: 0 });
   expect(judge(property, [heavy(10), served(caller(1, { client: 'ci' })), heavy(1)])).toMatchObject(
     NOT_EXERCISED,
+  );
+});
+
+const REFUSED =
+  'a get of pods by operator was refused with 429 (queue-full) in level workload-low of apiserver 0 at 100 s';
+
+test('a refusal has no budget, and says nothing of lending where nothing was lent', () => {
+  expect(judge(property, [seatWait(100, light, { userSeats: 19 })])).toMatchObject({
+    reached: ['a user within a fair share has to wait for a seat'],
+    violations: [
+      violation(
+        100,
+        'kube-apiserver',
+        [1, 0, 'refusals'],
+        `${REFUSED}, although its user asked for 19 seats and a fair share among 2 users was 20`,
+      ),
+    ],
+  });
+});
+
+test.each([
+  ['started', 5.001, [5.001, 5, 'seconds']],
+  ['abandoned', 6, [6, 5, 'seconds']],
+  ['time-out', 15, [15, 5, 'seconds']],
+  ['time-out', 2, [1, 0, 'refusals']],
+  ['concurrency-limit', 0, [1, 0, 'refusals']],
+])('a wait that ends as %s after %d s is measured as %j', (outcome, time, measure) => {
+  expect(judge(property, [waits(time, { outcome })]).violations).toMatchObject([
+    violation(100, 'kube-apiserver', measure),
+  ]);
+});
+
+test('the wait that is allowed can be set', () => {
+  expect(
+    judge(property, [waits(2)], { budgets: { fairQueueWait: seconds(1) } }).violations[0].reason,
+  ).toMatch(/; the budget is 1 s$/);
+});
+
+test.each([
+  ['borrowed seats raise a share', { limit: 60, userSeats: 29 }, 'violated'],
+  ['lent seats do not lower a share', { limit: 10, userSeats: 19 }, 'violated'],
+  ['more users lower a share', { activeUsers: 4, userSeats: 10 }, 'not-exercised'],
+  ['a second user gives a claim', { activeUsers: 2, seatsInUse: 1 }, 'violated'],
+  ['seats in use beyond its own give a user a claim', { activeUsers: 1, seatsInUse: 2 }, 'violated'],
+  ['with no user counted, a share is the whole level', { activeUsers: 0, userSeats: 40 }, 'not-exercised'],
+])('%s', (_, fields, expected) => {
+  expect(verdict(property, [waits(9, fields)])).toBe(expected);
+});
+
+test('the reason tells how many seats were lent', () => {
+  expect(judge(property, [waits(9, { limit: 10 })]).violations[0].reason).toContain(
+    'was 20; the level had lent 30 of its 40 seats; the budget',
+  );
+});
+
+test.each([
+  ['a minute before the request was sent', heavy(34), 'ci'],
+  ['longer ago', heavy(33.999), 'kube-apiserver'],
+  ['in another level', { ...heavy(90), level: 'system' }, 'kube-apiserver'],
+  ['by the same user', heavy(90, 'operator'), 'kube-apiserver'],
+])('heavy use %s decides who is blamed', (_, rival, offender) => {
+  expect(offenders(judge(property, [rival, waits(6)]))).toEqual([offender]);
+});
+
+test("an outage of core etcd hangs every level, and held seats excuse only their own store's outage", () => {
+  const events = caller(0, { resource: 'events' });
+  const under = (command, wait) =>
+    verdict(property, [resource('events', { store: 'events' }), fault(30, 40, command), wait]);
+  expect(under(outageOf('core'), seatWait(100, events))).toBe('not-exercised');
+  expect(under(outageOf('other'), waits(6, { heldForEvents: 30, heldForBackend: 30 }))).toBe('violated');
+});
+
+test('an excuse goes by when the request was sent', () => {
+  const after = (end) => verdict(property, [fault(0, end, restartOf(0)), waits(6)]);
+  expect([after(34), after(33.999)]).toEqual(['not-exercised', 'violated']);
+});
+
+test.each([
+  ['served within a second', 11, 200, [], true],
+  ['served later', 11.001, 200, [], false],
+  ['served before', 9, 200, [], false],
+  ['refused', 10.5, 500, [], false],
+  ['served during an outage', 10.5, 200, fault(0, 20, outageOf('core')), false],
+])('another user who is %s beside a heavy one shows isolation or not', (_, at, status, outage, shows) => {
+  expect(judge(property, [outage, heavy(10), call(at, light, 'get', { status, took: 0 })]).reached).toEqual(
+    shows ? ['others are served while a user over a fair share is held back'] : [],
   );
 });

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { seconds } from '../../model/kernel/units.ts';
 import {
   call,
   caller,
@@ -13,6 +14,8 @@ import {
   restarted,
   restartOf,
   seen,
+  verdict,
+  violation,
 } from '../testing/history.ts';
 import { heartbeatsSurvive as property } from './heartbeats-survive.ts';
 
@@ -79,4 +82,103 @@ test('renewals exercise it only under load', () => {
     ...HELD,
     budgetUsed: 0.2,
   });
+});
+
+const leadership = (at, state = 'lost', by = leader) => seen('leadership', at, { caller: by, state });
+
+test('a gap with no failed attempt is a violation too, and its length is rounded up', () => {
+  expect(judge(property, [renewal(10), renewal(60.01)]).violations).toEqual([
+    violation(
+      60.01,
+      'kube-apiserver',
+      [50.01, 50, 'seconds'],
+      'system:node:node-0 could not renew its lease for 50.1 s from 10 s, with no outage to explain it; the grace period is 50 s',
+    ),
+  ]);
+});
+
+test('the grace period can be set', () => {
+  const budgets = { nodeGracePeriod: seconds(40) };
+  expect(
+    [40, 41].map((at) => verdict(property, [fault(0, 1, FLOOD), renewal(0), renewal(at)], { budgets })),
+  ).toEqual(['held', 'violated']);
+});
+
+test('a renewal wipes out the failure before it', () => {
+  expect(judge(property, [timeouts(0, 1), renewal(10), renewal(70)]).violations[0].reason).not.toContain(
+    'last attempt',
+  );
+});
+
+test('a node that never renewed is judged from its first attempt', () => {
+  expect(judge(property, timeouts(100, 6))).toMatchObject({
+    reached: ['a renewal fails with no outage to excuse it'],
+    violations: [violation(160, 'kube-apiserver', [60, 50, 'seconds'])],
+  });
+});
+
+test('a gap within the grace period uses the budget even during an outage', () => {
+  const history = [fault(0, 1, FLOOD), fault(0, 9, outageOf('core')), renewal(0), renewal(50)];
+  expect(judge(property, history)).toMatchObject({
+    reached: ['a lease is renewed under load'],
+    budgetUsed: 1,
+  });
+});
+
+test("an outsider's flood is named as such, and other load names nobody", () => {
+  const under = (command) => offenders(judge(property, [fault(0, 99, command), renewal(0), renewal(60)]));
+  expect(under({ ...FLOOD, client: undefined })).toEqual(['outsider']);
+  expect(under({ type: 'drop-watches', client: 'ci' })).toEqual(['kube-apiserver']);
+});
+
+test('other callers, and attempts that the client hung up on, are not judged', () => {
+  const hungUp = call(60, node, 'update', { status: 0, cause: 'hung-up' });
+  expect(verdict(property, [renewal(0), hungUp, timeouts(0, 9, caller(2, { purpose: 'write' }))])).toBe(
+    'not-exercised',
+  );
+});
+
+test('a fault that is no load does not exercise it, nor does it cancel load before it', () => {
+  const compaction = fault(3, 4, { type: 'compact', store: 'core' });
+  expect(verdict(property, [compaction, renewal(10)])).toBe('not-exercised');
+  expect(verdict(property, [fault(1, 2, FLOOD), compaction, renewal(10)])).toBe('held');
+});
+
+test("a leader is not held to a node's grace period", () => {
+  expect(verdict(property, [renewal(0, leader), timeouts(10, 9, leader)])).toBe('held');
+});
+
+test('lost leases are counted, and blamed on the flood', () => {
+  const second = { ...leader, id: 2, replica: 1 };
+  const loses = (at, by) => [renewal(at, by), timeouts(at + 2, 1, by), leadership(at + 12, 'lost', by)];
+  expect(judge(property, [fault(0, 99, FLOOD), loses(0, leader), loses(20, second)]).violations).toEqual([
+    violation(
+      32,
+      'ci',
+      [2, 0, 'leases lost'],
+      "operator (replica 1) lost its leader lease at 32 s, 12 s after its last renewal, with no outage to explain it; its last attempt ended in the client's own timeout",
+    ),
+  ]);
+});
+
+test.each([
+  ['acquiring a lease', [timeouts(0, 1, leader), leadership(12, 'acquired')]],
+  ['a loss with no attempt seen', [leadership(12)]],
+  [
+    'a loss with no failure since the last renewal',
+    [timeouts(0, 1, leader), renewal(11, leader), leadership(12)],
+  ],
+  [
+    'a loss in which an outage had a part',
+    [timeouts(0, 2, leader), fault(11, 12, outageOf('core')), leadership(20)],
+  ],
+])('%s is no violation', (_, history) => {
+  expect(judge(property, history).violations).toEqual([]);
+});
+
+test("a renewal ends a leader's excuse", () => {
+  const outage = [fault(0, 5, outageOf('core')), timeouts(0, 1, leader)];
+  expect(verdict(property, [outage, renewal(70, leader), timeouts(72, 1, leader), leadership(82)])).toBe(
+    'violated',
+  );
 });

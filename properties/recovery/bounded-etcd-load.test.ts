@@ -3,13 +3,18 @@ import { seconds } from '../../model/kernel/units.ts';
 import {
   call,
   caller,
+  fault,
   HELD,
   judge,
   NOT_EXERCISED,
   offenders,
+  outageOf,
   range,
+  request,
   scannedList,
   seen,
+  verdict,
+  violation,
   warming,
 } from '../testing/history.ts';
 import { boundedEtcdLoad as property } from './bounded-etcd-load.ts';
@@ -76,4 +81,96 @@ test('a 429 from a warming cache exercises it, and a refused connection does not
   expect(judge(property, [warming(0, 20), call(1, caller(), 'list', { status: 0 })])).toMatchObject(
     NOT_EXERCISED,
   );
+});
+
+const WHILE_WARMING = 'a client reads a resource whose cache is warming';
+const JUST_AFTER = 'a client lists just after a cache has warmed';
+
+test.each([
+  ['list', 19, {}, [WHILE_WARMING]],
+  ['watch', 19, {}, [WHILE_WARMING]],
+  ['get', 19, {}, []],
+  ['list', 20, {}, [JUST_AFTER]],
+  ['list', 80, {}, [JUST_AFTER]],
+  ['list', 80.001, {}, []],
+  ['watch', 20, { sendInitialEvents: true }, [JUST_AFTER]],
+  ['watch', 20, { resourceVersion: 7 }, []],
+])('with a cache that is warm from 20 s, a %s at %d s with %j reaches %j', (verb, at, options, reached) => {
+  const read = call(at, caller(), verb, { status: 200 }, options);
+  expect(judge(property, [warming(0, 20), read]).reached).toEqual(reached);
+});
+
+test('a read from another server, or of a cache that was never cold, does not exercise it', () => {
+  expect(verdict(property, [warming(0, 20), call(1, caller(), 'list', { status: 200, server: 1 })])).toBe(
+    'not-exercised',
+  );
+  expect(verdict(property, [warming(0, 0)[1], lists(11, 5)])).toBe('not-exercised');
+});
+
+test('etcd stands in for the cache only until it is warm', () => {
+  expect(judge(property, [warming(0, 20), lists(1, 5)]).reached).toEqual([
+    'etcd serves a read in place of a warming cache',
+    WHILE_WARMING,
+  ]);
+  expect(judge(property, [warming(0, 20), lists(1, 25)]).reached).toEqual([JUST_AFTER]);
+});
+
+test('servers that warm at the same time each have their own budget and their own end', () => {
+  const both = [warming(0, 20), warming(1, 100, 'pods', 1), lists(10, 5)];
+  expect(verdict(property, [both, lists(10, 5, 'kubelet', { server: 1 })])).toBe('held');
+  expect(judge(property, [both, lists(11, 150, 'kubelet', { server: 1 })]).violations[0].reason).toContain(
+    'apiserver 1 was warming (from 1 s to 100 s,',
+  );
+});
+
+test('a warm-up goes on counting when another begins within its tail', () => {
+  const history = [warming(0, 5), lists(6, 1), warming(30, 35), lists(6, 31)];
+  expect(judge(property, history).violations).toMatchObject([violation(31, 'kubelet', [12, 10, 'copies'])]);
+});
+
+test('a cache that turns cold again begins a new count', () => {
+  expect(judge(property, [warming(0, 5), warming(30, 35), lists(11, 90)]).violations[0].reason).toContain(
+    'from 30 s to 35 s',
+  );
+});
+
+test("a violation is dated when the budget broke, and tells the offender's own part", () => {
+  const history = [warming(0, 20), lists(10, 1), lists(1, 2, 'ci'), lists(2, 3)];
+  expect(judge(property, history).violations).toMatchObject([
+    violation(
+      2,
+      'kubelet',
+      [13, 10, 'copies'],
+      expect.stringContaining('12 of them for 12 reads by kubelet'),
+    ),
+  ]);
+});
+
+test('the pages of a list are one read, and add up without rounding past the budget', () => {
+  const page = (token, objects) =>
+    seen('scan', 1, {
+      server: 0,
+      resource: 'pods',
+      objects,
+      collection: 5000,
+      request: request(1, caller(), 'list', { continue: token }),
+    });
+  const reason = (pages) => judge(property, [warming(0, 20), pages]).violations[0].reason;
+  expect(verdict(property, [warming(0, 20), range(200).map(() => page({}, 250))])).toBe('held');
+  expect(reason(range(22).map((n) => page(n % 11 === 0 ? null : {}, 2500)))).toContain(
+    '11 of them for 2 reads by',
+  );
+  expect(reason(range(11).map(() => page({}, 5000)))).toContain('11 of them for 1 read by');
+});
+
+test('an empty collection costs nothing, even with no smallest size', () => {
+  const empty = lists(11, 5, 'kubelet', { objects: 0, collection: 0 });
+  expect(judge(property, [warming(0, 20), empty], { budgets: { smallestCollection: 0 } })).toMatchObject({
+    ...HELD,
+    budgetUsed: 0,
+  });
+});
+
+test('no outage excuses it', () => {
+  expect(verdict(property, [fault(0, 9, outageOf('core')), warming(0, 20), lists(11, 5)])).toBe('violated');
 });

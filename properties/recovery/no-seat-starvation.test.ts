@@ -3,12 +3,16 @@ import {
   call,
   caller,
   fault,
+  FLOOD,
   HELD,
   judge,
   NOT_EXERCISED,
   outageOf,
   restartOf,
   seatWait,
+  seen,
+  verdict,
+  violation,
   warming,
 } from '../testing/history.ts';
 import { noSeatStarvation as property } from './no-seat-starvation.ts';
@@ -41,4 +45,42 @@ test('a watch of a warming cache exercises it', () => {
   const refused = (at: number) => call(at, caller(), 'watch', { status: 429 });
   expect(judge(property, [warming(0, 5), refused(1)])).toMatchObject(HELD);
   expect(judge(property, [warming(0, 5), refused(6)])).toMatchObject(NOT_EXERCISED);
+});
+
+test.each([
+  ['list', { status: 200 }, 1, true],
+  ['watch', { status: 429 }, 1, true],
+  ['list', { status: 200, took: 9 }, 4.999, true],
+  ['list', { status: 200 }, 5, false],
+  ['get', { status: 200 }, 1, false],
+  ['update', { status: 200 }, 1, false],
+  ['list', { status: 0 }, 1, false],
+  ['list', { status: 200, server: 1 }, 1, false],
+])('a %s answered %j, sent at %d s, meets a cache that warms until 5 s: %s', (verb, answer, at, meets) => {
+  expect(judge(property, [warming(0, 5), call(at, caller(), verb, answer)]).reached).toEqual(
+    meets ? ['a read meets a warming cache'] : [],
+  );
+});
+
+test('a failed fill leaves the cache cold, and so does the warmth of another server', () => {
+  const states = [
+    seen('cache', 1, { server: 0, resource: 'pods', state: 'fill-failed' }),
+    warming(0, 2, 'pods', 1),
+  ];
+  expect(verdict(property, [states, call(3, caller(), 'list', { status: 429 })])).toBe('held');
+});
+
+test.each(['queue-full', 'concurrency-limit', 'time-out', 'abandoned'])(
+  '%s with just over half of the seats in use held is starvation',
+  (outcome) => {
+    expect(judge(property, [{ ...starved, outcome, heldForCache: 11, seatsInUse: 20 }])).toMatchObject({
+      reached: ['a request queues behind reads that wait for a cache'],
+      violations: [violation(10, 'kube-apiserver', [0.55, 0.5, 'of the seats in use'])],
+    });
+  },
+);
+
+test('load and the outage of another store excuse nothing, and the share can be set', () => {
+  expect(verdict(property, [fault(0, 5, FLOOD), fault(0, 5, outageOf('events')), starved])).toBe('violated');
+  expect(verdict(property, [starved], { budgets: { heldSeatShare: 0.95 } })).toBe('held');
 });

@@ -1,5 +1,17 @@
 import { expect, test } from 'vitest';
-import { fault, HELD, judge, NOT_EXERCISED, outageOf, resource, seen, warming } from '../testing/history.ts';
+import {
+  fault,
+  HELD,
+  judge,
+  NOT_EXERCISED,
+  outageOf,
+  resource,
+  restartOf,
+  seen,
+  verdict,
+  violation,
+  warming,
+} from '../testing/history.ts';
 import { readyMeansWarm as property } from './ready-means-warm.ts';
 
 const ready = (at: number, server = 0) => seen('server', at, { server, state: 'ready', reason: '' });
@@ -27,4 +39,35 @@ test('turning ready after an etcd outage is excused', () => {
   expect(
     judge(property, [resource('pods'), fault(0, 4, outageOf('core')), warming(0, 20), ready(5)]),
   ).toMatchObject(NOT_EXERCISED);
+});
+
+test.each([
+  [['pods'], '1 built-in cache still warming (pods)'],
+  [['pods', 'nodes', 'secrets'], '3 built-in caches still warming (pods, nodes, secrets)'],
+])('up to three cold caches are all named: %j', (names, words) => {
+  const history = [
+    resource('services'),
+    names.map((name) => [resource(name), warming(0, 20, name, 1)]),
+    ready(5, 1),
+  ];
+  expect(judge(property, history).violations).toEqual([
+    violation(
+      5,
+      'kube-apiserver',
+      [names.length, 0, 'cold caches'],
+      `apiserver 1 turned ready at 5 s with ${words}, so the balancer sent it reads that it could not serve from memory`,
+    ),
+  ]);
+});
+
+test('only turning ready is judged', () => {
+  const others = ['down', 'up', 'unready'].map((state) => ({ ...ready(5), state }));
+  expect(verdict(property, [resource('pods'), warming(0, 20), others])).toBe('not-exercised');
+  expect(judge(property, [ready(5)])).toMatchObject({ reached: ['an apiserver turns ready'], budgetUsed: 0 });
+});
+
+test('a restart is no excuse', () => {
+  expect(verdict(property, [resource('pods'), fault(0, 4, restartOf(0)), warming(0, 20), ready(5)])).toBe(
+    'violated',
+  );
 });

@@ -12,7 +12,9 @@ import {
   request,
   resource,
   seen,
+  verdict,
   view,
+  violation,
 } from '../testing/history.ts';
 import { serversStayUp as property } from './servers-stay-up.ts';
 
@@ -59,4 +61,71 @@ test('holds when lists overlap and only a command stops a server', () => {
   const lists = range(2).map((id) => call(0, caller(id), 'list', { status: 200, took: 1 }));
   expect(judge(property, [lists, down(2, 'restarted')])).toMatchObject(HELD);
   expect(judge(property, [lists[0], call(0, caller(), 'get', { status: 200 })])).toMatchObject(NOT_EXERCISED);
+});
+
+test('kills are counted, and with no list in flight the server is the offender', () => {
+  const answered = call(0, caller(), 'list', { status: 500 });
+  expect(
+    judge(property, [
+      answered,
+      request(1, caller(), 'get'),
+      down(2, 'out-of-memory'),
+      down(9, 'liveness-probe'),
+    ]).violations,
+  ).toEqual([
+    violation(
+      9,
+      'kube-apiserver',
+      [2, 0, 'kills'],
+      'apiserver 1 was killed by its liveness probe at 9 s; load caused 2 kills, and may cause none',
+    ),
+  ]);
+});
+
+test('only going down is a kill', () => {
+  expect(verdict(property, [{ ...down(2, 'out-of-memory'), state: 'up' }])).toBe('not-exercised');
+});
+
+test('lists exercise it only when they overlap', () => {
+  const second = (at) =>
+    judge(
+      property,
+      [0, at].map((sent) => call(sent, caller(), 'list', { status: 200, took: 1 })),
+    ).reached;
+  expect([second(0.5), second(2)]).toEqual([['several lists are in flight at once'], []]);
+});
+
+test('a failed liveness probe exercises it, and a failed readiness probe does not', () => {
+  const reached = (path) =>
+    judge(property, [seen('probe-failed', 1, { server: 1, path, stores: ['core'] })]).reached;
+  expect([reached('livez'), reached('readyz')]).toEqual([['a liveness probe fails under load'], []]);
+});
+
+const asks = (client, selection, name = 'pods') => caller(0, { client, selection, resource: name });
+const answered = (by, objects) => call(0, by, 'list', { status: 200, view: view(objects) });
+const pending = (...callers) => callers.map((by) => request(1, by, 'list'));
+const blamed = (...history) => offenders(judge(property, [history, down(2, 'out-of-memory')]));
+
+test('earlier answers tell the size of each selection', () => {
+  const [small, large] = [asks('small', 0), asks('large', 1)];
+  const sizes = [answered(large, 100), answered(small, 30)];
+  expect(blamed(sizes, pending(small, small, small, large))).toEqual(['large']);
+  expect(blamed(sizes, pending(large, small, small, small, small))).toEqual(['small']);
+});
+
+test("unknown selections divide their resource's largest known list among them", () => {
+  const known = (objects) => [
+    answered(asks('a', 0), 100),
+    answered(asks('a', 1), 1),
+    answered(asks('known', 2, 'nodes'), objects),
+  ];
+  const lists = pending(asks('known', 2, 'nodes'), asks('new', 3), asks('new', 4));
+  expect([blamed(known(99), lists), blamed(known(101), lists)]).toEqual([['new'], ['known']]);
+});
+
+test("a client's lists of different resources are weighed apart", () => {
+  const lists = pending(asks('a', 0), asks('a', 1, 'nodes'), asks('a', 1, 'nodes'));
+  expect(judge(property, [lists, down(2, 'out-of-memory')]).violations[0].reason).toContain(
+    'with 2 lists of nodes by a',
+  );
 });

@@ -11,6 +11,8 @@ import {
   resource,
   seatWait,
   seen,
+  verdict,
+  violation,
 } from '../testing/history.ts';
 import { eventsIsolated as property } from './events-isolated.ts';
 
@@ -62,4 +64,81 @@ test("an outage of a shared etcd is not the events store's failure", () => {
   expect(judge(property, [shared, fault(0, 20, outageOf('core')), probe(['core'])])).toMatchObject(
     NOT_EXERCISED,
   );
+});
+
+const storeDown = fault(0, 20, outageOf('events'));
+const alarmOf = (store, at = 10) => seen('alarm', at, { store, fileBytes: 9, quotaBytes: 9 });
+
+test('a storm and a failure of a separate store are its situations, and other load is none', () => {
+  expect(
+    [storm, storeDown, fault(0, 9, FLOOD)].map((trouble) => judge(property, [split, trouble]).reached),
+  ).toEqual([['an event storm'], ['a failure of the events store'], []]);
+  expect(verdict(property, [split, fault(0, 9, outageOf('core'))])).toBe('not-exercised');
+});
+
+test.each([
+  ['etcd-timeout', 'pods', 'violated'],
+  ['deadline', 'pods', 'violated'],
+  ['client-timeout', 'pods', 'violated'],
+  ['flow-control', 'pods', 'held'],
+  ['', 'pods', 'held'],
+  ['deadline', 'events.events.k8s.io', 'held'],
+  ['deadline', 'metrics', 'held'],
+  ['deadline', 'widgets', 'violated'],
+])('in a storm, the failure "%s" of a request for %s leaves it %s', (cause, name, expected) => {
+  const others = [resource('metrics', { servedBy: 'aggregated' }), resource('widgets', { servedBy: 'crd' })];
+  expect(verdict(property, [shared, others, storm, fails(5, cause, name)])).toBe(expected);
+});
+
+test('the first failure is told, and all are counted', () => {
+  expect(judge(property, [split, storeDown, fails(4, 'deadline'), fails(9, 'deadline')]).violations).toEqual([
+    violation(
+      4.001,
+      'kube-apiserver',
+      [2, 0, 'failures'],
+      'an update of pods by agent ended in 500 (deadline) at 4 s while the events store was failing; 2 core requests or probes failed, and none may',
+    ),
+  ]);
+});
+
+test.each([
+  ['a request for events', [shared, alarmOf('core'), fails(30, 'no-space', 'events')]],
+  ['a store that events do not share', [split, alarmOf('events'), fails(30, 'no-space')]],
+  ["another store's alarm", [shared, alarmOf('other'), fails(30, 'no-space')]],
+  ['an alarm long after the storm', [shared, alarmOf('core', 81), fails(90, 'no-space')]],
+])('NOSPACE is not held against a storm for %s', (_, history) => {
+  expect(verdict(property, [storm, history])).toBe('held');
+});
+
+test('a later alarm does not clear the storm that filled the store', () => {
+  const history = [shared, storm, alarmOf('core'), alarmOf('core', 100), fails(200, 'no-space')];
+  expect(judge(property, history).violations[0].reason).toContain('had filled the etcd that it shares;');
+});
+
+test('requests for events may hold half of the seats in use, and any number against their own kind', () => {
+  const refused = (heldForEvents, name = 'pods') =>
+    seatWait(5, caller(0, { resource: name }), { heldForEvents });
+  expect(
+    [refused(20), refused(21), refused(40, 'events')].map((wait) => verdict(property, [shared, storm, wait])),
+  ).toEqual(['held', 'violated', 'held']);
+  expect(verdict(property, [shared, refused(40)])).toBe('not-exercised');
+});
+
+test.each([
+  [['core'], [], 'held'],
+  [['core', 'events'], [], 'violated'],
+  [['core', 'events'], [outageOf('core')], 'held'],
+  [['core', 'events'], [FLOOD], 'held'],
+  [['events'], [outageOf('core')], 'violated'],
+])(
+  'with the events store down, a probe that fails for %j beside %j leaves it %s',
+  (stores, others, expected) => {
+    expect(
+      verdict(property, [split, storeDown, others.map((other) => fault(0, 9, other)), probe(stores)]),
+    ).toBe(expected);
+  },
+);
+
+test('a probe that fails with no storm and no failure of the events store is not its business', () => {
+  expect(verdict(property, [split, probe(['events'])])).toBe('not-exercised');
 });
