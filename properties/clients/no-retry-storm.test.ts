@@ -200,6 +200,23 @@ test.each([
   );
 });
 
+test.each([
+  ['beside those of another object', (n: number) => [0, n % 2], 40],
+  ['whichever worker sends them', (n: number) => [n % 4, 3], 80],
+])("an object's failed writes are counted %s", (_, workerAndObject, measured) => {
+  const writes = range(80).map((n) => {
+    const [worker, object] = workerAndObject(n);
+    return call(
+      n / 10,
+      caller(worker, { purpose: 'reconcile', process: 0 }),
+      'patch',
+      { status: 429 },
+      { object },
+    );
+  });
+  expect(judge(property, writes).violations).toMatchObject([{ offender: 'agent', measured }]);
+});
+
 test('a watch that lasts is no failure', () => {
   expect(verdict(property, watch(0, 1, caller(), 'closed'))).toBe('not-exercised');
 });

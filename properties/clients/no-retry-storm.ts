@@ -1,5 +1,5 @@
 import type { Micros } from '../../model/kernel/units.ts';
-import { NONE, succeeded, type Reply } from '../../model/protocol.ts';
+import { NONE, succeeded, type ApiRequest, type Reply } from '../../model/protocol.ts';
 import type { Property } from '../property.ts';
 import { Dense } from '../shared/dense.ts';
 import { isFailedReply, isFailedWatch, type Failure } from '../shared/informer-failures.ts';
@@ -29,19 +29,30 @@ export const noRetryStorm: Property = {
   situations: SITUATIONS,
   monitor(budgets) {
     const ledger = new Ledger<(typeof SITUATIONS)[number]>();
-    const failures = new Dense<{ readonly object: number; readonly count: SlidingCount }>();
+    const informers = new Dense<SlidingCount>();
+    /** By process, resource and object: any of a controller's workers may make the next attempt. */
+    const writes = new Map<string, SlidingCount>();
     let steadyRate: number | undefined;
     let fleet: FleetRate | undefined;
     let anyFailed = false;
 
+    function countOf({
+      caller: { id, purpose, process: owner, resource },
+      object,
+    }: ApiRequest): SlidingCount {
+      if (purpose === 'informer') return informers.get(id) ?? informers.set(id, new SlidingCount());
+      const key = `${owner} ${resource} ${object}`;
+      const count = writes.get(key) ?? new SlidingCount();
+      writes.set(key, count);
+      return count;
+    }
+
     function fail(failure: Failure): void {
       const { informerFailures: budget, informerFailureWindow: window } = budgets;
       const { at, request } = failure;
-      const { caller, object } = request;
+      const { caller } = request;
       ledger.reach(caller.purpose === 'informer' ? INFORMER_FAILED : WRITE_FAILED);
-      let known = failures.get(caller.id);
-      if (known?.object !== object) known = failures.set(caller.id, { object, count: new SlidingCount() });
-      const measured = known.count.add(at, window);
+      const measured = countOf(request).add(at, window);
       if (!ledger.exceeds(measured, budget)) return;
       ledger.report(
         { at, offender: caller.client, measured, budget, unit: 'failures' },
