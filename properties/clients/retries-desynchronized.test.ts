@@ -171,3 +171,11 @@ test('watches that fail together count, and those that are closed do not', () =>
   expect(ending('error').violations[0].reason).toContain('at 9 s, with an ERROR event with 410, came back');
   expect(ending('closed')).toMatchObject(NOT_EXERCISED);
 });
+
+test('a batch that breaks the budget before it is full is told at its true size', () => {
+  const [{ reason }] = judge(
+    property,
+    fleet(13, (id) => (id === 0 ? 9 : 2)),
+  ).violations;
+  expect(reason).toContain('11 of 12 pairs waited equally long');
+});

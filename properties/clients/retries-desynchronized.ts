@@ -62,13 +62,14 @@ export const retriesDesynchronized: Property = {
       other.pairs.push({ other: retry, batch: known.batch });
     }
 
-    function judge(into: typeof ledger, { client, alike, example }: Batch, pairs: number): void {
-      if (!into.exceeds(alike / pairs, budget) || example === null) return;
+    function judge(into: typeof ledger, batch: Batch, outOf: number): void {
+      const { client, alike, example, pairs } = batch;
+      if (!into.exceeds(alike / outOf, budget) || example === null) return;
       const { failure } = example;
       const wait = example.wait ?? 0;
       const header = failure.kind === 'response' && failure.retryAfter > 0 ? ' and Retry-After' : '';
       into.report(
-        { at: failure.at + wait, offender: client, measured: alike / pairs, budget, unit: 'of the pairs' },
+        { at: failure.at + wait, offender: client, measured: alike / outOf, budget, unit: 'of the pairs' },
         () =>
           `informers of ${client} that failed together at ${span(failure.at)}, with ${failureOf(failure)}${header}, ` +
           `came back together ${span(wait)} later: ${alike} of ${pairs} pairs waited equally long, so the wait has ` +

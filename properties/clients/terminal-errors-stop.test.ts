@@ -51,6 +51,11 @@ test('an expired version may be sent three more times', () => {
   );
 });
 
+test('a restart by command also begins the count of repeats again', () => {
+  expect(judge(property, [expired(8), restarted(35, caller())])).toMatchObject(HELD);
+  expect(judge(property, [expired(8), restarted(35, caller(), 'exited')]).violations).toHaveLength(1);
+});
+
 test('a version that a list gave again, or that another server took, is not a repeat', () => {
   const lists = (revision: number) =>
     range(9).map((n) => call(n * 10 + 5, caller(), 'list', { status: 200, revision }));

@@ -53,7 +53,7 @@ export const terminalErrorsStop: Property = {
       if (version <= 0) return;
       ledger.reach(EXPIRED);
       let known = expired.get(caller.id);
-      if (known?.version === version) known.repeats++;
+      if (known?.version === version && !restarts.since(caller, known.since)) known.repeats++;
       else known = expired.set(caller.id, { version, since: at, repeats: 0 });
       const { since, repeats: measured } = known;
       if (!ledger.exceeds(measured, expiredRepeats)) return;

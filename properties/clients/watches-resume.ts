@@ -42,8 +42,7 @@ export const watchesResume: Property = {
           ledger.reach(SITUATIONS[0]);
           if (!readsEverything(request)) return;
           disconnects.delete(caller.id);
-          addShare(relists, caller.client, 1);
-          const measured = relists.get(caller.client) ?? 1;
+          const measured = addShare(relists, caller.client, 1);
           ledger.report(
             { at, offender: caller.client, measured, budget: 0, unit: 'needless lists' },
             () =>

@@ -1,8 +1,11 @@
 /** How much each client added to a total. */
 export type Shares = Map<string, number>;
 
-export function addShare(shares: Shares, client: string, amount: number): void {
-  shares.set(client, (shares.get(client) ?? 0) + amount);
+/** Returns the client's share so far. */
+export function addShare(shares: Shares, client: string, amount: number): number {
+  const share = (shares.get(client) ?? 0) + amount;
+  shares.set(client, share);
+  return share;
 }
 
 /** The clients at fault: the largest contributors, until what is left of `total` fits the budget. */

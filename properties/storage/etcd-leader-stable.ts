@@ -31,8 +31,7 @@ export const etcdLeaderStable: Property = {
         },
         election({ at, store, reason, silence, electionTimeout }) {
           if (faults.any(at, (fault) => fault.type === 'packet-loss' || storeHit(fault) === store)) return;
-          addShare(elections, store, 1);
-          const measured = elections.get(store) ?? 1;
+          const measured = addShare(elections, store, 1);
           const offender = etcdName(store);
           ledger.report(
             { at, offender, measured, budget: 0, unit: 'elections' },
