@@ -60,7 +60,7 @@ export function resolveClient(
     floods: client.floods ?? false,
     watchEventsPerSecond: client.watchEventsPerSecond ?? 0,
     informers: each('informers', client.informers, ({ reconcile }) =>
-      reconcile ? { reconcile: { ...writeKind(reconcile), workers: reconcile.workers ?? 1 } } : {},
+      reconcile ? { reconcile: { workers: reconcile.workers ?? 1, ...writeKind(reconcile) } } : {},
     ),
     polls: each('polls', client.polls, (poll) => ({
       interval: microsOf(poll.interval),
@@ -68,8 +68,8 @@ export function resolveClient(
       limit: poll.limit ?? 0,
     })),
     writes: each('writes', client.writes, (write) => ({
-      ...writeKind(write),
       interval: microsOf(write.interval),
+      ...writeKind(write),
     })),
   };
 }

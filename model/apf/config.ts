@@ -58,19 +58,21 @@ export function flowControlConfig({
   maxMutatingRequestsInflight = 200,
 }: FlowControlOptions): FlowControlConfig {
   const totalSeats = maxRequestsInflight + maxMutatingRequestsInflight;
-  const server = { enabled, totalSeats, exemptSeatsSetAside: release.exemptSeatsSetAside };
+  const { exemptSeatsSetAside } = release;
   if (!enabled) {
     const counters = [
       counter('read-only', maxRequestsInflight),
       counter('mutating', maxMutatingRequestsInflight),
     ];
-    return { ...server, levels: counters, schemas: [] };
+    return { enabled, totalSeats, exemptSeatsSetAside, levels: counters, schemas: [] };
   }
   const allLevels = lastOfEachName([...DEFAULT_LEVELS, ...levels]);
   const allShares = allLevels.reduce((sum, level) => sum + sharesOf(level).nominalConcurrencyShares, 0);
   const indexes = new Map(allLevels.map((level, index) => [level.metadata.name, index]));
   return {
-    ...server,
+    enabled,
+    totalSeats,
+    exemptSeatsSetAside,
     levels: allLevels.map((level) => levelConfig(level, totalSeats, allShares)),
     schemas: lastOfEachName([...defaultSchemas(release), ...schemas])
       .sort(byPrecedence)

@@ -95,9 +95,6 @@ export function newProcess(
 
 export function runningServer(setup: Setup, index: number): Server {
   return {
-    ...newProcess(setup, setup.server, index, 0, 0),
-    hookPassed: true,
-    startupProbePassed: true,
     index,
     phase: 'up',
     epoch: 0,
@@ -106,6 +103,9 @@ export function runningServer(setup: Setup, index: number): Server {
     starts: 0,
     crashes: 0,
     nextStart: { downFor: 0, extraFill: 0, promptFills: [], upgrade: false, dialingSince: NEVER },
+    ...newProcess(setup, setup.server, index, 0, 0),
+    hookPassed: true,
+    startupProbePassed: true,
   };
 }
 

@@ -48,13 +48,18 @@ export function builtInClients(surroundings: Surroundings): ClientSetup[] {
     kubelet(surroundings),
     scheduler(surroundings),
     controllerManager(surroundings),
-    { ...idle('workload', 'system:serviceaccount:kube-system:workload', profile), duty: 'workload' },
-    { ...idle('event-recorder', 'event-recorder', profile), duty: 'events', groups: ['system:nodes'] },
-    { ...idle('outsider', 'outsider', profile), duty: 'outsider' },
+    builtIn('workload', 'system:serviceaccount:kube-system:workload', profile, { duty: 'workload' }),
+    builtIn('event-recorder', 'event-recorder', profile, { duty: 'events', groups: ['system:nodes'] }),
+    builtIn('outsider', 'outsider', profile, { duty: 'outsider' }),
   ];
 }
 
-function idle(name: (typeof BUILT_IN_CLIENT_NAMES)[number], user: string, profile: Profile): ClientSetup {
+function builtIn(
+  name: (typeof BUILT_IN_CLIENT_NAMES)[number],
+  user: string,
+  profile: Profile,
+  own: Partial<ClientSetup>,
+): ClientSetup {
   return {
     name,
     replicas: 1,
@@ -67,6 +72,7 @@ function idle(name: (typeof BUILT_IN_CLIENT_NAMES)[number], user: string, profil
     informers: [],
     polls: [],
     writes: [],
+    ...own,
   };
 }
 
@@ -78,9 +84,8 @@ function informersOn(
 }
 
 function kubelet({ kubeletRelease, resources }: Surroundings): ClientSetup {
-  const services = { resource: resourceNamed(resources, 'services') };
-  return {
-    ...idle('kubelet', 'system:node:$(NODE_NAME)', clientGo(kubeletRelease)),
+  const services = resourceNamed(resources, 'services');
+  return builtIn('kubelet', 'system:node:$(NODE_NAME)', clientGo(kubeletRelease), {
     duty: 'kubelet',
     replicas: 'per-node',
     qps: 50,
@@ -89,17 +94,16 @@ function kubelet({ kubeletRelease, resources }: Surroundings): ClientSetup {
       { resource: resourceNamed(resources, 'pods'), fieldSelector: 'spec.nodeName=$(NODE_NAME)' },
       { resource: resourceNamed(resources, 'nodes'), fieldSelector: 'metadata.name=$(NODE_NAME)' },
       kubeletRelease.kubeletSelectsServices
-        ? { ...services, fieldSelector: 'spec.clusterIP!=None' }
-        : services,
+        ? { resource: services, fieldSelector: 'spec.clusterIP!=None' }
+        : { resource: services },
     ],
-  };
+  });
 }
 
 function scheduler({ release, resources }: Surroundings): ClientSetup {
   const profile = extend(clientGo(release), { leaderElection: { standbyWatches: true } });
   const unfinished = 'status.phase!=Succeeded,status.phase!=Failed';
-  return {
-    ...idle('kube-scheduler', 'system:kube-scheduler', profile),
+  return builtIn('kube-scheduler', 'system:kube-scheduler', profile, {
     qps: 50,
     burst: 100,
     leaderElection: true,
@@ -107,7 +111,7 @@ function scheduler({ release, resources }: Surroundings): ClientSetup {
       { resource: resourceNamed(resources, 'pods'), fieldSelector: unfinished },
       ...informersOn(resources, ({ name }) => SCHEDULER_WATCHES.includes(name)),
     ],
-  };
+  });
 }
 
 /** Its garbage collector watches everything but events; its node controller needs the leases. */
@@ -118,12 +122,11 @@ function controllerManager({ release, resources }: Surroundings): ClientSetup {
   });
   const watched = ({ name, cached }: ResourceSetup): boolean =>
     name === LEASES || name === 'nodes' || (cached && name !== 'events');
-  return {
-    ...idle('kube-controller-manager', 'system:kube-controller-manager', profile),
+  return builtIn('kube-controller-manager', 'system:kube-controller-manager', profile, {
     duty: 'node-controller',
     qps: 20,
     burst: 30,
     leaderElection: true,
     informers: informersOn(resources, watched),
-  };
+  });
 }
