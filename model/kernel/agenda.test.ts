@@ -35,3 +35,18 @@ test('timers fire in order of time, then of scheduling, however far off and when
     { seed: 1, numRuns: 50 },
   );
 });
+
+test('a delay is rounded up to a whole microsecond, and the timer keeps its kind, id and token', () => {
+  const clock = { now: 0, agenda: emptyAgenda() };
+  schedule(clock, 10.2, 'wake', 3, 7);
+  expect([takeDue(clock, 10), clock.now]).toEqual([undefined, 0]);
+  expect(takeDue(clock, 11)).toMatchObject({ at: 11, kind: 'wake', id: 3, token: 7 });
+  expect([takeDue(clock, SECOND), clock.now]).toEqual([undefined, 11]);
+});
+
+test('a timer is due at its very microsecond, also at a power of two', () => {
+  const clock = { now: 0, agenda: emptyAgenda() };
+  const moments = [0, ...Array.from({ length: 31 }, (_, power) => 2 ** power)];
+  for (const at of moments) schedule(clock, at, 'any', 0, 0);
+  expect(moments.map((at) => takeDue(clock, at)?.at)).toEqual(moments);
+});
