@@ -38,3 +38,13 @@ test("one node's pods cost a scan of every pod, in batches of at most 10,000", (
 test('each page walks the index to the end of the range', () => {
   expect(pageOf(2000, 2000, 500, 500)).toEqual({ items: 500, scanned: 500, walked: 1500, largestBatch: 500 });
 });
+
+test.each([
+  ['no limit is one reply with all that is left', [100, 10, 4, 0], [6, 60, 60, 60]],
+  ['batches of 5, 10, 20 and 40 each walk what is left', [100, 10, 0, 5], [5, 75, 100 + 95 + 85 + 65, 40]],
+  ['a short last batch is not the largest', [40, 1, 0, 5], [1, 40, 40 + 35 + 25 + 5, 20]],
+  ['a limit over 10,000 is kept, and does not double', [60_000, 1, 0, 20_000], [1, 60_000, 120_000, 20_000]],
+  ['an empty range costs nothing', [0, 0, 0, 5], [0, 0, 0, 0]],
+] as const)('%s', (_, [keys, matches, offset, limit], [items, scanned, walked, largestBatch]) => {
+  expect(pageOf(keys, matches, offset, limit)).toEqual({ items, scanned, walked, largestBatch });
+});
