@@ -1,5 +1,5 @@
 import { emptyAgenda, schedule, takeDue, type Timer } from '../../kernel/agenda.ts';
-import { MILLISECOND, SECOND, seconds } from '../../kernel/units.ts';
+import { SECOND, seconds } from '../../kernel/units.ts';
 import { createCatalog } from '../../objects/catalog.ts';
 import { record } from '../../objects/history.ts';
 import { copyView } from '../../objects/view.ts';
@@ -48,7 +48,7 @@ export function bench(cluster: object, only: string[]) {
     if (request.verb !== 'watch' || fields.status !== 200) return;
     watches.add(request);
     if (self.streamError) self.end('error', self.streamError);
-    else if (request.sendInitialEvents || request.resourceVersion <= 0) {
+    else if (self.fills && (request.sendInitialEvents || request.resourceVersion <= 0)) {
       tell({ kind: 'initial-events', at: world.now, request, revision, view });
     }
   }
@@ -58,13 +58,19 @@ export function bench(cluster: object, only: string[]) {
     watches,
     requests,
     answer: (() => undefined) as Answer,
+    /** The seconds until a request is answered. */
+    latency: (() => 0.001) as (request: ApiRequest) => number,
+    /** When false, a watch that should begin with initial events opens and stays silent. */
+    fills: true,
+    hungUp,
     /** Every new watch ends at once with an `ERROR` event of this status. */
     streamError: 0,
     run(length: number) {
       const until = world.now + seconds(length);
       for (;;) {
         for (const sent of world.outbox.splice(0)) {
-          if (sent.kind === 'request') schedule(world, MILLISECOND, 'answer', requests.push(sent) - 1, 0);
+          if (sent.kind === 'request')
+            schedule(world, seconds(self.latency(sent)), 'answer', requests.push(sent) - 1, 0);
           else {
             hungUp.add(sent.request);
             watches.delete(sent.request);
@@ -126,3 +132,25 @@ export const gaps = (events: { at: number }[]) =>
   events.slice(1).map(({ at }, index) => timeOf({ at: at - events[index].at }));
 
 export const verbs = (requests: ApiRequest[]) => requests.map(({ verb }) => verb).join(' ');
+
+/** Each request as its second, its kind and its version, such as `0.8 list@10`. */
+export const trace = (requests: ApiRequest[]) =>
+  requests
+    .map((sent) => {
+      const version = sent.resourceVersion < 0 ? '' : `@${sent.resourceVersion}`;
+      return `${timeOf(sent)} ${sent.sendInitialEvents ? 'watch-list' : sent.continue ? 'page' : sent.verb}${version}`;
+    })
+    .join(', ');
+
+/** Gives these answers in turn, and lets every later request succeed. */
+export const inTurn =
+  (...answers: ReturnType<Answer>[]): Answer =>
+  () =>
+    answers.shift();
+
+export const NEXT_PAGE = {
+  revision: 10,
+  offset: 1,
+  view: { count: 20, digest: 0, deletes: 0, edits: 0 },
+  keys: 20,
+};
