@@ -101,3 +101,19 @@ test.each([0, 85 * HOUR])(
     });
   },
 );
+
+test('of replicas that elect a leader, only one writes', () => {
+  const clients = [client({ replicas: 3, leaderElection: true, writes: [every2s('update')] })];
+  expect(declaredRates(setupWith({ resources: [busy], clients }), 0).updates).toBe(7.5);
+});
+
+test.each([
+  ['each of three replicas', {}, {}, 'patch', { updates: 7 + 3 * 12, creates: 5 }],
+  ['only the leader', { leaderElection: true }, {}, 'patch', { updates: 7 + 12, creates: 5 }],
+  ['only the replica that selects it', {}, { namespace: 'team-$(INDEX)' }, 'patch', { updates: 7 + 12 }],
+  ['a create, where that is the verb', { replicas: 1 }, {}, 'create', { updates: 7, creates: 5 + 12 }],
+] as const)('a change is answered by %s', (_, fields, target, verb, rates) => {
+  const informers = [{ resource: 0, ...target, reconcile: { verb, subresource: '', workers: 1 } }];
+  const clients = [client({ replicas: 3, informers, ...fields })];
+  expect(declaredRates(setupWith({ resources: [busy], clients }), 0)).toMatchObject(rates);
+});

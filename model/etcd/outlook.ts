@@ -1,6 +1,6 @@
 /** Where a store's declared rates take its size. */
 import { HOUR, KIB, MINUTE, SECOND } from '../kernel/units.ts';
-import type { ClientSetup, Setup } from '../setup.ts';
+import { variesByReplica, type ClientSetup, type Setup } from '../setup.ts';
 import { NODE_LEASE_RENEWAL } from '../versions.ts';
 import { ENTRY_OVERHEAD } from './space.ts';
 
@@ -33,6 +33,12 @@ export function declaredLoad(setup: Setup, store: number): Load {
   return load;
 }
 
+const RATE_OF = { create: 'creates', update: 'updates', patch: 'updates', delete: 'deletes' } as const;
+
+function workingReplicas({ nodes }: Setup, { replicas, leaderElection }: ClientSetup): number {
+  return Math.min(replicas === 'per-node' ? nodes : replicas, leaderElection ? 1 : Infinity);
+}
+
 /** Writes a second to one resource, from the background load and from every client. */
 export function declaredRates(
   setup: Setup,
@@ -44,20 +50,20 @@ export function declaredRates(
     creates: resource.createsPerSecond,
     deletes: resource.deletesPerSecond,
   };
-  const replicasOf = ({ replicas }: ClientSetup): number =>
-    replicas === 'per-node' ? setup.nodes : replicas;
-  let reconcilers = 0;
   for (const client of setup.clients) {
     for (const { resource: written, verb, interval } of client.writes) {
-      if (written !== index) continue;
-      const kind = verb === 'create' ? 'creates' : verb === 'delete' ? 'deletes' : 'updates';
-      rates[kind] += (replicasOf(client) * SECOND) / interval;
+      if (written === index) rates[RATE_OF[verb]] += (workingReplicas(setup, client) * SECOND) / interval;
     }
-    reconcilers += client.informers.filter(
-      (informer) => informer.resource === index && informer.reconcile,
-    ).length;
   }
-  rates.updates += reconcilers * (rates.updates + rates.creates);
+  const edits = rates.updates + rates.creates;
+  for (const client of setup.clients) {
+    for (const informer of client.informers) {
+      if (informer.resource !== index || !informer.reconcile) continue;
+      // Replicas that each select their own objects answer a change once between them.
+      const answers = variesByReplica(informer) ? 1 : workingReplicas(setup, client);
+      rates[RATE_OF[informer.reconcile.verb]] += answers * edits;
+    }
+  }
   if (resource.perNode && resource.plural === 'leases')
     rates.updates += (setup.nodes * SECOND) / NODE_LEASE_RENEWAL;
   if (resource.timeToLive > 0) rates.deletes = Math.max(rates.deletes, rates.creates);
