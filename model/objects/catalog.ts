@@ -32,9 +32,11 @@ export interface Collection {
   unpinned: number[];
   /** The selections that hold each object that one of them names, until a new selection is made. */
   holders: Record<number, readonly number[]> | null;
-  /** How many namespaces and objects clients have named. */
+  /** How many namespaces clients have named, and how many objects in each. */
   namedNamespaces: number;
-  namedObjects: number;
+  namedObjects: number[];
+  /** The named objects for which no declared one was left. Their numbers are below NONE. */
+  undeclared: number[];
 }
 
 export interface Selection {
@@ -80,7 +82,8 @@ export function createCatalog(setup: Pick<Setup, 'nodes' | 'resources'>): Catalo
     unpinned: [],
     holders: null,
     namedNamespaces: 0,
-    namedObjects: 0,
+    namedObjects: [],
+    undeclared: [],
   }));
   return { collections, selections: [], views: [], numbers: {} };
 }
@@ -100,12 +103,16 @@ export function digestOf(object: number, version: number): number {
   return version > UNCHANGED ? mix(object, version) : 0;
 }
 
+export function namespaceOf({ namespaces }: Collection, object: number): number {
+  return (object < 0 ? NONE - 1 - object : object) % namespaces;
+}
+
 export function holds(collection: Collection, selection: Selection, object: number): boolean {
   if (selection.object !== NONE) return object === selection.object;
   const { node, namespaceIndex, share } = selection;
   return (
-    (node === NONE || object % collection.nodes === node) &&
-    (namespaceIndex === NONE || object % collection.namespaces === namespaceIndex) &&
+    (node === NONE || (object >= 0 && object % collection.nodes === node)) &&
+    (namespaceIndex === NONE || namespaceOf(collection, object) === namespaceIndex) &&
     (share === 1 || withinShare(object, share, selection, collection))
   );
 }

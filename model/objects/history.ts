@@ -1,7 +1,7 @@
 /** Changing objects, and looking back at what they were. */
 import { between, type Random } from '../kernel/random.ts';
 import { NONE, type Change, type View } from '../protocol.ts';
-import { DELETED, digestOf, exists, firstOf, holds, strideOf, versionOf } from './catalog.ts';
+import { DELETED, digestOf, exists, firstOf, holds, namespaceOf, strideOf, versionOf } from './catalog.ts';
 import type { Catalog, Collection, Selection } from './catalog.ts';
 import { applyChange, copyView } from './view.ts';
 
@@ -47,7 +47,7 @@ function selectionsHolding(catalog: Catalog, collection: Collection, object: num
   addHolding(found, collection.unpinned, catalog, collection, object);
   addHolding(found, collection.byObject[object], catalog, collection, object);
   addHolding(found, collection.byNode[object % collection.nodes], catalog, collection, object);
-  addHolding(found, collection.byNamespace[object % collection.namespaces], catalog, collection, object);
+  addHolding(found, collection.byNamespace[namespaceOf(collection, object)], catalog, collection, object);
   // A copy has no spare room, and the log keeps it for minutes.
   const holders = found.slice();
   if (object in collection.byObject) collection.holders[object] = holders;

@@ -111,3 +111,21 @@ test('a billion untouched objects are counted, not visited', () => {
   const { select, catalog } = shelf({ objects: 1e9 });
   expect(catalog.views[select(labelled(0.25)).id].count).toBe(2.5e8);
 });
+
+test.each([12, 0])('of %i declared objects, a named one is in its own namespace and no other', (objects) => {
+  const { select, write } = shelf({ objects });
+  const [a, b] = ['a', 'b'].map((namespace) => select({ namespace }).id);
+  for (const name of ['x', 'y']) {
+    const { selections } = write(select(named(name, 'b')).object);
+    expect([selections.includes(a), selections.includes(b)]).toEqual([false, true]);
+  }
+});
+
+test('a selection made after a write to an undeclared object has the digest of one made before', () => {
+  const { select, write, catalog } = shelf({ objects: 0 });
+  const early = select({ labelSelector: 'early' });
+  write(select(named('x', 'a')).object);
+  const late = select({ labelSelector: 'late' });
+  expect(catalog.views[late.id].digest).toBe(catalog.views[early.id].digest);
+  expect(catalog.views[late.id].digest).not.toBe(0);
+});

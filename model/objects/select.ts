@@ -1,3 +1,4 @@
+import { addToEntry } from '../kernel/table.ts';
 import { NONE } from '../protocol.ts';
 import type { ResourceSetup, Target } from '../setup.ts';
 import { digestOf, exists, firstOf, holds, strideOf, versionOf } from './catalog.ts';
@@ -64,7 +65,11 @@ function objectNamed(
   const node = perNode ? nodeNumber(name) : undefined;
   if (node !== undefined) return node;
   const collection = catalog.collections[resource];
-  return (catalog.numbers[objectKey(resource, namespace, name)] ??= nextNamed(collection, perNode));
+  return (catalog.numbers[objectKey(resource, namespace, name)] ??= nextNamed(
+    collection,
+    namespace === '' ? 0 : namespaceNamed(catalog, resource, namespace),
+    perNode,
+  ));
 }
 
 /** Where the catalog's `numbers` keep the object that has a name. */
@@ -72,10 +77,12 @@ export function objectKey(resource: number, namespace: string, name: string): st
   return `object ${resource} ${namespace}/${name}`;
 }
 
-/** A name takes one of the declared objects while there are any, and then one numbered below NONE. */
-function nextNamed(collection: Collection, perNode: boolean): number {
-  const place = collection.namedObjects++;
-  return perNode || place >= collection.initial ? NONE - 1 - place : place;
+/** A name takes one of its namespace's declared objects while there are any, and then one numbered below NONE. */
+function nextNamed(collection: Collection, namespace: number, perNode: boolean): number {
+  const place = namespace + (addToEntry(collection.namedObjects, namespace, 1) - 1) * collection.namespaces;
+  if (!perNode && place < collection.initial) return place;
+  collection.undeclared.push(NONE - 1 - place);
+  return NONE - 1 - place;
 }
 
 function namespaceNamed(catalog: Catalog, resource: number, namespace: string): number {
@@ -93,10 +100,13 @@ function indexOf(collection: Collection, { object, node, namespaceIndex }: Selec
 
 function currentView(collection: Collection, selection: Selection): Tally {
   const view = emptyView();
+  const digest = (object: number): void => {
+    view.digest = (view.digest + digestOf(object, versionOf(collection, object))) | 0;
+  };
   const add = (object: number): void => {
     if (!holds(collection, selection, object) || !exists(collection, object)) return;
     view.count++;
-    view.digest = (view.digest + digestOf(object, versionOf(collection, object))) | 0;
+    digest(object);
   };
   const pinsNothing = selection.node === NONE && selection.namespaceIndex === NONE;
   if (selection.object !== NONE) add(selection.object);
@@ -105,6 +115,10 @@ function currentView(collection: Collection, selection: Selection): Tally {
   } else {
     const stride = strideOf(collection, selection);
     for (let object = firstOf(selection); object < collection.nextObject; object += stride) add(object);
+    // Selections count only declared objects, but every change that they hear of is in their digest.
+    for (const object of collection.undeclared) {
+      if (holds(collection, selection, object)) digest(object);
+    }
   }
   return view;
 }
