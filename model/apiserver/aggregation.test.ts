@@ -96,6 +96,14 @@ describe('availability', () => {
     expect(lab.ask(GADGETS, 'get').status).toBe(200);
   });
 
+  test('a write in flight when the backend dies gets 503 at once', () => {
+    const lab = labOf();
+    const write = lab.send(GADGETS, 'update');
+    lab.inject({ type: 'backend-outage', backend: BACKEND, seconds: 20 });
+    expect(lab.answer(write)).toMatchObject({ status: 503, cause: 'backend-unavailable' });
+    expect(lab.world.now).toBeLessThan(SECOND);
+  });
+
   test('each change of the verdict is one write to the core store', () => {
     const lab = labOf();
     lab.inject({ type: 'backend-outage', backend: BACKEND, seconds: 20 });

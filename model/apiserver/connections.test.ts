@@ -239,3 +239,22 @@ describe('packet loss', () => {
     expect(lab.ask('pods', verb, options).cause).toBe('deadline');
   });
 });
+
+describe('a watch that is waiting for a cold cache when its client is cut off', () => {
+  const cutFor = (seconds: number) => {
+    const lab = labOf({ version: '1.30' });
+    lab.chill('pods', 4);
+    const watch = lab.sendFrom({}, 'watch', { resourceVersion: 0 });
+    lab.impose({ type: 'partition', client: 'admin', seconds });
+    const { status, cause, at } = lab.answer(watch);
+    return { status, cause, second: Math.floor(at / SECOND) };
+  };
+
+  test('opens only when the partition ends', () => {
+    expect(cutFor(20)).toEqual({ status: 200, cause: '', second: 20 });
+  });
+
+  test('is reset if that takes 45 s more', () => {
+    expect(cutFor(90)).toEqual({ status: 0, cause: 'reset', second: 5 + 45 });
+  });
+});

@@ -18,15 +18,23 @@ const LONGEST_WRITE = 34 * SECOND;
 
 export function accept(world: World, request: ApiRequest): void {
   world.observations.push(request);
+  transmit(world, request);
+}
+
+/** The request of a client that is cut off arrives when the partition ends, unless its connection is found dead first. */
+export function transmit(world: World, request: ApiRequest): void {
   const exchange = openExchange(world, request);
   recordOf(world, request.caller).slot = exchange.slot;
-  const { cutClients } = world.conditions;
-  if (cutClients.length === 0 || !cutClients.includes(request.caller.client)) {
+  if (!isCutOff(world, request)) {
     arrive(world, exchange);
     return;
   }
   exchange.deadline = Math.min(exchange.deadline, world.now + DEAD_CONNECTION_NOTICED);
   waitFor(world, exchange, 'waiting-for-network');
+}
+
+export function isCutOff({ conditions: { cutClients } }: World, { caller }: ApiRequest): boolean {
+  return cutClients.length > 0 && cutClients.includes(caller.client);
 }
 
 export function arrive(world: World, exchange: Exchange): void {

@@ -103,6 +103,14 @@ describe('a kill', () => {
 describe('a graceful stop', () => {
   const flags = { 'shutdown-delay-duration': '5s', 'shutdown-watch-termination-grace-period': '8s' };
 
+  test('ends a watch cleanly that opens after it has stopped listening', () => {
+    const lab = labOf();
+    const watch = lab.send('pods', 'watch', { resourceVersion: START });
+    stop(lab, { graceful: true });
+    lab.until(2);
+    expect(lab.seen('watch-end', watch)).toMatchObject([{ how: 'closed' }]);
+  });
+
   test('serves through its delay, then refuses, and ends its watches evenly over their grace period', () => {
     const lab = labOf({ flags });
     for (let opened = 0; opened < 4; opened++) lab.watch('pods');

@@ -75,7 +75,7 @@ export function drain(world: World, server: Server): void {
   after(world, Math.max(DRAIN_TIME, shutdownWatchGracePeriod), 'server-exits', server.index, server.epoch);
 }
 
-/** The supervisor starts it again at once the first time, and then waits 10 s, doubling to 5 minutes. */
+/** The supervisor starts it again after a second the first time, and then waits 10 s, doubling to 5 minutes. */
 export function crash(world: World, server: Server, reason: ServerSeen['reason']): void {
   if (server.phase !== 'down' && world.now - server.startedAt > CRASHES_FORGOTTEN_AFTER) server.crashes = 0;
   const backoff = Math.min(LONGEST_CRASH_BACKOFF, FIRST_CRASH_BACKOFF * 2 ** (server.crashes - 1));

@@ -8,8 +8,9 @@ import { changesAfter, viewAt } from '../objects/history.ts';
 import { reply, type Cause, type Change, type Reply } from '../protocol.ts';
 import type { World } from '../world.ts';
 import { close, releaseResources, send, serverTask } from './answers.ts';
+import { isCutOff, transmit } from './connections.ts';
 import { decodeCost, encodeCost } from './costs.ts';
-import { continueAfterTask, selectionOf, waitFor, type Exchange } from './exchange.ts';
+import { continueAfterTask, selectionOf, setTimer, waitFor, type Exchange } from './exchange.ts';
 import { awaitFreshness } from './freshness.ts';
 import { giveUpSeats, holdFor } from './seats.ts';
 import { setupOf, type Server } from './server.ts';
@@ -123,9 +124,16 @@ function open(
 ): void {
   const { source, start, fromState, queue } = opening;
   const { request } = exchange;
+  if (isCutOff(world, request)) {
+    // Its client hears nothing, as if the request were still on its way.
+    close(world, exchange);
+    transmit(world, request);
+    return;
+  }
   const selection = selectionOf(world, exchange);
   releaseResources(world, exchange);
   const stream = startStream(world, exchange, source === 'cache', start, queue);
+  if (server.phase === 'closing') setTimer(world, exchange, 0, 'watch-drained');
   send(world, reply(world.now, request, server.index, { status: 200, source, revision: start }));
   if (fromState) {
     const view = viewAt(world.catalog, selection, start);

@@ -112,7 +112,9 @@ export function onWriteCommits(world: World, exchange: Exchange): void {
   const selection = selectionOf(world, exchange);
   const resource = world.setup.resources[selection.resource];
   const { dead, withoutQuorum } = world.conditions.stores[resource.store];
-  if (dead || withoutQuorum || exchange.term !== world.stores[resource.store].term) {
+  if (dead && resource.servedBy === 'aggregated') {
+    answer(world, exchange, { status: 503, cause: 'backend-unavailable' });
+  } else if (dead || withoutQuorum || exchange.term !== world.stores[resource.store].term) {
     loseWrite(world, exchange, resource.store);
   } else answer(world, exchange, applyWrite(world, exchange, selection, resource));
 }

@@ -84,7 +84,7 @@ export function startJob(
 export function onProcessorTimer(clock: Clock, processor: Processor, token: number): void {
   if (token !== processor.token) return;
   catchUp(processor, clock.now);
-  // Within a slice of its end a job is done, so that short work cannot put it off for ever.
+  // Within a millisecond of its end a job is done, so that short work cannot put it off for ever.
   while (processor.jobs.length > 0 && processor.jobs[0].at <= processor.progress + MILLISECOND) {
     const job = popHeap(processor.jobs);
     processor.bytes -= job.bytes;
