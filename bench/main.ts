@@ -1,5 +1,6 @@
 /** `npm run bench [-- SECTION…]`. It exits with 1 when a figure misses its target. */
 import { availableParallelism, cpus } from 'node:os';
+import { tuneEngine } from '../harness/search/engine.ts';
 import { logs } from './audit-log/section.ts';
 import { exhaustive } from './exhaustive.ts';
 import { searchRate, seeds, workers } from './search.ts';
@@ -17,6 +18,7 @@ if (asked.some((name) => !SECTIONS.has(name))) {
   process.exit(2);
 }
 
+tuneEngine();
 console.log(`${cpus()[0]?.model}, ${availableParallelism()} cores, Node ${process.versions.node}`);
 for (const name of asked) {
   console.log(`\n${name}`);

@@ -1,6 +1,7 @@
 /** One restart of a large cluster under every monitor. It runs as its own process, and prints its figures. */
 import { parseCluster } from '../harness/cluster/load.ts';
 import { resolveCluster } from '../harness/cluster/resolve.ts';
+import { tuneEngine } from '../harness/search/engine.ts';
 import type { Command } from '../model/commands.ts';
 import { GIB, MIB, MINUTE, SECOND } from '../model/kernel/units.ts';
 import { run } from '../model/run.ts';
@@ -20,7 +21,6 @@ export interface RestartFigures {
   readonly cpu: number;
   readonly wall: number;
   readonly events: number;
-  readonly requests: number;
   readonly simulatedSeconds: number;
   /** Those that are pending in a steady cluster. */
   readonly timers: number;
@@ -35,6 +35,7 @@ const COMMANDS: Command[] = [
   { type: 'restart-apiserver', servers: 'all', graceful: false, downSeconds: 10, extraFillSeconds: 0 },
 ];
 
+tuneEngine();
 const { nodes, minutes, weigh } = JSON.parse(process.argv[2]) as Restart;
 // 5,000 nodes have 150,000 pods and 100 pod writes a second, and other sizes are in proportion.
 const pods = { objects: nodes * 30, writesPerSecond: nodes / 50 };
@@ -44,7 +45,7 @@ const { setup, budgets } = resolveCluster(
   parseCluster({ kubernetesVersion: '1.37', nodes, etcd, resources: { pods } }),
 );
 const minDuration = minutes * MINUTE;
-let [requests, liveBytes, nextWeighing] = [0, 0, 0];
+let [liveBytes, nextWeighing] = [0, 0];
 
 const { value, cpu, wall } = await timed(() => {
   const judge = startJudging(PROPERTIES, budgets);
@@ -55,7 +56,6 @@ const { value, cpu, wall } = await timed(() => {
       maxEvents: Number.MAX_SAFE_INTEGER,
       observe(batch) {
         judge.observe(batch);
-        for (const { kind } of batch) if (kind === 'request') requests++;
         if (!weigh || (batch.at(-1)?.at ?? 0) < nextWeighing) return;
         nextWeighing += minDuration / 20;
         gc?.();
@@ -71,7 +71,6 @@ const figures: RestartFigures = {
   cpu,
   wall,
   events: value.events,
-  requests,
   simulatedSeconds: value.now / SECOND,
   timers: initialState(setup, 1).agenda.scheduled,
   residentMiB,

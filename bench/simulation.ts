@@ -22,7 +22,6 @@ export async function speed(): Promise<void> {
   console.log(
     '  Ten minutes with a restart: 5,000 nodes, 150,000 pods, 100 pod writes a second, every monitor.',
   );
-  show('requests', model.requests, '');
   show('events', model.events, '');
   show('wall time', model.wall, 's');
   show('CPU time', model.cpu, 's');

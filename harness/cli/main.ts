@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import { tuneEngine } from '../search/engine.ts';
 import { runProgram } from './program.ts';
 
 // A reader such as `head` may leave early; the exit status should still be the verdict.
@@ -6,4 +7,5 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   if (error.code !== 'EPIPE') throw error;
 });
 
+tuneEngine();
 await runProgram(process.argv.slice(2));
