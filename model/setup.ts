@@ -101,10 +101,6 @@ export interface Target {
   readonly matches?: number;
 }
 
-export function variesByReplica({ namespace, fieldSelector, labelSelector }: Target): boolean {
-  return [namespace, fieldSelector, labelSelector].some((text) => text?.includes('$('));
-}
-
 export interface WriteKind {
   readonly verb: WriteVerb;
   readonly subresource: string;

@@ -1,7 +1,8 @@
 /** A cluster in its steady state, built directly: warm caches, open watches, staggered timers. */
 import { availableBackend } from './apiserver/aggregation.ts';
 import { recordOf } from './apiserver/callers.ts';
-import { connect, deadlineOf } from './apiserver/connections.ts';
+import { connect } from './apiserver/connections.ts';
+import { deadlineOf } from './apiserver/deadlines.ts';
 import { openExchange, selectionOf } from './apiserver/exchange.ts';
 import { measureMemory } from './apiserver/memory.ts';
 import { runningServer, type Server } from './apiserver/server.ts';

@@ -35,7 +35,7 @@ const NEEDS = {
   'aggregated-isolated': ['fault', 'resource', 'response'],
 };
 
-test('each property needs the observations without which it would miss or misjudge a violation', () => {
+test('what each property needs, and so which sources can judge it, does not change unnoticed', () => {
   expect(Object.fromEntries(PROPERTIES.map(({ name, needs }) => [name, needs.toSorted()]))).toEqual(NEEDS);
 });
 

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { SECOND } from '../kernel/units.ts';
 import { NONE } from '../protocol.ts';
 import { restartOf, smallSetup } from '../testing/clusters.ts';
-import { deadlineOf } from './connections.ts';
+import { deadlineOf } from './deadlines.ts';
 import { retransmitDelay } from './network.ts';
 import { BACKEND, GADGETS, Lab, labOf, quietSetup, START, took } from './testing/lab.ts';
 
@@ -257,4 +257,20 @@ describe('a watch that is waiting for a cold cache when its client is cut off', 
   test('is reset if that takes 45 s more', () => {
     expect(cutFor(90)).toEqual({ status: 0, cause: 'reset', second: 5 + 45 });
   });
+});
+
+test('a watch whose client is cut off while etcd reads for it costs one scan', () => {
+  const lab = labOf();
+  const watch = lab.sendFrom({ resource: 'secrets' }, 'watch');
+  lab.impose({ type: 'partition', client: 'admin', seconds: 10 });
+  expect(lab.answer(watch)).toMatchObject({ status: 200, at: 10 * SECOND });
+  expect(lab.seen('scan', watch)).toHaveLength(1);
+});
+
+test('a client that is cut off hears of an expired version only when the partition ends', () => {
+  const lab = labOf();
+  const watch = lab.sendFrom({}, 'watch', { resourceVersion: START - 1 });
+  lab.impose({ type: 'partition', client: 'admin', seconds: 30 });
+  lab.until(31);
+  expect(lab.seen('watch-end', watch)).toMatchObject([{ status: 410, at: 30 * SECOND }]);
 });

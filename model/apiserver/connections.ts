@@ -1,28 +1,30 @@
 /** From a client to a server: the balancer, sticky connections, and clients that are cut off. */
 import { runShort } from '../kernel/processor.ts';
-import { between } from '../kernel/random.ts';
-import { NEVER, SECOND, type Micros } from '../kernel/units.ts';
-import { isWrite, NONE, reply, type ApiRequest } from '../protocol.ts';
+import { SECOND } from '../kernel/units.ts';
+import { NONE, reply, type ApiRequest } from '../protocol.ts';
 import type { World } from '../world.ts';
-import { answer, close } from './answers.ts';
+import { answer, close, releaseResources } from './answers.ts';
 import { flowFor, recordOf } from './callers.ts';
 import { SERVER_COST } from './costs.ts';
-import { exchangesWhere, liveExchange, openExchange, waitFor, wake, type Exchange } from './exchange.ts';
+import { deadlineOf } from './deadlines.ts';
+import {
+  exchangesWhere,
+  liveExchange,
+  openExchange,
+  setTimer,
+  waitFor,
+  wake,
+  type Exchange,
+} from './exchange.ts';
 import { askForSeats, workOf } from './seats.ts';
-import { isListening, setupOf, type Server } from './server.ts';
+import { isListening, type Server } from './server.ts';
 import { endStream } from './streams.ts';
 
 /** A silent HTTP/2 connection is pinged after 30 s, and dropped 15 s later. */
 export const DEAD_CONNECTION_NOTICED = 45 * SECOND;
-const LONGEST_WRITE = 34 * SECOND;
 
 export function accept(world: World, request: ApiRequest): void {
   world.observations.push(request);
-  transmit(world, request);
-}
-
-/** The request of a client that is cut off arrives when the partition ends, unless its connection is found dead first. */
-export function transmit(world: World, request: ApiRequest): void {
   const exchange = openExchange(world, request);
   recordOf(world, request.caller).slot = exchange.slot;
   if (!isCutOff(world, request)) {
@@ -35,6 +37,13 @@ export function transmit(world: World, request: ApiRequest): void {
 
 export function isCutOff({ conditions: { cutClients } }: World, { caller }: ApiRequest): boolean {
   return cutClients.length > 0 && cutClients.includes(caller.client);
+}
+
+/** A watch that is yet to open goes on when its client's partition ends, unless its connection is found dead first. */
+export function awaitClient(world: World, exchange: Exchange): void {
+  releaseResources(world, exchange);
+  waitFor(world, exchange, 'waiting-for-network');
+  setTimer(world, exchange, DEAD_CONNECTION_NOTICED, 'watch-lost');
 }
 
 export function arrive(world: World, exchange: Exchange): void {
@@ -82,31 +91,6 @@ function nextReadyServer(world: World): Server | undefined {
 
 export function disconnectFrom(world: World, { index }: Server): void {
   world.connections = world.connections.map((server) => (server === index ? NONE : server));
-}
-
-export function deadlineOf(world: World, server: Server, { at, verb, timeout }: ApiRequest): Micros {
-  const { requestTimeout, minRequestTimeout } = setupOf(world, server);
-  if (verb === 'watch') {
-    return (
-      world.now + (timeout > 0 ? timeout : between(world.random, minRequestTimeout, 2 * minRequestTimeout))
-    );
-  }
-  const longest = isWrite(verb) ? Math.min(requestTimeout, LONGEST_WRITE) : requestTimeout;
-  return Math.min(world.now + longest, timeout > 0 ? at + timeout : NEVER);
-}
-
-/** Ends a request that was not answered in time. A watch that is streaming has its own timer. */
-export function onDeadline(world: World, exchange: Exchange): void {
-  if (world.now < exchange.deadline || exchange.stage === 'streaming') return;
-  const { at, verb, timeout, caller } = exchange.request;
-  if (verb !== 'watch' && timeout > 0 && world.now >= at + timeout) {
-    answer(world, exchange, { status: 0, cause: 'client-timeout' });
-  } else if (exchange.server === NONE) {
-    if (caller.process < world.connections.length) world.connections[caller.process] = NONE;
-    answer(world, exchange, { status: 0, cause: 'reset' });
-  } else {
-    answer(world, exchange, { status: verb === 'watch' ? 503 : 504, cause: 'deadline' });
-  }
 }
 
 /** The client has gone, so only the monitors hear the end of its request. */

@@ -139,10 +139,11 @@ function placeAmongStarted({ limiter: { started } }: Server, { slot }: Exchange)
 
 function addDemand(server: Server, { user }: Exchange, flow: Flow, seats: number): number {
   const demand = server.demand[flow.level];
-  const now = addToEntry(demand.seatsByUser, user, seats);
-  if (now === seats) demand.activeUsers++;
-  if (now === 0) demand.activeUsers--;
-  return now;
+  const total = addToEntry(demand.seatsByUser, user, seats);
+  const before = total - seats;
+  if (before === 0) demand.activeUsers++;
+  if (total === 0) demand.activeUsers--;
+  return total;
 }
 
 function reportWait(

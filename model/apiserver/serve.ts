@@ -3,6 +3,7 @@ import { isWrite, NONE } from '../protocol.ts';
 import type { World } from '../world.ts';
 import { reachBackend } from './aggregation.ts';
 import { answerAfter } from './answers.ts';
+import { awaitClient, isCutOff } from './connections.ts';
 import { selectionOf, type Exchange } from './exchange.ts';
 import { serveRead } from './reads.ts';
 import { holdFor } from './seats.ts';
@@ -12,6 +13,10 @@ import { serveWrite } from './writes.ts';
 export function serve(world: World, exchange: Exchange): void {
   if (exchange.reviews !== NONE) {
     answerAfter(world, exchange, 0, { status: 201 });
+    return;
+  }
+  if (exchange.request.verb === 'watch' && isCutOff(world, exchange.request)) {
+    awaitClient(world, exchange);
     return;
   }
   if (!exchange.authorized && !authorize(world, exchange)) return;

@@ -1,7 +1,8 @@
 /** What each of an exchange's, a cache's and a server's timers does. */
 import type { World, CacheTimerKind, ExchangeTimerKind, ServerTimerKind } from '../world.ts';
 import { answer } from './answers.ts';
-import { arrive, DEAD_CONNECTION_NOTICED, onDeadline } from './connections.ts';
+import { arrive, DEAD_CONNECTION_NOTICED } from './connections.ts';
+import { onDeadline, resetConnection } from './deadlines.ts';
 import { liveExchange, selectionOf } from './exchange.ts';
 import { catchUp, takeProgress } from './feed.ts';
 import { beginFill, closeWatchers, completeFill, decodeFill } from './fill.ts';
@@ -50,7 +51,8 @@ export function onExchangeTimer(world: World, kind: ExchangeTimerKind, slot: num
     case 'watch-drained':
       return endStream(world, exchange, 'closed');
     case 'watch-lost':
-      if (stream?.paused && world.now >= stream.cutAt + DEAD_CONNECTION_NOTICED)
+      if (stage === 'waiting-for-network') resetConnection(world, exchange);
+      else if (stream?.paused && world.now >= stream.cutAt + DEAD_CONNECTION_NOTICED)
         endStream(world, exchange, 'reset');
       return;
     default:

@@ -8,7 +8,6 @@ import { changesAfter, viewAt } from '../objects/history.ts';
 import { reply, type Cause, type Change, type Reply } from '../protocol.ts';
 import type { World } from '../world.ts';
 import { close, releaseResources, send, serverTask } from './answers.ts';
-import { isCutOff, transmit } from './connections.ts';
 import { decodeCost, encodeCost } from './costs.ts';
 import { continueAfterTask, selectionOf, setTimer, waitFor, type Exchange } from './exchange.ts';
 import { awaitFreshness } from './freshness.ts';
@@ -124,12 +123,6 @@ function open(
 ): void {
   const { source, start, fromState, queue } = opening;
   const { request } = exchange;
-  if (isCutOff(world, request)) {
-    // Its client hears nothing, as if the request were still on its way.
-    close(world, exchange);
-    transmit(world, request);
-    return;
-  }
   const selection = selectionOf(world, exchange);
   releaseResources(world, exchange);
   const stream = startStream(world, exchange, source === 'cache', start, queue);

@@ -1,4 +1,4 @@
-/** The open watches of one cache, by what they select, and how far each may fall behind. */
+/** The open watches of one resource on a cache or a store, by what they select, and how far each may fall behind. */
 import { addToEntry, entryAt, setEntry } from '../kernel/table.ts';
 import { MIB, SECOND } from '../kernel/units.ts';
 import type { Selection } from '../objects/catalog.ts';

@@ -2,7 +2,7 @@
 import { randomStream } from '../kernel/random.ts';
 import { nodeName, select } from '../objects/select.ts';
 import { NONE, type Purpose } from '../protocol.ts';
-import { variesByReplica, type InformerSetup, type Target } from '../setup.ts';
+import type { InformerSetup, Target } from '../setup.ts';
 import { LEASES, resourceNamed } from './built-in.ts';
 import { clientOf, processOf, type ClientWorld, type Loop, type Process, type Role } from './fleet.ts';
 import { blankInformer } from './informer-state.ts';
@@ -45,10 +45,14 @@ export function substitute(text: string, replica: number): string {
   return text.replaceAll('$(NODE_NAME)', nodeName(replica)).replaceAll('$(INDEX)', String(replica));
 }
 
+function varies({ namespace, fieldSelector, labelSelector }: Target): boolean {
+  return [namespace, fieldSelector, labelSelector].some((text) => text?.includes('$('));
+}
+
 /** The selection of the process's next caller. */
 function selectionOf({ world, owner }: Site, target: Target): number {
   const { replica } = owner;
-  if (replica > 0 && !variesByReplica(target)) {
+  if (replica > 0 && !varies(target)) {
     // The first replica's caller in the same place has it already, which spares thousands of look-ups.
     const { loops, processes, replicas } = world.fleet;
     return loops[processes[replicas[owner.client][0]].loops[owner.loops.length]].caller.selection;

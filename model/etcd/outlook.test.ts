@@ -110,10 +110,20 @@ test('of replicas that elect a leader, only one writes', () => {
 test.each([
   ['each of three replicas', {}, {}, 'patch', { updates: 7 + 3 * 12, creates: 5 }],
   ['only the leader', { leaderElection: true }, {}, 'patch', { updates: 7 + 12, creates: 5 }],
-  ['only the replica that selects it', {}, { namespace: 'team-$(INDEX)' }, 'patch', { updates: 7 + 12 }],
+  ['those whose namespace it is in', {}, { namespace: 'team-$(INDEX)' }, 'patch', { updates: 7 + 36 / 2 }],
+  ['those whose labels it has', {}, { labelSelector: 'a', matches: 0.25 }, 'patch', { updates: 7 + 36 / 4 }],
+  [
+    "its node's own",
+    { replicas: 'per-node' },
+    { fieldSelector: 'spec.nodeName=$(NODE_NAME)' },
+    'patch',
+    { updates: 7 + 12 },
+  ],
+  ['those that name it', {}, { fieldSelector: 'metadata.name=x' }, 'patch', { updates: 7 + 36 / 8 }],
   ['a create, where that is the verb', { replicas: 1 }, {}, 'create', { updates: 7, creates: 5 + 12 }],
 ] as const)('a change is answered by %s', (_, fields, target, verb, rates) => {
   const informers = [{ resource: 0, ...target, reconcile: { verb, subresource: '', workers: 1 } }];
   const clients = [client({ replicas: 3, informers, ...fields })];
-  expect(declaredRates(setupWith({ resources: [busy], clients }), 0)).toMatchObject(rates);
+  const resources = [{ ...busy, objects: 8, namespaces: 2 }];
+  expect(declaredRates(setupWith({ resources, clients }), 0)).toMatchObject(rates);
 });

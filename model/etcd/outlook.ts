@@ -1,6 +1,7 @@
-/** Where a store's declared rates take its size. */
+/** Where a store's declared rates take its size: the size that a run starts with, and the growth that it reports. */
 import { HOUR, KIB, MINUTE, SECOND } from '../kernel/units.ts';
-import { variesByReplica, type ClientSetup, type Setup } from '../setup.ts';
+import { shareSelected } from '../objects/select.ts';
+import type { ClientSetup, Setup } from '../setup.ts';
 import { NODE_LEASE_RENEWAL } from '../versions.ts';
 import { ENTRY_OVERHEAD } from './space.ts';
 
@@ -59,8 +60,7 @@ export function declaredRates(
   for (const client of setup.clients) {
     for (const informer of client.informers) {
       if (informer.resource !== index || !informer.reconcile) continue;
-      // Replicas that each select their own objects answer a change once between them.
-      const answers = variesByReplica(informer) ? 1 : workingReplicas(setup, client);
+      const answers = workingReplicas(setup, client) * shareSelected(setup, informer);
       rates[RATE_OF[informer.reconcile.verb]] += answers * edits;
     }
   }

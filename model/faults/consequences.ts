@@ -6,6 +6,7 @@ import { reopenFeeds } from '../apiserver/feed.ts';
 import { beginFill } from '../apiserver/fill.ts';
 import { storeAnswers, storeOf } from '../apiserver/storage.ts';
 import { endStream, keepReading } from '../apiserver/streams.ts';
+import { NONE } from '../protocol.ts';
 import type { World } from '../world.ts';
 import type { Conditions } from './conditions.ts';
 
@@ -63,6 +64,6 @@ function setClientCut(world: World, client: string, cut: boolean): void {
       if (cut) setTimer(world, exchange, DEAD_CONNECTION_NOTICED, 'watch-lost');
       else keepReading(world, exchange, stream);
     } else if (!cut && exchange.stage === 'waiting-for-network')
-      continueAfter(world, exchange, 0, 'request-arrives');
+      continueAfter(world, exchange, 0, exchange.server === NONE ? 'request-arrives' : 'request-resumes');
   }
 }

@@ -1,6 +1,6 @@
 import { addToEntry } from '../kernel/table.ts';
 import { NONE } from '../protocol.ts';
-import type { ResourceSetup, Target } from '../setup.ts';
+import type { ResourceSetup, Setup, Target } from '../setup.ts';
 import { digestOf, exists, firstOf, holds, strideOf, versionOf } from './catalog.ts';
 import type { Catalog, Collection, Selection } from './catalog.ts';
 import { emptyView, type Tally } from './view.ts';
@@ -42,6 +42,22 @@ export function select(catalog: Catalog, resources: readonly ResourceSetup[], ta
   indexOf(collection, selection).push(id);
   collection.holders = null;
   return id;
+}
+
+/** The share of its resource's objects that a target holds, if they are spread evenly. */
+export function shareSelected(
+  { nodes, resources }: Pick<Setup, 'nodes' | 'resources'>,
+  target: Target,
+): number {
+  const { namespace = '', fieldSelector = '', labelSelector = '', matches = 1 } = target;
+  const { objects, namespaces } = resources[target.resource];
+  const oneIn = (count: number, applies: boolean): number => (applies ? 1 / Math.max(1, count) : 1);
+  if (pinned(fieldSelector, 'metadata.name') !== '') return oneIn(objects, true);
+  return (
+    oneIn(namespaces, namespace !== '') *
+    oneIn(nodes, pinned(fieldSelector, 'spec.nodeName') !== '') *
+    (fieldSelector !== '' || labelSelector !== '' ? matches : 1)
+  );
 }
 
 function pinned(fieldSelector: string, field: string): string {
