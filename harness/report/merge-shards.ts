@@ -35,6 +35,7 @@ export function joinShards(given: readonly Result[]): Result {
   if (!shard) return given[0];
   const indexOf = (result: Result): number => result.shard?.index ?? 0;
   // Of a shard that was run twice, the try that found more counts, then a finished one, then the longer one.
+  // The other tries add only their violations.
   const tries = groupsBy(
     given.toSorted(
       (a, b) =>
@@ -46,6 +47,14 @@ export function joinShards(given: readonly Result[]): Result {
     (result) => String(indexOf(result)),
   );
   const shards = tries.map(([best]) => best);
+  const otherFinds = tries
+    .flatMap((alike) => alike.slice(1))
+    .map((other) => ({
+      ...other,
+      verdicts: other.verdicts
+        .filter(({ status }) => status === 'violated')
+        .map((verdict) => ({ ...verdict, exercised: 0 })),
+    }));
   const present = new Set(shards.map(indexOf));
   const missing = Array.from({ length: shard.count }, (_, index) => index + 1).filter(
     (index) => !present.has(index),
@@ -74,7 +83,7 @@ export function joinShards(given: readonly Result[]): Result {
     ...first,
     complete: mishaps.length === 0 && shards.every(({ complete }) => complete),
     notes: notes.length > 0 ? notes : undefined,
-    verdicts: verdictsOf(shards).map((verdicts) =>
+    verdicts: verdictsOf([...shards, ...otherFinds]).map((verdicts) =>
       joinVerdicts(verdicts.toSorted((a, b) => firstRun(a) - firstRun(b))),
     ),
     stats: sumOf(shards.map(({ stats }) => stats)),

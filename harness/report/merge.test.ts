@@ -184,3 +184,13 @@ describe('no run counts twice', () => {
     );
   });
 });
+
+test('two tries of a shard keep the violations of both, and count the runs of one', () => {
+  const tries = [shard(1, [violated('a'), held('b')]), shard(1, [held('a'), violated('b')])];
+  const { verdicts, stats } = mergeResults(tries);
+  expect(verdicts.map(({ status }) => status)).toEqual(['violated', 'violated']);
+  expect(verdicts.map(({ exercised }) => exercised)).toEqual(
+    tries[0].verdicts.map(({ exercised }) => exercised),
+  );
+  expect(stats.runs).toBe(tries[0].stats.runs);
+});
