@@ -57,12 +57,16 @@ export type CacheStepOf<Op extends CacheStep['op']> = CacheStep & { op: Op };
 /** As a row spells it, without the defaults. */
 export type WrittenStep = z.input<typeof cacheStep>;
 
-export const cacheEpisodeInput = z.object({
-  ...serverFields,
-  cached: z.boolean().default(true),
-  detailed: z.boolean().default(false),
-  steps: z.array(cacheStep),
-});
+export const cacheEpisodeInput = z
+  .object({
+    ...serverFields,
+    cached: z.boolean().default(true),
+    detailed: z.boolean().default(false),
+    steps: z.array(cacheStep),
+    compactor: z.boolean().optional(),
+  })
+  // Generated rows that do not say were saved by version 0.1, whose lab had no compactor.
+  .transform((input) => ({ ...input, compactor: input.compactor ?? !input.detailed }));
 export type EpisodeMode = Pick<z.infer<typeof cacheEpisodeInput>, 'cached' | 'detailed'>;
 
 /** A request that took this long sat out the wait for freshness. */

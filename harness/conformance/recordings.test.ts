@@ -22,3 +22,23 @@ describe.each(['cache-routing', 'herd', 'cache-episodes', 'live-cache-episodes',
     });
   },
 );
+
+test('a generated row that does not mention the compactor had none', () => {
+  const steps = [
+    { op: 'write', count: 1, as: 'a' },
+    { op: 'compact', by: 'apiserver' },
+    { op: 'wait', seconds: 18 },
+    { op: 'request', verb: 'list', resourceVersion: 'a', match: 'Exact' },
+  ];
+  const observed = [{ status: 201 }, null, null, { status: 200, source: 'cache', waited: false, items: 1 }];
+  const statusDiffers = (fields: object) =>
+    JSON.stringify(
+      checkRow({
+        kind: 'cache-episode',
+        kubernetes: '1.34.3',
+        input: { detailed: true, steps, ...fields },
+        observed,
+      }),
+    ).includes('410');
+  expect([{}, { compactor: true }].map(statusDiffers)).toEqual([false, true]);
+});

@@ -56,7 +56,7 @@ export async function runLockstep(options: LockstepOptions): Promise<LiveVerific
   for (const etcdCapable of [true, false]) {
     const mine = runs.filter((run) => run.etcdCapable === etcdCapable);
     if (mine.length === 0 || differed() >= MOST_DIFFERENCES) continue;
-    const server = { etcdCapable, featureGates: {} };
+    const server = { etcdCapable, featureGates: {}, compactor: true };
     await session.withServer(server, async (lab) => {
       const flow = new RealFlow(lab);
       for (const { cached, restarts, seed } of mine) {
