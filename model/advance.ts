@@ -3,7 +3,7 @@ import { accept, hangUp } from './apiserver/connections.ts';
 import type { Exchange } from './apiserver/exchange.ts';
 import { releaseLingering, takeGrant } from './apiserver/seats.ts';
 import { serve } from './apiserver/serve.ts';
-import { elect } from './apiserver/stores.ts';
+import { elect } from './apiserver/store-upkeep.ts';
 import { onCacheTimer, onExchangeTimer, onServerTimer } from './apiserver/timers.ts';
 import { onClientTimer, type ClientTimerKind } from './clients/index.ts';
 import { endFault } from './faults/fault.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { raiseAlarm } from './apiserver/stores.ts';
+import { raiseAlarm } from './apiserver/store-upkeep.ts';
 import { BACKEND, labOf, WIDGETS } from './apiserver/testing/lab.ts';
 import { describeState, differencesBetween } from './changes.ts';
 import type { Command } from './commands.ts';

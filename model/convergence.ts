@@ -1,7 +1,7 @@
 /** Where each informer stands against etcd. It decides when a run may end; a monitor judges the outcome. */
 import { recordOf } from './apiserver/callers.ts';
 import { liveExchange } from './apiserver/exchange.ts';
-import { storeOf } from './apiserver/storage.ts';
+import { storeOf } from './apiserver/store-link.ts';
 import { informerState, informerStates, type InformerState } from './clients/index.ts';
 import type { Micros } from './kernel/units.ts';
 import { viewAt } from './objects/history.ts';

@@ -1,6 +1,6 @@
 /** The one body of transitions that both `step` and `run` drive: disturb, heal, settle. */
 import { advance } from './advance.ts';
-import { reportSizes } from './apiserver/stores.ts';
+import { reportSizes } from './apiserver/store-upkeep.ts';
 import type { Command } from './commands.ts';
 import { finalStates, findLaggard, type Healing } from './convergence.ts';
 import { inject } from './faults/inject.ts';

@@ -6,7 +6,7 @@ import { deadlineOf } from './apiserver/deadlines.ts';
 import { openExchange, selectionOf } from './apiserver/exchange.ts';
 import { measureMemory } from './apiserver/memory.ts';
 import { runningServer, type Server } from './apiserver/server.ts';
-import { reportAlarm, reportSizes } from './apiserver/stores.ts';
+import { reportAlarm, reportSizes } from './apiserver/store-upkeep.ts';
 import { startStream } from './apiserver/streams.ts';
 import { STORE_WATCH_QUEUE } from './apiserver/watches.ts';
 import { markFilled } from './cache/cache.ts';

@@ -3,7 +3,7 @@ import { match } from 'ts-pattern';
 import type { Backend } from '../../model/apiserver/aggregation.ts';
 import { healthOf } from '../../model/apiserver/health.ts';
 import { restart } from '../../model/apiserver/lifecycle.ts';
-import { elect } from '../../model/apiserver/stores.ts';
+import { elect } from '../../model/apiserver/store-upkeep.ts';
 import { defragment } from '../../model/etcd/space.ts';
 import { changeConditions } from '../../model/faults/consequences.ts';
 import type { StoreConditions } from '../../model/faults/conditions.ts';

@@ -1,6 +1,6 @@
 /** From the form that users write to the model's. */
 import { extend, type InformerPolicy, type Overrides, type Profile } from '../../model/clients/profile.ts';
-import { exponential, stepped, type Schedule } from '../../model/clients/schedule.ts';
+import { exponential, stepped, type Schedule } from '../../model/clients/pacing.ts';
 import type { Micros } from '../../model/kernel/units.ts';
 import type { Release } from '../../model/versions.ts';
 import { InputError } from '../input-error.ts';

@@ -8,7 +8,7 @@ import { reinitialize } from './fill.ts';
 import { askForProgress, wakeWaiting } from './freshness.ts';
 import { retransmitDelay } from './network.ts';
 import { cacheId, type Server } from './server.ts';
-import { isLinked, storeAnswers, storeOf } from './storage.ts';
+import { isLinked, storeAnswers, storeOf } from './store-link.ts';
 import { dispatch, endStreams } from './streams.ts';
 
 export function feedChange(world: World, server: Server, resource: number, change: Change): void {

@@ -10,7 +10,8 @@ import { perform } from './exchange.ts';
 import { wakeWaiting } from './freshness.ts';
 import { measureMemory } from './memory.ts';
 import { cacheId, setupOf, type Server } from './server.ts';
-import { conversionFails, conversionTime, readTask, reportScan, storeAnswers, storeOf } from './storage.ts';
+import { conversionFails, conversionTime } from './conversion.ts';
+import { readTask, reportScan, storeAnswers, storeOf } from './store-link.ts';
 import { endStreams } from './streams.ts';
 
 /** The cacher's loop pauses this long between one attempt and the next. */

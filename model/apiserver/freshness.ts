@@ -14,7 +14,7 @@ import {
 } from './exchange.ts';
 import { holdFor } from './seats.ts';
 import { cacheId, setupOf, type Server } from './server.ts';
-import { readLatency, readTask, storeAnswers, storeOf } from './storage.ts';
+import { readLatency, readTask, storeAnswers, storeOf } from './store-link.ts';
 
 const FRESHNESS_WAIT = 3 * SECOND;
 const PROGRESS_PERIOD = 100 * MILLISECOND;

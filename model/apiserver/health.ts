@@ -5,7 +5,7 @@ import type { World } from '../world.ts';
 import { SERVER_COST } from './costs.ts';
 import { crash, reportServer } from './lifecycle.ts';
 import { setupOf, type Server } from './server.ts';
-import { readLatency, storeAnswers } from './storage.ts';
+import { readLatency, storeAnswers } from './store-link.ts';
 
 const STORE_CHECK_TIMEOUT = 2 * SECOND;
 const PROBE_TIMEOUT = 15 * SECOND;

@@ -9,7 +9,7 @@ import { exchangesWhere, liveExchange, setTimer } from './exchange.ts';
 import { reportCache } from './fill.ts';
 import { measureMemory } from './memory.ts';
 import { cacheId, newProcess, setupOf, type Server } from './server.ts';
-import { isLinked } from './storage.ts';
+import { isLinked } from './store-link.ts';
 import { endStream } from './streams.ts';
 
 /** What a graceful stop leaves for requests in flight. */

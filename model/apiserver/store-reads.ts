@@ -10,15 +10,8 @@ import { continueAfterTask, selectionOf, waitFor, type Exchange } from './exchan
 import { holdMemory } from './memory.ts';
 import { pageReply } from './pages.ts';
 import { setupOf, type Server } from './server.ts';
-import {
-  conversionFails,
-  conversionTime,
-  readTask,
-  reportScan,
-  sourceOf,
-  storeAnswers,
-  storeOf,
-} from './storage.ts';
+import { conversionFails, conversionTime } from './conversion.ts';
+import { readTask, reportScan, sourceOf, storeAnswers, storeOf } from './store-link.ts';
 
 /** `exact` is the revision to read at, or 0 for the latest. */
 export function readFromStore(world: World, server: Server, exchange: Exchange, exact: number): void {

@@ -9,7 +9,7 @@ import { beginFill, closeWatchers, completeFill, decodeFill } from './fill.ts';
 import { crash, drain, listen, start, stop, writeOwnLease } from './lifecycle.ts';
 import { timeOutInQueue } from './seats.ts';
 import { serve } from './serve.ts';
-import { storeOf } from './storage.ts';
+import { storeOf } from './store-link.ts';
 import { onRangeRead } from './store-reads.ts';
 import { endStream, onWatchDue, onWatchRead } from './streams.ts';
 import { onWriteCommits } from './writes.ts';

@@ -13,7 +13,7 @@ import { continueAfterTask, selectionOf, setTimer, waitFor, type Exchange } from
 import { awaitFreshness } from './freshness.ts';
 import { giveUpSeats, holdFor } from './seats.ts';
 import { setupOf, type Server } from './server.ts';
-import { readTask, reportScan, sourceOf, storeAnswers, storeOf } from './storage.ts';
+import { readTask, reportScan, sourceOf, storeAnswers, storeOf } from './store-link.ts';
 import { offer, sendBookmark, startStream } from './streams.ts';
 
 /** The buffer of a watch that etcd serves. */

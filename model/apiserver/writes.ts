@@ -16,8 +16,9 @@ import { ROUND_TRIP, SERVER_COST, STORE_COST } from './costs.ts';
 import { continueAfter, selectionOf, waitFor, type Exchange } from './exchange.ts';
 import { retransmitDelay } from './network.ts';
 import type { Server } from './server.ts';
-import { conversionFails, isLinked, readLatency, sourceOf, storeFreeAt } from './storage.ts';
-import { raiseAlarm } from './stores.ts';
+import { conversionFails } from './conversion.ts';
+import { isLinked, readLatency, sourceOf, storeFreeAt } from './store-link.ts';
+import { raiseAlarm } from './store-upkeep.ts';
 
 const BODY_LIMIT = 3 * MIB;
 /** What validation allows in a ConfigMap or a Secret. */

@@ -4,7 +4,7 @@ import { apiRequest, isWrite, NONE, reply } from '../protocol.ts';
 import type { ApiRequest, Reply, RequestOptions, Verb } from '../protocol.ts';
 import { among, faultOfReply } from './faults.ts';
 import { processOf, profileOf, setLoopTimer, type ClientWorld, type Loop } from './fleet.ts';
-import { reserve, waitAfter } from './schedule.ts';
+import { reserve, waitAfter } from './pacing.ts';
 
 export function newRequest(world: ClientWorld, loop: Loop, verb: Verb, options: RequestOptions): ApiRequest {
   return apiRequest(world.fleet.nextRequest++, world.now, loop.caller, verb, options);

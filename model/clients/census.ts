@@ -5,9 +5,9 @@ import { clientOf, processOf, profileOf, type ClientWorld, type Loop, type Proce
 import { heldView, isCopy } from './informer-state.ts';
 import { LEASE_INTERVAL, LEASE_JITTER, STATUS_INTERVAL } from './kubelet.ts';
 import { STANDBY_JITTER } from './leader-election.ts';
-import { intervalOf } from './scheduled.ts';
+import { intervalOf } from './tickers.ts';
 import { unreconciled } from './work-queue.ts';
-import { watchesOnStandby } from './work.ts';
+import { watchesOnStandby } from './start-loops.ts';
 
 export interface InformerState {
   readonly caller: Caller;

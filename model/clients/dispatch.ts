@@ -12,7 +12,7 @@ import { onLeaderReply, onLeaderWake } from './leader-election.ts';
 import { exitUnlessSynced, onExit, startProcess } from './lifecycle.ts';
 import { checkNodes, onNodeControllerReply } from './node-controller.ts';
 import { onOpenLoopReply, sendFromStream } from './open-loop.ts';
-import { onScheduledReply, tick } from './scheduled.ts';
+import { onScheduledReply, tick } from './tickers.ts';
 import { onWorkerReply, requeueDue } from './work-queue.ts';
 
 export function onClientTimer(world: ClientWorld, { kind, id, token }: Timer<ClientTimerKind>): void {

@@ -11,7 +11,7 @@ import type { LeaderLease } from './leader-election.ts';
 import type { NodeController } from './node-controller.ts';
 import type { Stream } from './open-loop.ts';
 import type { Profile } from './profile.ts';
-import type { Bucket } from './schedule.ts';
+import type { Bucket } from './pacing.ts';
 import type { WorkQueue } from './work-queue.ts';
 
 export type Role =

@@ -4,7 +4,7 @@ import { MILLISECOND, MINUTE, SECOND } from '../kernel/units.ts';
 import { succeeded, type Reply, type RequestOptions } from '../protocol.ts';
 import { call, cancel } from './call.ts';
 import { loopsOf, processOf, setLoopTimer, type ClientWorld, type Loop } from './fleet.ts';
-import { exponential, waitAfter } from './schedule.ts';
+import { exponential, waitAfter } from './pacing.ts';
 
 export const LEASE_INTERVAL = 10 * SECOND;
 export const LEASE_JITTER = 400 * MILLISECOND;

@@ -6,9 +6,9 @@ import { call } from './call.ts';
 import { exit, loopsOf, processOf, profileOf, setLoopTimer } from './fleet.ts';
 import type { ClientWorld, Loop, Process } from './fleet.ts';
 import { informerOf } from './informer-state.ts';
-import { untilNextTick } from './scheduled.ts';
+import { untilNextTick } from './tickers.ts';
 import { inherit } from './work-queue.ts';
-import { startWork } from './work.ts';
+import { startWork } from './start-loops.ts';
 
 export interface LeaderLease {
   /** The process that led last. One that has restarted since has a new identity, and is a standby. */

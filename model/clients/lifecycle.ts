@@ -16,10 +16,10 @@ import { informerOf, isCopy } from './informer-state.ts';
 import { onLeaderWake } from './leader-election.ts';
 import { isOpenLoop, startBackground } from './open-loop.ts';
 import { addProcess } from './populate.ts';
-import { waitAfter } from './schedule.ts';
-import { startStaggered } from './scheduled.ts';
+import { waitAfter } from './pacing.ts';
+import { startStaggered } from './tickers.ts';
 import { abandoned } from './work-queue.ts';
-import { continueWork, startInformers, startWork, watchesOnStandby } from './work.ts';
+import { continueWork, startInformers, startWork, watchesOnStandby } from './start-loops.ts';
 
 /** After running this long, a process's next restart is its first again. */
 const RESTART_DELAY_RESET = 10 * MINUTE;

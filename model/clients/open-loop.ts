@@ -9,7 +9,7 @@ import { resourceNamed } from './built-in.ts';
 import { newRequest } from './call.ts';
 import { loopsOf, processOf, type ClientWorld, type ClientTimerKind, type Loop } from './fleet.ts';
 import { addSender } from './populate.ts';
-import { pollOptions } from './scheduled.ts';
+import { pollOptions } from './tickers.ts';
 
 export interface Stream {
   /** The ids of the callers that take turns to send. */

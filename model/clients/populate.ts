@@ -7,7 +7,7 @@ import { LEASES, resourceNamed } from './built-in.ts';
 import { clientOf, processOf, type ClientWorld, type Loop, type Process, type Role } from './fleet.ts';
 import { blankInformer } from './informer-state.ts';
 import { NODE_CONTROLLER_WRITES } from './node-controller.ts';
-import { fullBucket } from './schedule.ts';
+import { fullBucket } from './pacing.ts';
 import { emptyQueue } from './work-queue.ts';
 
 const PURPOSES: Readonly<Record<Role, Purpose>> = {

@@ -1,6 +1,6 @@
 /** How a client library behaves, as data. docs/profiles.md describes the form that users write. */
 import type { Micros } from '../kernel/units.ts';
-import type { Schedule } from './schedule.ts';
+import type { Schedule } from './pacing.ts';
 
 export const NAMED_FAULTS = [
   '4xx',

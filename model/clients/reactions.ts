@@ -4,7 +4,7 @@ import { among } from './faults.ts';
 import type { Process } from './fleet.ts';
 import type { Informer } from './informer-state.ts';
 import type { Fault, InformerPolicy, Place, Reaction } from './profile.ts';
-import { waitAfter } from './schedule.ts';
+import { waitAfter } from './pacing.ts';
 
 export type ExactPlace = Exclude<Place, 'list'>;
 

@@ -8,7 +8,7 @@ import { exists } from '../objects/catalog.ts';
 import { NONE, succeeded, type Change, type Reply, type View, type WriteVerb } from '../protocol.ts';
 import { call } from './call.ts';
 import { processOf, profileOf, setChoreTimer, type ClientWorld, type Loop } from './fleet.ts';
-import { reserve, waitAfter } from './schedule.ts';
+import { reserve, waitAfter } from './pacing.ts';
 
 interface Item {
   /** NONE for one that came from a list. */

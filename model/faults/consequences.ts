@@ -4,7 +4,7 @@ import { DEAD_CONNECTION_NOTICED } from '../apiserver/connections.ts';
 import { continueAfter, exchangesWhere, selectionOf, setTimer, wake } from '../apiserver/exchange.ts';
 import { reopenFeeds } from '../apiserver/feed.ts';
 import { beginFill } from '../apiserver/fill.ts';
-import { storeAnswers, storeOf } from '../apiserver/storage.ts';
+import { storeAnswers, storeOf } from '../apiserver/store-link.ts';
 import { endStream, keepReading } from '../apiserver/streams.ts';
 import { NONE } from '../protocol.ts';
 import type { World } from '../world.ts';

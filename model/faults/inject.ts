@@ -2,7 +2,7 @@
 import { match } from 'ts-pattern';
 import { exchangesWhere } from '../apiserver/exchange.ts';
 import { REFILL_DELAY, reinitialize } from '../apiserver/fill.ts';
-import { elect } from '../apiserver/stores.ts';
+import { elect } from '../apiserver/store-upkeep.ts';
 import { endStream } from '../apiserver/streams.ts';
 import * as clients from '../clients/index.ts';
 import type { Command, CommandOf } from '../commands.ts';

@@ -1,6 +1,6 @@
 /** The real scheduler and controller manager: kept running as a kubelet would, and followed in the audit log. */
 import { LEASES } from '../../../model/clients/built-in.ts';
-import { waitAfter } from '../../../model/clients/schedule.ts';
+import { waitAfter } from '../../../model/clients/pacing.ts';
 import { randomStream } from '../../../model/kernel/random.ts';
 import type { Micros } from '../../../model/kernel/units.ts';
 import type { FinalState, ProcessSeen } from '../../../model/observations.ts';

@@ -2,7 +2,7 @@
 import { MILLISECOND, MINUTE, SECOND } from '../../kernel/units.ts';
 import type { Release, ReleaseName } from '../../versions.ts';
 import { extend, type Profile } from '../profile.ts';
-import { exponential, stepped } from '../schedule.ts';
+import { exponential, stepped } from '../pacing.ts';
 
 export function clientGo(release: Release): Profile {
   return {

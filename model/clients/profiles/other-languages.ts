@@ -2,7 +2,7 @@
 import { MILLISECOND, SECOND } from '../../kernel/units.ts';
 import type { Release } from '../../versions.ts';
 import { extend, type Fault, type Profile, type Reaction } from '../profile.ts';
-import { exponential, stepped } from '../schedule.ts';
+import { exponential, stepped } from '../pacing.ts';
 import { clientGo } from './go.ts';
 
 /** A library that repeats nothing, limits nothing and lists everything at once. */

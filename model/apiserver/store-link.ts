@@ -92,15 +92,3 @@ export function reportScan(
 export function sourceOf(world: World, store: number): 'etcd' | 'backend' {
   return world.setup.stores[store].role === 'aggregated' ? 'backend' : 'etcd';
 }
-
-export function conversionFails(world: World, resource: number): boolean {
-  return world.conditions.failingConversions.includes(resource);
-}
-
-/** How many objects are decoded at once with ConcurrentWatchObjectDecode. */
-const CONCURRENT_DECODES = 10;
-
-/** The time that a conversion webhook adds to reading objects from the store. */
-export function conversionTime(world: World, resource: number, objects: number, concurrent: boolean): Micros {
-  return (objects * world.setup.resources[resource].conversionTime) / (concurrent ? CONCURRENT_DECODES : 1);
-}

@@ -2,8 +2,8 @@ import { describe, expect, test } from 'vitest';
 import { runShort } from '../kernel/processor.ts';
 import { GIB, SECOND } from '../kernel/units.ts';
 import { restart } from './lifecycle.ts';
-import { readLatency, readTask, writeLatency } from './storage.ts';
-import { elect } from './stores.ts';
+import { readLatency, readTask, writeLatency } from './store-link.ts';
+import { elect } from './store-upkeep.ts';
 import { EVENTS_APART, labOf, START, took, type Lab } from './testing/lab.ts';
 
 describe('events', () => {

@@ -6,7 +6,7 @@ import { informerOf, isCopy } from './informer-state.ts';
 import { startInformer, startWatching } from './informer.ts';
 import { LEASE_INTERVAL, sendStatus, startLease, STATUS_INTERVAL } from './kubelet.ts';
 import { startNodeController } from './node-controller.ts';
-import { intervalOf, startStaggered } from './scheduled.ts';
+import { intervalOf, startStaggered } from './tickers.ts';
 import { dispatch } from './work-queue.ts';
 
 export function watchesOnStandby(world: ClientWorld, owner: Process): boolean {

@@ -13,7 +13,7 @@ import type { World } from '../world.ts';
 import { commit } from './commit.ts';
 import { takeProgress } from './feed.ts';
 import { retransmitDelay } from './network.ts';
-import { storeAnswers } from './storage.ts';
+import { storeAnswers } from './store-link.ts';
 
 /** Called once a second. */
 export function maintainStore(world: World, index: number): void {

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { randomStream } from '../kernel/random.ts';
 import { SECOND } from '../kernel/units.ts';
-import { exponential, fullBucket, reserve, stepped, waitAfter } from './schedule.ts';
+import { exponential, fullBucket, reserve, stepped, waitAfter } from './pacing.ts';
 
 test.each([
   [100, 2, 500, [100, 200, 400, 500]],
