@@ -31,10 +31,11 @@ export async function searchRate(): Promise<void> {
 export async function workers(): Promise<void> {
   const { cluster } = await loadClusters(undefined, {});
   const rateWith = async (count: number): Promise<number> => {
-    const { value, wall } = await timed(() =>
+    const { value, cpu, wall } = await timed(() =>
       withRunner(count, (runner) => search(cluster, { ...WITHOUT_SHRINKING, runs: 400, runner })),
     );
     show(`scenarios with --workers ${count}, start-up included`, value.stats.runs / wall, 'per second');
+    show('cores kept busy, by the collector and the compiler too', cpu / wall, '');
     return value.stats.runs / wall;
   };
   const one = await rateWith(1);
