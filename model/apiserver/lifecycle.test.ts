@@ -111,6 +111,13 @@ describe('a graceful stop', () => {
     expect(lab.seen('watch-end', watch)).toMatchObject([{ how: 'closed' }]);
   });
 
+  test('is not probed once it has stopped listening', () => {
+    const lab = labOf({ flags });
+    stop(lab, { graceful: true });
+    lab.until(12.5);
+    expect(lab.all('probe-failed').at(-1)!.at).toBeLessThanOrEqual(5 * SECOND);
+  });
+
   test('serves through its delay, then refuses, and ends its watches evenly over their grace period', () => {
     const lab = labOf({ flags });
     for (let opened = 0; opened < 4; opened++) lab.watch('pods');

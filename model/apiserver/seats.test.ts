@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { SECOND } from '../kernel/units.ts';
+import { restartOf } from '../testing/clusters.ts';
 import { BACKEND, GADGETS, labOf, narrow, narrowLevel, START, took, type Lab } from './testing/lab.ts';
 
 const waitsOf = (lab: Lab) => lab.all('seat-wait').map(({ outcome }) => outcome);
@@ -13,6 +14,14 @@ function fullLab(outage = 60) {
 }
 
 describe('a full level', () => {
+  test('reports no wait for a request that dies in its queue with the server', () => {
+    const { lab } = fullLab();
+    const queued = lab.send(narrow('bob'), 'get');
+    lab.inject(restartOf());
+    expect(lab.answer(queued).cause).toBe('reset');
+    expect(waitsOf(lab)).toEqual([]);
+  });
+
   test('starts a waiting request when a seat is free, and reports only that wait', () => {
     const { lab, holders } = fullLab();
     const request = lab.send(narrow('bob'), 'get', { resourceVersion: 0 });
