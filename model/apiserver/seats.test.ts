@@ -16,6 +16,8 @@ function fullLab(outage = 60) {
 describe('a full level', () => {
   test('reports no wait for a request that dies in its queue with the server', () => {
     const { lab } = fullLab();
+    // Otherwise the seats that the others free would start it.
+    lab.level('narrow').limit = 0;
     const queued = lab.send(narrow('bob'), 'get');
     lab.inject(restartOf());
     expect(lab.answer(queued).cause).toBe('reset');
