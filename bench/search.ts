@@ -1,10 +1,11 @@
 import { loadClusters } from '../harness/cli/cluster-argument.ts';
 import type { Counterexample } from '../harness/result.ts';
 import { DEFAULT_RUNS } from '../harness/search/defaults.ts';
-import { withRunner } from '../harness/search/runner.ts';
 import { search } from '../harness/search/search.ts';
 import { selectProperties } from '../harness/search/select.ts';
-import { show, timed } from './figures.ts';
+import { show, showMedian, timed } from './figures.ts';
+import type { PoolFigures } from './pool.ts';
+import { inOwnProcess, inRounds } from './rounds.ts';
 
 export const HEADLINE = [
   'bounded-etcd-load',
@@ -27,19 +28,26 @@ export async function searchRate(): Promise<void> {
   }
 }
 
-/** This one needs two idle cores. */
-export async function workers(): Promise<void> {
-  const { cluster } = await loadClusters(undefined, {});
-  const rateWith = async (count: number): Promise<number> => {
-    const { value, cpu, wall } = await timed(() =>
-      withRunner(count, (runner) => search(cluster, { ...WITHOUT_SHRINKING, runs: 400, runner })),
+/** This one needs two idle cores. The two sizes take turns, so that a slow minute costs both. */
+export function workers(): void {
+  const rounds = inRounds(() =>
+    [1, 2].map((workers) => inOwnProcess<PoolFigures>('pool.js', { workers, runs: 400 })),
+  );
+  for (const index of [0, 1]) {
+    const pools = rounds.map((round) => round[index]);
+    showMedian(
+      `scenarios with --workers ${index + 1}, start-up included`,
+      pools.map((pool) => pool.runsPerSecond),
+      'per second',
     );
-    show(`scenarios with --workers ${count}, start-up included`, value.stats.runs / wall, 'per second');
-    show('cores kept busy, by the collector and the compiler too', cpu / wall, '');
-    return value.stats.runs / wall;
-  };
-  const one = await rateWith(1);
-  show('two workers against one', (await rateWith(2)) / one, 'times', { least: 1.7 });
+    showMedian(
+      'cores kept busy, by the collector and the compiler too',
+      pools.map((pool) => pool.busyCores),
+      '',
+    );
+  }
+  const gains = rounds.map(([one, two]) => two.runsPerSecond / one.runsPerSecond);
+  showMedian('two workers against one', gains, 'times', { least: 1.7 });
 }
 
 /** Whether a default search finds the cold-cache spike of 1.30 whatever its seed, and tells it briefly. */

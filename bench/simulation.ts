@@ -1,34 +1,48 @@
-import { execFileSync } from 'node:child_process';
-import { fileURLToPath } from 'node:url';
 import { emptyAgenda, schedule, takeDue } from '../model/kernel/agenda.ts';
 import { between, randomStream } from '../model/kernel/random.ts';
 import { MILLISECOND, NEVER, SECOND } from '../model/kernel/units.ts';
-import { show, timed } from './figures.ts';
+import { show, showMedian, timed } from './figures.ts';
 import type { Restart, RestartFigures } from './restart.ts';
+import { inOwnProcess, inRounds } from './rounds.ts';
 
-/** Each measurement has a process of its own, with a heap of 1 GiB. */
 function restart(size: Restart): RestartFigures {
-  const script = fileURLToPath(new URL('restart.js', import.meta.url));
-  const args = ['--max-old-space-size=1024', '--expose-gc', script, JSON.stringify(size)];
-  const figures = JSON.parse(execFileSync(process.execPath, args, { encoding: 'utf8' })) as RestartFigures;
+  const figures = inOwnProcess<RestartFigures>('restart.js', size, [
+    '--max-old-space-size=1024',
+    '--expose-gc',
+  ]);
   if (figures.violated.length > 0)
     console.log(`  At ${size.nodes} nodes it violated ${figures.violated.join(', ')}.`);
   return figures;
 }
 
 export async function speed(): Promise<void> {
-  const model = restart({ nodes: 5000, minutes: 10 });
-  const bare = await timed(() => bareEventLoop(model));
+  const rounds = inRounds(() => restart({ nodes: 5000, minutes: 10 }));
+  const bare = await timed(() => bareEventLoop(rounds[0]));
   console.log(
     '  Ten minutes with a restart: 5,000 nodes, 150,000 pods, 100 pod writes a second, every monitor.',
   );
-  show('events', model.events, '');
-  show('wall time', model.wall, 's');
-  show('CPU time', model.cpu, 's');
-  show('faster than real time, by CPU time', model.simulatedSeconds / model.cpu, 'times', { least: 200 });
-  show('peak resident memory', model.residentMiB, 'MiB', { most: 1024 });
+  show('events', rounds[0].events, '');
+  showMedian(
+    'wall time',
+    rounds.map(({ wall }) => wall),
+    's',
+  );
+  showMedian(
+    'CPU time',
+    rounds.map(({ cpu }) => cpu),
+    's',
+  );
+  const speedups = rounds.map(({ simulatedSeconds, cpu }) => simulatedSeconds / cpu);
+  showMedian('faster than real time, by CPU time', speedups, 'times', { least: 200 });
+  show('peak resident memory', Math.max(...rounds.map(({ residentMiB }) => residentMiB)), 'MiB', {
+    most: 1024,
+  });
   show('CPU time of a bare event loop with as many timers', bare.cpu, 's');
-  show('the model against that limit', model.cpu / bare.cpu, 'times');
+  showMedian(
+    'the model against that limit',
+    rounds.map(({ cpu }) => cpu / bare.cpu),
+    'times',
+  );
 }
 
 /** As many timers wait, and as many fire, as in the model; nine in ten are short, like a request's. */
