@@ -166,6 +166,17 @@ test('a restart keeps the date of the oldest change that was waiting, and drops 
   expect(order(app)).toBe('12cc----');
 });
 
+test('restart after restart keeps the date of the changes that a list found', () => {
+  const app = controller('patch', { workQueue: { changesFirst: true } });
+  app.end('error', 500);
+  edit(app, 0, 1, 2, 3);
+  app.run(2.5);
+  restartClients(app.world);
+  app.run(0.0005);
+  restartClients(app.world);
+  expect(pending(app, 0)).toBe(3);
+});
+
 test('a new leader takes over what the old one left unanswered, and nothing that it answered', () => {
   const app = controller(
     'patch',
