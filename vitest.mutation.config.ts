@@ -4,12 +4,12 @@ import { BaseSequencer, type TestSpecification } from 'vitest/node';
 /** The tests of the model and the monitors. A mutant's run ends at its first failure, so the quick ones come first. */
 const FOLDERS = [
   'properties',
-  'harness/flow-control',
-  'harness/explain',
-  'harness/profiles',
-  'harness/cluster',
+  'harness/config/flow-control',
+  'harness/inspect/explain',
+  'harness/config/profiles',
+  'harness/config/cluster',
   'model',
-  'harness/conformance',
+  'harness/fidelity/conformance',
   'incidents',
   'counterexamples',
 ];

@@ -1,6 +1,6 @@
 import { fileURLToPath } from 'node:url';
-import type { Cluster } from '../harness/cluster/cluster.ts';
-import { loadCluster } from '../harness/cluster/load.ts';
+import type { Cluster } from '../harness/config/cluster/cluster.ts';
+import { loadCluster } from '../harness/config/cluster/load.ts';
 import { withRunner } from '../harness/search/runner.ts';
 import { search } from '../harness/search/search.ts';
 import { selectProperties } from '../harness/search/select.ts';

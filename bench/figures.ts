@@ -1,4 +1,4 @@
-import { figure } from '../harness/story/words.ts';
+import { figure } from '../text/words.ts';
 
 interface Target {
   readonly least?: number;

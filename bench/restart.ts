@@ -1,6 +1,6 @@
 /** One restart of a large cluster under every monitor. It runs as its own process, and prints its figures. */
-import { parseCluster } from '../harness/cluster/load.ts';
-import { resolveCluster } from '../harness/cluster/resolve.ts';
+import { parseCluster } from '../harness/config/cluster/load.ts';
+import { resolveCluster } from '../harness/config/cluster/resolve.ts';
 import { tuneEngine } from '../harness/search/engine.ts';
 import type { Command } from '../model/commands.ts';
 import { GIB, MIB, MINUTE, SECOND } from '../model/kernel/units.ts';

@@ -1,5 +1,5 @@
 import { loadClusters } from '../harness/cli/cluster-argument.ts';
-import type { Counterexample } from '../harness/result.ts';
+import type { Counterexample } from '../harness/result/result.ts';
 import { DEFAULT_RUNS } from '../harness/search/defaults.ts';
 import { search } from '../harness/search/search.ts';
 import { selectProperties } from '../harness/search/select.ts';

@@ -1,13 +1,13 @@
 /** The stored counterexamples. Each is a folder, named after the property that it violates unless listed here. */
 import { readdirSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
-import type { Cluster } from '../harness/cluster/cluster.ts';
-import { loadCluster } from '../harness/cluster/load.ts';
-import { withRelease } from '../harness/cluster/vary.ts';
+import type { Cluster } from '../harness/config/cluster/cluster.ts';
+import { loadCluster } from '../harness/config/cluster/load.ts';
+import { withRelease } from '../harness/config/cluster/vary.ts';
 import { plainStory } from '../harness/report/plain-text.ts';
-import type { Verdict } from '../harness/result.ts';
+import type { Verdict } from '../harness/result/result.ts';
 import { search } from '../harness/search/search.ts';
-import type { Story } from '../harness/story/types.ts';
+import type { Story } from '../harness/result/story/types.ts';
 import { PROPERTIES } from '../properties/catalog.ts';
 import type { Property } from '../properties/property.ts';
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { parseCluster } from '../harness/cluster/load.ts';
-import { resolveCluster } from '../harness/cluster/resolve.ts';
+import { parseCluster } from '../harness/config/cluster/load.ts';
+import { resolveCluster } from '../harness/config/cluster/resolve.ts';
 import type { Command } from '../model/commands.ts';
 import { run } from '../model/run.ts';
 

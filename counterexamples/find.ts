@@ -1,6 +1,6 @@
 /** `npm run counterexamples [-- NAME…]` searches each witness again, and stores what it finds, shrunk. */
 import { writeFile } from 'node:fs/promises';
-import { printScenario } from '../harness/cluster/scenario-file.ts';
+import { printScenario } from '../harness/config/cluster/scenario-file.ts';
 import { search } from '../harness/search/search.ts';
 import { CASES, clustersOf, pathOf, propertyOf, searchUntilBroken, storyText } from './cases.ts';
 

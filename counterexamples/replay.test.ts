@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { loadScenario } from '../harness/cluster/scenario-file.ts';
+import { loadScenario } from '../harness/config/cluster/scenario-file.ts';
 import { replay } from '../harness/search/replay.ts';
 import { PROPERTIES } from '../properties/catalog.ts';
 import { CASES, clustersOf, pathOf, propertyOf, storyText } from './cases.ts';

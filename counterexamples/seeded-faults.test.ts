@@ -1,6 +1,6 @@
 /** No cluster file can break these three properties, so each gets a model with one function wrong. */
 import { expect, test, vi } from 'vitest';
-import { parseCluster } from '../harness/cluster/load.ts';
+import { parseCluster } from '../harness/config/cluster/load.ts';
 import { replay } from '../harness/search/replay.ts';
 import { propertyOf, searchUntilBroken } from './cases.ts';
 

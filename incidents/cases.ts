@@ -1,8 +1,8 @@
 /** The incidents that a cluster file can express. The search is told only the property. */
 import { existsSync } from 'node:fs';
 import { pathOf, propertyOf } from '../counterexamples/cases.ts';
-import type { Cluster } from '../harness/cluster/cluster.ts';
-import { loadCluster } from '../harness/cluster/load.ts';
+import type { Cluster } from '../harness/config/cluster/cluster.ts';
+import { loadCluster } from '../harness/config/cluster/load.ts';
 import type { Property } from '../properties/property.ts';
 
 export interface Incident {

@@ -1,7 +1,7 @@
 /** `npm run track-record [-- NAME…]` searches each incident again, and writes the table of docs/track-record.md. */
 import { writeFile } from 'node:fs/promises';
 import { storyText } from '../counterexamples/cases.ts';
-import { printScenario } from '../harness/cluster/scenario-file.ts';
+import { printScenario } from '../harness/config/cluster/scenario-file.ts';
 import { fileOf, INCIDENTS, type Incident } from './cases.ts';
 import { rediscover, SEEDS, type Rediscovery } from './rediscover.ts';
 import { currentPage, PAGE } from './table.ts';

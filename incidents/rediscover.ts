@@ -1,7 +1,7 @@
 import { storyText } from '../counterexamples/cases.ts';
-import type { Cluster } from '../harness/cluster/cluster.ts';
-import { loadCluster } from '../harness/cluster/load.ts';
-import type { Counterexample } from '../harness/result.ts';
+import type { Cluster } from '../harness/config/cluster/cluster.ts';
+import { loadCluster } from '../harness/config/cluster/load.ts';
+import type { Counterexample } from '../harness/result/result.ts';
 import { explain } from '../harness/search/counterexample.ts';
 import { SHRINK_EVENTS } from '../harness/search/defaults.ts';
 import { randomPlan } from '../harness/search/plan.ts';
@@ -9,7 +9,7 @@ import { replay } from '../harness/search/replay.ts';
 import { IN_THIS_THREAD } from '../harness/search/runner.ts';
 import { simulate } from '../harness/search/simulate.ts';
 import { jobOf, subjectOf } from '../harness/search/subject.ts';
-import { unaccepted, worstOf } from '../harness/search/verdicts.ts';
+import { unaccepted, worstOf } from '../harness/result/verdicts.ts';
 import type { Property } from '../properties/property.ts';
 import { fileOf, isToldBy, twinOf, type Incident } from './cases.ts';
 

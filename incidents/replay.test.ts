@@ -1,8 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import { describe, expect, test } from 'vitest';
 import { storyText } from '../counterexamples/cases.ts';
-import { loadCluster } from '../harness/cluster/load.ts';
-import { loadScenario } from '../harness/cluster/scenario-file.ts';
+import { loadCluster } from '../harness/config/cluster/load.ts';
+import { loadScenario } from '../harness/config/cluster/scenario-file.ts';
 import { replay } from '../harness/search/replay.ts';
 import { fileOf, INCIDENTS, isToldBy, twinOf } from './cases.ts';
 import { rediscover } from './rediscover.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { COMMAND_TYPES } from '../harness/cluster/command-schema.ts';
+import { COMMAND_TYPES } from '../harness/config/cluster/command-schema.ts';
 import { randomTrials } from '../properties/scenarios/trials.ts';
 import { brokenInvariants, VARIED_CLUSTER } from './testing/invariants.ts';
 import { smallSetup } from './testing/clusters.ts';

@@ -1,8 +1,8 @@
 /** Makes docs/drill.png: the page of a drill of the example on 1.37 against 1.30, cut down to fit a README. */
 import { loadClusters } from '../harness/cli/cluster-argument.ts';
-import { drill } from '../harness/drill/drill.ts';
-import { DEFAULT_DURATION } from '../harness/drill/script.ts';
-import { packageFile } from '../harness/package-root.ts';
+import { drill } from '../harness/search/drill/drill.ts';
+import { DEFAULT_DURATION } from '../harness/search/drill/script.ts';
+import { packageFile } from '../harness/io/package-root.ts';
 import { renderHtml } from '../harness/report/html/report.ts';
 import { launchChromium } from '../harness/report/testing/chromium.ts';
 import { DEFAULT_SEED } from '../harness/search/defaults.ts';

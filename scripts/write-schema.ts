@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
-import { clusterJsonSchema } from '../harness/cluster/json-schema.ts';
-import { packageFile } from '../harness/package-root.ts';
+import { clusterJsonSchema } from '../harness/config/cluster/json-schema.ts';
+import { packageFile } from '../harness/io/package-root.ts';
 
 writeFileSync(
   packageFile('schema', 'cluster.schema.json'),

@@ -1,7 +1,7 @@
 /** Reads one log in one way. It runs as its own process, and prints its figures. */
 import { createReadStream } from 'node:fs';
-import { audit } from '../../harness/audit/audit.ts';
-import { importCluster } from '../../harness/import/import.ts';
+import { audit } from '../../harness/inspect/audit/audit.ts';
+import { importCluster } from '../../harness/ingest/import/import.ts';
 import { PROPERTIES } from '../../properties/catalog.ts';
 import { timed } from '../figures.ts';
 

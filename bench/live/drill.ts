@@ -1,8 +1,8 @@
 /** A live drill beside its prediction, on each release that is named: by default 1.30 and 1.34. */
-import { loadCluster } from '../../harness/cluster/load.ts';
-import { liveDrill } from '../../harness/live/drill/live-drill.ts';
-import { packageFile } from '../../harness/package-root.ts';
-import type { Timeline } from '../../harness/story/types.ts';
+import { loadCluster } from '../../harness/config/cluster/load.ts';
+import { liveDrill } from '../../harness/lab/drill/live-drill.ts';
+import { packageFile } from '../../harness/io/package-root.ts';
+import type { Timeline } from '../../harness/result/story/types.ts';
 import { MINUTE, SECOND } from '../../model/kernel/units.ts';
 import { show } from '../figures.ts';
 import { serversOf, showMachine } from './machine.ts';

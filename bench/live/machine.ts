@@ -1,5 +1,5 @@
 import { availableParallelism, cpus, loadavg } from 'node:os';
-import { packageFile } from '../../harness/package-root.ts';
+import { packageFile } from '../../harness/io/package-root.ts';
 
 /** Where `npm run servers` puts a release. */
 export function serversOf(release: string): string {

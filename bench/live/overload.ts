@@ -3,16 +3,16 @@
  * capacity and names the rate at which refusals begin. The lab is then flooded at half, once and twice that.
  */
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Cluster } from '../../harness/cluster/cluster.ts';
-import { parseCluster } from '../../harness/cluster/load.ts';
-import { resolveCluster } from '../../harness/cluster/resolve.ts';
-import { DrillClock } from '../../harness/live/drill/clock.ts';
-import { Herd, layoutFor } from '../../harness/live/drill/herd.ts';
-import { seed } from '../../harness/live/drill/seed.ts';
-import { connection } from '../../harness/live/lab/client.ts';
-import { labOptionsFor } from '../../harness/live/lab/from-cluster.ts';
-import { withLab, type Lab } from '../../harness/live/lab/lab.ts';
-import { ignoreError } from '../../harness/live/lab/loopback.ts';
+import type { Cluster } from '../../harness/config/cluster/cluster.ts';
+import { parseCluster } from '../../harness/config/cluster/load.ts';
+import { resolveCluster } from '../../harness/config/cluster/resolve.ts';
+import { DrillClock } from '../../harness/lab/drill/clock.ts';
+import { Herd, layoutFor } from '../../harness/lab/drill/herd.ts';
+import { seed } from '../../harness/lab/drill/seed.ts';
+import { connection } from '../../harness/lab/servers/client.ts';
+import { labOptionsFor } from '../../harness/lab/servers/from-cluster.ts';
+import { withLab, type Lab } from '../../harness/lab/servers/lab.ts';
+import { ignoreError } from '../../harness/lab/servers/loopback.ts';
 import { encodeCost } from '../../model/apiserver/costs.ts';
 import { SECOND } from '../../model/kernel/units.ts';
 import type { Observation } from '../../model/observations.ts';

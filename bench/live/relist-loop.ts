@@ -3,14 +3,14 @@
  * filled at a newer revision. The model says that it goes round between a list and 410 until compaction.
  */
 import { setTimeout as sleep } from 'node:timers/promises';
-import { parseCluster } from '../../harness/cluster/load.ts';
-import { resolveCluster } from '../../harness/cluster/resolve.ts';
-import { AuditTail, withAuditLog, type Audited } from '../../harness/live/drill/audit-tail.ts';
-import { layoutFor } from '../../harness/live/drill/herd.ts';
-import { seed } from '../../harness/live/drill/seed.ts';
-import { keyPrefix } from '../../harness/live/lab/etcd-calls.ts';
-import { withLab } from '../../harness/live/lab/lab.ts';
-import { waitUntil } from '../../harness/live/lab/waiting.ts';
+import { parseCluster } from '../../harness/config/cluster/load.ts';
+import { resolveCluster } from '../../harness/config/cluster/resolve.ts';
+import { AuditTail, withAuditLog, type Audited } from '../../harness/lab/drill/audit-tail.ts';
+import { layoutFor } from '../../harness/lab/drill/herd.ts';
+import { seed } from '../../harness/lab/drill/seed.ts';
+import { keyPrefix } from '../../harness/lab/servers/etcd-calls.ts';
+import { withLab } from '../../harness/lab/servers/lab.ts';
+import { waitUntil } from '../../harness/lab/servers/waiting.ts';
 import { show } from '../figures.ts';
 import { serversOf } from './machine.ts';
 

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { audit } from '../audit/audit.ts';
+import { audit } from '../inspect/audit/audit.ts';
 import { selectProperties } from '../search/select.ts';
 import { deliver, prepareDelivery } from './deliver.ts';
 import { kubernetesVersionOption, repeatable, withResultOptions, type ResultOptions } from './options.ts';

@@ -1,7 +1,7 @@
-import type { Cluster } from '../cluster/cluster.ts';
-import { loadCluster } from '../cluster/load.ts';
-import { withRelease } from '../cluster/vary.ts';
-import { packageFile } from '../package-root.ts';
+import type { Cluster } from '../config/cluster/cluster.ts';
+import { loadCluster } from '../config/cluster/load.ts';
+import { withRelease } from '../config/cluster/vary.ts';
+import { packageFile } from '../io/package-root.ts';
 import { warn } from './stderr.ts';
 
 export interface ClusterOptions {

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
 import { afterEach, expect, test, vi } from 'vitest';
-import { packageFile } from '../package-root.ts';
+import { packageFile } from '../io/package-root.ts';
 import { registerExplain } from './explain.ts';
 
 afterEach(() => vi.restoreAllMocks());

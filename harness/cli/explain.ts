@@ -1,8 +1,8 @@
 import { InvalidArgumentError, type Command } from 'commander';
-import { explain } from '../explain/explanation.ts';
-import type { Question } from '../explain/request.ts';
-import { renderExplanation } from '../explain/text.ts';
-import { InputError } from '../input-error.ts';
+import { explain } from '../inspect/explain/explanation.ts';
+import type { Question } from '../inspect/explain/request.ts';
+import { renderExplanation } from '../inspect/explain/text.ts';
+import { InputError } from '../io/input-error.ts';
 import { loadClusters, type ClusterOptions } from './cluster-argument.ts';
 import { printJson } from './deliver.ts';
 import { againstOption, kubernetesVersionOption, outputOption, repeatable } from './options.ts';

@@ -1,7 +1,7 @@
 import { Option, type Command } from 'commander';
-import { importCluster } from '../import/import.ts';
-import { describeProblem } from '../input-error.ts';
-import { escapeTerminal } from '../report/escape.ts';
+import { importCluster } from '../ingest/import/import.ts';
+import { describeProblem } from '../io/input-error.ts';
+import { escapeTerminal } from '../../text/escape.ts';
 import { printJson } from './deliver.ts';
 import { kubernetesVersionOption } from './options.ts';
 import { warn } from './stderr.ts';

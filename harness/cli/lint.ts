@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { lint } from '../lint/lint.ts';
-import { renderAnnotations, renderFindings } from '../lint/render.ts';
+import { lint } from '../inspect/lint/lint.ts';
+import { renderAnnotations, renderFindings } from '../inspect/lint/render.ts';
 import { printJson } from './deliver.ts';
 import { EXIT } from './exit-status.ts';
 import { kubernetesVersionOption, outputOption } from './options.ts';

@@ -1,6 +1,6 @@
 import { Command, CommanderError } from 'commander';
-import { InputError } from '../input-error.ts';
-import { packageVersion } from '../package-root.ts';
+import { InputError } from '../io/input-error.ts';
+import { packageVersion } from '../io/package-root.ts';
 import { EXIT } from './exit-status.ts';
 import { warn } from './stderr.ts';
 

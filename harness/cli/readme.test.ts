@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { packageFile } from '../package-root.ts';
+import { packageFile } from '../io/package-root.ts';
 
 const squeezed = (text: string) => text.replace(/\s+/g, ' ').trim();
 const read = (...parts: string[]) => readFileSync(packageFile(...parts), 'utf8');

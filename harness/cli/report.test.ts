@@ -1,6 +1,6 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { packageFile } from '../package-root.ts';
+import { packageFile } from '../io/package-root.ts';
 import { loadResults } from '../report/load-results.ts';
 import { held, resultOf, violated } from '../report/testing/results.ts';
 import { runCli, scratchFolder } from './testing/run-cli.ts';

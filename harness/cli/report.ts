@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
-import { InputError } from '../input-error.ts';
-import { quote, suggestion } from '../input/suggest.ts';
+import { InputError } from '../io/input-error.ts';
+import { quote, suggestion } from '../io/suggest.ts';
 import { loadResults, refuseToReplace } from '../report/load-results.ts';
 import { mergeResults } from '../report/merge.ts';
-import type { Result } from '../result.ts';
+import type { Result } from '../result/result.ts';
 import { deliver, prepareDelivery } from './deliver.ts';
 import { type ResultOptions, withResultOptions } from './options.ts';
 

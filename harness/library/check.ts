@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import type { WrittenCluster } from '../cluster/cluster.ts';
-import { parseCluster } from '../cluster/load.ts';
-import type { Result } from '../result.ts';
+import type { WrittenCluster } from '../config/cluster/cluster.ts';
+import { parseCluster } from '../config/cluster/load.ts';
+import type { Result } from '../result/result.ts';
 import { MAX_RUNS, MAX_WORKERS } from '../search/defaults.ts';
 import { withRunner } from '../search/runner.ts';
 import { search } from '../search/search.ts';

@@ -1,10 +1,10 @@
 /** `kube-stampede`. Each export is kept for good; docs/library.md describes them. */
-export { loadCluster } from '../cluster/load.ts';
+export { loadCluster } from '../config/cluster/load.ts';
 export { check, type CheckOptions } from './check.ts';
 export { replay, type ReplayOptions } from './replay.ts';
 
 export type { Observation } from '../../model/observations.ts';
 export type { Property } from '../../properties/property.ts';
-export type { Cluster } from '../cluster/cluster.ts';
-export type { Scenario } from '../cluster/scenario-file.ts';
-export type { Result, Verdict } from '../result.ts';
+export type { Cluster } from '../config/cluster/cluster.ts';
+export type { Scenario } from '../config/cluster/scenario-file.ts';
+export type { Result, Verdict } from '../result/result.ts';

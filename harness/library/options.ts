@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { PROPERTIES } from '../../properties/catalog.ts';
 import type { Property } from '../../properties/property.ts';
-import { InputError } from '../input-error.ts';
-import { quote } from '../input/suggest.ts';
-import { validated } from '../input/validate.ts';
-import { documentOf } from '../input/yaml.ts';
+import { InputError } from '../io/input-error.ts';
+import { quote } from '../io/suggest.ts';
+import { validated } from '../io/validate.ts';
+import { documentOf } from '../io/yaml.ts';
 import { selectProperties } from '../search/select.ts';
 
 export interface JudgingOptions {

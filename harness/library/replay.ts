@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import type { Property } from '../../properties/property.ts';
-import type { Cluster } from '../cluster/cluster.ts';
-import { loadCluster, parseCluster } from '../cluster/load.ts';
-import { loadScenario, parseScenario, type Scenario } from '../cluster/scenario-file.ts';
-import { InputError } from '../input-error.ts';
-import { quote } from '../input/suggest.ts';
-import type { Result } from '../result.ts';
+import type { Cluster } from '../config/cluster/cluster.ts';
+import { loadCluster, parseCluster } from '../config/cluster/load.ts';
+import { loadScenario, parseScenario, type Scenario } from '../config/cluster/scenario-file.ts';
+import { InputError } from '../io/input-error.ts';
+import { quote } from '../io/suggest.ts';
+import type { Result } from '../result/result.ts';
 import { replay as replayScenario } from '../search/replay.ts';
 import { checkOptions, judgingShape, propertiesToJudge, type JudgingOptions } from './options.ts';
 

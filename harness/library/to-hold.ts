@@ -1,7 +1,7 @@
 import { renderTerminal } from '../report/terminal.ts';
-import type { Result } from '../result.ts';
-import { suggestion, quote } from '../input/suggest.ts';
-import { failures } from '../search/judgment.ts';
+import type { Result } from '../result/result.ts';
+import { suggestion, quote } from '../io/suggest.ts';
+import { failures } from '../result/judgment.ts';
 
 /** The name of the one property to look at; or, with `strict`, `should` properties count too. */
 export type Holding = string | { readonly strict?: boolean };

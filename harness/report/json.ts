@@ -1,5 +1,5 @@
-import type { Result } from '../result.ts';
-import { escapeTerminal } from './escape.ts';
+import type { Result } from '../result/result.ts';
+import { escapeTerminal } from '../../text/escape.ts';
 
 /** What `-o json` prints and result.json holds: indented, with each series of a timeline on one line. */
 export function renderJson(result: Result): string {

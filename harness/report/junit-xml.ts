@@ -1,5 +1,5 @@
 /** JUnit's XML, as Jenkins, GitLab and the usual GitHub actions read it. */
-import { escapeXml } from './escape.ts';
+import { escapeXml } from '../../text/escape.ts';
 
 export interface TestCase {
   name: string;

@@ -1,6 +1,6 @@
 /** junit.xml: a test for each property, which fails exactly when it makes the exit status 1. */
-import type { Result, Verdict } from '../result.ts';
-import { failures } from '../search/judgment.ts';
+import type { Result, Verdict } from '../result/result.ts';
+import { failures } from '../result/judgment.ts';
 import { junitXml, type TestCase } from './junit-xml.ts';
 import { plainStory } from './plain-text.ts';
 import { adviceOf, castOf, commandFor, effectOf, factsOf, standingOf, subjectOf } from './wording.ts';

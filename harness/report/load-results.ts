@@ -1,10 +1,10 @@
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import path from 'node:path';
-import { InputError, type Problem } from '../input-error.ts';
-import { displayName, readText, unreadable } from '../input/text.ts';
-import { fieldName, validate } from '../input/validate.ts';
-import { isRecord } from '../input/yaml.ts';
-import type { Result } from '../result.ts';
+import { InputError, type Problem } from '../io/input-error.ts';
+import { displayName, readText, unreadable } from '../io/text.ts';
+import { fieldName, validate } from '../io/validate.ts';
+import { isRecord } from '../io/yaml.ts';
+import type { Result } from '../result/result.ts';
 import { resultSchema } from './result-schema.ts';
 
 const MOST_FAULTS = 10;

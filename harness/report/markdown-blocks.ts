@@ -1,5 +1,5 @@
 /** Blocks of GitHub's Markdown, made from plain text. */
-import { escapeMarkdown, escapeXml, printableLines } from './escape.ts';
+import { escapeMarkdown, escapeXml, printableLines } from '../../text/escape.ts';
 import { asCell, type Cell, type Table } from './tables.ts';
 import type { Tone } from './wording.ts';
 

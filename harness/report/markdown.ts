@@ -1,6 +1,6 @@
 /** report.md: for a pull request or a job summary, so all but the answer and the failures is folded. */
-import type { Result, Verdict } from '../result.ts';
-import { escapeMarkdown, escapeTerminal } from './escape.ts';
+import type { Result, Verdict } from '../result/result.ts';
+import { escapeMarkdown, escapeTerminal } from '../../text/escape.ts';
 import {
   blocks,
   bullets,

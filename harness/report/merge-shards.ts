@@ -1,7 +1,7 @@
 /** Joins shards into the search that they were cut from. */
-import { groupsBy } from '../group-by.ts';
-import type { Result, Verdict } from '../result.ts';
-import { count, listed } from '../story/words.ts';
+import { groupsBy } from '../io/group-by.ts';
+import type { Result, Verdict } from '../result/result.ts';
+import { count, listed } from '../../text/words.ts';
 import { joinVerdicts, notesOf, sumOf, verdictsOf } from './merge-totals.ts';
 import { violationsOf } from './wording.ts';
 

@@ -1,7 +1,7 @@
 /** How the verdicts, statistics and notes of several results add up. */
-import { groupsBy } from '../group-by.ts';
-import type { Result, Stats, Verdict } from '../result.ts';
-import { worstOf } from '../search/verdicts.ts';
+import { groupsBy } from '../io/group-by.ts';
+import type { Result, Stats, Verdict } from '../result/result.ts';
+import { worstOf } from '../result/verdicts.ts';
 
 /** A note that every result has is said once, and the others say whose they are. */
 export function notesOf(results: readonly Result[], labels: readonly string[]): string[] {

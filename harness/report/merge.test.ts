@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { parseCluster } from '../cluster/load.ts';
-import type { Result } from '../result.ts';
+import { parseCluster } from '../config/cluster/load.ts';
+import type { Result } from '../result/result.ts';
 import { search } from '../search/search.ts';
 import { mergeResults } from './merge.ts';
 import { counterexampleOf, held, resultOf, violated } from './testing/results.ts';

@@ -1,8 +1,8 @@
 /** Makes one result of several, in which no run counts twice and no violation is lost. */
-import { digestOf } from '../digest.ts';
-import { groupsBy } from '../group-by.ts';
-import type { Result, Verdict } from '../result.ts';
-import { listed } from '../story/words.ts';
+import { digestOf } from '../io/digest.ts';
+import { groupsBy } from '../io/group-by.ts';
+import type { Result, Verdict } from '../result/result.ts';
+import { listed } from '../../text/words.ts';
 import { headingOf, joinShards, searchOf } from './merge-shards.ts';
 import { joinVerdicts, notesOf, sumOf, verdictsOf } from './merge-totals.ts';
 import { labelsOf } from './wording.ts';

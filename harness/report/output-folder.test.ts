@@ -2,12 +2,12 @@ import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { scratchFolder } from '../cli/testing/run-cli.ts';
-import { InputError } from '../input-error.ts';
-import type { Result } from '../result.ts';
+import { InputError } from '../io/input-error.ts';
+import type { Result } from '../result/result.ts';
 import { mergeResults } from './merge.ts';
 import { prepareOutputFolder, writeOutputs } from './output-folder.ts';
 import { counterexampleOf, held, HOSTILE, resultOf, violated } from './testing/results.ts';
-import { writeWhole } from './write-file.ts';
+import { writeWhole } from '../io/write-file.ts';
 
 const read = (...parts: string[]) => readFileSync(path.join(...parts), 'utf8');
 const filesOf = ({ verdicts }: Result, dir: string) =>

@@ -1,15 +1,15 @@
 /** The folder that a run leaves behind. Files are replaced only if we wrote them, and never removed. */
 import { readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { printScenario } from '../cluster/scenario-file.ts';
-import { InputError } from '../input-error.ts';
-import type { Result, Verdict } from '../result.ts';
+import { printScenario } from '../config/cluster/scenario-file.ts';
+import { InputError } from '../io/input-error.ts';
+import type { Result, Verdict } from '../result/result.ts';
 import { renderHtml } from './html/report.ts';
 import { renderJson } from './json.ts';
 import { renderJunit } from './junit.ts';
 import { renderMarkdown } from './markdown.ts';
 import { labelsOf } from './wording.ts';
-import { makeFolder, unwritable, writeWhole } from './write-file.ts';
+import { makeFolder, unwritable, writeWhole } from '../io/write-file.ts';
 
 const REPORTS: Record<string, (result: Result) => string | Promise<string>> = {
   'result.json': renderJson,

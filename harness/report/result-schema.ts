@@ -3,9 +3,9 @@
  * kept as they are, and no report shows them.
  */
 import { z } from 'zod';
-import type { Scenario } from '../cluster/scenario-file.ts';
-import type { Counterexample, Remedy, Result, Verdict } from '../result.ts';
-import type { Story, Timeline } from '../story/types.ts';
+import type { Scenario } from '../config/cluster/scenario-file.ts';
+import type { Counterexample, Remedy, Result, Verdict } from '../result/result.ts';
+import type { Story, Timeline } from '../result/story/types.ts';
 
 const text = z.string();
 const texts = z.array(text);

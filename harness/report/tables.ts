@@ -1,7 +1,7 @@
 /** The tables that every report shows, as plain text. */
-import type { Result, Verdict } from '../result.ts';
-import type { ClientOutcome, Story, Timeline } from '../story/types.ts';
-import { duration, figure } from '../story/words.ts';
+import type { Result, Verdict } from '../result/result.ts';
+import type { ClientOutcome, Story, Timeline } from '../result/story/types.ts';
+import { duration, figure } from '../../text/words.ts';
 import { budgetUsedOf, labelsOf, moment, standingOf, type Tone } from './wording.ts';
 
 export interface Cell {

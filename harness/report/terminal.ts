@@ -1,8 +1,9 @@
-import type { Result, Verdict } from '../result.ts';
-import type { Story } from '../story/types.ts';
-import { count } from '../story/words.ts';
-import { escapeTerminal, printableLines } from './escape.ts';
-import { ledSteps, wrap } from './plain-text.ts';
+import type { Result, Verdict } from '../result/result.ts';
+import type { Story } from '../result/story/types.ts';
+import { count } from '../../text/words.ts';
+import { escapeTerminal, printableLines } from '../../text/escape.ts';
+import { wrap } from '../../text/wrap.ts';
+import { ledSteps } from './plain-text.ts';
 import {
   CLIENT_LEGEND,
   clientTable,
@@ -14,7 +15,7 @@ import {
   verdictLegend,
   verdictTable,
 } from './tables.ts';
-import { paintedTable, paintOf, type Paint } from './terminal-table.ts';
+import { paintedTable, paintOf, type Paint } from '../../text/table.ts';
 import {
   adviceOf,
   answerOf,

@@ -1,8 +1,8 @@
 /** What every report says, as plain text. Each format lays it out and escapes it in its own way. */
-import type { Counterexample, Remedy, Result, Verdict } from '../result.ts';
-import { failures } from '../search/judgment.ts';
-import { count, duration, figure, listed } from '../story/words.ts';
-import { quoteShell } from './escape.ts';
+import type { Counterexample, Remedy, Result, Verdict } from '../result/result.ts';
+import { failures } from '../result/judgment.ts';
+import { count, duration, figure, listed } from '../../text/words.ts';
+import { quoteShell } from '../../text/escape.ts';
 
 export type Tone = 'good' | 'bad' | 'warning' | 'neutral';
 

@@ -2,11 +2,11 @@ import { seconds, type Micros } from '../../model/kernel/units.ts';
 import type { Property, Violation } from '../../properties/property.ts';
 import { commandArbitraries } from '../../properties/scenarios/commands.ts';
 import type { Trial } from '../../properties/scenarios/trials.ts';
-import type { Counterexample } from '../result.ts';
+import type { Counterexample } from '../result/result.ts';
 import type { Runner } from './runner.ts';
 import { SHORT, shrink } from './shrink.ts';
 import { jobOf, type Subject } from './subject.ts';
-import { unaccepted } from './verdicts.ts';
+import { unaccepted } from '../result/verdicts.ts';
 
 /** A run that violated one property. Shrinking keeps to that property. */
 export interface Failure {

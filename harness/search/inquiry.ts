@@ -1,9 +1,9 @@
 import type { Finding, Property } from '../../properties/property.ts';
-import { messageOf } from '../input-error.ts';
-import type { Verdict } from '../result.ts';
+import { messageOf } from '../io/input-error.ts';
+import type { Verdict } from '../result/result.ts';
 import { explain, type Effort, type Explanation, type Failure } from './counterexample.ts';
 import type { Subject } from './subject.ts';
-import { startTally, unaccepted, worstOf } from './verdicts.ts';
+import { startTally, unaccepted, worstOf } from '../result/verdicts.ts';
 
 /** What a search learns about one property. Its first failure is shrunk while the search goes on. */
 export interface Inquiry {

@@ -3,9 +3,9 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { runCli, scratchFolder } from '../cli/testing/run-cli.ts';
-import { withLab } from '../live/lab/lab.ts';
-import { assetsOf, LIVE_RELEASES } from '../live/lab/testing/servers.ts';
-import { packageFile } from '../package-root.ts';
+import { withLab } from '../lab/servers/lab.ts';
+import { assetsOf, LIVE_RELEASES } from '../lab/servers/testing/servers.ts';
+import { packageFile } from '../io/package-root.ts';
 import { search } from './search.ts';
 import { herd, HERD } from './testing/clusters.ts';
 

@@ -1,7 +1,7 @@
 import { SECOND } from '../../model/kernel/units.ts';
-import type { Stats } from '../result.ts';
-import { describeCommand } from '../story/describe-command.ts';
-import { count, figure } from '../story/words.ts';
+import type { Stats } from '../result/result.ts';
+import { describeCommand } from '../result/story/describe-command.ts';
+import { count, figure } from '../../text/words.ts';
 import type { Attempt } from './sweep.ts';
 
 /** The account of a search's runs: how many really finished, and what became of the others. */

@@ -2,9 +2,9 @@
 import { mix } from '../../model/kernel/random.ts';
 import { concreteCommands, countSequences, sequenceAt } from '../../properties/scenarios/exhaustive.ts';
 import { randomTrials, type Trial } from '../../properties/scenarios/trials.ts';
-import { InputError } from '../input-error.ts';
-import { describeCommand } from '../story/describe-command.ts';
-import { count, figure } from '../story/words.ts';
+import { InputError } from '../io/input-error.ts';
+import { describeCommand } from '../result/story/describe-command.ts';
+import { count, figure } from '../../text/words.ts';
 import type { Runner } from './runner.ts';
 import { jobOf, type Subject } from './subject.ts';
 

@@ -1,17 +1,17 @@
 import { SECOND } from '../../model/kernel/units.ts';
 import { PROPERTIES } from '../../properties/catalog.ts';
 import type { Property } from '../../properties/property.ts';
-import { commandFaults } from '../cluster/check-commands.ts';
-import { resolveCluster } from '../cluster/resolve.ts';
-import type { Scenario } from '../cluster/scenario-file.ts';
-import type { Result } from '../result.ts';
-import { count, duration } from '../story/words.ts';
+import { commandFaults } from '../config/cluster/check-commands.ts';
+import { resolveCluster } from '../config/cluster/resolve.ts';
+import type { Scenario } from '../config/cluster/scenario-file.ts';
+import type { Result } from '../result/result.ts';
+import { count, duration } from '../../text/words.ts';
 import { secondsSince } from './ledger.ts';
 import { remoteFor, simulatedSeconds } from './remote.ts';
 import type { Runner } from './runner.ts';
 import { simulate, type Job, type Outcome } from './simulate.ts';
 import { resultHeading } from './subject.ts';
-import { verdictsOfRun } from './verdicts.ts';
+import { verdictsOfRun } from '../result/verdicts.ts';
 
 export interface ReplayOptions extends Pick<Job, 'minDuration' | 'maxEvents'> {
   readonly properties?: readonly Property[];

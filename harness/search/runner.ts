@@ -3,7 +3,7 @@ import { setImmediate } from 'node:timers/promises';
 import type { Piscina } from 'piscina';
 import { PROPERTIES } from '../../properties/catalog.ts';
 import type { Property } from '../../properties/property.ts';
-import { InputError, messageOf } from '../input-error.ts';
+import { InputError, messageOf } from '../io/input-error.ts';
 import { simulate, type Job, type Outcome } from './simulate.ts';
 
 /** Where simulations run. Several searches can share one, and so its threads and their compiled code. */

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { withRelease } from '../cluster/vary.ts';
+import { withRelease } from '../config/cluster/vary.ts';
 import { mergeResults } from '../report/merge.ts';
 import { runsOf } from './plan.ts';
 import { replay } from './replay.ts';

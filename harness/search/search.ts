@@ -1,9 +1,9 @@
 import { PROPERTIES } from '../../properties/catalog.ts';
 import type { Property } from '../../properties/property.ts';
-import type { Cluster } from '../cluster/cluster.ts';
-import { digestOf } from '../digest.ts';
-import type { Result } from '../result.ts';
-import { count } from '../story/words.ts';
+import type { Cluster } from '../config/cluster/cluster.ts';
+import { digestOf } from '../io/digest.ts';
+import type { Result } from '../result/result.ts';
+import { count } from '../../text/words.ts';
 import { DEFAULT_RUNS, DEFAULT_SEED, SHRINK_EVENTS } from './defaults.ts';
 import { startInquiry } from './inquiry.ts';
 import { secondsSince, startLedger } from './ledger.ts';

@@ -1,7 +1,7 @@
 import { PROPERTIES } from '../../properties/catalog.ts';
 import type { Property } from '../../properties/property.ts';
-import { InputError } from '../input-error.ts';
-import { quote, suggestion } from '../input/suggest.ts';
+import { InputError } from '../io/input-error.ts';
+import { quote, suggestion } from '../io/suggest.ts';
 
 /** The properties with these names, in the order of the catalog; all of them when none is named. */
 export function selectProperties(

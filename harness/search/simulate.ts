@@ -4,11 +4,11 @@ import { SECOND, type Micros } from '../../model/kernel/units.ts';
 import { run } from '../../model/run.ts';
 import { startJudging } from '../../properties/judge.ts';
 import type { Finding, Property } from '../../properties/property.ts';
-import type { Cluster } from '../cluster/cluster.ts';
-import { resolveCluster } from '../cluster/resolve.ts';
-import { startStory } from '../story/story.ts';
-import { startTimeline } from '../story/timeline.ts';
-import type { Story, Timeline } from '../story/types.ts';
+import type { Cluster } from '../config/cluster/cluster.ts';
+import { resolveCluster } from '../config/cluster/resolve.ts';
+import { startStory } from '../result/story/story.ts';
+import { startTimeline } from '../result/story/timeline.ts';
+import type { Story, Timeline } from '../result/story/types.ts';
 import { checkIn, type Remote } from './remote.ts';
 
 export interface Job {

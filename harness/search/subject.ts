@@ -2,11 +2,11 @@ import type { CommandType } from '../../model/commands.ts';
 import type { Setup } from '../../model/setup.ts';
 import { fullFleet } from '../../properties/scenarios/targets.ts';
 import type { Trial } from '../../properties/scenarios/trials.ts';
-import type { Cluster } from '../cluster/cluster.ts';
-import { resolveCluster } from '../cluster/resolve.ts';
-import { withFleet } from '../cluster/vary.ts';
-import { packageVersion } from '../package-root.ts';
-import type { Result } from '../result.ts';
+import type { Cluster } from '../config/cluster/cluster.ts';
+import { resolveCluster } from '../config/cluster/resolve.ts';
+import { withFleet } from '../config/cluster/vary.ts';
+import { packageVersion } from '../io/package-root.ts';
+import type { Result } from '../result/result.ts';
 import type { Job } from './simulate.ts';
 
 /** A cluster that is being searched, resolved once at its full size. */

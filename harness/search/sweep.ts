@@ -1,6 +1,6 @@
 import type { Property } from '../../properties/property.ts';
 import type { Trial } from '../../properties/scenarios/trials.ts';
-import { messageOf } from '../input-error.ts';
+import { messageOf } from '../io/input-error.ts';
 import type { Plan } from './plan.ts';
 import type { Runner } from './runner.ts';
 import type { Outcome } from './simulate.ts';

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { parseAllDocuments } from 'yaml';
-import { packageFile } from '../../harness/package-root.ts';
+import { packageFile } from '../../harness/io/package-root.ts';
 import { RELEASE_NAMES, releaseOf } from '../versions.ts';
 import { flowOf } from './classify.ts';
 import { flowControlConfig, type FlowSchema, type PriorityLevel } from './config.ts';

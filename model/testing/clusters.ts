@@ -1,5 +1,5 @@
-import { parseCluster } from '../../harness/cluster/load.ts';
-import { resolveCluster } from '../../harness/cluster/resolve.ts';
+import { parseCluster } from '../../harness/config/cluster/load.ts';
+import { resolveCluster } from '../../harness/config/cluster/resolve.ts';
 import type { Command } from '../commands.ts';
 import { SECOND } from '../kernel/units.ts';
 import type { Observation, ObservationKind, ObservationOf } from '../observations.ts';

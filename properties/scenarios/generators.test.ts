@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { COMMAND_TYPES, commandSchema } from '../../harness/cluster/command-schema.ts';
+import { COMMAND_TYPES, commandSchema } from '../../harness/config/cluster/command-schema.ts';
 import { commandArbitraries } from './commands.ts';
 import { concreteCommands, countSequences, sequenceAt } from './exhaustive.ts';
 import { MAX_COMMANDS, RANGES } from './ranges.ts';

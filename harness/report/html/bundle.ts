@@ -1,6 +1,6 @@
 /** Bundles the page's script and styles. Only a checkout runs this: the package ships what it made. */
 import { build } from 'esbuild';
-import { packageFile } from '../../package-root.ts';
+import { packageFile } from '../../io/package-root.ts';
 
 export interface Assets {
   script: string;

@@ -1,5 +1,5 @@
 /** The frames and legends of charts. The page's script draws into them. */
-import type { Chart, Timeline } from '../../story/types.ts';
+import type { Chart, Timeline } from '../../result/story/types.ts';
 import { type LabeledTimeline, peakOf } from '../tables.ts';
 import { type Content, jsonScript, type Markup, markup } from './markup.ts';
 import { type PlotData, type RunData, type RunsData, type Stretch, withUnit } from './plot-data.ts';

@@ -1,5 +1,5 @@
 /** HTML in which text is escaped unless it went through `markup` itself. */
-import { escapeXml, printableLines } from '../escape.ts';
+import { escapeXml, printableLines } from '../../../text/escape.ts';
 import { asCell, type Cell, type Table } from '../tables.ts';
 
 export class Markup {

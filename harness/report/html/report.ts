@@ -1,5 +1,5 @@
-import type { Result, Verdict } from '../../result.ts';
-import { count } from '../../story/words.ts';
+import type { Result, Verdict } from '../../result/result.ts';
+import { count } from '../../../text/words.ts';
 import { sidesOf, singleRunsOf, verdictLegend, verdictTable } from '../tables.ts';
 import { answerOf, basisOf, subjectOf, violationsOf } from '../wording.ts';
 import { type Content, definitions, folded, htmlTable, list, type Markup, markup } from './markup.ts';

@@ -1,7 +1,7 @@
 /** One run, such as a drill, with its four kinds of evidence and whatever it is compared with. */
-import type { Result } from '../../result.ts';
-import type { Chart, Timeline } from '../../story/types.ts';
-import { count, duration } from '../../story/words.ts';
+import type { Result } from '../../result/result.ts';
+import type { Chart, Timeline } from '../../result/story/types.ts';
+import { count, duration } from '../../../text/words.ts';
 import {
   asCell,
   CLIENT_LEGEND,

@@ -1,5 +1,5 @@
-import type { Story, StoryStep } from '../../story/types.ts';
-import { count } from '../../story/words.ts';
+import type { Story, StoryStep } from '../../result/story/types.ts';
+import { count } from '../../../text/words.ts';
 import { moment } from '../wording.ts';
 import { folded, list, type Markup, markup } from './markup.ts';
 

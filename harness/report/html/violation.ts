@@ -1,7 +1,7 @@
-import type { Counterexample, Remedy, Verdict } from '../../result.ts';
-import type { Chart } from '../../story/types.ts';
-import { count } from '../../story/words.ts';
-import { printableLines } from '../escape.ts';
+import type { Counterexample, Remedy, Verdict } from '../../result/result.ts';
+import type { Chart } from '../../result/story/types.ts';
+import { count } from '../../../text/words.ts';
+import { printableLines } from '../../../text/escape.ts';
 import { adviceOf, castOf, commandFor, effectOf, factsOf, standingOf } from '../wording.ts';
 import { ChartSet } from './charts.ts';
 import { type Content, definitions, folded, list, type Markup, markup, preformatted } from './markup.ts';

@@ -1,5 +1,5 @@
-import type { Counterexample, Result, Verdict } from '../../result.ts';
-import type { Story, Timeline } from '../../story/types.ts';
+import type { Counterexample, Result, Verdict } from '../../result/result.ts';
+import type { Story, Timeline } from '../../result/story/types.ts';
 
 export function storyOf(who = 'kubelet'): Story {
   return {

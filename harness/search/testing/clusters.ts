@@ -1,4 +1,4 @@
-import { parseCluster } from '../../cluster/load.ts';
+import { parseCluster } from '../../config/cluster/load.ts';
 
 /** Just enough kubelets for a herd, and so little else that a run takes milliseconds. */
 export const HERD = {

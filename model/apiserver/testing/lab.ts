@@ -1,6 +1,6 @@
 /** A control plane with no clients, in which nothing happens but what a test does. */
 import { expect } from 'vitest';
-import { labSetup, ModelLab, type Asker } from '../../../harness/conformance/model-lab.ts';
+import { labSetup, ModelLab, type Asker } from '../../../harness/fidelity/conformance/model-lab.ts';
 import type { Command } from '../../commands.ts';
 import { FIRST_REVISION } from '../../etcd/store.ts';
 import { startFault } from '../../faults/fault.ts';

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect } from 'vitest';
-import { parseCluster } from '../../../harness/cluster/load.ts';
-import { resolveCluster } from '../../../harness/cluster/resolve.ts';
+import { parseCluster } from '../../../harness/config/cluster/load.ts';
+import { resolveCluster } from '../../../harness/config/cluster/resolve.ts';
 import type { Command } from '../../../model/commands.ts';
 import { RANGES, type Range } from '../ranges.ts';
 

@@ -1,0 +1,238 @@
+/** What the report says, as plain text and tables that each format lays out. */
+import type { Verification } from '../../harness/fidelity/conformance/verify.ts';
+import type { Cell, Table } from '../../harness/report/tables.ts';
+import type { Tone } from '../../harness/report/wording.ts';
+import { count, duration, figure, listed } from '../../text/words.ts';
+import { CASCADE_SCENARIO, CASCADE_SEEDS, type CascadeRun } from '../cascade.ts';
+import type { Evidence, Status } from '../claim.ts';
+import type { Compliance, Conformance } from '../compliance.ts';
+import type { CheckResult, JudgedClaim, ReleaseVerdict } from '../judge.ts';
+import { SCENARIO_FOLDER } from '../scenarios.ts';
+
+/** The address of a stored scenario, from where the report is. */
+export type LinkTo = (scenario: string) => string;
+
+export const TITLE = 'Compliance report';
+
+const STATUSES: Record<Status, Cell> = {
+  holds: { text: 'holds', tone: 'good' },
+  conditional: { text: 'if', tone: 'warning' },
+  fails: { text: 'fails', tone: 'bad' },
+  undecided: { text: 'undecided', tone: 'neutral' },
+};
+const OUTCOMES: Record<Evidence['outcome'], Cell> = {
+  supports: { text: 'as claimed' },
+  contradicts: { text: 'not as claimed' },
+  undecided: { text: 'undecided', tone: 'warning' },
+  'not-run': { text: 'not run', tone: 'neutral' },
+};
+const CASCADE_OUTCOMES: Record<CascadeRun['outcome'], { text: string; tone: Tone }> = {
+  cascade: { text: 'both fail', tone: 'bad' },
+  partial: { text: 'some fail', tone: 'warning' },
+  none: { text: 'survive', tone: 'good' },
+};
+
+const titled = (...titles: string[]): Table['columns'] => titles.map((title) => ({ title }));
+const numeric = (...titles: string[]): Table['columns'] => titles.map((title) => ({ title, numeric: true }));
+
+export const anchorOf = ({ number }: JudgedClaim): string => `claim-${number}`;
+
+export function answerOf({ claims }: Compliance): string {
+  const latest = claims.flatMap(({ verdicts }) => verdicts.slice(-1));
+  const having = (wanted: Status): number => latest.filter(({ status }) => status === wanted).length;
+  const open = having('undecided') > 0 ? ` ${having('undecided')} could not be decided.` : '';
+  return (
+    `Of ${count(claims.length, 'common claim')} about the control plane, on Kubernetes ${latest[0].release}: ` +
+    `${having('holds')} hold, ${having('conditional')} hold on a condition, and ${having('fails')} fail.${open}`
+  );
+}
+
+export function basisOf({ claims, conformance: { matched, rows } }: Compliance): [string, string][] {
+  const known = (by: ReleaseVerdict['evidence']): string =>
+    spanOf(claims[0].verdicts.filter(({ evidence }) => evidence === by));
+  const estimated = claims.filter(({ verdicts }) => verdicts[0].checks.some((check) => check.estimated));
+  return [
+    [
+      'Method',
+      'Each verdict is computed from checks that ran on the model. One counterexample refutes a claim. "Holds" means that the runs shown found none, which is no proof. A linked scenario is the same file for every release: replay it with --kubernetes-version.',
+    ],
+    [
+      'Releases',
+      `Real servers of ${known('recorded')} were recorded. ${known('source')} are known from upstream source alone.`,
+    ],
+    ['Conformance', `The model matches ${figure(matched)} of ${count(rows, 'recorded row')}.`],
+    [
+      'Estimates',
+      `Machines, disks and the cost of work are estimates. They bear on every time and count here, and could turn a check of claims ${listed(
+        estimated.map(({ number }) => `${number}`),
+        Infinity,
+      )}, or a row of the cascade.`,
+    ],
+  ];
+}
+
+export const LEGEND = '"if" is a claim that holds on the conditions that its section names.';
+
+export function overviewTable({ claims }: Compliance): Table {
+  return {
+    columns: titled('Claim', ...claims[0].verdicts.map(({ release }) => release)),
+    rows: claims.map((claim) => [
+      { text: `${claim.number}. ${claim.title}`, link: `#${anchorOf(claim)}` },
+      ...claim.verdicts.map(({ status }) => STATUSES[status]),
+    ]),
+  };
+}
+
+export function describeVerdict({ status, conditions }: ReleaseVerdict): string {
+  return status === 'conditional' ? `holds if ${conditions.join('; and ')}` : status;
+}
+
+/** Neighboring releases of which the same can be said. */
+export function alike<Item>(items: readonly Item[], said: (item: Item) => string): Item[][] {
+  const groups: Item[][] = [];
+  items.forEach((item, index) => {
+    if (index > 0 && said(item) === said(items[index - 1])) groups[groups.length - 1].push(item);
+    else groups.push([item]);
+  });
+  return groups;
+}
+
+export function spanOf(group: readonly { release: string }[]): string {
+  return [...new Set([group[0].release, group[group.length - 1].release])].join('–');
+}
+
+export function verdictTable({ verdicts, rowKinds }: JudgedClaim, conformance: Conformance): Table {
+  const evidenceOf = (group: ReleaseVerdict[]): string => {
+    if (group[0].evidence === 'source') return 'from source';
+    const { rows, matched } = totalOf(
+      conformance.releases
+        .filter(({ release }) => group.some((verdict) => verdict.release === release))
+        .flatMap(({ kinds }) => kinds.filter(({ kind }) => rowKinds.includes(kind))),
+    );
+    return rows === 0
+      ? 'recorded release, but this part only on others'
+      : `recorded: ${figure(matched)} of ${count(rows, 'related row')} matched`;
+  };
+  return {
+    columns: titled('Releases', 'Verdict', 'Conditions', 'Behavior is'),
+    rows: alike(verdicts, (verdict) => verdict.evidence + describeVerdict(verdict)).map((group) => [
+      spanOf(group),
+      group[0].status === 'conditional' ? { text: 'holds if', tone: 'warning' } : STATUSES[group[0].status],
+      group[0].conditions.join('; and '),
+      evidenceOf(group),
+    ]),
+  };
+}
+
+function totalOf(kinds: Verification['kinds']): { rows: number; matched: number } {
+  return kinds.reduce(
+    (sum, { rows, matched }) => ({ rows: sum.rows + rows, matched: sum.matched + matched }),
+    { rows: 0, matched: 0 },
+  );
+}
+
+export function describeCheck({ title, condition, estimated }: CheckResult): string {
+  return `${title}.${condition ? ` Tests the condition that ${condition}.` : ''}${estimated ? ' Rests on estimates.' : ''}`;
+}
+
+/** Releases with the same outcome share a row, which shows the figures of the last. */
+export function checkTable({ verdicts }: JudgedClaim, linkTo: LinkTo): Table {
+  const rows = verdicts[0].checks.flatMap((_, index) => {
+    const results = verdicts.map(({ release, checks }) => ({ release, ...checks[index] }));
+    return alike(results, ({ outcome, scenario }) => `${outcome} ${scenario}`).map((group, place) => {
+      const { release, outcome, measured, scenario, method } = group[group.length - 1];
+      const varies = group.some((result) => result.measured !== measured);
+      return [
+        place === 0 ? describeCheck(group[0]) : 'The same check',
+        spanOf(group),
+        OUTCOMES[outcome],
+        `${varies ? `On ${release}: ` : ''}${measured}${describeSearches(group)}`,
+        scenario
+          ? { text: outcome === 'contradicts' ? 'counterexample' : 'scenario', link: linkTo(scenario) }
+          : outcome === 'not-run'
+            ? ''
+            : method,
+      ];
+    });
+  });
+  return { columns: titled('Check', 'Releases', 'Outcome', 'Measured', 'Run'), rows };
+}
+
+function describeSearches(results: readonly CheckResult[]): string {
+  const searches = results.flatMap(({ searched }) => searched ?? []);
+  const total = (of: 'runs' | 'exercised'): number => searches.reduce((sum, search) => sum + search[of], 0);
+  return searches.length === 0
+    ? ''
+    : `. It also held in ${count(total('runs'), 'random run')} over these releases, of which ${total('exercised')} exercised it`;
+}
+
+export const CASCADE_TITLE = 'The cascade';
+export const CASCADE_TEXT = [
+  `On Kubernetes 1.30, ${CASCADE_SCENARIO} floods the apiservers with consistent lists of every pod. No rule of the model ties lists to leases. ` +
+    "Each list that etcd serves takes a share of its cores, and the replies in flight push its database out of memory, so that reads queue on the disk ahead of the WAL's syncs.",
+  `Each row makes the change that it names. A figure is the worst of ${CASCADE_SEEDS} seeds, and "both fail" means that with every seed nodes missed their grace period and leaders lost their lease. The JSON report has each change as a patch to the cluster. ` +
+    'Where the tipping point lies follows from estimated capacities: take the direction from this table, not the threshold.',
+];
+
+export function cascadeTable({ cascade }: Compliance, linkTo: LinkTo): Table {
+  return {
+    columns: [
+      ...titled('Change', 'Heartbeats and leases'),
+      ...numeric(
+        'Copies of pods scanned',
+        'Slowest etcd write',
+        'Elections',
+        'Failed lease requests',
+        'Nodes past grace',
+        'Leaders lost',
+        'Servers killed',
+      ),
+    ],
+    rows: cascade.map((run, index) => [
+      index === 0 ? { text: run.change, link: linkTo(CASCADE_SCENARIO) } : run.change,
+      CASCADE_OUTCOMES[run.outcome],
+      figure(run.podCopies),
+      duration(run.slowestWriteSeconds),
+      ...[run.elections, run.failedLeaseRequests, run.silentNodes, run.leadersLost, run.serversKilled].map(
+        figure,
+      ),
+    ]),
+  };
+}
+
+export const CONFORMANCE_TEXT =
+  'Rows recorded from real servers and clients that the model matches, out of all rows. stampede verify-model shows each one that differs.';
+
+export function conformanceTable({ conformance }: Compliance): Table {
+  const recorded = conformance.releases.filter(({ kinds }) => kinds.length > 0);
+  const share = (kinds: Verification['kinds']): string => {
+    const { rows, matched } = totalOf(kinds);
+    return rows === 0 ? '' : `${figure(matched)} of ${figure(rows)}`;
+  };
+  const row = (name: string, counts: (kind: string) => boolean): string[] => [
+    name,
+    ...[...recorded, conformance].map(({ kinds }) => share(kinds.filter(({ kind }) => counts(kind)))),
+  ];
+  return {
+    columns: [...titled('Kind of row'), ...numeric(...recorded.map(({ release }) => release), 'All')],
+    rows: [
+      ...conformance.kinds.map(({ kind }) => row(kind, (other) => other === kind)),
+      row('All', () => true),
+    ],
+  };
+}
+
+export const USAGE: readonly [command: string, effect: string][] = [
+  [
+    'npm run compliance',
+    'Searches, judges, and writes this report to docs/ and every format to stampede-out/compliance/',
+  ],
+  [
+    'npm run compliance -- --verify',
+    'Replays the stored scenarios without searching, and exits with 1 if a verdict has changed',
+  ],
+  [
+    `npx stampede replay ${SCENARIO_FOLDER}/${CASCADE_SCENARIO} --kubernetes-version 1.30`,
+    'Tells the story of one scenario on one release',
+  ],
+];

@@ -1,0 +1,117 @@
+/** What can be wrong with `clients` beyond the form of their fields. */
+import { BUILT_IN_CLIENT_NAMES } from '../../../model/clients/built-in.ts';
+import { SECOND } from '../../../model/kernel/units.ts';
+import { microsOf } from '../../io/quantities.ts';
+import { quote, suggestion } from '../../io/suggest.ts';
+import type { Fault } from '../../io/validate.ts';
+import type { Path } from '../../io/yaml.ts';
+import { BUILT_IN_RESOURCES, fullName } from './built-in-resources.ts';
+import { resourceHint } from './check-resources.ts';
+import type { ClientSpec, Cluster, TargetSpec } from './cluster.ts';
+import { LIMITS } from './limits.ts';
+import { TARGET_LISTS, byName, nodesOf, replicasOf, type Declaration } from './resources.ts';
+
+/** A violation that no client caused is laid at the door of one of these. */
+export const RESERVED_NAMES: readonly string[] = [...BUILT_IN_CLIENT_NAMES, 'kube-apiserver', 'etcd'];
+const PLACEHOLDERS = ['$(INDEX)', '$(NODE_NAME)'];
+
+type Declared = ReadonlyMap<string, Declaration>;
+
+export function clientFaults(cluster: Cluster, declarations: readonly Declaration[]): Fault[] {
+  const declared = byName(declarations);
+  const names = new Set<string>();
+  const faults = (cluster.clients ?? []).flatMap((client, index) => {
+    const own = ownFaults(client, declared);
+    if (RESERVED_NAMES.includes(client.name)) {
+      own.push({ path: ['name'], message: `${quote(client.name)} is built in; choose another name` });
+    } else if (names.has(client.name)) {
+      own.push({ path: ['name'], message: `another client is named ${quote(client.name)}` });
+    }
+    names.add(client.name);
+    return under(['clients', index], own);
+  });
+  return [...faults, ...loadFaults(cluster, declared)];
+}
+
+function under(prefix: Path, faults: readonly Fault[]): Fault[] {
+  return faults.map(({ path, message }) => ({ path: [...prefix, ...path], message }));
+}
+
+function ownFaults(client: ClientSpec, declared: Declared): Fault[] {
+  const faults = [
+    ...placeholderFaults(['user'], client.user),
+    ...TARGET_LISTS.flatMap((list) =>
+      (client[list] ?? []).flatMap((target, index) => under([list, index], targetFaults(target, declared))),
+    ),
+  ];
+  if (client.floods && !client.polls?.length) {
+    faults.push({ path: ['floods'], message: 'a flood is made of polls, and this client has none' });
+  }
+  return faults;
+}
+
+function targetFaults(target: TargetSpec, declared: Declared): Fault[] {
+  const faults = (['namespace', 'fieldSelector', 'labelSelector'] as const).flatMap((field) =>
+    placeholderFaults([field], target[field]),
+  );
+  const declaration = declared.get(fullName(target.resource));
+  if (!declaration) {
+    const hint = resourceHint(target.resource, [...declared.keys(), ...BUILT_IN_RESOURCES.keys()]);
+    const message = `${quote(target.resource)} is neither built in nor declared under resources${hint}`;
+    faults.push({ path: ['resource'], message });
+  } else if (declaration.clusterScoped && target.namespace) {
+    faults.push({ path: ['namespace'], message: `${declaration.name} is cluster-scoped` });
+  }
+  if (target.matches !== undefined && !target.labelSelector && !target.fieldSelector) {
+    faults.push({ path: ['matches'], message: 'needs a labelSelector or a fieldSelector' });
+  }
+  return faults;
+}
+
+function placeholderFaults(path: Path, text = ''): Fault[] {
+  const unknown = text.match(/\$[({][^)}]*[)}]?/g)?.find((found) => !PLACEHOLDERS.includes(found));
+  if (unknown === undefined) return [];
+  return [{ path, message: `unknown placeholder ${quote(unknown)}${suggestion(unknown, PLACEHOLDERS)}` }];
+}
+
+function loadFaults(cluster: Cluster, declared: Declared): Fault[] {
+  let callers = 0;
+  let rate = 0;
+  for (const client of cluster.clients ?? []) {
+    const replicas = replicasOf(client, nodesOf(cluster));
+    for (const target of TARGET_LISTS.flatMap(
+      (list): (TargetSpec & { interval?: string })[] => client[list] ?? [],
+    )) {
+      const types = target.resource.includes('*') ? (declared.get(target.resource)?.types.length ?? 1) : 1;
+      callers += replicas * types;
+      if (target.interval !== undefined) rate += (replicas * types * SECOND) / microsOf(target.interval);
+    }
+  }
+  let background = 0;
+  for (const { writesPerSecond = 0, createsPerSecond = 0, deletesPerSecond = 0, types = 1 } of Object.values(
+    cluster.resources ?? {},
+  )) {
+    background += types * (writesPerSecond + createsPerSecond + deletesPerSecond);
+  }
+  const totals = [
+    {
+      path: ['clients'],
+      total: callers,
+      limit: LIMITS.callers,
+      of: 'informers, polls and writes over all replicas',
+    },
+    {
+      path: [rate > background ? 'clients' : 'resources'],
+      total: rate + background,
+      limit: LIMITS.perSecond,
+      of: 'requests a second in all',
+    },
+    { path: ['resources', 'nodes', 'objects'], total: nodesOf(cluster), limit: LIMITS.nodes, of: 'nodes' },
+  ];
+  return totals
+    .filter(({ total, limit }) => total > limit)
+    .map(({ path, total, limit, of }) => ({
+      path,
+      message: `${Math.ceil(total)} ${of} are past the limit of ${limit}`,
+    }));
+}

@@ -1,0 +1,140 @@
+import { HOUR, MINUTE, SECOND, type Micros } from '../../../../model/kernel/units.ts';
+import type { Release } from '../../../../model/versions.ts';
+import { quote } from '../../../io/suggest.ts';
+import { gateRefusal, parseGates } from './gates.ts';
+import type { Flags } from './normalize.ts';
+import { FlagReader } from './reader.ts';
+import { strictnessOf } from './strictness.ts';
+
+export const APISERVER_FLAGS = [
+  'max-requests-inflight',
+  'max-mutating-requests-inflight',
+  'enable-priority-and-fairness',
+  'feature-gates',
+  'request-timeout',
+  'min-request-timeout',
+  'etcd-compaction-interval',
+  'etcd-servers-overrides',
+  'event-ttl',
+  'watch-cache',
+  'watch-cache-sizes',
+  'storage-initialization-timeout',
+  'shutdown-delay-duration',
+  'shutdown-watch-termination-grace-period',
+] as const;
+
+export interface StoreOverride {
+  /** `events`, or `plural.group`. */
+  readonly resource: string;
+  /** Equal for overrides that name the same servers. */
+  readonly servers: string;
+}
+
+export interface ApiServerSettings {
+  readonly maxRequestsInflight: number;
+  readonly maxMutatingRequestsInflight: number;
+  readonly priorityAndFairness: boolean;
+  readonly requestTimeout: Micros;
+  readonly minRequestTimeout: Micros;
+  readonly compactionInterval: Micros;
+  readonly eventTtl: Micros;
+  readonly storageInitializationTimeout: Micros;
+  readonly shutdownDelay: Micros;
+  readonly shutdownWatchGracePeriod: Micros;
+  readonly watchCache: boolean;
+  /** The resources given a size of 0. */
+  readonly uncached: readonly string[];
+  readonly overrides: readonly StoreOverride[];
+  /** `--etcd-servers`, in the form of an override's servers. */
+  readonly coreServers: string;
+}
+
+/** Without a release, nothing that differs between releases is checked. */
+export function readApiServerFlags(flags: FlagReader, release?: Release): ApiServerSettings {
+  const strictness = strictnessOf(release);
+  const amount = (flag: string, value: number, checked = strictness.signs): number => {
+    if (value < 0 && checked) flags.refuse(flag, 'must not be negative');
+    return value;
+  };
+  const span = (flag: string, byDefault: Micros, checked?: boolean): Micros =>
+    Math.max(0, amount(flag, flags.duration(flag, byDefault), checked));
+  const priorityAndFairness = flags.boolean('enable-priority-and-fairness', true);
+  // Without APF a limit is the length of a channel, which cannot be negative on any release.
+  const limit = (flag: string, byDefault: number): number =>
+    amount(flag, flags.integer(flag, byDefault, 'requests'), strictness.signs || !priorityAndFairness);
+  const watchSeconds = amount('min-request-timeout', flags.integer('min-request-timeout', 1800, 'seconds'));
+  const watchCache = flags.boolean('watch-cache', true);
+  const settings = {
+    maxRequestsInflight: limit('max-requests-inflight', 400),
+    maxMutatingRequestsInflight: limit('max-mutating-requests-inflight', 200),
+    priorityAndFairness,
+    // A server that does not check this one never turns ready.
+    requestTimeout: span('request-timeout', MINUTE, true),
+    minRequestTimeout: Math.max(0, watchSeconds) * SECOND,
+    compactionInterval: span('etcd-compaction-interval', 5 * MINUTE, false),
+    eventTtl: span('event-ttl', HOUR, false),
+    storageInitializationTimeout: span('storage-initialization-timeout', MINUTE),
+    shutdownDelay: span('shutdown-delay-duration', 0),
+    shutdownWatchGracePeriod: span('shutdown-watch-termination-grace-period', 0),
+    watchCache,
+    uncached: watchCache ? readUncached(flags) : [],
+    overrides: readOverrides(flags, strictness.emptyServers),
+    coreServers: serverSet(flags.list('etcd-servers')),
+  };
+  if (priorityAndFairness && settings.maxRequestsInflight + settings.maxMutatingRequestsInflight <= 0) {
+    const message = 'with max-mutating-requests-inflight it must add up to more than 0 while APF is on';
+    flags.refuse('max-requests-inflight', message);
+  }
+  // The flag came with the hook whose wait it bounds.
+  const lacksHook = release?.gates.WatchCacheInitializationPostStartHook === '-';
+  if (lacksHook && flags.text('storage-initialization-timeout') !== undefined) {
+    flags.refuse('storage-initialization-timeout', `${release.name} has no such flag`);
+  }
+  for (const setting of parseGates(flags.text('feature-gates'))) {
+    const refusal = gateRefusal(setting, release);
+    if (refusal !== undefined) flags.refuse('feature-gates', refusal);
+  }
+  return settings;
+}
+
+function serverSet(urls: readonly string[]): string {
+  return urls.filter(Boolean).sort().join(';');
+}
+
+function readOverrides(flags: FlagReader, refusesEmpty: boolean): StoreOverride[] {
+  const byResource = new Map<string, string>();
+  for (const entry of flags.list('etcd-servers-overrides')) {
+    const [, group, plural, urls] = /^([^/#]*)\/([^/#]*)#([^#]+)$/.exec(entry) ?? [];
+    if (urls !== undefined && !(refusesEmpty && urls.split(';').includes(''))) {
+      byResource.set(group ? `${plural}.${group}` : plural, serverSet(urls.split(';')));
+    } else {
+      // An address may hold a password, so it is not quoted.
+      const found = quote(entry.replace(/[a-z]+:\/\/.*/, '…'));
+      const form = 'group/resource#url;url, such as /events#https://etcd-events:2379';
+      flags.refuse(
+        'etcd-servers-overrides',
+        `expected ${form}, found ${found}; semicolons part servers, and commas part overrides`,
+      );
+    }
+  }
+  return [...byResource].map(([resource, servers]) => ({ resource, servers }));
+}
+
+function readUncached(flags: FlagReader): string[] {
+  const sizes = new Map<string, number>();
+  for (const entry of flags.list('watch-cache-sizes')) {
+    const [, resource, size] = /^([^#]*)#\+?(\d+)$/.exec(entry) ?? [];
+    if (size !== undefined) sizes.set(resource, Number(size));
+    else
+      flags.refuse(
+        'watch-cache-sizes',
+        `expected resource.group#size, such as secrets#0, found ${quote(entry)}`,
+      );
+  }
+  return [...sizes].filter(([, size]) => size === 0).map(([resource]) => resource);
+}
+
+/** For flags that have been checked already. */
+export function settingsOf(flags: Flags = {}): ApiServerSettings {
+  return readApiServerFlags(new FlagReader(flags));
+}

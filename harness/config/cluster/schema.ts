@@ -1,0 +1,214 @@
+/** The one definition of the cluster file. schema/cluster.schema.json is generated from it. */
+import { z } from 'zod';
+import { KIB, MIB, MILLISECOND } from '../../../model/kernel/units.ts';
+import { BUDGET_FIELDS, type Budgets } from '../../../properties/budgets.ts';
+import {
+  boolean,
+  decimal,
+  duration,
+  integer,
+  integerOr,
+  percentage,
+  quantity,
+  scalar,
+} from '../../io/quantities.ts';
+import { quote } from '../../io/suggest.ts';
+import { profileSchema } from '../profiles/schema.ts';
+import { COMMAND_TYPES } from './command-schema.ts';
+import { flagsSchema } from './flags/normalize.ts';
+import { LIMITS } from './limits.ts';
+
+export const API_VERSION = 'stampede/v1';
+
+function optional<Schema extends z.ZodType>(schema: Schema, description: string): z.ZodOptional<Schema> {
+  return schema.optional().describe(description);
+}
+
+/** Text on one line. YAML makes a number of an unquoted name such as 2024. */
+function text(pattern = /^[^\p{Cc}]{1,500}$/u, expected = 'one line of text'): z.ZodType<string> {
+  return scalar({ type: ['string', 'number'] }, (value, refuse) => {
+    const written = typeof value === 'string' || typeof value === 'number' ? String(value).trim() : undefined;
+    if (written?.includes('{{')) return refuse(`${quote(value)} is an unrendered template`);
+    return written !== undefined && pattern.test(written)
+      ? written
+      : refuse(`expected ${expected}, found ${quote(value)}`);
+  });
+}
+
+const textOrEmpty = text(/^[^\p{Cc}]{0,2000}$/u);
+const release = text(/^v?\d+\.\d+(\.\d+)?([-+][\w.+-]*)?$/, 'a version such as 1.34 or v1.33.4');
+const rate = decimal({ max: LIMITS.perSecond });
+const time = duration({ max: LIMITS.duration });
+const interval = duration({ min: MILLISECOND, max: LIMITS.duration });
+const cpu = quantity({ min: 0.1, max: LIMITS.cpu });
+const memory = quantity({ min: 64 * MIB, max: LIMITS.bytes });
+
+const disk = z.strictObject({
+  fsync: optional(time, 'How long one fsync takes.'),
+  throughput: optional(quantity({ min: 64 * KIB, max: LIMITS.bytes }), 'Bytes written a second.'),
+});
+
+const store = {
+  members: optional(integer({ min: 1, max: LIMITS.members }), 'The number of members.'),
+  cpu: optional(cpu, 'The cores of each member.'),
+  memory: optional(memory, 'The memory of each member.'),
+  disk: optional(disk, 'The data disk.'),
+  walDisk: optional(disk, 'A disk for the WAL alone. The flag wal-dir also gives it one.'),
+  flags: optional(flagsSchema, "etcd's flags, as a map or a list."),
+};
+
+const etcd = z.strictObject({
+  version: optional(
+    text(/^v?[3-9]\.\d+(\.\d+)?([-+][\w.+-]*)?$/, 'a version such as 3.5.21'),
+    "etcd's version.",
+  ),
+  ...store,
+  overrides: optional(
+    z.record(z.string(), z.strictObject(store)),
+    'Where the stores of etcd-servers-overrides differ from the core store, by name, such as events.',
+  ),
+});
+
+const apiServers = z.strictObject({
+  count: optional(integer({ min: 1, max: LIMITS.servers }), 'The number of apiservers.'),
+  cpu: optional(cpu, 'The cores of each apiserver.'),
+  memory: optional(memory, 'The memory at which an apiserver is killed.'),
+  startupTime: optional(time, 'From the start of the process until it listens.'),
+  livenessProbe: optional(
+    z.strictObject({
+      exclude: optional(z.array(text()), 'The checks that the probe excludes from /livez, such as etcd.'),
+    }),
+    'The probe by which the supervisor restarts an apiserver.',
+  ),
+  flags: optional(flagsSchema, "kube-apiserver's flags, as a map or a list."),
+});
+
+const resource = z.strictObject({
+  objects: optional(integer({ max: LIMITS.objects }), 'How many objects there are at the start.'),
+  objectSize: optional(quantity({ min: 1, max: LIMITS.objectBytes }), 'The stored size of one object.'),
+  writesPerSecond: optional(rate, 'Background updates.'),
+  createsPerSecond: optional(rate, 'Background creates.'),
+  deletesPerSecond: optional(rate, 'Background deletes.'),
+  scope: optional(z.enum(['Namespaced', 'Cluster']), 'As in a CustomResourceDefinition.'),
+  namespaces: optional(integer({ min: 1, max: LIMITS.callers }), 'How many namespaces hold the objects.'),
+  servedBy: optional(z.enum(['built-in', 'crd', 'aggregated']), 'What serves the resource.'),
+  conversionTime: optional(time, "A conversion webhook's time for each object read from etcd."),
+  types: optional(
+    integer({ min: 1, max: LIMITS.resourceTypes }),
+    'How many types a name with a * stands for.',
+  ),
+});
+
+const target = {
+  resource: text().describe('Such as pods, deployments.apps or widgets.example.com.'),
+  namespace: optional(textOrEmpty, 'By default all namespaces.'),
+  fieldSelector: optional(textOrEmpty, 'Such as spec.nodeName=$(NODE_NAME).'),
+  labelSelector: optional(textOrEmpty, 'Such as app=web.'),
+  matches: optional(percentage(), 'The share of objects that the selectors match, beyond a node or a name.'),
+};
+
+const write = {
+  verb: optional(z.enum(['create', 'update', 'patch', 'delete']), 'By default update.'),
+  subresource: optional(textOrEmpty, 'Such as status.'),
+};
+
+const informer = z.strictObject({
+  ...target,
+  reconcile: optional(
+    z.strictObject({
+      ...write,
+      workers: optional(integer({ min: 1, max: 10_000 }), 'Writes under way at once.'),
+    }),
+    'Each change is queued, and answered with this write.',
+  ),
+});
+
+const poll = z.strictObject({
+  ...target,
+  interval: interval.describe('The time between lists.'),
+  resourceVersion: optional(text(/^0?$/, '"" for a consistent list, or "0"'), '"" (the default) or "0".'),
+  limit: optional(integer({ max: LIMITS.objects }), 'The size of a page. By default lists are not paged.'),
+});
+
+const client = z.strictObject({
+  name: text().describe('Names the client in reports.'),
+  replicas: optional(integerOr(['per-node'], { max: LIMITS.replicas }), 'A number, or per-node.'),
+  profile: optional(
+    z.union([z.string(), profileSchema]),
+    'The name of a built-in profile, a profile, or the path of one.',
+  ),
+  user: optional(text(), 'May hold $(INDEX) and $(NODE_NAME).'),
+  groups: optional(z.array(text()), 'Beyond those that authentication adds.'),
+  qps: optional(
+    decimal({ min: -LIMITS.perSecond, max: LIMITS.perSecond }),
+    'The rate limit; negative for none.',
+  ),
+  burst: optional(integer({ max: LIMITS.callers }), 'The burst of the rate limit.'),
+  leaderElection: optional(boolean(), 'Only the replica that holds a lease works.'),
+  floods: optional(boolean(), "list-flood sends this client's polls."),
+  watchEventsPerSecond: optional(rate, 'How many events a second each of its watches can take.'),
+  informers: optional(z.array(informer), 'What each replica lists and watches.'),
+  polls: optional(z.array(poll), 'What each replica lists on a schedule.'),
+  writes: optional(
+    z.array(z.strictObject({ ...target, ...write, interval: interval.describe('The time between writes.') })),
+    'What each replica writes on a schedule.',
+  ),
+});
+
+const BUDGET_KINDS = {
+  duration: time,
+  count: decimal({ max: LIMITS.objects }),
+  ratio: decimal({ max: LIMITS.callers }),
+};
+
+const budgets = z.strictObject(
+  Object.fromEntries(
+    Object.entries(BUDGET_FIELDS).map(([name, { kind, description }]) => {
+      // A window of no length would hold nothing to judge.
+      return [name, optional(name.endsWith('Window') ? interval : BUDGET_KINDS[kind], description)];
+    }),
+  ) as Record<keyof Budgets, z.ZodOptional<z.ZodType<string | number>>>,
+);
+
+const commandTypes = z.array(z.enum(COMMAND_TYPES));
+
+const acceptance = z.strictObject({
+  property: text().describe('The name of a property.'),
+  client: optional(text(), 'The client or component at fault. By default any.'),
+  reason: optional(z.string(), 'Why it is accepted.'),
+});
+
+export const clusterSchema = z.strictObject({
+  apiVersion: z.literal(API_VERSION).default(API_VERSION),
+  kind: z.literal('Cluster').default('Cluster'),
+  name: optional(text(), 'Names the cluster in reports.'),
+  kubernetesVersion: release.describe('The release of the apiservers.'),
+  nodes: optional(integer({ max: LIMITS.nodes }), 'Each runs a kubelet.'),
+  kubelet: optional(
+    z.strictObject({
+      version: optional(release, "By default the cluster's release."),
+      featureGates: optional(
+        z.strictObject({ WatchListClient: optional(boolean(), 'Informers start with a streaming list.') }),
+        'As in a KubeletConfiguration.',
+      ),
+    }),
+    'The kubelets.',
+  ),
+  apiServers: optional(apiServers, 'The apiservers, behind a balancer that follows readiness.'),
+  etcd: optional(etcd, 'The core store.'),
+  manifests: optional(
+    z.array(z.union([z.string(), z.record(z.string(), z.unknown())])),
+    'FlowSchemas, PriorityLevelConfigurations, APIServices and CRDs, as objects or as paths.',
+  ),
+  resources: optional(z.record(z.string(), resource), 'By name, such as pods or widgets.example.com.'),
+  clients: optional(
+    z.array(client).max(LIMITS.clients),
+    'Beyond the kubelets, the scheduler and the controller manager.',
+  ),
+  commands: optional(
+    z.strictObject({ only: commandTypes.optional(), except: commandTypes.optional() }),
+    'What the search may use.',
+  ),
+  budgets: optional(budgets, 'What the properties allow.'),
+  accepted: optional(z.array(acceptance), 'Violations that are reported, but are no cause for exit 1.'),
+});

@@ -1,0 +1,75 @@
+/** The profiles that a cluster file can name, and the versions that each has. */
+import type { Profile } from '../../../model/clients/profile.ts';
+import * as broken from '../../../model/clients/profiles/broken.ts';
+import { clientGo, CONTROLLER_RUNTIME, controllerRuntime } from '../../../model/clients/profiles/go.ts';
+import {
+  clientNode1,
+  clientNode2,
+  clientPython,
+  kopf,
+} from '../../../model/clients/profiles/other-languages.ts';
+import { parseRelease, RELEASE_NAMES, releaseOf, type Release } from '../../../model/versions.ts';
+
+/** A profile for a cluster of the given release. */
+type Build = (release: Release) => Profile;
+
+interface BuiltIn {
+  readonly byDefault: Build;
+  /** Undefined for a version that it does not have. */
+  at(version: string): Build | undefined;
+  /** For an error message. */
+  readonly versions: string;
+}
+
+const RELEASES = `${RELEASE_NAMES[0]} to ${RELEASE_NAMES.at(-1)}`;
+
+/** `1.4`, from `v1.4.0`. */
+function minorOf(version: string): string | undefined {
+  return /^v?(\d+\.\d+)(?:\.\d+)?$/.exec(version)?.[1];
+}
+
+/** client-go numbers its own releases 0.30 and so on. */
+function likeClientGo(build: Build): BuiltIn {
+  const at = (version: string): Build | undefined => {
+    const release = parseRelease(version.replace(/^v?0\./, '1.'));
+    return release && (() => build(release));
+  };
+  return { byDefault: build, at, versions: RELEASES };
+}
+
+/** The first version is the default. */
+function library(...versions: [version: string, build: Build][]): BuiltIn {
+  return {
+    byDefault: versions[0][1],
+    at: (version) => versions.find(([known]) => minorOf(known) === minorOf(version))?.[1],
+    versions: versions.map(([known]) => known).join(' and '),
+  };
+}
+
+function controllerRuntimeAt(version: string): Build | undefined {
+  const name = RELEASE_NAMES.find((known) => CONTROLLER_RUNTIME[known].version === minorOf(version));
+  const release = name ? releaseOf(name) : parseRelease(version);
+  return release && (() => controllerRuntime(release));
+}
+
+const controllerRuntimeVersions = Object.values(CONTROLLER_RUNTIME).map(({ version }) => version);
+
+export const BUILT_IN_PROFILES = {
+  'client-go': likeClientGo(clientGo),
+  'controller-runtime': {
+    byDefault: controllerRuntime,
+    at: controllerRuntimeAt,
+    versions: `${controllerRuntimeVersions[0]} to ${controllerRuntimeVersions.at(-1)}, or Kubernetes ${RELEASES}`,
+  },
+  'kubernetes-client-node': library(['1.4.0', clientNode1], ['2.0.2', clientNode2]),
+  'kubernetes-client-python': library(['35.0.0', clientPython]),
+  kopf: library(['1.44.6', kopf]),
+  'hot-loop': likeClientGo(broken.hotLoop),
+  'no-jitter': likeClientGo(broken.noJitter),
+  'ignores-retry-after': likeClientGo(broken.ignoresRetryAfter),
+  'retries-forbidden': likeClientGo(broken.retriesForbidden),
+  'never-relists': likeClientGo(broken.neverRelists),
+  'gives-up-on-429': likeClientGo(broken.givesUpOn429),
+} as const satisfies Record<string, BuiltIn>;
+
+export type BuiltInProfileName = keyof typeof BUILT_IN_PROFILES;

@@ -1,0 +1,104 @@
+/** The steps of a cache episode, and their outcomes, as recordings/README.md describes them. */
+import { z } from 'zod';
+import { SECOND } from '../../../model/kernel/units.ts';
+import { UNSET } from '../../../model/protocol.ts';
+import { FUTURE_VERSION, matchField, selectorField, serverFields } from './cache-lab.ts';
+import { UnsupportedRow } from './row.ts';
+
+const label = z.string().optional();
+const resourceVersion = z.string().default('unset');
+const object = z.int().min(0);
+const selector = selectorField.default('none');
+
+export const cacheStep = z.discriminatedUnion('op', [
+  z.object({
+    op: z.literal('write'),
+    count: z.int().min(1).max(10_000),
+    as: label,
+    bytes: z.int().min(0).default(0),
+  }),
+  z.object({ op: z.enum(['update', 'delete']), object, as: label }),
+  z.object({ op: z.literal('writeOther'), as: label }),
+  z.object({ op: z.literal('compact'), by: z.enum(['apiserver', 'etcd']) }),
+  z.object({
+    op: z.enum(['holdFill', 'releaseFill', 'stallFeed', 'resumeFeed', 'cutFeed', 'restart', 'capacity']),
+  }),
+  z.object({
+    op: z.literal('wait'),
+    seconds: z.number().min(0).max(86_400),
+    since: z.literal('warming').optional(),
+  }),
+  z.object({ op: z.literal('health'), path: z.enum(['readyz', 'livez', 'healthz']) }),
+  z.object({
+    op: z.literal('request'),
+    verb: z.enum(['get', 'list']),
+    resourceVersion,
+    match: matchField,
+    limit: z.int().min(0).default(0),
+    continue: label,
+    selector,
+    object: object.default(0),
+    as: label,
+  }),
+  z.object({
+    op: z.literal('openWatch'),
+    id: z.string(),
+    resourceVersion,
+    selector,
+    bookmarks: z.boolean().default(false),
+    timeoutSeconds: z.number().min(0).default(0),
+    sendInitialEvents: z.boolean().default(false),
+    reads: z.boolean().default(true),
+  }),
+  z.object({ op: z.literal('pollWatch'), id: z.string() }),
+]);
+export type CacheStep = z.infer<typeof cacheStep>;
+export type CacheStepOf<Op extends CacheStep['op']> = CacheStep & { op: Op };
+/** As a row spells it, without the defaults. */
+export type WrittenStep = z.input<typeof cacheStep>;
+
+export const cacheEpisodeInput = z
+  .object({
+    ...serverFields,
+    cached: z.boolean().default(true),
+    detailed: z.boolean().default(false),
+    steps: z.array(cacheStep),
+    compactor: z.boolean().optional(),
+  })
+  // Generated rows that do not say were saved by version 0.1, whose lab had no compactor.
+  .transform((input) => ({ ...input, compactor: input.compactor ?? !input.detailed }));
+export type EpisodeMode = Pick<z.infer<typeof cacheEpisodeInput>, 'cached' | 'detailed'>;
+
+/** A request that took this long sat out the wait for freshness. */
+export const WAITED = 2.5 * SECOND;
+
+/** In a detailed episode another resource is written before these, so that stray writes change nothing. */
+export function followsOtherWrite({ op }: CacheStep): boolean {
+  return op === 'request' || op === 'openWatch' || op === 'compact' || op === 'restart';
+}
+
+export function labeled<Value>(labels: ReadonlyMap<string, Value>, name: string): Value {
+  if (!labels.has(name)) throw new UnsupportedRow(`no earlier step gives the label ${JSON.stringify(name)}`);
+  return labels.get(name) as Value;
+}
+
+export function firstVersions(): Map<string, number> {
+  return new Map([
+    ['unset', UNSET],
+    ['0', 0],
+    ['future', FUTURE_VERSION],
+  ]);
+}
+
+export type CacheOutcome = Record<string, string | number | boolean | undefined> | null;
+
+/** The seconds depend on how long earlier steps took, so a detailed episode says only that the header came. */
+export function retryAfterOf(seconds: number, detailed: boolean): number | true | undefined {
+  if (seconds === 0) return undefined;
+  return detailed || seconds;
+}
+
+/** The state of a watch that has just opened, with who serves it if anyone does. */
+export function withSource(state: CacheOutcome, source: () => string | undefined): CacheOutcome {
+  return state?.status === 200 && state.watchError === undefined ? { ...state, source: source() } : state;
+}

@@ -1,0 +1,61 @@
+/** Kubelets that all list pods at once, on a server that has just restarted. */
+import { z } from 'zod';
+import { MINUTE } from '../../../model/kernel/units.ts';
+import { nodeName } from '../../../model/objects/select.ts';
+import { UNSET, type Reply } from '../../../model/protocol.ts';
+import { cacheLab, serverFields } from './cache-lab.ts';
+import type { Asker } from './model-lab.ts';
+import { differences, type RowCheck } from './row.ts';
+
+export const herdInput = z.object({
+  ...serverFields,
+  objects: z.int().min(1).max(1_000_000),
+  nodes: z.int().min(1).max(50_000),
+  cache: z.enum(['warming', 'ready']),
+  clients: z.int().min(1).max(1_000),
+  list: z.object({
+    resourceVersion: z.enum(['0', 'unset', '']),
+    limit: z.int().min(0),
+    selector: z.boolean(),
+  }),
+});
+
+export const checkHerd: RowCheck = ({ kubernetes, input, observed }) => {
+  const { objects, nodes, cache, clients, list, ...server } = herdInput.parse(input);
+  const lab = cacheLab({ kubernetes, ...server }, { objects }, nodes);
+  lab.restart(cache === 'warming' ? ['pods'] : []);
+  const kubelet = (index: number): Asker => {
+    const node = nodeName(index % nodes);
+    return {
+      resource: 'pods',
+      user: `system:node:${node}`,
+      ...(list.selector && { fieldSelector: `spec.nodeName=${node}` }),
+    };
+  };
+  const first = { resourceVersion: list.resourceVersion === '0' ? 0 : UNSET, limit: list.limit };
+  let pages = Array.from({ length: clients }, (_, index) => ({
+    index,
+    request: lab.send(kubelet(index), 'list', first),
+  }));
+  const ends: (Reply | undefined)[] = [];
+  while (pages.length > 0) {
+    pages = pages.flatMap(({ index, request }) => {
+      const answer = lab.answerTo(request, MINUTE);
+      if (answer?.next)
+        return [
+          { index, request: lab.send(kubelet(index), 'list', { limit: list.limit, continue: answer.next }) },
+        ];
+      ends.push(answer);
+      return [];
+    });
+  }
+  const scanned = lab.world.observations.reduce(
+    (sum, seen) => sum + (seen.kind === 'scan' && seen.request ? seen.objects : 0),
+    0,
+  );
+  return differences(observed, {
+    served: ends.filter((answer) => answer?.status === 200).length,
+    throttled: ends.filter((answer) => answer?.status === 429).length,
+    copiesFromEtcd: Math.round(scanned / objects),
+  });
+};

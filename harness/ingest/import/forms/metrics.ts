@@ -1,0 +1,123 @@
+/** A scrape of kube-apiserver's or etcd's `/metrics`. */
+import { GATE_NAMES, gatesOf, parseRelease } from '../../../../model/versions.ts';
+import type { ByteSource } from '../../audit-log/byte-source.ts';
+import { eachLine } from '../../audit-log/lines.ts';
+import type { Place } from '../../../io/yaml.ts';
+import { count, listed } from '../../../../text/words.ts';
+import { metricSampleOf, resourceOf, type MetricSample } from '../prometheus.ts';
+import { claimVersion, MEASURED, warnAt, type Flag, type Survey } from '../survey.ts';
+
+/** The name from 1.34, and those before it. */
+const OBJECT_COUNTS = ['apiserver_resource_objects', 'apiserver_storage_objects', 'etcd_object_counts'];
+const WANTED = new Set([
+  ...OBJECT_COUNTS,
+  'apiserver_resource_size_estimate_bytes',
+  'apiserver_flowcontrol_nominal_limit_seats',
+  'apiserver_storage_size_bytes',
+  'kubernetes_build_info',
+  'kubernetes_feature_enabled',
+  'etcd_server_version',
+  'etcd_server_quota_backend_bytes',
+]);
+const DEFAULT_SEATS = 600;
+
+type Placed = MetricSample & { readonly place: Place };
+
+export async function readMetrics(survey: Survey, source: ByteSource): Promise<void> {
+  // Of several scrapes in one file, the last counts.
+  const series = new Map<string, Placed>();
+  await eachLine(source, (text, line) => {
+    const sample = metricSampleOf(text, WANTED);
+    const place = { file: source.file, line };
+    if (sample) series.set(`${sample.name} ${[...sample.labels].join()}`, { ...sample, place });
+  });
+  const named = (name: string): Placed[] => [...series.values()].filter((sample) => sample.name === name);
+
+  for (const [of, metric, label] of [
+    ['kube-apiserver', 'kubernetes_build_info', 'git_version'],
+    ['etcd', 'etcd_server_version', 'server_version'],
+  ] as const) {
+    for (const { labels, place } of named(metric)) {
+      claimVersion(survey, of, { value: labels.get(label) ?? '', place }, metric, MEASURED);
+    }
+  }
+  claimObjects(survey, OBJECT_COUNTS.flatMap(named), named('apiserver_resource_size_estimate_bytes'));
+
+  const version = named('kubernetes_build_info').at(0)?.labels.get('git_version') ?? '';
+  const flags = [
+    ...changedGates(named('kubernetes_feature_enabled'), version),
+    ...inflightLimits(named('apiserver_flowcontrol_nominal_limit_seats')),
+  ];
+  if (flags.length > 0) survey.flagSets.push({ component: 'kube-apiserver', flags, inferred: true });
+  for (const { value, place, name: basis } of named('etcd_server_quota_backend_bytes')) {
+    const quota = { name: 'quota-backend-bytes', value: String(value), place, basis };
+    survey.flagSets.push({ component: 'etcd', flags: [quota], inferred: true });
+  }
+
+  const sizes = named('apiserver_storage_size_bytes');
+  const stores = new Set(
+    sizes.map(({ labels }) => labels.get('storage_cluster_id') ?? labels.get('cluster')),
+  );
+  if (stores.size > 1) {
+    const message = `this server uses ${count(stores.size, 'etcd cluster')}; see that etcd-servers-overrides says so`;
+    warnAt(survey, sizes[0].place, message);
+  }
+}
+
+function claimObjects(survey: Survey, counts: readonly Placed[], totals: readonly Placed[]): void {
+  const objects = new Map<string, Placed>();
+  for (const sample of counts) {
+    const resource = resourceOf(sample);
+    if ((objects.get(resource)?.value ?? -1) < 0) objects.set(resource, sample);
+  }
+  const claim = (path: string[], value: number, { place, name }: Placed): void => {
+    survey.claims.push({ path, value, place, basis: name, rank: MEASURED });
+  };
+  for (const [resource, sample] of objects) {
+    if (sample.value >= 0)
+      claim(resource === 'nodes' ? ['nodes'] : ['resources', resource, 'objects'], sample.value, sample);
+  }
+  for (const total of totals) {
+    // The estimate is of all objects together.
+    const size = Math.round(total.value / (objects.get(resourceOf(total))?.value ?? 0));
+    if (total.value > 0 && size > 0 && size < Infinity)
+      claim(['resources', resourceOf(total), 'objectSize'], size, total);
+  }
+  const failed = [...objects].filter(([, { value }]) => value < 0);
+  if (failed.length > 0) {
+    const names = listed(failed.map(([resource]) => resource));
+    warnAt(survey, failed[0][1].place, `the server had no count of ${names}; scrape again once it is warm`);
+  }
+}
+
+function changedGates(samples: readonly Placed[], version: string): Flag[] {
+  const release = parseRelease(version);
+  if (release === undefined) return [];
+  return GATE_NAMES.flatMap((gate) => {
+    const sample = samples.find(({ labels }) => labels.get('name') === gate);
+    if (sample === undefined || (sample.value === 1) === gatesOf(release)[gate]) return [];
+    return {
+      name: 'feature-gates',
+      value: `${gate}=${sample.value === 1}`,
+      place: sample.place,
+      basis: sample.name,
+    };
+  });
+}
+
+/** Flow control uses only the sum of the two limits, and each level's share of it is rounded up. */
+function inflightLimits(samples: readonly Placed[]): Flag[] {
+  const seats = new Map(samples.map(({ labels, value }) => [labels.get('priority_level'), value]));
+  // A scrape that was cut down to some levels says nothing of the whole.
+  if (!seats.has('catch-all') || !seats.has('workload-low') || !seats.has('system')) return [];
+  const sum = [...seats.values()].reduce((total, value) => total + value, 0);
+  const rounded = [100, 10, 1].map((step) => Math.floor(sum / step) * step);
+  const total = rounded.find((candidate) => sum - candidate < seats.size) ?? sum;
+  if (total === DEFAULT_SEATS || total <= 0) return [];
+  const mutating = Math.round(total / 3);
+  const from = { place: samples[0].place, basis: `${total} nominal seats, split two to one` };
+  return [
+    { name: 'max-requests-inflight', value: String(total - mutating), ...from },
+    { name: 'max-mutating-requests-inflight', value: String(mutating), ...from },
+  ];
+}

@@ -1,0 +1,94 @@
+/** Reads files, folders and standard input into one survey, recognizing each by its content. */
+import { openBytes, wholeText } from '../audit-log/byte-source.ts';
+import { headText } from '../audit-log/lines.ts';
+import { looksLikeAuditLog, readAuditLog } from '../audit-log/read.ts';
+import { InputError, type Problem } from '../../io/input-error.ts';
+import { parseDocuments, type InputDocument } from '../../io/yaml.ts';
+import { filesOf } from '../audit-log/files.ts';
+import { clusterIn, readDocument } from './forms/documents.ts';
+import { readMetrics } from './forms/metrics.ts';
+import { readScript } from './forms/script.ts';
+import { looksLikeMetrics } from './prometheus.ts';
+import { sizeOf, startSurvey, warnAt, type Survey } from './survey.ts';
+import { startLog } from './traffic.ts';
+
+const NO_KNOWN_FORM = 'is not a manifest, flags of kube-apiserver or etcd, a /metrics scrape or an audit log';
+
+/** Throws the problems of all the files together. */
+export async function gather(inputs: readonly string[]): Promise<Survey> {
+  const survey = startSurvey();
+  const problems: Problem[] = [];
+  const unknown: Problem[] = [];
+  let known = 0;
+  for (const { file, named } of await filesOf(inputs)) {
+    // A folder holds all sorts of things. Only a file that should have been readable is a fault there.
+    const mustRead = named || /\.(ya?ml|json|log|jsonl)(\.gz)?$/i.test(file);
+    try {
+      const { name, why } = await readFile(survey, file);
+      if (why === undefined) known++;
+      else if (named) unknown.push({ file: name, message: why });
+      else survey.passedOver.push(file);
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      if (mustRead) problems.push(...error.problems);
+      else survey.passedOver.push(file);
+    }
+  }
+  if (problems.length > 0) throw new InputError(problems);
+  if (known === 0) {
+    const inFolders = inputs.map((file) => ({ file, message: 'holds no file of a known form' }));
+    throw new InputError(unknown.length > 0 ? unknown : inFolders);
+  }
+  for (const { file, message } of unknown) warnAt(survey, { file }, `${message}; it is passed over`);
+  return survey;
+}
+
+/** `why` says why the file is of no use. */
+async function readFile(survey: Survey, file: string): Promise<{ name: string; why?: string }> {
+  const source = await openBytes(file);
+  const name = source.file;
+  try {
+    if (looksLikeAuditLog(source)) {
+      survey.warnings.push(...(await readAuditLog(source, startLog(survey.traffic, name))));
+    } else if (looksLikeMetrics(headText(source))) await readMetrics(survey, source);
+    else {
+      const text = await wholeText(source);
+      if (text.trim() === '') return { name, why: 'is empty' };
+      if (!readSettings(survey, text, file, name)) return { name, why: NO_KNOWN_FORM };
+    }
+    return { name };
+  } finally {
+    source.close();
+  }
+}
+
+function readSettings(survey: Survey, text: string, file: string, name: string): boolean {
+  const isScript = /^#!|^\[(Unit|Service)\]|FLAG: --|^[IWE]\d{4} \d\d:|^kube-apiserver flags$/m.test(
+    text.slice(0, 4096),
+  );
+  // A manifest with a slip in it must not be taken for a script, whose reader would skip most of it.
+  const isManifest =
+    !isScript && /^\s*[[{]\s*[{"]|^["']?(apiVersion|kind|kubernetesVersion)["']? *:/m.test(text);
+  let documents: InputDocument[] = [];
+  let syntaxError: InputError | undefined;
+  try {
+    if (!isScript) documents = parseDocuments(text, name);
+  } catch (error) {
+    if (isManifest || !(error instanceof InputError)) throw error;
+    syntaxError = error;
+  }
+
+  const known = documents.map((document) => {
+    const cluster = clusterIn(document);
+    return cluster
+      ? survey.clusterFiles.push({ file, document: cluster }) > 0
+      : readDocument(survey, document);
+  });
+  if (known.includes(true)) return true;
+
+  const before = sizeOf(survey);
+  if (!isManifest) readScript(survey, text, name);
+  if (sizeOf(survey) > before) return true;
+  if (syntaxError && (/\.(ya?ml|json)$/i.test(file) || /^[\w-]+:( |$)/m.test(text))) throw syntaxError;
+  return false;
+}

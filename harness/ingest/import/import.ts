@@ -1,0 +1,208 @@
+/** From a cluster's own files to a cluster file. */
+import { RELEASE_NAMES, parseRelease } from '../../../model/versions.ts';
+import { splitName } from '../../config/cluster/built-in-resources.ts';
+import { clientFaults } from '../../config/cluster/check-clients.ts';
+import { checkFields } from '../../config/cluster/check-fields.ts';
+import type { Cluster } from '../../config/cluster/cluster.ts';
+import { settingsOf } from '../../config/cluster/flags/apiserver.ts';
+import { validateFlags } from '../../config/cluster/flags/index.ts';
+import { parseCluster } from '../../config/cluster/load.ts';
+import { outOfRange } from '../../config/cluster/release.ts';
+import { resolveCluster } from '../../config/cluster/resolve.ts';
+import { declarationsOf } from '../../config/cluster/resources.ts';
+import { InputError, type Problem } from '../../io/input-error.ts';
+import { fieldName } from '../../io/validate.ts';
+import { count, listed } from '../../../text/words.ts';
+import { claimBackgroundRates } from './background.ts';
+import { clientEntries, usedResources } from './clients.ts';
+import { ITEM, printDraft, valueOf, type Entry } from './draft.ts';
+import { textAt } from './fields.ts';
+import { flagEntries } from './flag-entries.ts';
+import { gather } from './gather.ts';
+import { readObjects, type FoundObject } from './objects.ts';
+import { entryOf, resourceEntries } from './resources.ts';
+import { ASSUMED_RELEASE, nearestRelease, settleClaims } from './settle-claims.ts';
+import { settleFlags, valuesOf, type SettledFlags } from './settle-flags.ts';
+import { sizeOf, warnAt, type Claim, type Survey } from './survey.ts';
+
+export interface Imported {
+  readonly cluster: Cluster;
+  /** The same cluster as commented YAML. */
+  readonly text: string;
+  readonly warnings: readonly Problem[];
+}
+
+export async function importCluster(
+  inputs: readonly string[],
+  kubernetesVersion?: string,
+): Promise<Imported> {
+  const survey = await gather(inputs);
+  for (const { file } of survey.clusterFiles)
+    warnAt(survey, { file }, 'is a cluster file already; it is passed over');
+  if (sizeOf(survey) === 0) {
+    throw new InputError([
+      ...survey.warnings,
+      { message: 'nothing in these files describes a control plane or its clients' },
+    ]);
+  }
+  const flags = settleFlags(survey);
+  claimBackgroundRates(survey);
+  const claims = settleClaims(survey);
+  const versionEntry = chooseVersion(survey, claims.get('kubernetesVersion'), flags, kubernetesVersion);
+  const version = String(versionEntry.value);
+  const release = nearestRelease(version);
+
+  const { objects, keptUpToDate, invalid, refused, doubts } = readObjects(survey.objects, release);
+  if (invalid.length > 0) throw new InputError(invalid);
+  survey.warnings.push(...refused, ...doubts);
+
+  const nodes = claims.get('nodes')?.value as number | undefined;
+  const clients = survey.traffic.logs.length > 0 ? clientEntries(survey, nodes, release.name) : [];
+  const all = [...claims.values()];
+  const resources = resourceEntries(
+    all.filter(({ path }) => path[0] === 'resources'),
+    usedResources(survey, clients),
+  );
+  const versions = {
+    release: parseRelease(version),
+    etcd: claims.get('etcd version')?.value as string | undefined,
+  };
+  const serverFlags = flagEntries(survey, flags.server, versions);
+
+  const entries = withoutFaults(survey, [
+    versionEntry,
+    ...all.filter((claim) => isPlainField(claim, release.name)).map(entryOf),
+    ...serverFlags,
+    ...flagEntries(survey, flags.etcd, versions),
+    ...eventStoreEntries(survey, flagEntries(survey, flags.eventsEtcd, versions), serverFlags),
+    ...objects.filter((found) => isInUse(found, claims, resources.entries)).map(manifestEntry),
+    ...resources.entries,
+    ...clients,
+  ]);
+  const cluster = parseCluster(valueOf(entries).value);
+
+  const notes = [
+    ...(keptUpToDate.length > 0
+      ? [
+          `Left to the checked release's own defaults: ${listed(keptUpToDate.map((object) => textAt(object, 'metadata.name')).filter((name, index, names) => names.indexOf(name) === index))}.`,
+        ]
+      : []),
+    ...(resources.leftOut > 0
+      ? [`Left out: ${count(resources.leftOut, 'smaller resource')} that no client uses.`]
+      : []),
+    ...(survey.passedOver.length > 0 ? [`Passed over: ${listed(survey.passedOver)}.`] : []),
+  ];
+  const header = ['Made by `stampede import`. Each comment says where a value came from.', ...notes];
+  return { cluster, text: printDraft(entries, header, defaultsOf(cluster)), warnings: survey.warnings };
+}
+
+function chooseVersion(survey: Survey, found: Claim | undefined, flags: SettledFlags, given?: string): Entry {
+  const path = ['kubernetesVersion'];
+  if (given !== undefined) {
+    const [fault] = checkFields({ kubernetesVersion: given }).faults;
+    if (fault) throw new InputError(`--kubernetes-version: ${fault.message}`);
+  }
+  const entry =
+    given === undefined
+      ? found && entryOf(found)
+      : { path, value: given, place: {}, remarks: ['--kubernetes-version'] };
+  if (entry === undefined) {
+    const fits = (name: string): boolean =>
+      validateFlags('kube-apiserver', valuesOf(flags.server.merged), parseRelease(name)).length === 0;
+    const value = [ASSUMED_RELEASE, ...RELEASE_NAMES.toReversed()].find(fits) ?? ASSUMED_RELEASE;
+    warnAt(
+      survey,
+      {},
+      `no file names the Kubernetes release, so ${value} is assumed; give --kubernetes-version`,
+    );
+    return { path, value, place: {}, remarks: ['assumed: no file names the release'] };
+  }
+  if (!parseRelease(String(entry.value))) {
+    warnAt(
+      survey,
+      entry.place,
+      `${outOfRange(String(entry.value))}; check it with --kubernetes-version ${nearestRelease(String(entry.value)).name}`,
+    );
+  }
+  return entry;
+}
+
+/** A kubelet's version is worth a line only where it differs from the cluster's. */
+function isPlainField({ path, value }: Claim, release: string): boolean {
+  if (path[0] === 'kubelet') return nearestRelease(String(value)).name !== release;
+  return path[0] !== 'resources' && path[0] !== 'kubernetesVersion';
+}
+
+/** A CRD without objects or clients adds nothing. Without metrics, none is known to be such. */
+function isInUse(
+  { manifest }: FoundObject,
+  claims: ReadonlyMap<string, Claim>,
+  resources: readonly Entry[],
+): boolean {
+  if (manifest.kind !== 'CustomResourceDefinition') return true;
+  const name = `${manifest.spec.names.plural}.${manifest.spec.group}`;
+  return !claims.has(`resources ${name} objects`) || resources.some(({ path }) => path[1] === name);
+}
+
+function manifestEntry({ manifest, document }: FoundObject): Entry {
+  const { apiVersion, kind, metadata, spec } = manifest;
+  const remarks =
+    manifest.kind === 'APIService'
+      ? ['', `List what it serves under resources, as PLURAL.${manifest.spec.group}.`]
+      : [];
+  return {
+    path: ['manifests', ITEM],
+    value: { apiVersion, kind, metadata, spec },
+    place: document.locate(),
+    remarks,
+  };
+}
+
+function eventStoreEntries(
+  survey: Survey,
+  entries: readonly Entry[],
+  serverFlags: readonly Entry[],
+): readonly Entry[] {
+  const overrides = serverFlags.find(({ path }) => path.at(-1) === 'etcd-servers-overrides')?.value;
+  const moved = settingsOf({ 'etcd-servers-overrides': String(overrides ?? '') }).overrides;
+  const events = moved.find(({ resource }) => resource === 'events');
+  // A store has the name of the first resource that moves to it.
+  const store = moved.find(({ servers }) => servers === events?.servers)?.resource;
+  if (store) return entries.map((entry) => ({ ...entry, path: entry.path.with(2, splitName(store).plural) }));
+  if (entries.length > 0)
+    warnAt(
+      survey,
+      entries[0].place,
+      "no apiserver is known to use this events etcd, so its flags are left out; add the apiserver's flags",
+    );
+  return [];
+}
+
+/** Leaves out, with a warning, each value that a cluster file cannot hold. */
+function withoutFaults(survey: Survey, entries: readonly Entry[]): Entry[] {
+  const { value, entryAt } = valueOf(entries);
+  const faulty = new Set<Entry | undefined>();
+  const { file, faults } = checkFields(value);
+  if (faults.length === 0)
+    faults.push(...clientFaults(file as Cluster, declarationsOf(file as Cluster, settingsOf())));
+  for (const { path, message } of faults) {
+    const entry = entryAt(path);
+    if (entry && !faulty.has(entry))
+      warnAt(
+        survey,
+        entry.place,
+        `${fieldName(path)}: ${message}; ${entry.path[0] === 'clients' ? 'the client' : 'it'} is left out`,
+      );
+    faulty.add(entry);
+  }
+  return entries.filter((entry) => !faulty.has(entry));
+}
+
+function defaultsOf(cluster: Cluster): string[] {
+  const kubernetesVersion = nearestRelease(cluster.kubernetesVersion).name;
+  const { assumed } = resolveCluster({ ...cluster, kubernetesVersion, kubelet: undefined });
+  return [
+    'No file gave these, so they are at their defaults, as is every flag that is not listed:',
+    ...assumed.map((line) => `  ${line}`),
+  ];
+}

@@ -1,0 +1,214 @@
+/** An explanation for a terminal. */
+import { resourcePath, type RequestAttributes } from '../../../model/apf/matching.ts';
+import { quote } from '../../io/suggest.ts';
+import { escapeTerminal } from '../../../text/escape.ts';
+import { wrap } from '../../../text/wrap.ts';
+import { plainTable } from '../../../text/table.ts';
+import { count, figure, listed } from '../../../text/words.ts';
+import type { Move } from './client-requests.ts';
+import {
+  HEAVY_FLOWS,
+  type ClusterExplanation,
+  type Explanation,
+  type LevelExplanation,
+} from './explanation.ts';
+import type { Admission, RequestExplanation, ServedBy } from './request.ts';
+
+const SERVED_BY: Record<ServedBy, string> = {
+  cache: 'the watch cache',
+  etcd: 'etcd',
+  backend: 'the aggregated API server',
+  throttled: 'nobody: 429 with Retry-After',
+  blocked: 'the watch cache, once it is ready; the request holds its seats meanwhile',
+  invalid: 'nobody: 422, since these options do not go together',
+  'bad-request': 'nobody: 400, since the options are malformed',
+};
+
+export function renderExplanation(explanation: Explanation): string {
+  const { baseline, moves = [], request } = explanation;
+  const paragraphs = [
+    [headline(explanation)],
+    levelTable(explanation),
+    explanation.priorityAndFairness ? oddsTable(explanation) : [],
+    ...(baseline
+      ? [[`Baseline: ${headline(baseline)}`], seatChanges(baseline, explanation), moveTable(moves)]
+      : []),
+    ...(request ? requestParagraphs(request) : []),
+    baseline?.request ? ['In the baseline:', ...facts(outcomeOf(baseline.request))] : [],
+  ];
+  return `${paragraphs.flatMap((lines) => (lines.length > 0 ? [lines.map(escapeTerminal).join('\n')] : [])).join('\n\n')}\n`;
+}
+
+function headline({
+  name,
+  kubernetesVersion,
+  evidence,
+  priorityAndFairness,
+  totalSeats,
+}: ClusterExplanation): string {
+  const release = `Kubernetes ${kubernetesVersion}${evidence === 'source' ? ' (known from upstream source only)' : ''}`;
+  const seats = priorityAndFairness
+    ? `${count(totalSeats, 'seat')} on each apiserver`
+    : 'API Priority and Fairness is off';
+  return `${name ? `${name}, ` : ''}${release}: ${seats}`;
+}
+
+/** A title that begins with `#` is that of a column of numbers. */
+function table(titles: readonly string[], rows: string[][]): string[] {
+  return plainTable({
+    columns: titles.map((title) => ({ title: title.replace('#', ''), numeric: title.startsWith('#') })),
+    rows,
+  });
+}
+
+function levelTable({ levels, priorityAndFairness }: ClusterExplanation): string[] {
+  if (!priorityAndFairness) {
+    return table(
+      ['Counter', '#Requests in flight'],
+      levels.map(({ name, nominal }) => [name, nominal === 0 ? 'no limit' : figure(nominal)]),
+    );
+  }
+  return table(
+    ['Level', '#Shares', '#Nominal', '#Lower', '#Upper', '#Idle', '#Widest list', 'When full'],
+    levels.map((level) => [
+      level.name,
+      ...[level.shares, level.nominal, level.lower, level.upper, level.idle, level.widestList].map(figure),
+      whenFull(level),
+    ]),
+  );
+}
+
+function whenFull({ type, queues, handSize, queueLengthLimit }: LevelExplanation): string {
+  if (type === 'queue') return `${count(queues, 'queue')} of ${figure(queueLengthLimit)}, hand ${handSize}`;
+  return type === 'exempt' ? 'never limited' : 'rejects';
+}
+
+function oddsTable({ levels }: ClusterExplanation): string[] {
+  const odds = (chance: number): string =>
+    chance >= 0.01 ? `${(100 * chance).toFixed(1)}%` : `1 in ${figure(1 / chance)}`;
+  return [
+    "Odds that heavy flows cover every queue of a light flow's hand:",
+    ...table(
+      ['Level', ...HEAVY_FLOWS.map((flows) => `#${count(flows, 'heavy flow')}`)],
+      levels
+        .filter(({ type }) => type === 'queue')
+        .map(({ name, coveredHand }) => [name, ...coveredHand.map(({ chance }) => odds(chance))]),
+    ),
+  ];
+}
+
+function seatChanges(before: ClusterExplanation, after: ClusterExplanation): string[] {
+  const names = new Set([...after.levels, ...before.levels].map(({ name }) => name));
+  const rows = [...names].flatMap((name) => {
+    const [was, is] = [before, after].map(({ levels }) => {
+      const level = levels.find((known) => known.name === name);
+      return level
+        ? [...[level.nominal, level.lower, level.upper].map(figure), whenFull(level)]
+        : ['none', 'none', 'none', 'none'];
+    });
+    return String(was) === String(is)
+      ? []
+      : [[name, ...is.map((cell, at) => (cell === was[at] ? cell : `${was[at]} → ${cell}`))]];
+  });
+  if (rows.length === 0) return ['No level changes.'];
+  return ['Seats, before → after:', ...table(['Level', '#Nominal', '#Lower', '#Upper', 'When full'], rows)];
+}
+
+function moveTable(moves: readonly Move[]): string[] {
+  if (moves.length === 0) return ['No client changes level.'];
+  const rows = moves.map(({ client, replicas, before, after, requests }) => [
+    client,
+    figure(replicas),
+    `${before ?? 'not limited'} → ${after ?? 'not limited'}`,
+    listed(requests),
+  ]);
+  return ['Clients that change level:', ...table(['Client', '#Replicas', 'Level', 'Requests'], rows)];
+}
+
+function facts(rows: readonly (readonly [string, string])[]): string[] {
+  return rows.flatMap(([label, text]) => wrap(text, `  ${label.padEnd(16)}`));
+}
+
+function requestParagraphs(request: RequestExplanation): string[][] {
+  const { method, url, user, groups, attributes } = request;
+  const passedOver = request.bypass ? [] : request.passedOver;
+  const rows = passedOver.map(({ flowSchema, matchingPrecedence, reason }) => [
+    String(matchingPrecedence),
+    flowSchema,
+    reason,
+  ]);
+  return [
+    [
+      `${method} ${url}`,
+      ...facts([
+        ['User', user],
+        ['Groups', groups.join(', ')],
+        ['Request', describeRequest(attributes)],
+        ...outcomeOf(request),
+      ]),
+    ],
+    rows.length > 0
+      ? ['Schemas that come earlier:', ...table(['#Precedence', 'Schema', 'Why it does not match'], rows)]
+      : [],
+  ];
+}
+
+function describeRequest(attributes: RequestAttributes): string {
+  if ('path' in attributes) return `${attributes.verb} ${attributes.path}, a non-resource URL`;
+  const { verb, apiGroup, name, namespace } = attributes;
+  const subject = [verb, resourcePath(attributes), name && quote(name), apiGroup && `of ${apiGroup}`]
+    .filter(Boolean)
+    .join(' ');
+  return `${subject}, ${namespace === '' ? 'at cluster scope' : `in namespace ${namespace}`}`;
+}
+
+function outcomeOf(request: RequestExplanation): [string, string][] {
+  const { servedBy } = request;
+  const rows: [string, string][] = request.bypass
+    ? [['Flow control', 'bypassed: no schema, level or seats']]
+    : admissionOf(request);
+  if (!servedBy) return rows;
+  return [
+    ...rows,
+    ['Cache warm', `served by ${SERVED_BY[servedBy.warm]}`],
+    ['Cache warming', `served by ${SERVED_BY[servedBy.warming]}`],
+  ];
+}
+
+function admissionOf(request: RequestExplanation & Admission): [string, string][] {
+  const { flowSchema, priorityLevel, distinguisher, hand } = request;
+  if (flowSchema === null) return [['Counter', priorityLevel]];
+  const flow =
+    distinguisher === '' ? `${flowSchema}, with no distinguisher` : `${flowSchema}, ${distinguisher}`;
+  const queuing: [string, string][] = [
+    ['Flow', flow],
+    ['Hand', `${hand.length > 1 ? 'queues' : 'queue'} ${hand.join(', ')}`],
+  ];
+  return [
+    ['Schema', flowSchema],
+    ['Level', priorityLevel],
+    ...(hand.length > 0 ? queuing : []),
+    ['Seats', seatsOf(request)],
+  ];
+}
+
+function seatsOf(request: RequestExplanation & Admission): string {
+  const {
+    attributes,
+    initialSeats,
+    finalSeats,
+    additionalLatencyMs,
+    objects,
+    objectBytes,
+    watchers,
+    servedBy,
+  } = request;
+  if (finalSeats > 0) {
+    return `${initialSeats}, and ${finalSeats} for a further ${figure(additionalLatencyMs)} ms, for about ${count(watchers, 'watch', 'watches')} on each apiserver`;
+  }
+  if ((attributes.verb !== 'list' && initialSeats === 1) || servedBy?.warm === 'backend')
+    return String(initialSeats);
+  if (objects === null)
+    return `${initialSeats}, with no objects counted: the cluster file does not declare this resource`;
+  return `${initialSeats}, with ${count(objects, 'object')} of ${count(objectBytes, 'byte')} in all namespaces`;
+}

@@ -1,0 +1,153 @@
+/** The faults that are tried, one at a time. Each is one that a real server could produce. */
+import { InputError } from '../../io/input-error.ts';
+import { quote, suggestion } from '../../io/suggest.ts';
+import type { Asked } from './proxy/exchange.ts';
+import type { Cut } from './proxy/proxy.ts';
+import type { Injection } from './proxy/relay.ts';
+
+export interface Fault {
+  readonly name: string;
+  readonly description: string;
+  /** The properties that it can break, beyond `eventual-convergence`, which every fault can. */
+  readonly bearsOn: readonly string[];
+  /** `start` is from the first request. Any other way, healthy watches are ended first. */
+  readonly begins: 'start' | Cut | 'restart';
+  /** Objects are deleted unseen, and the versions from before that expire. */
+  readonly expires?: boolean;
+  /** Which requests are hit: `reads` are lists and watches, `watches` only those that follow a list. */
+  readonly hits?: 'reads' | 'lists' | 'watches' | 'writes';
+  /** What a request gets; null leaves it alone. */
+  readonly inject?: (asked: Asked) => Injection | null;
+  /** Counted from the first request that it hits. With 0, each informer is refused once. */
+  readonly seconds: number;
+}
+
+/** Longer than the fixed pauses that libraries commonly make, so that none honors it by accident. */
+export const RETRY_AFTER_SECONDS = 7;
+/** Just over the window of `no-retry-storm`. */
+const BRIEF = 11;
+/** Long enough to use up the repeats of every library that was recorded. */
+const LONG = 56;
+const FAR_FUTURE = '999999999999';
+
+const STORM = ['no-retry-storm'];
+const TERMINAL = ['terminal-errors-stop'];
+const RESUME = ['watches-resume'];
+
+const TARGETS = {
+  list: { begins: 'start', hits: 'reads', words: 'the first list' },
+  watch: { begins: 'closed', hits: 'watches', words: 'a watch that is reopened' },
+  write: { begins: 'start', hits: 'writes', words: 'writes' },
+} as const;
+
+function refusing(target: keyof typeof TARGETS, status: number, bearsOn: string[], retryAfter = 0): Fault {
+  const { begins, hits, words } = TARGETS[target];
+  const header = retryAfter > 0 ? ` with Retry-After: ${retryAfter}` : '';
+  return {
+    name: `${target}-${status}${retryAfter > 0 ? '-retry-after' : ''}`,
+    description: `${status}${header} for ${words}`,
+    bearsOn,
+    begins,
+    hits,
+    inject: () => ({ status, retryAfter }),
+    seconds: BRIEF,
+  };
+}
+
+function ending(name: string, description: string, begins: Cut, bearsOn: string[]): Fault {
+  return { name, description, bearsOn, begins, seconds: 0 };
+}
+
+function onWatches(name: string, description: string, errorEvent: number): Fault {
+  const inject: Fault['inject'] = ({ resourceVersion }) =>
+    errorEvent === 410 && resourceVersion <= 0 ? null : { errorEvent };
+  return { name, description, bearsOn: STORM, begins: 'closed', hits: 'watches', inject, seconds: BRIEF };
+}
+
+/** The short ones come first, so that a controller that fails them is soon found out. */
+export const FAULTS: readonly Fault[] = [
+  ending('watch-closed', 'the server ends each watch cleanly', 'closed', RESUME),
+  ending('watch-reset', 'the TCP connection is reset', 'reset', RESUME),
+  ending('watch-stream-reset', "each watch's HTTP/2 stream is reset", 'stream-reset', RESUME),
+  {
+    ...ending('watch-410', 'objects are deleted unseen, and the watch gets 410', 'closed', TERMINAL),
+    expires: true,
+  },
+  ...(['list', 'watch', 'write'] as const).flatMap((target) => [
+    refusing(target, 429, ['retry-after-honored', 'retries-desynchronized'], RETRY_AFTER_SECONDS),
+    refusing(target, 429, STORM),
+  ]),
+  refusing('list', 500, [...STORM, 'backoff-on-failure']),
+  onWatches('watch-error-500', 'each watch gets an ERROR event with 500', 500),
+  onWatches('watch-empty', 'each watch ends as soon as it opens', 0),
+  onWatches('watch-410-repeated', 'each watch from a version gets 410, even after a list', 410),
+  {
+    name: 'relist-500',
+    description: 'objects are deleted unseen, the watch gets 410, and lists get 500',
+    bearsOn: STORM,
+    begins: 'closed',
+    expires: true,
+    hits: 'lists',
+    inject: () => ({ status: 500 }),
+    seconds: BRIEF,
+  },
+  {
+    name: 'relist-504',
+    description: 'the watch gets 410, and lists get 504 as from a server that is behind',
+    bearsOn: STORM,
+    begins: 'closed',
+    expires: true,
+    hits: 'lists',
+    inject: ({ resourceVersion }) =>
+      resourceVersion > 0 ? { query: { resourceVersion: FAR_FUTURE } } : { status: 504 },
+    seconds: BRIEF,
+  },
+  {
+    name: 'page-410',
+    description: "a list's continue token expires",
+    bearsOn: [],
+    begins: 'start',
+    hits: 'lists',
+    // A server may send fewer objects than the limit, but the cache ignores it for version "0".
+    inject: ({ continues, limit }) =>
+      continues ? { status: 410 } : limit > 0 ? { query: { limit: '1', resourceVersion: null } } : null,
+    seconds: 0,
+  },
+  refusing('list', 403, TERMINAL),
+  refusing('list', 404, TERMINAL),
+  refusing('watch', 400, TERMINAL),
+  refusing('watch', 403, TERMINAL),
+  {
+    name: 'outage-503',
+    description: 'lists and watches get 503 for about a minute',
+    bearsOn: [...STORM, 'backoff-on-failure', 'retries-desynchronized'],
+    begins: 'closed',
+    hits: 'reads',
+    inject: () => ({ status: 503 }),
+    seconds: LONG,
+  },
+  {
+    name: 'restart',
+    description: 'kube-apiserver is killed, and comes back with cold caches',
+    bearsOn: [...STORM, ...TERMINAL, 'retry-after-honored'],
+    begins: 'restart',
+    seconds: 5,
+  },
+];
+
+export const CONVERGENCE = 'eventual-convergence';
+export const CLIENT_PROPERTIES = [...new Set([CONVERGENCE, ...FAULTS.flatMap(({ bearsOn }) => bearsOn)])];
+
+/** The faults that are named; with none, those that bear on the properties. */
+export function selectFaults(names: readonly string[], properties: readonly string[]): Fault[] {
+  const known = FAULTS.map(({ name }) => name);
+  const unknown = names.find((name) => !known.includes(name));
+  if (unknown !== undefined) {
+    throw new InputError(`there is no fault ${quote(unknown)}${suggestion(unknown, known)}`);
+  }
+  return FAULTS.filter(({ name, bearsOn }) =>
+    names.length > 0
+      ? names.includes(name)
+      : [CONVERGENCE, ...bearsOn].some((property) => properties.includes(property)),
+  );
+}

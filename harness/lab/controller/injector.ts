@@ -1,0 +1,93 @@
+/** Decides which requests one fault hits, and when it has lasted long enough. */
+import { seconds, type Micros } from '../../../model/kernel/units.ts';
+import { isWrite } from '../../../model/protocol.ts';
+import { DEFAULT_BUDGETS } from '../../../properties/budgets.ts';
+import { LEASES } from '../../config/cluster/built-in-resources.ts';
+import type { Fault } from './faults.ts';
+import type { Informer } from './informers.ts';
+import { isListing, isRead, type Asked, type Exchange } from './proxy/exchange.ts';
+import type { Injection } from './proxy/relay.ts';
+
+/** Twice what any budget allows: more would show nothing new. */
+const MOST_HITS = 2 * Math.max(DEFAULT_BUDGETS.informerFailures, DEFAULT_BUDGETS.terminalAttempts);
+/** Losing a lease would end a leader and hide all else. Events and reviews are not retried as writes are. */
+const SPARED_WRITES = /^(leases\.|events($|\.))|\.(authentication|authorization)\.k8s\.io$/;
+
+export class Injector {
+  active = false;
+  /** Versions below this one have expired. That outlasts the fault, as it does on a real server. */
+  expiredBelow = 0;
+  private readonly hits = new Map<string, Micros[]>();
+  private readonly subjects: ReadonlySet<string>;
+  private readonly fault: Fault;
+
+  constructor(fault: Fault, informers: readonly Informer[]) {
+    this.fault = fault;
+    const others = informers.filter(({ asked }) => asked.resource !== LEASES);
+    this.subjects = new Set((others.length > 0 ? others : informers).map(({ asked }) => asked.subject));
+  }
+
+  readonly aimsAt = (asked: Asked): boolean => isRead(asked) && this.subjects.has(asked.subject);
+
+  get wasMet(): boolean {
+    return this.hits.size > 0;
+  }
+
+  /** `since` holds the exchanges from the start of the fault on. */
+  intercept(asked: Asked, at: Micros, since: () => readonly Exchange[]): Injection | null {
+    if (this.hasExpired(asked, since)) return { errorEvent: 410 };
+    const once = this.fault.seconds === 0;
+    const hits = this.hits.get(asked.subject) ?? [];
+    if (!this.active || !this.reaches(asked) || (once && hits.length > 0)) return null;
+    const injection = this.fault.inject?.(asked) ?? null;
+    if (injection === null || (once && 'query' in injection)) return injection;
+    hits.push(at);
+    this.hits.set(asked.subject, hits);
+    return injection;
+  }
+
+  /**
+   * With `untilSlowed`, it also goes on while an informer's pace would still break the budget of
+   * `terminal-errors-stop`, whose window is far longer than the fault.
+   */
+  hasRunItsCourse(at: Micros, untilSlowed: boolean): boolean {
+    const series = [...this.hits.values()];
+    if (series.some((hits) => hits.length >= MOST_HITS)) return true;
+    if (at < Math.min(...series.map(([first]) => first)) + seconds(this.fault.seconds)) return false;
+    if (!untilSlowed) return true;
+    const { terminalAttempts, terminalWindow } = DEFAULT_BUDGETS;
+    const projected = (hits: readonly Micros[]): number => {
+      const [previous, last = previous] = hits.slice(-2);
+      const left = Math.max(0, hits[0] + terminalWindow - at);
+      return hits.length + Math.ceil(left / Math.max(last - previous, at - last, 1));
+    };
+    return (
+      series.some((hits) => hits.length > terminalAttempts) ||
+      series.every((hits) => projected(hits) <= terminalAttempts)
+    );
+  }
+
+  private reaches(asked: Asked): boolean {
+    const { hits } = this.fault;
+    if (hits === 'writes')
+      return asked.verb !== null && isWrite(asked.verb) && !SPARED_WRITES.test(asked.resource);
+    return this.aimsAt(asked) && (hits === 'reads' || isListing(asked) === (hits === 'lists'));
+  }
+
+  private hasExpired(asked: Asked, since: () => readonly Exchange[]): boolean {
+    const { resourceVersion, subject } = asked;
+    if (
+      !this.aimsAt(asked) ||
+      isListing(asked) ||
+      resourceVersion <= 0 ||
+      resourceVersion >= this.expiredBelow
+    ) {
+      return false;
+    }
+    // The cache of a quiet resource lists at an old version, and a watch from that one has to work.
+    const listed = since()
+      .filter((exchange) => exchange.asked.subject === subject && isListing(exchange.asked))
+      .map(({ answer, events }) => answer?.revision || (events.find(({ synced }) => synced)?.revision ?? 0));
+    return !listed.some((revision) => revision > 0 && revision <= resourceVersion);
+  }
+}

@@ -1,0 +1,85 @@
+/** A trial, as the observations that the monitors judge. Time counts from the start of the process. */
+import type { Micros } from '../../../model/kernel/units.ts';
+import type { Observation, ObservationKind } from '../../../model/observations.ts';
+import { apiRequest, NONE, reply, type Caller, type Purpose } from '../../../model/protocol.ts';
+import type { User } from '../servers/credentials.ts';
+import { loopsOf } from './loops.ts';
+import type { Asked, Exchange } from './proxy/exchange.ts';
+import type { Trial } from './trial.ts';
+
+export const SUPPLIED: readonly ObservationKind[] = [
+  'process',
+  'request',
+  'response',
+  'watch-end',
+  'healed',
+  'final-state',
+];
+
+/** The outcomes that say whether the controller converged. */
+const DECIDED: readonly Trial['outcome'][] = ['converged', 'exited', 'stalled', 'check-failed'];
+/** The proxy cannot see into a continue token, and the monitors ask only whether there is one. */
+const SOME_PAGE = { revision: 0, offset: 0, keys: 0, view: { count: 0, digest: 0, deletes: 0, edits: 0 } };
+
+export function observationsOf(trial: Trial, client: string, user: User): Observation[] {
+  const since = (at: Micros): Micros => at - trial.startedAt;
+  const process = { client, replica: 0, process: 0 };
+  const callerOf = (id: number, purpose: Purpose, { resource, subresource }: Asked): Caller => ({
+    ...{ id, ...process, user: user.name, groups: user.groups ?? [] },
+    ...{ purpose, resource, subresource, selection: id },
+  });
+  const loops = loopsOf(trial.exchanges, trial.informers);
+  const seen: Observation[] = [{ kind: 'process', at: 0, ...process, state: 'started', exitCode: 0 }];
+  loops.forEach(({ purpose, exchanges }, id) => {
+    const caller = callerOf(id, purpose, exchanges[0].asked);
+    for (const exchange of exchanges) seen.push(...observeExchange(exchange, seen.length, caller, since));
+  });
+  if (trial.exit !== null) {
+    seen.push({
+      kind: 'process',
+      at: since(trial.exit.at),
+      ...process,
+      state: 'exited',
+      exitCode: trial.exit.code ?? 1,
+    });
+  }
+  seen.push({ kind: 'healed', at: since(trial.healedAt) });
+  for (const [index, informer] of DECIDED.includes(trial.outcome) ? trial.informers.entries() : []) {
+    const own = loops.findIndex(({ exchanges }) => exchanges[0].asked.subject === informer.asked.subject);
+    seen.push({
+      kind: 'final-state',
+      at: since(trial.endedAt),
+      caller: callerOf(own === -1 ? loops.length + index : own, 'informer', informer.asked),
+      running: trial.outcome !== 'exited',
+      watching: trial.outcome !== 'stalled' || !trial.behind.includes(informer),
+      view: null,
+      expected: null,
+      // The user's check cannot say which informer is at fault.
+      unreconciled: trial.outcome === 'check-failed' && index === 0 ? 1 : 0,
+    });
+  }
+  return seen.sort((one, other) => one.at - other.at);
+}
+
+function observeExchange(
+  { at, asked, answer, end }: Exchange,
+  id: number,
+  caller: Caller,
+  since: (at: Micros) => Micros,
+): Observation[] {
+  const request = apiRequest(id, since(at), caller, asked.verb ?? 'get', {
+    resourceVersion: asked.resourceVersion,
+    limit: asked.limit,
+    continue: asked.continues ? SOME_PAGE : null,
+    sendInitialEvents: asked.watchList,
+    bookmarks: asked.bookmarks,
+    timeout: asked.timeout,
+    object: caller.purpose === 'reconcile' ? caller.id : NONE,
+  });
+  if (answer === undefined) return [request];
+  const { status, retryAfter, revision } = answer;
+  const cause = status > 0 ? '' : end?.how === 'hung-up' ? 'hung-up' : 'reset';
+  const response = reply(since(answer.at), request, 0, { status, retryAfter, revision, cause });
+  if (end === undefined || status !== 200) return [request, response];
+  return [request, response, { kind: 'watch-end', ...end, at: since(end.at), request, cause: '' }];
+}

@@ -1,0 +1,132 @@
+/** The rules of an informer's loop, from all that it was seen to do. */
+import { isDeepStrictEqual } from 'node:util';
+import type { Action, Fault, Place, Reaction } from '../../../../model/clients/profile.ts';
+import type { Micros } from '../../../../model/kernel/units.ts';
+import type { Response } from './responses.ts';
+import { fitBackoff, fitsFirstStep, fixedWait, grows, type Backoff } from './waits.ts';
+
+export interface Measured {
+  readonly reactions: Reaction[];
+  /** Null when no wait grew. */
+  readonly backoff: Backoff | null;
+  /** Whether a watch that ends at once is handled otherwise than one that lasted; null if none did. */
+  readonly mindsShortWatch: boolean | null;
+}
+
+/** One fault in one place, with each informer's series of responses to it. */
+interface Case {
+  readonly place: Place;
+  readonly fault: Fault;
+  readonly series: Response[][];
+}
+
+type Rule = Omit<Reaction, 'places' | 'faults'>;
+
+const FINAL: readonly Action[] = ['exit', 'stall'];
+/** Refusals that were not tried are taken to be handled as the first of these that was. */
+const TYPICAL: readonly Fault[] = [503, 500];
+
+export function measureReactions(all: readonly Response[][], honorsRetryAfter: boolean): Measured {
+  // A wait that may have been the header's tells nothing of the loop's own.
+  const loops = all.map((responses) =>
+    responses.filter(({ retryAfter, wait }) => retryAfter === 0 || (!honorsRetryAfter && wait !== null)),
+  );
+  const cases = casesIn(loops);
+  const growing = cases.filter(({ series }) => {
+    const long = series.map(waitsOf).filter((waits) => waits.length >= 3);
+    return long.filter(grows).length > long.length / 2;
+  });
+  // A fault that is met once shows no growth, but its wait may be the first step of the same backoff.
+  const firstFit = backoffOf(loops, growing);
+  const backingOff = cases.filter(
+    (known) => growing.includes(known) || (firstFit !== null && isFirstStep(known, firstFit)),
+  );
+
+  const ruled = cases.map((known) => ({
+    ...known,
+    rules: rulesFor(known, backingOff.includes(known)),
+  }));
+  const rulesAt = (place: Place, fault: Fault): Rule[] | undefined =>
+    ruled.find((known) => isSame(known, { place, fault }))?.rules;
+  const typicalAt = (place: Place): Rule[] | undefined =>
+    TYPICAL.map((fault) => rulesAt(place, fault)).find(Boolean);
+  const refused = ruled.find(({ fault }) => fault === 'refused');
+  if (refused !== undefined) {
+    const wait = typicalAt('watch')?.[0].wait ?? 'backoff';
+    refused.rules = refused.rules.map((rule) => (FINAL.includes(rule.action) ? rule : { ...rule, wait }));
+  }
+
+  const reactions: Reaction[] = [];
+  for (const place of new Set(cases.map((known) => known.place))) {
+    // An open watch ends in too many ways for one of them to stand for the rest.
+    const typical = place === 'stream' ? undefined : typicalAt(place);
+    const special = ruled.filter(
+      (known) => known.place === place && !isDeepStrictEqual(known.rules, typical),
+    );
+    for (const [index, { rules }] of special.entries()) {
+      const alike = special.filter((known) => isDeepStrictEqual(known.rules, rules));
+      const faults = alike.map(({ fault }) => fault);
+      if (alike[0] === special[index])
+        reactions.push(...rules.map((rule) => ({ places: [place], faults, ...rule })));
+    }
+    reactions.push(...(typical ?? []).map((rule) => ({ places: [place], ...rule })));
+  }
+  const short = rulesAt('stream', 'short-watch');
+  const mindsShortWatch = short === undefined ? null : !isDeepStrictEqual(short, rulesAt('stream', 'closed'));
+  return { reactions, backoff: backoffOf(loops, backingOff), mindsShortWatch };
+}
+
+function isSame(one: Pick<Case, 'place' | 'fault'>, other: Pick<Case, 'place' | 'fault'>): boolean {
+  return one.place === other.place && one.fault === other.fault;
+}
+
+function casesIn(loops: readonly Response[][]): Case[] {
+  const responses = loops.flat();
+  const distinct = new Map(responses.map(({ place, fault }) => [`${place} ${fault}`, { place, fault }]));
+  return [...distinct.values()].map((known) => ({
+    ...known,
+    series: loops
+      .map((loop) => loop.filter((response) => isSame(known, response)))
+      .filter(({ length }) => length > 0),
+  }));
+}
+
+/** From the loops that waited for nothing else, so that their waits count from the first step. */
+function backoffOf(loops: readonly Response[][], cases: readonly Case[]): Backoff | null {
+  const backsOff = (response: Response): boolean => cases.some((known) => isSame(known, response));
+  const series = loops
+    .filter((loop) => loop.every((response) => backsOff(response) || fixedWait(waitsOf([response])) === 0))
+    .map((loop) => waitsOf(loop.filter(backsOff)))
+    .filter((waits) => waits.length > 0);
+  return series.length === 0 ? null : fitBackoff(series);
+}
+
+function isFirstStep({ series }: Case, backoff: Backoff): boolean {
+  const wait = fixedWait(waitsOf(series.flat()));
+  return series.every(({ length }) => length === 1) && wait > 0 && fitsFirstStep(wait, backoff);
+}
+
+function waitsOf(responses: readonly Response[]): Micros[] {
+  return responses.flatMap(({ wait }) => wait ?? []);
+}
+
+/** What it usually does; and, if it gave up in the end, after how many times. */
+function rulesFor({ series }: Case, backsOff: boolean): Rule[] {
+  const isFinal = ({ action }: Response): boolean => FINAL.includes(action);
+  const gaveUp = series.find((responses) => responses.some(isFinal));
+  const ending: Rule[] = (gaveUp ?? [])
+    .filter(isFinal)
+    .map(({ action, exitCode }) => ({ action, wait: 0, ...(action === 'exit' && { exitCode }) }));
+  const carriedOn = (gaveUp ?? series.flat()).filter((response) => !isFinal(response));
+  if (carriedOn.length === 0) return ending;
+
+  const share = ({ action }: Response): number => carriedOn.filter((other) => other.action === action).length;
+  const { action } = carriedOn.reduce((usual, response) =>
+    share(response) > share(usual) ? response : usual,
+  );
+  const fixed = fixedWait(waitsOf(carriedOn));
+  return [
+    { action, wait: backsOff ? 'backoff' : fixed, ...(gaveUp && { times: carriedOn.length }) },
+    ...ending,
+  ];
+}

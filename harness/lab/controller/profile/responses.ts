@@ -1,0 +1,72 @@
+/** Each failure that an informer met, with what it did next and how long it waited. */
+import type { Action, Fault, Place } from '../../../../model/clients/profile.ts';
+import { SECOND, type Micros } from '../../../../model/kernel/units.ts';
+import { loopsOf } from '../loops.ts';
+import { finishedAt, isListing, refusal, type Asked, type Exchange } from '../proxy/exchange.ts';
+import type { Trial } from '../trial.ts';
+
+export interface Response {
+  readonly place: Place;
+  readonly fault: Fault;
+  readonly retryAfter: number;
+  readonly action: Action;
+  /** Null when it asked for nothing more, or the port was closed meanwhile. */
+  readonly wait: Micros | null;
+  readonly exitCode: number;
+}
+
+/** One series for each informer of each trial. */
+export function responsesIn(trials: readonly Trial[]): Response[][] {
+  return trials.flatMap((trial) =>
+    loopsOf(trial.exchanges, trial.informers)
+      .filter(({ purpose }) => purpose === 'informer')
+      .map(({ exchanges }) => responsesOf(trial, exchanges)),
+  );
+}
+
+function responsesOf(trial: Trial, exchanges: readonly Exchange[]): Response[] {
+  const firstSuccess = exchanges.findIndex(({ answer }) => answer?.status === 200);
+  const responses = exchanges.flatMap((exchange, index): Response[] => {
+    const at = finishedAt(exchange);
+    const fault = faultOf(exchange);
+    const next = exchanges.at(index + 1);
+    const place = placeOf(exchange, firstSuccess === -1 || index < firstSuccess);
+    const action = next === undefined ? lastAction(trial) : actionOf(exchange.asked, next.asked, place);
+    if (at === undefined || at < trial.beganAt || fault === null || action === null) return [];
+    const retryAfter = exchange.answer?.retryAfter ?? 0;
+    const wait = next === undefined ? null : next.at - at;
+    return [{ place, fault, retryAfter, action, wait, exitCode: trial.exit?.code ?? 1 }];
+  });
+  // Attempts on a closed port cannot be seen, only how it came back from them.
+  return trial.fault.begins === 'restart'
+    ? responses.slice(0, 1).map((first) => ({ ...first, place: 'watch', fault: 'refused', wait: null }))
+    : responses;
+}
+
+function placeOf({ asked, answer, events }: Exchange, neverSynced: boolean): Place {
+  if (asked.verb === 'list') return asked.continues ? 'page' : neverSynced ? 'first-list' : 'relist';
+  if (asked.watchList && !events.some(({ synced }) => synced)) return 'watch-list';
+  return answer?.status === 200 ? 'stream' : 'watch';
+}
+
+function faultOf(exchange: Exchange): Fault | null {
+  const { at, answer, end } = exchange;
+  const status = refusal(exchange);
+  // The proxy's own 504 is neither an event nor has the header.
+  if (status === 504 && (answer?.retryAfter || end?.how === 'error')) return 'version-too-large';
+  if (status > 0) return status;
+  if (end === undefined || end.how === 'hung-up' || end.how === 'error') return null;
+  return end.how === 'closed' && end.at - at < SECOND ? 'short-watch' : end.how;
+}
+
+function actionOf(failed: Asked, next: Asked, place: Place): Action {
+  if (!isListing(next)) return next.resourceVersion > 0 ? 'resume' : 'rewatch';
+  if (place === 'watch' || place === 'stream') return 'relist';
+  if (failed.continues) return next.continues ? 'retry' : next.limit === 0 ? 'list-unpaged' : 'relist';
+  if (failed.watchList && !next.watchList) return 'fall-back';
+  return failed.resourceVersion > 0 && next.resourceVersion < 0 ? 'relist-unset' : 'relist';
+}
+
+function lastAction({ outcome }: Trial): Action | null {
+  return outcome === 'exited' ? 'exit' : outcome === 'stalled' ? 'stall' : null;
+}

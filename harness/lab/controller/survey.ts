@@ -1,0 +1,122 @@
+/** A run with no fault, to find out what the controller watches and that it works at all. */
+import { SECOND } from '../../../model/kernel/units.ts';
+import { InputError } from '../../io/input-error.ts';
+import { describeExit, type Child } from '../servers/workspace.ts';
+import { duration, listed } from '../../../text/words.ts';
+import { pause, runCheck, stopController, waitFor, type Bench } from './bench.ts';
+import { informersIn, notWatching, type Informer } from './informers.ts';
+import { createProbes } from './probes.ts';
+import { isRead, now, refusal, type Exchange } from './proxy/exchange.ts';
+
+export interface Survey {
+  readonly informers: readonly Informer[];
+  readonly exchanges: readonly Exchange[];
+  readonly notes: readonly string[];
+}
+
+/** A controller has started all its informers once it has asked for nothing new for this long. */
+const QUIET = 3 * SECOND;
+
+export async function surveyController(bench: Bench): Promise<Survey> {
+  const exchanges = bench.proxy.record();
+  const child = bench.launcher.start(bench.command);
+  const expect = async (
+    condition: () => boolean | Promise<boolean>,
+    timeout: number,
+    otherwise: () => string,
+  ): Promise<void> => {
+    const met = await waitFor(bench, async () => child.exit() !== null || condition(), timeout);
+    if (!met || child.exit() !== null) throw unfit(bench, child, exchanges, otherwise());
+  };
+  const after = (timeout: number): string => duration(timeout / SECOND);
+  try {
+    await expect(
+      () => exchanges.length > 0,
+      bench.startTimeout,
+      () =>
+        `did not connect in ${after(bench.startTimeout)}. It has to use the kubeconfig that KUBECONFIG names; ` +
+        'if it is only slow, raise --start-timeout',
+    );
+    await expect(
+      () => hasSettled(exchanges),
+      bench.startTimeout + QUIET,
+      () =>
+        `connected, but held no steady watch within ${after(bench.startTimeout)}, so there is nothing to test`,
+    );
+    const informers = informersIn(exchanges);
+
+    const probes = await createProbes(bench.lab.admin, informers, bench.applied, 0);
+    await probes.change();
+    await pause(bench, SECOND);
+    await probes.deleteAll();
+    await pause(bench, SECOND);
+    let problem = '';
+    const converged = async (): Promise<boolean> => {
+      problem = 'lost a watch';
+      if (notWatching(informers, exchanges, now()).length > 0) return false;
+      const failure = await runCheck(bench);
+      problem = `fails its --converged check, which ${failure?.how}${indented(failure?.output ?? '')}\nThat is`;
+      return failure === null;
+    };
+    await expect(converged, bench.startTimeout, () => `${problem} with no fault injected`);
+
+    const unprobed = informers
+      .map(({ asked }) => asked.subject)
+      .filter((subject) => !probes.reach.has(subject));
+    const refused = refusalsIn(exchanges);
+    const notes = [
+      `It watches ${listed(
+        informers.map(({ asked }) => asked.subject),
+        30,
+      )}.`,
+      ...(unprobed.length > 0 ? [`Nothing was changed or deleted among ${listed(unprobed)}.`] : []),
+      ...(refused.length > 0 ? [`With no fault injected, it was refused ${listed(refused)}.`] : []),
+    ];
+    return { informers, exchanges, notes };
+  } finally {
+    await stopController(bench, child, exchanges);
+  }
+}
+
+function hasSettled(exchanges: readonly Exchange[]): boolean {
+  const informers = informersIn(exchanges);
+  const firstAsked = new Map<string, number>();
+  for (const { asked, at, answer } of exchanges.filter(({ asked }) => isRead(asked))) {
+    const kind = `${asked.verb} ${asked.subject}`;
+    if (!firstAsked.has(kind)) firstAsked.set(kind, answer?.at ?? Math.max(at, now()));
+  }
+  const quiet = now() - Math.max(...firstAsked.values()) >= QUIET;
+  return informers.length > 0 && quiet && notWatching(informers, exchanges, now()).length === 0;
+}
+
+function refusalsIn(exchanges: readonly Exchange[]): string[] {
+  const refused = exchanges.filter((exchange) =>
+    (isRead(exchange.asked) ? [400, 403, 404] : [403]).includes(refusal(exchange)),
+  );
+  const wording = refused.map((exchange) => {
+    const { verb, resource, url } = exchange.asked;
+    return `${verb ?? 'access to'} ${resource || url} (${refusal(exchange)})`;
+  });
+  return [...new Set(wording)];
+}
+
+function unfit(bench: Bench, child: Child, exchanges: readonly Exchange[], otherwise: string): InputError {
+  const exit = child.exit();
+  const what =
+    exit === null ? otherwise : `${describeExit(exit)}${exit.error ? '' : ' before any fault was injected'}`;
+  const refused = refusalsIn(exchanges);
+  const output = child.lastOutput();
+  return new InputError(
+    [
+      `${bench.command[0]} ${what}.`,
+      ...(refused.length > 0
+        ? [`It was refused ${listed(refused)}. Are its CRDs and RBAC given with --apply?`]
+        : []),
+      ...(exit?.error ? [] : [output === '' ? 'It printed nothing.' : `Its last output:${indented(output)}`]),
+    ].join('\n'),
+  );
+}
+
+function indented(output: string): string {
+  return output === '' ? '' : `\n${output.replace(/^/gm, '  ')}`;
+}

@@ -1,0 +1,204 @@
+import { execFile } from 'node:child_process';
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import { afterAll, describe, test } from 'vitest';
+import { SECOND } from '../../../model/kernel/units.ts';
+import { isRunning } from '../servers/testing/processes.ts';
+import { assetsOf } from '../servers/testing/servers.ts';
+import { waitUntil } from '../servers/waiting.ts';
+import { packageFile } from '../../io/package-root.ts';
+import { quoteShell } from '../../../text/escape.ts';
+import { CLIENT_PROPERTIES } from './faults.ts';
+import { testController } from './test-controller.ts';
+import { MUTANTS, SOUND, sourceOf } from './testing/mutants.ts';
+
+const assets = assetsOf('1.34');
+const scratch = mkdtempSync(path.join(tmpdir(), 'controller-test-'));
+afterAll(() => rmSync(scratch, { recursive: true, force: true }));
+
+/** Several informers, since `retries-desynchronized` compares them. */
+const RESOURCES = [
+  'configmaps',
+  'secrets',
+  'pods',
+  'services',
+  'endpoints',
+  'serviceaccounts',
+  'limitranges',
+  'resourcequotas',
+  'podtemplates',
+  'persistentvolumeclaims',
+];
+/** These tests share a machine with several servers. */
+const PATIENT = { startTimeout: 120 * SECOND };
+
+function withView(name, script, resources = []) {
+  const view = `VIEW=${path.join(scratch, name)}`;
+  return {
+    command: ['env', view, process.execPath, script, ...resources],
+    converged: [
+      `PATH=${quoteShell(assets)}:$PATH`,
+      view,
+      'sh',
+      quoteShell(packageFile('examples/controller/converged.sh')),
+    ].join(' '),
+  };
+}
+
+/** The real command line, with a temporary folder of its own. */
+function stampede(name, args, env = {}) {
+  const [temporary, out] = ['tmp', 'out'].map((folder) => path.join(scratch, name, folder));
+  mkdirSync(temporary, { recursive: true });
+  const words = [
+    '--import',
+    'tsx',
+    packageFile('harness/cli/main.ts'),
+    'test-controller',
+    '--output-dir',
+    out,
+    ...args,
+  ];
+  let child;
+  const done = new Promise((resolve) => {
+    const options = { env: { ...process.env, KUBEBUILDER_ASSETS: assets, TMPDIR: temporary, ...env } };
+    child = execFile(process.execPath, words, options, (error, stdout, stderr) =>
+      resolve({ status: error?.code ?? 0, stdout, stderr }),
+    );
+  });
+  return {
+    child,
+    done,
+    out,
+    labs: () => readdirSync(temporary).filter((entry) => entry.startsWith('stampede-lab')),
+  };
+}
+
+describe.concurrent('test-controller', () => {
+  test('the example holds every client property', async ({ expect }) => {
+    const fault = [
+      'watch-closed',
+      'watch-410',
+      'watch-429-retry-after',
+      'write-429-retry-after',
+      'watch-403',
+    ];
+    const { result, trials } = await testController(
+      { ...withView('sound', SOUND, RESOURCES), ...PATIENT, fault },
+      { assets },
+    );
+    expect(trials.map(({ outcome }) => outcome)).toEqual(fault.map(() => 'converged'));
+    expect(result.verdicts.map(({ status, reason }) => (status === 'held' ? status : reason))).toEqual(
+      CLIENT_PROPERTIES.map(() => 'held'),
+    );
+  });
+
+  test('kube-scheduler, which speaks protobuf, holds the must properties on 1.30', async ({ expect }) => {
+    const scheduler = quoteShell(path.join(assetsOf('1.30'), 'kube-scheduler'));
+    const command = [
+      'sh',
+      '-c',
+      `exec ${scheduler} --secure-port=0 --leader-elect=false --kubeconfig="$KUBECONFIG"`,
+    ];
+    const fault = ['watch-410', 'list-429-retry-after', 'page-410', 'restart'];
+    const { result, trials } = await testController(
+      { command, ...PATIENT, fault },
+      { assets: assetsOf('1.30') },
+    );
+    expect(result.name).toBe('kube-scheduler');
+    expect(trials.map(({ outcome }) => outcome)).toEqual(fault.map(() => 'converged'));
+    expect(result.verdicts.filter(({ severity }) => severity === 'must').map(({ status }) => status)).toEqual(
+      Array(4).fill('held'),
+    );
+  });
+
+  test.for(MUTANTS)('$name breaks $breaks', async (mutant, { expect }) => {
+    const script = path.join(scratch, `${mutant.name}.mjs`);
+    writeFileSync(script, sourceOf(mutant));
+    const { result } = await testController(
+      {
+        ...withView(mutant.name, script, mutant.breaks === 'retries-desynchronized' ? RESOURCES : []),
+        ...PATIENT,
+        convergeWithin: 15 * SECOND,
+        property: [mutant.breaks],
+        fault: mutant.faults,
+      },
+      { assets },
+    );
+    const [{ status, offenders, details }] = result.verdicts;
+    expect([status, offenders]).toEqual(['violated', [`${mutant.name}.mjs`]]);
+    expect(details?.lines.join('\n')).toMatch(/\d s {2}(list|watch|patch) .* → \d{3}/);
+    expect(details?.retry).toMatch(new RegExp(`test-controller --fault (${mutant.faults.join('|')}) `));
+  });
+
+  test('kubectl exits with 0 at a closed watch, and so fails', async ({ expect }) => {
+    const rights = [
+      '--apply',
+      packageFile('examples/controller/rbac.yaml'),
+      '--as',
+      'system:serviceaccount:default:labeler',
+    ];
+    const command = [path.join(assets, 'kubectl'), 'get', 'configmaps', '--watch'];
+    const run = stampede('kubectl', [
+      ...rights,
+      '--start-timeout=2m',
+      '--fault=watch-closed',
+      '-o',
+      'json',
+      '--',
+      ...command,
+    ]);
+    const { status, stdout } = await run.done;
+    expect(status).toBe(1);
+    expect(JSON.parse(stdout).verdicts.find(({ status }) => status === 'violated')).toMatchObject({
+      property: 'eventual-convergence',
+      reason: expect.stringContaining('under watch-closed, it exited with status 0'),
+    });
+    expect(readFileSync(path.join(run.out, 'profile.yaml'), 'utf8')).toContain('action: exit');
+    expect(run.labs()).toEqual([]);
+  });
+
+  test.for([
+    ['is missing', ['--', './no-such-controller'], /no-such-controller could not be started \(not found\)/],
+    ['exits at once', ['--', 'sh', '-c', 'echo bad flag; exit 3'], /exited with status 3[^]*bad flag/],
+    [
+      'never connects',
+      ['--start-timeout=5s', '--', 'sh', '-c', 'echo idle; sleep 600'],
+      /did not connect in 5 s[^]*idle/,
+    ],
+  ])('a command that %s gives exit status 2', async ([name, args, message], { expect }) => {
+    const { status, stderr } = await stampede(name, args).done;
+    expect(stderr).toMatch(message);
+    expect(status).toBe(2);
+  });
+
+  test("Ctrl-C leaves nothing behind, and the command never saw the user's cluster", async ({ expect }) => {
+    const [home, seen] = ['home', 'seen'].map((name) => path.join(scratch, name));
+    mkdirSync(path.join(home, '.kube'), { recursive: true });
+    writeFileSync(path.join(home, '.kube/config'), 'production');
+    const script = `setsid sleep 600 & { echo $$ $!; cat ~/.kube/config "$KUBECONFIG"; echo $KUBERNETES_SERVICE_HOST; } > ${seen}.new; mv ${seen}.new ${seen}; wait`;
+    const env = {
+      HOME: home,
+      KUBECONFIG: path.join(home, '.kube/config'),
+      KUBERNETES_SERVICE_HOST: 'production',
+    };
+    const run = stampede('interrupted', ['--start-timeout=5m', '--', 'sh', '-c', script], env);
+    expect(await waitUntil(() => existsSync(seen), 240_000)).toBe(true);
+    const told = readFileSync(seen, 'utf8');
+    expect(told).toContain('https://127.0.0.1:');
+    expect(told).not.toContain('production');
+    run.child.kill('SIGINT');
+    expect(await run.done).toMatchObject({ status: 2, stderr: expect.stringContaining('interrupted') });
+    expect(run.labs()).toEqual([]);
+    expect(told.split('\n')[0].split(' ').filter(isRunning)).toEqual([]);
+    expect(readFileSync(path.join(home, '.kube/config'), 'utf8')).toBe('production');
+  });
+});

@@ -1,0 +1,184 @@
+/** Runs a real controller against one fault after another, and judges its traffic. */
+import { readFileSync } from 'node:fs';
+import { monitorEventLoopDelay } from 'node:perf_hooks';
+import { groupsOf } from '../../../model/apf/identity.ts';
+import type { Property } from '../../../properties/property.ts';
+import { InputError } from '../../io/input-error.ts';
+import { isRecord } from '../../io/yaml.ts';
+import { ADMIN, type User } from '../servers/credentials.ts';
+import { withLab, type Lab } from '../servers/lab.ts';
+import { packageVersion } from '../../io/package-root.ts';
+import type { ProfileSpec } from '../../config/profiles/schema.ts';
+import type { Result } from '../../result/result.ts';
+import { selectProperties } from '../../search/select.ts';
+import { listed } from '../../../text/words.ts';
+import { warmCaches, type Bench } from './bench.ts';
+import { createLauncher } from './command.ts';
+import { CLIENT_PROPERTIES, CONVERGENCE, selectFaults, type Fault } from './faults.ts';
+import { DEFAULT_TIMEOUTS, nameOf, retryCommand, type ControllerTest } from './invocation.ts';
+import { applyManifests, readManifests, type Manifest } from './manifests.ts';
+import { notesOn, notesOnNoise } from './notes.ts';
+import { measureProfile } from './profile/measure.ts';
+import { startProxy, type Proxy } from './proxy/proxy.ts';
+import { surveyController, type Survey } from './survey.ts';
+import { runTrial, type Trial } from './trial.ts';
+import { judgeTrial, verdictsOf, violatedIn, type JudgedTrial } from './verdicts.ts';
+
+export interface Surroundings {
+  /** The folder with the servers, in place of `KUBEBUILDER_ASSETS`. */
+  readonly assets?: string;
+  readonly signal?: AbortSignal;
+  onFault?(fault: Fault, index: number, count: number): void;
+  onTrial?(trial: JudgedTrial): void;
+}
+
+export interface Tested {
+  readonly result: Result;
+  readonly profile: ProfileSpec;
+  readonly trials: readonly JudgedTrial[];
+}
+
+export async function testController(test: ControllerTest, surroundings: Surroundings = {}): Promise<Tested> {
+  const properties = clientProperties(test.property ?? []);
+  const faults = selectFaults(
+    test.fault ?? [],
+    properties.map(({ name }) => name),
+  );
+  const manifests = await readManifests(test.apply ?? []);
+  const user = userOf(test);
+  const options = {
+    assets: surroundings.assets,
+    users: [user],
+    rbac: test.as !== undefined,
+    etcdCapable: true,
+  };
+  return withLab(options, async (lab) => {
+    const notes = [...lab.notes, ...(await applyManifests(lab.admin, manifests))];
+    const proxy = await startProxy(lab.endpoint(user), lab.apiServer.tls);
+    const lag = monitorEventLoopDelay();
+    lag.enable();
+    try {
+      const bench = benchOf(lab, proxy, manifests, test, surroundings.signal);
+      const began = performance.now();
+      await warmCaches(bench, manifests.flatMap(definedResources));
+      const survey = await surveyController(bench);
+      const trials = await tryFaults(bench, survey, { faults, properties, user }, surroundings);
+      const wallSeconds = Math.round((performance.now() - began) / 100) / 10;
+      const result: Result = {
+        apiVersion: 'stampede/v1',
+        kind: 'Result',
+        command: 'test-controller',
+        name: nameOf(test.command),
+        kubernetesVersion: lab.release,
+        seed: 0,
+        stampedeVersion: packageVersion(),
+        evidence: 'live',
+        complete: trials.length === faults.length && !trials.some(wasSpoiled),
+        assumed: [],
+        notes: [
+          ...survey.notes,
+          ...notesOn(trials, faults.length, test.converged !== undefined),
+          ...notesOnNoise(lag.percentile(99) / 1e6),
+          ...notes,
+        ],
+        verdicts: verdictsOf(trials, properties, (fault) => retryCommand(test, fault)),
+        stats: {
+          runs: trials.length,
+          events: trials.reduce((sum, { observations }) => sum + observations, 0),
+          simulatedSeconds: 0,
+          wallSeconds,
+        },
+      };
+      return { result, trials, profile: measureProfile(trials, test.converged !== undefined) };
+    } finally {
+      lag.disable();
+      proxy.close();
+    }
+  });
+}
+
+function clientProperties(names: readonly string[]): readonly Property[] {
+  const properties = selectProperties(names.length > 0 ? names : CLIENT_PROPERTIES);
+  const other = properties.find(({ name }) => !CLIENT_PROPERTIES.includes(name));
+  if (other === undefined) return properties;
+  throw new InputError(
+    `${other.name} is a property of a cluster. A controller is judged by ${listed(CLIENT_PROPERTIES, Infinity)}.`,
+  );
+}
+
+function userOf({ as, asGroup = [] }: ControllerTest): User {
+  if (as === undefined && asGroup.length > 0) throw new InputError('--as-group needs --as');
+  if (as !== undefined && !/^[^\p{Cc}]+$/u.test(as)) throw new InputError('--as needs the name of a user');
+  if (asGroup.some((group) => !/^[^\p{Cc},]+$/u.test(group))) {
+    throw new InputError('--as-group needs the name of one group; repeat it for several');
+  }
+  const name = as ?? 'controller';
+  return { name, groups: groupsOf(name, asGroup) };
+}
+
+function benchOf(
+  lab: Lab,
+  proxy: Proxy,
+  manifests: readonly Manifest[],
+  test: ControllerTest,
+  signal?: AbortSignal,
+): Bench {
+  // The check goes around the proxy, so that it meets no fault and its requests are not judged.
+  const checker = (command: string): Bench['check'] => ({
+    command,
+    launcher: createLauncher(lab.workspace, 'check', readFileSync(lab.kubeconfig(ADMIN), 'utf8')),
+  });
+  return {
+    lab,
+    proxy,
+    signal,
+    applied: manifests.map(({ object }) => object),
+    launcher: createLauncher(lab.workspace, 'controller', proxy.kubeconfig),
+    command: test.command,
+    check: test.converged === undefined ? null : checker(test.converged),
+    startTimeout: test.startTimeout ?? DEFAULT_TIMEOUTS.startTimeout,
+    convergeWithin: test.convergeWithin ?? DEFAULT_TIMEOUTS.convergeWithin,
+  };
+}
+
+/** The server has accepted the manifest by now, so a CRD's fields are all there. */
+function definedResources({
+  object: { kind, spec, metadata },
+}: Manifest): { apiVersion: string; resource: string }[] {
+  if (kind !== 'CustomResourceDefinition' || !isRecord(spec)) return [];
+  return (spec.versions as { name: string }[]).map(({ name }) => ({
+    apiVersion: `${spec.group}/${name}`,
+    resource: metadata.name ?? '',
+  }));
+}
+
+/** Something other than the fault kept the trial from showing anything. */
+function wasSpoiled({ outcome, fault }: Trial): boolean {
+  return outcome === 'no-start' || (outcome === 'excused' && fault.begins !== 'restart');
+}
+
+/** When interrupted, it returns the trials that were finished. */
+async function tryFaults(
+  bench: Bench,
+  { informers }: Survey,
+  { faults, properties, user }: { faults: readonly Fault[]; properties: readonly Property[]; user: User },
+  surroundings: Surroundings,
+): Promise<JudgedTrial[]> {
+  const trials: JudgedTrial[] = [];
+  const isOpen = (property: string): boolean =>
+    properties.some(({ name }) => name === property) &&
+    !trials.some((trial) => violatedIn(trial).includes(property));
+  try {
+    for (const [index, fault] of faults.entries()) {
+      surroundings.onFault?.(fault, index, faults.length);
+      const thoroughness = { convergence: isOpen(CONVERGENCE), terminalPace: isOpen('terminal-errors-stop') };
+      let trial = await runTrial(bench, informers, fault, thoroughness);
+      if (wasSpoiled(trial)) trial = await runTrial(bench, informers, fault, thoroughness);
+      trials.push(judgeTrial(trial, properties, nameOf(bench.command), user));
+      surroundings.onTrial?.(trials[index]);
+    }
+  } catch (error) {
+    if (!bench.signal?.aborted) throw error;
+  }
+  return trials;
+}

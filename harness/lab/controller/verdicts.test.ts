@@ -1,0 +1,131 @@
+import { expect, test } from 'vitest';
+import { seconds } from '../../../model/kernel/units.ts';
+import { selectProperties } from '../../search/select.ts';
+import { CLIENT_PROPERTIES } from './faults.ts';
+import { notWatching } from './informers.ts';
+import { nameOf, retryCommand } from './invocation.ts';
+import { wasCutOffFromLease } from './leases.ts';
+import { notesOn } from './notes.ts';
+import { cutAt3, INFORMER, list, PODS, sent, trial, watch } from './testing/traffic.ts';
+import { judgeTrial, verdictsOf } from './verdicts.ts';
+
+const THROTTLED = { status: 429, retryAfter: 7 };
+
+function verdictOn(property, ...trials) {
+  const properties = selectProperties(CLIENT_PROPERTIES);
+  const judged = trials.map((one) => judgeTrial(one, properties, 'operator', { name: 'controller' }));
+  return verdictsOf(judged, properties, (fault) => `again ${fault}`).find(
+    (verdict) => verdict.property === property,
+  )!;
+}
+
+test('a failure comes with the rule, the requests, the mend and the way to try again', () => {
+  const early = trial('list-429-retry-after', [
+    list(1, THROTTLED),
+    list(6, THROTTLED),
+    list(15),
+    watch(15.1),
+  ]);
+  expect(verdictOn('retry-after-honored', early)).toMatchObject({
+    status: 'violated',
+    offenders: ['operator'],
+    details: {
+      lines: [
+        expect.stringMatching(/^The rule: /),
+        '   0.00 s  the fault begins: 429 with Retry-After: 7 for the first list',
+        '   1.00 s  list pods → 429, Retry-After: 7',
+        '   6.00 s  list pods → 429, Retry-After: 7',
+      ],
+      mend: expect.stringContaining('Retry-After'),
+      retry: 'again list-429-retry-after',
+    },
+  });
+});
+
+test("two informers of the same objects are not taken for one that doesn't wait", () => {
+  const exchanges = [list(1, THROTTLED), list(1.1, THROTTLED), list(8.01), list(8.11)];
+  const status = (copies) =>
+    verdictOn(
+      'retry-after-honored',
+      trial('list-429-retry-after', exchanges, { informers: [{ ...INFORMER, copies }] }),
+    ).status;
+  expect([status(2), status(1)]).toEqual(['held', 'violated']);
+});
+
+test('creates of different objects are no retries of one another', () => {
+  const create = (at, name) =>
+    sent(at, 'POST', PODS, { ...THROTTLED, body: JSON.stringify({ metadata: { name }, at }) });
+  const status = (second) =>
+    verdictOn(
+      'retry-after-honored',
+      trial('write-429-retry-after', [create(1, 'a'), create(2, second), create(10, 'a')]),
+    ).status;
+  expect([status('b'), status('a')]).toEqual(['held', 'violated']);
+});
+
+test('a list beside an open watch is no relist', () => {
+  const exchanges = [...cutAt3(), watch(3.1), list(3.2)];
+  expect(verdictOn('watches-resume', trial('watch-closed', exchanges)).status).toBe('held');
+});
+
+test.each([
+  [
+    { outcome: 'exited', exit: { code: 0, signal: null, at: seconds(4) } },
+    'it exited with status 0, 1 s into the test',
+  ],
+  [
+    { outcome: 'stalled', behind: [INFORMER] },
+    'no valid watch on pods: it was still running, and had asked for nothing',
+  ],
+  [{ outcome: 'check-failed' }, 'the --converged check still failed 76 s after the fault ended'],
+])('not converging is told as it was (%#)', (fields, reason) => {
+  const verdict = verdictOn('eventual-convergence', trial('watch-closed', cutAt3(), fields));
+  expect(verdict).toMatchObject({ status: 'violated', reason: expect.stringContaining(reason) });
+});
+
+test.each(['undecided', 'excused', 'no-start', 'not-met'])(
+  'a trial that is %s never counts as converged',
+  (outcome) => {
+    const unjudged = trial('restart', cutAt3('reset'), { outcome });
+    expect(verdictOn('eventual-convergence', unjudged).status).toBe('not-exercised');
+    expect(notesOn([unjudged], 1, true)).toEqual([expect.stringContaining(': restart.')]);
+  },
+);
+
+test('a watch counts once it has lasted, and only from a version that the controller was given', () => {
+  const behind = (version, at) =>
+    notWatching([INFORMER], [list(0), watch(1, { version })], seconds(at)).length;
+  expect([behind(10, 1.5), behind(10, 3), behind(11, 3)]).toEqual([1, 0, 1]);
+});
+
+test.each([
+  [['./bin/manager', '--leader-elect'], 'manager'],
+  [['env', 'A=1', '/usr/bin/python3', '-u', 'operator.py'], 'operator.py'],
+  [['sh', '-c', 'exec kube-scheduler --kubeconfig="$KUBECONFIG"'], 'kube-scheduler'],
+  [['go', 'run', '.'], 'go'],
+])('%j is called %s', (command, name) => {
+  expect(nameOf(command)).toBe(name);
+});
+
+test('the command that tries one fault again keeps every word as it was', () => {
+  const asked = {
+    command: ['sh', '-c', 'run "$KUBECONFIG"'],
+    apply: ['my crd.yaml', '-x.yaml'],
+    converged: "it's fine",
+  };
+  expect(retryCommand({ ...asked, convergeWithin: seconds(90) }, 'restart')).toBe(
+    `npx stampede test-controller --fault restart --apply 'my crd.yaml' --apply=-x.yaml --converged 'it'\\''s fine' ` +
+      `--converge-within 1m30s -- sh -c 'run "$KUBECONFIG"'`,
+  );
+});
+
+test('a leader is excused only when the lab kept it from renewing', () => {
+  const renew = (at, status = 200) =>
+    sent(at, 'PUT', '/apis/coordination.k8s.io/v1/namespaces/a/leases/b', { status });
+  const excused = (exchanges, away) => wasCutOffFromLease(exchanges, seconds(15), away);
+  expect(excused([renew(0), renew(2)], true)).toBe(true);
+  expect(excused([renew(0), renew(2), renew(4, 0), renew(14)], false)).toBe(true);
+  expect(excused([renew(0), renew(2)], false)).toBe(false);
+  expect(excused([renew(0), renew(6), renew(12)], true)).toBe(false);
+  expect(excused([], true)).toBe(false);
+});

@@ -1,0 +1,27 @@
+import { etcdIsCapable } from '../../../model/versions.ts';
+import type { Cluster } from '../../config/cluster/cluster.ts';
+import { DEFAULTS } from '../../config/cluster/sizing.ts';
+import type { KubeObject } from './client.ts';
+import { overriddenResources } from './flags.ts';
+import type { LabOptions } from './lab.ts';
+
+/** A cluster file's flags and flow control. It keeps too little of a CRD or an APIService to apply one. */
+export function labOptionsFor({ apiServers, etcd, manifests = [] }: Cluster): LabOptions {
+  const apiServerFlags = apiServers?.flags ?? {};
+  return {
+    apiServerFlags,
+    etcdFlags: etcd?.flags,
+    eventsEtcdFlags:
+      overriddenResources(apiServerFlags).length > 0
+        ? { ...etcd?.flags, ...etcd?.overrides?.events?.flags }
+        : undefined,
+    etcdCapable: etcdIsCapable(etcd?.version ?? DEFAULTS.etcdVersion),
+    manifests: manifests
+      .filter(({ kind }) => kind === 'FlowSchema' || kind === 'PriorityLevelConfiguration')
+      .map((manifest): KubeObject => ({
+        ...manifest,
+        apiVersion: 'flowcontrol.apiserver.k8s.io/v1',
+        metadata: { ...manifest.metadata },
+      })),
+  };
+}

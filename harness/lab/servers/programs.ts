@@ -1,0 +1,41 @@
+import { accessSync, constants, statSync } from 'node:fs';
+import path from 'node:path';
+import { InputError } from '../../io/input-error.ts';
+
+export type Program = 'etcd' | 'kube-apiserver' | 'kube-scheduler' | 'kube-controller-manager';
+
+const HOW_TO_GET =
+  'Set KUBEBUILDER_ASSETS to a folder that holds them. `setup-envtest use -p path` prints one with etcd and ' +
+  'kube-apiserver. In a checkout of kube-stampede, `npm run servers` installs them all into .servers/1.34/bin.';
+
+/** Looks in `folder` alone if there is one; else in `KUBEBUILDER_ASSETS`, then on `PATH`. */
+export function findPrograms<Name extends Program>(
+  names: readonly Name[],
+  folder?: string,
+  env: NodeJS.ProcessEnv = process.env,
+): Record<Name, string> {
+  const assets = env.KUBEBUILDER_ASSETS ?? '';
+  const folders = folder === undefined ? [assets, ...(env.PATH ?? '').split(path.delimiter)] : [folder];
+  const found = names.map((name) => ({
+    name,
+    file: folders
+      .filter((candidate) => candidate !== '')
+      .map((candidate) => path.resolve(candidate, name))
+      .find(isProgram),
+  }));
+  const missing = found.filter(({ file }) => file === undefined).map(({ name }) => name);
+  if (missing.length > 0) {
+    const searched = folder ?? `KUBEBUILDER_ASSETS (${assets || 'not set'}) or on PATH`;
+    throw new InputError(`cannot find ${missing.join(' and ')} in ${searched}.\n${HOW_TO_GET}`);
+  }
+  return Object.fromEntries(found.map(({ name, file }) => [name, file])) as Record<Name, string>;
+}
+
+function isProgram(file: string): boolean {
+  try {
+    accessSync(file, constants.X_OK);
+    return statSync(file).isFile();
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,18 @@
+import type { Result, Verdict } from './result.ts';
+
+/** What the caller asks of a result, beyond its `must` properties. */
+export interface Demands {
+  /** Properties asked for by name: each has to be exercised, and to hold. */
+  readonly named?: readonly string[];
+  /** A violated `should` property fails too. */
+  readonly strict?: boolean;
+}
+
+/** The verdicts that make a result fail. A baseline's never do, nor do accepted violations. */
+export function failures({ verdicts }: Result, { named = [], strict = false }: Demands): Verdict[] {
+  return verdicts.filter(({ property, severity, status, accepted }) =>
+    status === 'violated'
+      ? accepted === undefined && (severity === 'must' || strict || named.includes(property))
+      : status === 'not-exercised' && named.includes(property),
+  );
+}

@@ -1,0 +1,131 @@
+/** What a story says of apiservers, their caches and etcd. */
+import { GIB, MINUTE, SECOND, type Micros } from '../../../model/kernel/units.ts';
+import type { CacheSeen, Election, ServerSeen } from '../../../model/observations.ts';
+import type { Handlers } from '../../../properties/property.ts';
+import { etcd } from './describe-command.ts';
+import {
+  detail,
+  length,
+  over,
+  turn,
+  what,
+  type Chronicle,
+  type Episode,
+  type EpisodeKind,
+} from './story-episodes.ts';
+import { count, figure, listed } from '../../../text/words.ts';
+
+const SERVER_NEWS: Record<ServerSeen['state'], string> = {
+  down: 'went down',
+  up: 'began to listen again, with cold caches',
+  ready: 'turned ready',
+  unready: 'stopped being ready',
+};
+
+const SERVER_REASONS: Record<ServerSeen['reason'], string> = {
+  '': '',
+  restarted: '',
+  'out-of-memory': ', killed for lack of memory',
+  'liveness-probe': ', killed by the liveness probe',
+  'store-unreachable': ', unable to reach etcd',
+};
+
+const ELECTION_REASONS: Record<Election['reason'], string> = {
+  'leader-stopped': 'its leader had stopped',
+  'slow-wal': 'its leader was stuck syncing the WAL',
+  starved: 'its leader was too busy to send heartbeats',
+  'lost-packets': 'heartbeats were lost',
+};
+
+export function controlPlaneEpisodes(chronicle: Chronicle, serverCount: number): Handlers {
+  const where = ({ servers }: Episode): string => {
+    if (servers.size === serverCount) return serverCount === 1 ? 'the apiserver' : 'all apiservers';
+    return `${servers.size === 1 ? 'apiserver' : 'apiservers'} ${listed([...servers].sort((a, b) => a - b).map(String))}`;
+  };
+  const caches = (episode: Episode): string =>
+    `the watch ${episode.resources.size === 1 ? 'cache' : 'caches'} for ${what(episode)} on ${where(episode)}`;
+  const cacheNews: Record<CacheSeen['state'], EpisodeKind> = {
+    cold: turn(2 * SECOND, (episode) => `${caches(episode)} went cold`),
+    'fill-failed': turn(MINUTE, (episode) => `${caches(episode)} failed to fill${repeats(episode)}`),
+    warm: turn(
+      SECOND,
+      (episode) =>
+        `${caches(episode)} turned warm${episode.to - episode.from < SECOND ? '' : ` within ${length(episode.to - episode.from)}`}`,
+    ),
+  };
+  const addServerNews = (seen: ServerSeen): void => {
+    const news = SERVER_NEWS[seen.state] + SERVER_REASONS[seen.reason];
+    chronicle.add(
+      news,
+      turn(2 * SECOND, (episode) => `${where(episode)} ${news}`),
+      seen,
+    );
+  };
+  // A server that stops also turns unready and cold, just before or after, and that goes without saying.
+  const stoppedAt: Micros[] = [];
+  const held: (CacheSeen | ServerSeen)[] = [];
+  const release = (now: Micros): void => {
+    for (; held.length > 0 && held[0].at < now; held.shift()) {
+      const [seen] = held;
+      if (stoppedAt[seen.server] === seen.at) continue;
+      if (seen.kind === 'server') addServerNews(seen);
+      else chronicle.add('cache cold', cacheNews.cold, seen);
+    }
+  };
+  let healedAt = 0;
+
+  return {
+    request: ({ at }) => release(at),
+    server(seen) {
+      release(seen.at);
+      if (seen.state === 'down') stoppedAt[seen.server] = seen.at;
+      if (seen.state === 'unready') held.push(seen);
+      else addServerNews(seen);
+    },
+    cache(seen) {
+      if (seen.state === 'cold') held.push(seen);
+      else chronicle.add(`cache ${seen.state}`, cacheNews[seen.state], seen);
+    },
+    'probe-failed'({ at, server, path, stores }) {
+      if (stores.length === 0) return;
+      const cause = listed(stores.map(etcd));
+      const tell = (episode: Episode): string =>
+        `/${path} failed on ${where(episode)} because of ${cause}${repeats(episode)}`;
+      chronicle.add(`${path} ${cause}`, detail(MINUTE, tell), { at, server });
+    },
+    election({ at, store, reason }) {
+      const tell = (episode: Episode): string =>
+        `${etcd(store)} held an election because ${ELECTION_REASONS[reason]}${repeats(episode)}`;
+      chronicle.add(`election ${store} ${reason}`, turn(MINUTE, tell), { at });
+    },
+    alarm({ at, store, fileBytes, quotaBytes }) {
+      const text = `${etcd(store)} raised NOSPACE, at ${figure(fileBytes / GIB)} GiB against a quota of ${figure(quotaBytes / GIB)} GiB`;
+      chronicle.add(
+        `alarm ${store}`,
+        turn(MINUTE, () => text),
+        { at },
+      );
+    },
+    'node-lost'({ at }) {
+      const tell = (episode: Episode): string =>
+        `the node controller marked ${count(episode.times, 'node')} not ready${over(episode)}`;
+      chronicle.add('node-lost', turn(MINUTE, tell), { at });
+    },
+    healed({ at }) {
+      healedAt = at;
+    },
+    'caught-up'({ at }) {
+      if (at === 0) return;
+      const late = at - healedAt < SECOND ? ' as' : `, ${length(at - healedAt)} after`;
+      chronicle.add(
+        'caught-up',
+        turn(0, () => `every client was up to date${late} the last fault ended`),
+        { at },
+      );
+    },
+  };
+}
+
+function repeats(episode: Episode): string {
+  return episode.times === 1 ? '' : `, ${figure(episode.times)} times${over(episode)}`;
+}

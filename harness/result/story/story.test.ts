@@ -1,0 +1,98 @@
+import { expect, test } from 'vitest';
+import { SECOND } from '../../../model/kernel/units.ts';
+import { concreteCommands } from '../../../properties/scenarios/exhaustive.ts';
+import { richSetup } from '../../../properties/scenarios/testing/generator-checks.ts';
+import { COMMAND_TYPES } from '../../config/cluster/command-schema.ts';
+import { describeCommand } from './describe-command.ts';
+import { startStory } from './story.ts';
+
+const setup = richSetup();
+const requestOf = (client, replica, verb = 'list') => ({
+  kind: 'request',
+  at: 0,
+  verb,
+  timeout: 300 * SECOND,
+  caller: { client, replica, resource: 'pods', purpose: 'informer' },
+});
+const many = (length, make) => Array.from({ length }, (_, index) => make(index));
+
+function told(observations, commands = [], violations = []) {
+  const story = startStory(setup, commands);
+  story.observe(observations);
+  return story.finish(violations).steps.map(({ at, text }) => `${at} ${text}`);
+}
+
+test('a herd is one line', () => {
+  const scan = (client) => (replica) => ({
+    ...{ kind: 'scan', at: SECOND + replica * 20_000, store: 'core', resource: 'pods' },
+    ...{ objects: 500, collection: 500, request: requestOf(client, replica) },
+  });
+  const scans = [...many(3, scan('ci')), ...many(212, scan('kubelet'))];
+  expect(told(scans)).toEqual([
+    '1 212 kubelets and 3 replicas of ci listed pods from etcd, 215 copies over 4.2 s',
+  ]);
+});
+
+test('retries are one line until they pause for longer than any backoff', () => {
+  const refusal = (seconds) => ({
+    ...{ kind: 'response', at: seconds * SECOND, request: requestOf('operator', 0) },
+    ...{ status: 429, cause: 'cache-warming', retryAfter: seconds < 10 ? 1 : 30 },
+  });
+  expect(told([1, 2, 61, 200].map(refusal))).toEqual([
+    '1 operator got 429 (the cache was warming) for pods, 3 times over 60 s, with Retry-After of up to 30 s',
+    '200 operator got 429 (the cache was warming) for pods, with Retry-After of up to 30 s',
+  ]);
+});
+
+test('what goes without saying is left out', () => {
+  const steps = told([
+    { kind: 'cache', at: SECOND, server: 1, resource: 'pods', state: 'cold' },
+    { kind: 'server', at: SECOND, server: 1, state: 'down', reason: 'out-of-memory' },
+    { kind: 'server', at: SECOND, server: 1, state: 'unready', reason: '' },
+    { kind: 'cache', at: 2 * SECOND, server: 2, resource: 'pods', state: 'cold' },
+    { ...requestOf('ci', 0), at: 3 * SECOND },
+    { kind: 'watch-end', at: 300 * SECOND, how: 'closed', request: requestOf('ci', 0, 'watch') },
+  ]);
+  expect(steps).toEqual([
+    '1 apiserver 1 went down, killed for lack of memory',
+    '2 the watch cache for pods on apiserver 2 went cold',
+  ]);
+});
+
+test('a long story is cut, but keeps its commands and its violation', () => {
+  const losses = many(40, (index) => ({ kind: 'node-lost', at: index * 100 * SECOND }));
+  const commands = [
+    { type: 'wait', seconds: 2.5 },
+    { type: 'compact', store: 'events' },
+  ];
+  const steps = told(losses, commands, [{ at: 5000 * SECOND, property: 'p', reason: 'it broke' }]);
+  expect(steps).toContain('2.5 compact the events etcd');
+  expect(steps.slice(-2)).toEqual(['3900 (17 more happenings are left out)', '5000 p: it broke']);
+});
+
+test('every command has its line', () => {
+  expect(concreteCommands(setup, COMMAND_TYPES).map(describeCommand).join('\n')).toMatchInlineSnapshot(`
+    "wait 10 s
+    send 500 writes to pods over 5 s
+    delete 10 of the pods
+    kill and restart all apiservers (down 5 s, caches take 30 s longer to fill)
+    reinitialize the watch cache for pods on all apiservers (it takes 30 s longer to fill)
+    close every watch
+    restart every client, kubelets included
+    add 20% more nodes at once
+    send 500 lists a second from ci for 20 s
+    create 500 events a second for 15 s
+    compact etcd
+    defragment etcd
+    stop the leader of etcd
+    slow the disk of etcd to 2 s per fsync for 20 s
+    take etcd down for 30 s
+    lose 20% of packets for 20 s
+    cut apiserver 0 off from etcd for 30 s
+    forbid pods to ci (403) for 60 s
+    hide pods from ci (404) for 60 s
+    break the conversion webhook of widgets.example.com for 60 s
+    delay the aggregated server metrics.example.com by 30 s for 60 s
+    take the aggregated server metrics.example.com down for 30 s"
+  `);
+});

@@ -1,0 +1,179 @@
+/** Advice that was tried: each remedy is replayed against the counterexample, and then searched. */
+import { enablePatches, Immer } from 'immer';
+import { fullFleet } from '../../../properties/scenarios/targets.ts';
+import type { Property } from '../../../properties/property.ts';
+import type { Cluster } from '../../config/cluster/cluster.ts';
+import { parseCluster } from '../../config/cluster/load.ts';
+import { printCluster } from '../../config/cluster/print.ts';
+import { originOf } from '../../config/cluster/release.ts';
+import { resolveCluster } from '../../config/cluster/resolve.ts';
+import type { Scenario } from '../../config/cluster/scenario-file.ts';
+import { withFleet } from '../../config/cluster/vary.ts';
+import { InputError, messageOf } from '../../io/input-error.ts';
+import type { Remedy, Result, Verdict } from '../../result/result.ts';
+import { replayOn } from '../replay.ts';
+import type { Runner } from '../runner.ts';
+import { search } from '../search.ts';
+import { figure } from '../../../text/words.ts';
+import { candidatesFor } from './candidates.ts';
+import { editedText, unifiedDiff } from './file-change.ts';
+import type { Candidate } from './remedy.ts';
+
+/** The runs of the search with each remedy, unless the search that it follows was shorter. */
+const BRIEF_SEARCH = 20;
+
+export interface AdviceOptions {
+  /** Those that the result judged. */
+  readonly properties: readonly Property[];
+  readonly runner: Runner;
+  readonly signal?: AbortSignal;
+  /** Is told the share of the remedies that have been tried. */
+  readonly onProgress?: (share: number) => void;
+}
+
+interface Trial extends AdviceOptions {
+  readonly cluster: Cluster;
+  readonly result: Result;
+  /** Several violations may try one remedy, and share its search. */
+  readonly searches: Map<string, Promise<Result>>;
+  /** Why remedies were left out. */
+  readonly mishaps: Set<string>;
+}
+
+enablePatches();
+const immer = new Immer({ autoFreeze: false });
+
+/** The result of searching `cluster`, with advice on each violation that has a counterexample and is not accepted. */
+export async function withAdvice(result: Result, cluster: Cluster, options: AdviceOptions): Promise<Result> {
+  const trial: Trial = { ...options, cluster, result, searches: new Map(), mishaps: new Set() };
+  const { setup } = resolveCluster(cluster);
+  let [proposed, done] = [0, 0];
+  const count = (): void => options.onProgress?.(++done / proposed);
+  const advise = async (verdict: Verdict): Promise<Verdict> => {
+    const scenario = verdict.counterexample?.scenario;
+    if (scenario === undefined || verdict.accepted !== undefined || options.signal?.aborted) return verdict;
+    const candidates = candidatesFor(verdict.property, { cluster, setup, offenders: verdict.offenders });
+    if (candidates.length === 0) return verdict;
+    proposed += candidates.length;
+    const before = figureOf(await judge(trial, scenario, verdict.property));
+    const tried = await Promise.all(
+      candidates.map((candidate) =>
+        tryRemedy(trial, candidate, verdict.property, scenario, before).finally(count),
+      ),
+    );
+    // What an interrupt cut short has shown nothing.
+    return options.signal?.aborted
+      ? verdict
+      : { ...verdict, advice: tried.flatMap((remedy) => remedy ?? []) };
+  };
+  // Advice is an extra, so a worker that dies over it must not cost the user what the search found.
+  const verdicts = await Promise.all(
+    result.verdicts.map((verdict) =>
+      advise(verdict).catch((error: unknown) => {
+        trial.mishaps.add(`The remedies for ${verdict.property} could not be tried (${messageOf(error)}).`);
+        return verdict;
+      }),
+    ),
+  );
+  const notes = [...(result.notes ?? []), ...[...trial.mishaps].sort()];
+  return { ...result, ...(notes.length > 0 && { notes }), verdicts };
+}
+
+async function tryRemedy(
+  trial: Trial,
+  { title, apply }: Candidate,
+  property: string,
+  scenario: Scenario,
+  before: string,
+): Promise<Remedy | undefined> {
+  const { cluster, result } = trial;
+  const [edited, edits] = immer.produceWithPatches(cluster, apply);
+  const mended = ifValid(edited);
+  if (mended === undefined) return undefined;
+  const origin = originOf(cluster);
+  const text = origin.text ?? printCluster(cluster);
+  const name = origin.locate().file ?? 'cluster.yaml';
+  const change = unifiedDiff(name, text, editedText(text, edited, edits), origin.savedAs);
+  const failed = (verdict: Verdict, where: string, runs = 0): Remedy => {
+    return { title, change, outcome: 'did-not-work', before, after: figureOf(verdict) + where, runs };
+  };
+
+  const share = fleetOf(scenario.cluster) / fleetOf(cluster);
+  const replayed = await judge(trial, { ...scenario, cluster: withFleet(mended, share) }, property);
+  if (replayed.status === 'violated') return failed(replayed, '');
+  const atFullSize = share < 1 ? await judge(trial, { ...scenario, cluster: mended }, property) : replayed;
+  if (atFullSize.status === 'violated') return failed(atFullSize, ' at full size');
+
+  const { verdicts, stats, complete } = await searchWith(trial, title, mended);
+  const searched = verdictOn(verdicts, property);
+  if (searched.status === 'violated') return failed(searched, ' in another scenario', stats.runs);
+  if (!complete) {
+    if (!trial.signal?.aborted)
+      trial.mishaps.add(`The remedy "${title}" is left out, since runs of its search did not finish.`);
+    return undefined;
+  }
+  const broken = verdicts.filter(
+    (verdict) =>
+      verdict.status === 'violated' &&
+      !verdict.accepted &&
+      verdictOn(result.verdicts, verdict.property).status !== 'violated',
+  );
+  return {
+    title,
+    change,
+    outcome: broken.some(({ severity }) => severity === 'must') ? 'broke-another' : 'worked',
+    before,
+    after: figureOf(replayed),
+    runs: stats.runs,
+    ...(broken.length > 0 && { broke: broken.map((verdict) => verdict.property) }),
+  };
+}
+
+/** A remedy is not offered if a real server would refuse it, as a newer release refuses a gate that is gone. */
+function ifValid(cluster: Cluster): Cluster | undefined {
+  try {
+    const checked = parseCluster(cluster);
+    resolveCluster(checked);
+    return checked;
+  } catch (error) {
+    if (error instanceof InputError) return undefined;
+    throw error;
+  }
+}
+
+async function judge(
+  { runner, properties, signal }: Trial,
+  scenario: Scenario,
+  property: string,
+): Promise<Verdict> {
+  const only = properties.filter(({ name }) => name === property);
+  return (await replayOn(runner, scenario, { properties: only, narrate: false, signal })).verdicts[0];
+}
+
+function searchWith(
+  { searches, result, properties, runner, signal }: Trial,
+  title: string,
+  mended: Cluster,
+): Promise<Result> {
+  const runs = Math.max(1, Math.min(BRIEF_SEARCH, result.stats.runs));
+  const searched =
+    searches.get(title) ??
+    search(mended, { seed: result.seed, runs, properties, runner, signal, shrinks: () => false });
+  searches.set(title, searched);
+  return searched;
+}
+
+function verdictOn(verdicts: readonly Verdict[], property: string): Verdict {
+  return verdicts.find((verdict) => verdict.property === property) as Verdict;
+}
+
+function fleetOf(cluster: Cluster): number {
+  return fullFleet(resolveCluster(cluster).setup);
+}
+
+/** What the property measured. One that held reports only the share of its budget that was used. */
+function figureOf({ status, worst, budgetUsed }: Verdict): string {
+  if (worst !== undefined && status === 'violated')
+    return `${figure(worst.measured)} ${worst.unit} (budget ${figure(worst.budget)})`;
+  return budgetUsed ? `${Math.round(100 * budgetUsed)}% of the budget` : 'none';
+}

@@ -1,0 +1,39 @@
+import type { Property } from '../../../properties/property.ts';
+import type { Cluster } from '../../config/cluster/cluster.ts';
+import type { Scenario } from '../../config/cluster/scenario-file.ts';
+import type { Result, Verdict } from '../../result/result.ts';
+import { replayOn, type Supervision } from '../replay.ts';
+import { IN_THIS_THREAD, type Runner } from '../runner.ts';
+import { type DrillPlan, drillScenario } from './script.ts';
+
+export interface DrillOptions extends DrillPlan, Supervision {
+  /** Only a drill in another thread can be interrupted, or tell its progress. */
+  readonly runner?: Runner;
+  readonly properties?: readonly Property[];
+}
+
+/** The drill on the model, at the cluster's full size. */
+export async function drill(cluster: Cluster, options: DrillOptions): Promise<Result> {
+  const { properties, duration, upgradeTo, signal, onTime, runner = IN_THIS_THREAD } = options;
+  const scenario = drillScenario(cluster, options);
+  const result = await replayOn(runner, scenario, { properties, minDuration: duration, signal, onTime });
+  const upgrade =
+    upgradeTo === undefined ? [] : [`Each apiserver comes back as ${upgradeTo}. Clients keep their release.`];
+  const notes = [...upgrade, ...(result.notes ?? [])];
+  return {
+    ...result,
+    command: 'drill',
+    ...(notes.length > 0 && { notes }),
+    verdicts: result.verdicts.map((verdict) => withCounterexample(verdict, scenario, result)),
+  };
+}
+
+/** The drill itself is the counterexample, unshrunk. Its timeline is the result's own. */
+function withCounterexample(verdict: Verdict, scenario: Scenario, { story }: Result): Verdict {
+  if (verdict.status !== 'violated' || !story) return verdict;
+  const commands = scenario.commands.length;
+  return {
+    ...verdict,
+    counterexample: { commands, scenario: { ...scenario, violates: verdict.property }, story },
+  };
+}
