@@ -46,7 +46,7 @@ function fire(world: World, timer: Timer<TimerKind>): void {
     case 'fill-read':
     case 'fill-decoded':
     case 'progress-arrives':
-    case 'feed-resumes':
+    case 'etcd-watch-resumes':
       return onCacheTimer(world, kind, id, token);
     case 'server-drains':
     case 'server-exits':

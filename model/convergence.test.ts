@@ -73,7 +73,7 @@ test.each<[string, Command]>([
 test('an informer whose cache is behind is judged by the cache, not by the store', () => {
   const lab = fleetLab([informerOf('a')]);
   const healing = healedNow(lab);
-  lab.cacheOf('pods')!.feedStalled = true;
+  lab.cacheOf('pods')!.etcdWatchStalled = true;
   lab.write('pods', 0);
   expect(findLaggard(lab.world, healing, NONE)).toBe(NONE);
 });

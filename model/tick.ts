@@ -16,7 +16,7 @@ import type { Sample } from './observations.ts';
 import { after, type World } from './world.ts';
 
 /** How long a cache keeps reopening a watch that etcd cancels, before it lists again. */
-const FEED_RETRY_TIME = 30 * SECOND;
+const REFLECTOR_RETRY_TIME = 30 * SECOND;
 
 export function tick(world: World): void {
   after(world, SECOND, 'tick', 0, 0);
@@ -46,7 +46,7 @@ function tickServer(world: World, server: Server): void {
     if (canceledFor <= 0 || !isLinked(world, server, store)) return;
     // No cache stands between these clients and the member that cancels their watches.
     endStreams(world, allWatchers(server.storeWatches[resource].watchers), 'error', 500);
-    if (canceledFor > FEED_RETRY_TIME && cache?.ready) reinitialize(world, server, resource, 0);
+    if (canceledFor > REFLECTOR_RETRY_TIME && cache?.ready) reinitialize(world, server, resource, 0);
   });
   measureMemory(world, server);
   if (isListening(server)) probeServer(world, server);

@@ -66,7 +66,7 @@ export type ExchangeTimerKind =
 
 /** Its `id` is a `cacheId`, and its `token` the cache's `fillToken`. */
 export type CacheTimerKind =
-  'watchers-closed' | 'fill-due' | 'fill-read' | 'fill-decoded' | 'progress-arrives' | 'feed-resumes';
+  'watchers-closed' | 'fill-due' | 'fill-read' | 'fill-decoded' | 'progress-arrives' | 'etcd-watch-resumes';
 
 /** Its `id` is the server, and its `token` the server's `epoch`. */
 export type ServerTimerKind =

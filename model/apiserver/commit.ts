@@ -2,7 +2,7 @@ import { takeRevision } from '../etcd/space.ts';
 import { exists } from '../objects/catalog.ts';
 import { record } from '../objects/history.ts';
 import type { World } from '../world.ts';
-import { feedChange } from './feed.ts';
+import { hearChange } from './etcd-watch.ts';
 
 /** Stores `bytes` as an object's new value, or with 0 deletes it, and tells every server. Returns the revision. */
 export function commit(world: World, index: number, object: number, bytes: number, edit: boolean): number {
@@ -23,6 +23,6 @@ export function commit(world: World, index: number, object: number, bytes: numbe
     deletes: bytes === 0,
   });
   world.observations.push(change);
-  for (const server of world.servers) feedChange(world, server, index, change);
+  for (const server of world.servers) hearChange(world, server, index, change);
   return revision;
 }

@@ -104,9 +104,9 @@ test('a resource with no cache has none to re-initialize', () => {
   expect([...lab.all('cache'), ...lab.all('watch-end')]).toEqual([]);
 });
 
-test('a fill mends a stalled feed', () => {
+test('a fill mends a stalled etcd watch', () => {
   const lab = labOf();
-  lab.cacheOf('pods')!.feedStalled = true;
+  lab.cacheOf('pods')!.etcdWatchStalled = true;
   lab.chill('pods');
   lab.until(2);
   const revision = lab.write('pods', 0);

@@ -1,4 +1,4 @@
-/** Filling a watch cache from its store: at start-up, and again when its feed ends for good. */
+/** Filling a watch cache from its store: at start-up, and again when its etcd watch ends for good. */
 import { markFilled, type Cache } from '../cache/cache.ts';
 import { allWatchers } from '../cache/watchers.ts';
 import { LARGEST_BATCH, pageOf } from '../etcd/range.ts';
@@ -77,14 +77,14 @@ export function decodeFill(world: World, server: Server, resource: number, cache
   perform(world, task, 'fill-decoded', cacheId(world, server, resource), cache.fillToken);
 }
 
-/** Returns whether the cache is ready. Its feed has then to catch up. */
+/** Returns whether the cache is ready. Its etcd watch has then to catch up. */
 export function completeFill(world: World, server: Server, resource: number, cache: Cache): boolean {
   if (cache.fillingAt < world.stores[storeOf(world, resource)].compacted) {
     failFill(world, server, resource, cache);
     return false;
   }
   markFilled(cache, cache.fillingAt);
-  cache.feedStalled = false;
+  cache.etcdWatchStalled = false;
   reportCache(world, server, resource, 'warm');
   measureMemory(world, server);
   wakeWaiting(world, cache);

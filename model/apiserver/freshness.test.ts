@@ -67,7 +67,7 @@ test.each([
   ],
 ])('on %s %s, a consistent list whose cache lags by 3 s ends as %o', (version, gates, expected) => {
   const lab = labOf({ version, gates });
-  lab.cacheOf('pods')!.feedStalled = true;
+  lab.cacheOf('pods')!.etcdWatchStalled = true;
   const answer = lab.ask('pods', 'list');
   expect(answer).toMatchObject(expected);
   expect(took(answer) / SECOND).toBeCloseTo(3, 1);

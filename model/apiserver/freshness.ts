@@ -65,7 +65,7 @@ export function wakeWaiting(world: World, cache: Cache): void {
   }
 }
 
-/** While anyone waits, etcd is asked how far the feed has come: a quiet one would never say. */
+/** While anyone waits, etcd is asked how far the etcd watch has come: a quiet one would never say. */
 export function askForProgress(world: World, server: Server, resource: number, cache: Cache): void {
   if (!setupOf(world, server).behavior.consistentLists || cache.progressAskedAt >= world.now) return;
   cache.progressAskedAt = Math.max(world.now, cache.progressAskedAt + PROGRESS_PERIOD);

@@ -73,7 +73,7 @@ describe('a get', () => {
 
   test('from a stale cache still finds what etcd has deleted', () => {
     const lab = labOf();
-    lab.cacheOf('pods')!.feedStalled = true;
+    lab.cacheOf('pods')!.etcdWatchStalled = true;
     lab.ask('pods', 'delete', { object: 3 });
     expect(lab.ask('pods', 'get', { ...ANY, object: 3 }).status).toBe(200);
     expect(lab.ask('pods', 'list', ANY)).toMatchObject({ items: 100, revision: START });

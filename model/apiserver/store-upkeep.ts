@@ -11,7 +11,7 @@ import { oldestResumable } from '../cache/ring.ts';
 import type { Election } from '../observations.ts';
 import type { World } from '../world.ts';
 import { commit } from './commit.ts';
-import { takeProgress } from './feed.ts';
+import { takeProgress } from './etcd-watch.ts';
 import { retransmitDelay } from './network.ts';
 import { storeAnswers } from './store-link.ts';
 

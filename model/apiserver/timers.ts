@@ -4,7 +4,7 @@ import { answer } from './answers.ts';
 import { arrive, DEAD_CONNECTION_NOTICED } from './connections.ts';
 import { onDeadline, resetConnection } from './deadlines.ts';
 import { liveExchange, selectionOf } from './exchange.ts';
-import { catchUp, takeProgress } from './feed.ts';
+import { catchUp, takeProgress } from './etcd-watch.ts';
 import { beginFill, closeWatchers, completeFill, decodeFill } from './fill.ts';
 import { crash, drain, listen, start, stop, writeOwnLease } from './lifecycle.ts';
 import { timeOutInQueue } from './seats.ts';
@@ -78,8 +78,8 @@ export function onCacheTimer(world: World, kind: CacheTimerKind, id: number, tok
       return;
     case 'progress-arrives':
       return takeProgress(world, server, resource, cache);
-    case 'feed-resumes':
-      cache.feedStalled = false;
+    case 'etcd-watch-resumes':
+      cache.etcdWatchStalled = false;
       return catchUp(world, server, resource, cache);
     default:
       return kind satisfies never;

@@ -30,8 +30,8 @@ export interface Cache {
   fillEndsAfter: Micros;
 
   /** Its etcd watch delivers nothing for now, and does not know it. */
-  feedStalled: boolean;
-  /** When etcd is, or last was, asked how far the feed has come. */
+  etcdWatchStalled: boolean;
+  /** When etcd is, or last was, asked how far the etcd watch has come. */
   progressAskedAt: Micros;
 }
 
@@ -48,7 +48,7 @@ export function coldCache(now: Micros, ring: Ring, fillToken: number): Cache {
     fillHeld: false,
     fillingAt: 0,
     fillEndsAfter: 0,
-    feedStalled: false,
+    etcdWatchStalled: false,
     progressAskedAt: -SECOND,
   };
 }

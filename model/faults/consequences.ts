@@ -2,7 +2,7 @@
 import { probeBackend } from '../apiserver/aggregation.ts';
 import { DEAD_CONNECTION_NOTICED } from '../apiserver/connections.ts';
 import { continueAfter, exchangesWhere, selectionOf, setTimer, wake } from '../apiserver/exchange.ts';
-import { reopenFeeds } from '../apiserver/feed.ts';
+import { reopenEtcdWatches } from '../apiserver/etcd-watch.ts';
 import { beginFill } from '../apiserver/fill.ts';
 import { storeAnswers, storeOf } from '../apiserver/store-link.ts';
 import { endStream, keepReading } from '../apiserver/streams.ts';
@@ -44,7 +44,7 @@ function reconnectToStore(world: World, index: number, store: number): void {
   const server = world.servers[index];
   server.caches.forEach((cache, resource) => {
     if (storeOf(world, resource) !== store) return;
-    reopenFeeds(world, server, resource);
+    reopenEtcdWatches(world, server, resource);
     if (cache?.fillBlocked) beginFill(world, server, resource, cache);
   });
   const hung = exchangesWhere(

@@ -69,7 +69,7 @@ export function inject(world: World, command: Disturbance): void {
     })
     .with({ type: 'failing-conversion' }, ({ resource }) => {
       begin();
-      // The next event cannot be decoded, which ends each feed.
+      // The next event cannot be decoded, which ends each etcd watch.
       reinitializeOn(world, 'all', resource, 0);
     })
     .with({ type: 'compact' }, ({ store: name }) => {

@@ -2,7 +2,7 @@
 import { match } from 'ts-pattern';
 import { recordOf } from '../../../model/apiserver/callers.ts';
 import { liveExchange } from '../../../model/apiserver/exchange.ts';
-import { catchUp, reopenFeeds } from '../../../model/apiserver/feed.ts';
+import { catchUp, reopenEtcdWatches } from '../../../model/apiserver/etcd-watch.ts';
 import { beginFill, REFILL_DELAY } from '../../../model/apiserver/fill.ts';
 import { healthOf } from '../../../model/apiserver/health.ts';
 import { keepReading } from '../../../model/apiserver/streams.ts';
@@ -80,11 +80,11 @@ export class ModelEpisode {
         if (this.detailed) lab.wait(SECOND);
       })
       .with({ op: 'stallFeed' }, { op: 'resumeFeed' }, ({ op }) => {
-        this.cache.feedStalled = op === 'stallFeed';
+        this.cache.etcdWatchStalled = op === 'stallFeed';
         catchUp(world, server, resource, this.cache);
       })
       .with({ op: 'cutFeed' }, () => {
-        reopenFeeds(world, server, resource);
+        reopenEtcdWatches(world, server, resource);
         if (this.detailed) lab.wait(REFILLED_AFTER);
       })
       .with({ op: 'restart' }, () => void lab.restart(this.held ? [this.objects.resource] : []))

@@ -49,7 +49,7 @@ const compactedWhileCut = (resource: string, missed: number) => {
 };
 
 test.each(['pods', 'secrets'])(
-  'a feed of %s resumes if its next revision is the compacted one',
+  'an etcd watch of %s resumes if its next revision is the compacted one',
   (resource) => {
     const lab = compactedWhileCut(resource, 1);
     expect(lab.all('watch-event')).toHaveLength(2);

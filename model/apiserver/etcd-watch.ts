@@ -11,19 +11,19 @@ import { cacheId, type Server } from './server.ts';
 import { isLinked, storeAnswers, storeOf } from './store-link.ts';
 import { dispatch, endStreams } from './streams.ts';
 
-export function feedChange(world: World, server: Server, resource: number, change: Change): void {
+export function hearChange(world: World, server: Server, resource: number, change: Change): void {
   if (server.phase === 'down' || !isLinked(world, server, storeOf(world, resource))) return;
   const direct = server.storeWatches[resource];
   direct.revision = change.revision;
   if (direct.watchers.count > 0) dispatch(world, server, direct.watchers, change);
 
   const cache = server.caches[resource];
-  if (cache === null || !cache.ready || cache.feedStalled) return;
+  if (cache === null || !cache.ready || cache.etcdWatchStalled) return;
   const late = retransmitDelay(world);
   if (late === 0) takeAndDispatch(world, server, cache, change);
   else {
-    cache.feedStalled = true;
-    after(world, late, 'feed-resumes', cacheId(world, server, resource), cache.fillToken);
+    cache.etcdWatchStalled = true;
+    after(world, late, 'etcd-watch-resumes', cacheId(world, server, resource), cache.fillToken);
   }
 }
 
@@ -34,20 +34,20 @@ function takeAndDispatch(world: World, server: Server, cache: Cache, change: Cha
 }
 
 /** Whether a cache hears of each change as it is made. */
-function isFed(world: World, server: Server, resource: number, cache: Cache): boolean {
-  return cache.ready && !cache.feedStalled && storeAnswers(world, server, storeOf(world, resource));
+function hearsChanges(world: World, server: Server, resource: number, cache: Cache): boolean {
+  return cache.ready && !cache.etcdWatchStalled && storeAnswers(world, server, storeOf(world, resource));
 }
 
-/** Delivers what a feed that was held up has missed. */
+/** Delivers what an etcd watch that was held up has missed. */
 export function catchUp(world: World, server: Server, resource: number, cache: Cache): void {
-  if (!isFed(world, server, resource, cache)) return;
+  if (!hearsChanges(world, server, resource, cache)) return;
   for (const change of changesAfter(world.catalog.collections[resource], cache.revision)) {
     takeAndDispatch(world, server, cache, change);
   }
 }
 
 /** Opens a resource's etcd watches again after a broken connection. They cannot resume from a compacted revision. */
-export function reopenFeeds(world: World, server: Server, resource: number): void {
+export function reopenEtcdWatches(world: World, server: Server, resource: number): void {
   const { compacted } = world.stores[storeOf(world, resource)];
   const direct = server.storeWatches[resource];
   if (direct.revision + 1 < compacted)
@@ -58,14 +58,15 @@ export function reopenFeeds(world: World, server: Server, resource: number): voi
   }
   const cache = server.caches[resource];
   if (!cache?.ready) return;
-  cache.feedStalled = false;
+  cache.etcdWatchStalled = false;
   if (cache.revision + 1 < compacted) reinitialize(world, server, resource, 0);
   else catchUp(world, server, resource, cache);
 }
 
-/** etcd says how far a feed has come, which moves a quiet resource's cache on. */
+/** etcd says how far an etcd watch has come, which moves a quiet resource's cache on. */
 export function takeProgress(world: World, server: Server, resource: number, cache: Cache): void {
-  if (isFed(world, server, resource, cache)) cache.revision = world.stores[storeOf(world, resource)].revision;
+  if (hearsChanges(world, server, resource, cache))
+    cache.revision = world.stores[storeOf(world, resource)].revision;
   if (!cache.ready) return;
   wakeWaiting(world, cache);
   if (cache.waiting.length > 0) askForProgress(world, server, resource, cache);
