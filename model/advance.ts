@@ -1,6 +1,6 @@
 /** The event loop: the one place where time moves. */
 import { accept, hangUp } from './apiserver/connections.ts';
-import type { Exchange } from './apiserver/exchange.ts';
+import { exchangeAt } from './apiserver/exchange.ts';
 import { releaseLingering, takeGrant } from './apiserver/seats.ts';
 import { serve } from './apiserver/serve.ts';
 import { elect } from './apiserver/store-upkeep.ts';
@@ -89,7 +89,7 @@ function passOn(world: World): void {
     for (const server of servers) {
       const { started } = server.limiter;
       for (let grant = started.shift(); grant !== undefined; grant = started.shift()) {
-        const exchange = world.exchanges[grant.id] as Exchange;
+        const exchange = exchangeAt(world, grant.id);
         takeGrant(world, server, exchange, grant);
         serve(world, exchange);
         busy = true;

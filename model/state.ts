@@ -19,6 +19,7 @@ import { FIRST_REVISION, steadyStore } from './etcd/store.ts';
 import { conditionsOf } from './faults/conditions.ts';
 import { reportSteadyRate } from './faults/inject.ts';
 import { emptyAgenda } from './kernel/agenda.ts';
+import { present } from './kernel/invariant.ts';
 import { between, randomStream } from './kernel/random.ts';
 import { MINUTE, SECOND } from './kernel/units.ts';
 import { createCatalog } from './objects/catalog.ts';
@@ -99,7 +100,7 @@ function warmServer(setup: Setup, index: number): Server {
 
 function adopt(world: World, request: ApiRequest): void {
   const exchange = openExchange(world, request);
-  const server = connect(world, request) as Server;
+  const server = present(connect(world, request), 'a steady cluster has a ready server');
   const selection = selectionOf(world, exchange);
   const cache = server.caches[selection.resource];
   const queue =

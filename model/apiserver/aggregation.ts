@@ -6,6 +6,7 @@ import { flowOf } from '../apf/classify.ts';
 import { groupsOf } from '../apf/identity.ts';
 import { ONE_SEAT } from '../apf/work.ts';
 import { takeRevision } from '../etcd/space.ts';
+import { present } from '../kernel/invariant.ts';
 import { KIB, SECOND, type Micros } from '../kernel/units.ts';
 import { apiRequest, isWrite, NONE } from '../protocol.ts';
 import type { World } from '../world.ts';
@@ -46,7 +47,7 @@ export function availableBackend(firstProbeAt: Micros): Backend {
 
 /** Whether the request can go on to its backend now. If not, it has been answered or is waiting. */
 export function reachBackend(world: World, exchange: Exchange, store: number): boolean {
-  const backend = world.backends[store] as Backend;
+  const backend = present(world.backends[store], 'an aggregated resource has a backend');
   if (!backend.available || world.conditions.stores[store].dead) {
     answerAfter(world, exchange, 0, { status: 503, cause: 'backend-unavailable' });
     return false;

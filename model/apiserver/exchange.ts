@@ -1,6 +1,7 @@
 /** One request on its way through a server, and the ways in which it can wait. */
 import type { Flow } from '../apf/classify.ts';
 import type { Grant } from '../apf/limiter.ts';
+import { present } from '../kernel/invariant.ts';
 import { runShort, startJob, TIME_SLICE, type Processor } from '../kernel/processor.ts';
 import { NEVER, type Micros } from '../kernel/units.ts';
 import type { Selection } from '../objects/catalog.ts';
@@ -93,6 +94,10 @@ export function openExchange(world: World, request: ApiRequest, reviews = NONE):
   };
   world.exchanges[slot] = exchange;
   return exchange;
+}
+
+export function exchangeAt(world: World, slot: number): Exchange {
+  return present(world.exchanges[slot], 'a slot that is referred to holds an exchange');
 }
 
 /** The exchange that a timer or a waiting list refers to, unless it has ended. */

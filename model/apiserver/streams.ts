@@ -1,5 +1,6 @@
 /** Open watches: their events, their bookmarks, slow readers, and their end. */
 import { addWatcher, isOverrun, removeWatcher, slotsOf, type Watchers } from '../cache/watchers.ts';
+import { present } from '../kernel/invariant.ts';
 import { runShort } from '../kernel/processor.ts';
 import { MINUTE, SECOND, type Micros } from '../kernel/units.ts';
 import { NONE, type Cause, type Change, type WatchEnd } from '../protocol.ts';
@@ -7,7 +8,7 @@ import type { World } from '../world.ts';
 import { close, send } from './answers.ts';
 import { recordOf } from './callers.ts';
 import { SERVER_COST } from './costs.ts';
-import { selectionOf, setTimer, type Exchange } from './exchange.ts';
+import { exchangeAt, selectionOf, setTimer, type Exchange } from './exchange.ts';
 import type { Server } from './server.ts';
 
 const BOOKMARK_PERIOD = MINUTE;
@@ -75,8 +76,8 @@ export function dispatch(world: World, server: Server, watchers: Watchers, chang
     if (slots === null) continue;
     // Backwards, because a watch that is dropped gives its place to the last one.
     for (let place = slots.length - 1; place >= 0; place--) {
-      const exchange = world.exchanges[slots[place]] as Exchange;
-      const stream = exchange.stream as Stream;
+      const exchange = exchangeAt(world, slots[place]);
+      const stream = present(exchange.stream, 'a watcher is an open watch');
       if (change.revision <= stream.start) continue;
       sent++;
       if (stream.unread.length > 0 && isOverrun(stream.queue, stream.unread.length, change.bytes)) {
@@ -166,5 +167,5 @@ export function endStreams(
   status = 0,
   cause: Cause = '',
 ): void {
-  for (const slot of slots) endStream(world, world.exchanges[slot] as Exchange, how, status, cause);
+  for (const slot of slots) endStream(world, exchangeAt(world, slot), how, status, cause);
 }

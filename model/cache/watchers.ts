@@ -1,4 +1,5 @@
 /** The open watches of one resource on a cache or a store, by what they select, and how far each may fall behind. */
+import { invariant } from '../kernel/invariant.ts';
 import { addToEntry, entryAt, setEntry } from '../kernel/table.ts';
 import { MIB, SECOND } from '../kernel/units.ts';
 import type { Selection } from '../objects/catalog.ts';
@@ -35,8 +36,10 @@ export function addWatcher(watchers: Watchers, selection: Selection, slot: numbe
 }
 
 export function removeWatcher(watchers: Watchers, selection: Selection, slot: number): void {
-  const slots = slotsOf(watchers, selection.id) as number[];
-  slots[slots.lastIndexOf(slot)] = slots[slots.length - 1];
+  const slots = slotsOf(watchers, selection.id) ?? [];
+  const place = slots.lastIndexOf(slot);
+  invariant(place >= 0, 'a watcher that is removed was there');
+  slots[place] = slots[slots.length - 1];
   slots.pop();
   count(watchers, selection, -1);
 }

@@ -1,3 +1,5 @@
+import { present } from './invariant.ts';
+
 /** An entry of a binary min-heap. `order` breaks ties, so equal keys leave as they came. */
 export interface HeapEntry {
   readonly at: number;
@@ -22,7 +24,7 @@ export function pushHeap<Entry extends HeapEntry>(heap: Entry[], entry: Entry): 
 /** Removes and returns the least entry of a heap that is not empty. */
 export function popHeap<Entry extends HeapEntry>(heap: Entry[]): Entry {
   const least = heap[0];
-  const last = heap.pop() as Entry;
+  const last = present(heap.pop(), 'a heap that is popped is not empty');
   const size = heap.length;
   if (size === 0) return least;
   let hole = 0;
