@@ -9,7 +9,7 @@ import { loadCluster, parseCluster } from '../../harness/config/cluster/load.ts'
 import { CLIENT_PROPERTIES, FAULTS } from '../../harness/lab/controller/faults.ts';
 import type { ControllerTest } from '../../harness/lab/controller/invocation.ts';
 import { testController, type Tested } from '../../harness/lab/controller/test-controller.ts';
-import { describeTrial, violatedIn, type JudgedTrial } from '../../harness/lab/controller/verdicts.ts';
+import { describeRun, violatedIn, type JudgedRun } from '../../harness/lab/controller/verdicts.ts';
 import { packageFile } from '../../harness/io/package-root.ts';
 import type { Verdict } from '../../harness/result/result.ts';
 import { search } from '../../harness/search/search.ts';
@@ -87,11 +87,11 @@ function wordFor({ status }: Verdict): string {
   return { held: 'held', violated: '**violated**', 'not-exercised': 'not exercised' }[status];
 }
 
-function cellFor(trial: JudgedTrial, must: readonly string[]): string {
-  if (trial.outcome === 'exited') return `exit ${trial.exit?.code}`;
-  const broken = violatedIn(trial).filter((property) => must.includes(property));
+function cellFor(run: JudgedRun, must: readonly string[]): string {
+  if (run.outcome === 'exited') return `exit ${run.exit?.code}`;
+  const broken = violatedIn(run).filter((property) => must.includes(property));
   if (broken.length > 0) return broken.map((property) => `\`${property}\``).join(', ');
-  return trial.outcome === 'converged' ? 'ok' : trial.outcome === 'not-met' ? '-' : trial.outcome;
+  return run.outcome === 'converged' ? 'ok' : run.outcome === 'not-met' ? '-' : run.outcome;
 }
 
 /** A violation by one of the cluster's own clients says nothing of the measured one. */
@@ -112,7 +112,7 @@ const tested = await Promise.all(
     await sleep(index * STAGGER_MS);
     return testController(
       { ...test, startTimeout: 2 * MINUTE },
-      { assets, onTrial: (trial) => console.error(`${name.padEnd(14)}${describeTrial(trial)}`) },
+      { assets, onRun: (run) => console.error(`${name.padEnd(14)}${describeRun(run)}`) },
     );
   }),
 );
@@ -128,10 +128,7 @@ const sections = {
   )}\n\nAgainst kube-apiserver ${release}, all side by side on ${cpus().length} cores (${cpus()[0].model}), whose load average at the end was ${loadavg()[1].toFixed(0)}.`,
   faults: table(
     ['Fault', ...CLIENTS.map(([name]) => name)],
-    FAULTS.map(({ name }, index) => [
-      `\`${name}\``,
-      ...tested.map(({ trials }) => cellFor(trials[index], must)),
-    ]),
+    FAULTS.map(({ name }, index) => [`\`${name}\``, ...tested.map(({ runs }) => cellFor(runs[index], must))]),
   ),
   model: table(
     [

@@ -7,7 +7,7 @@ import { DEFAULT_TIMEOUTS } from '../../harness/lab/controller/invocation.ts';
 import { SUPPLIED } from '../../harness/lab/controller/observe.ts';
 import { readAsked } from '../../harness/lab/controller/proxy/exchange.ts';
 import type { Tested } from '../../harness/lab/controller/test-controller.ts';
-import type { Trial } from '../../harness/lab/controller/trial.ts';
+import type { FaultRun } from '../../harness/lab/controller/fault-run.ts';
 import { resolveProfile } from '../../harness/config/profiles/resolve.ts';
 import type { Verdict } from '../../harness/result/result.ts';
 import { selectProperties } from '../../harness/search/select.ts';
@@ -22,7 +22,7 @@ import { startJudging } from '../../properties/judge.ts';
 /** Sixty refusals, with a list between each two. */
 const MOST_REQUESTS = 120;
 
-export function underTheSameFaults({ result, profile, trials }: Tested): Verdict[] {
+export function underTheSameFaults({ result, profile, runs }: Tested): Verdict[] {
   const { setup } = resolveCluster(parseCluster({ kubernetesVersion: result.kubernetesVersion, nodes: 3 }));
   const program = {
     profile: resolveProfile(profile, releaseOf(result.kubernetesVersion as ReleaseName)),
@@ -32,8 +32,8 @@ export function underTheSameFaults({ result, profile, trials }: Tested): Verdict
   };
   const properties = selectProperties(result.verdicts.map(({ property }) => property));
   const tallies = properties.map((property) => startTally(property));
-  for (const trial of trials.filter(({ outcome }) => outcome !== 'not-met')) {
-    const { messages, converged, exited } = runTrial(setup, program, scripted(trial), {
+  for (const faultRun of runs.filter(({ outcome }) => outcome !== 'not-met')) {
+    const { messages, converged, exited } = runTrial(setup, program, scripted(faultRun), {
       seed: 1,
       jitter: 0.5,
     });
@@ -63,7 +63,7 @@ function observationsIn(messages: readonly Message[]): Observation[] {
 }
 
 /** The fault in the form of the recordings, drawn out as far as it was for the real client. */
-function scripted({ fault, beganAt, healedAt }: Trial): InjectedFault {
+function scripted({ fault, beganAt, healedAt }: FaultRun): InjectedFault {
   const { name, begins, expires, hits } = fault;
   const injection = fault.inject?.(readAsked('GET', '/api/v1/nodes?resourceVersion=1')) ?? {};
   const common = {

@@ -3,14 +3,13 @@ import type { Command } from 'commander';
 import type { Cluster } from '../config/cluster/cluster.ts';
 import { loadCluster } from '../config/cluster/load.ts';
 import { loadScenario, type Scenario } from '../config/cluster/scenario-file.ts';
-import { withRelease } from '../config/cluster/vary.ts';
 import { mergeResults } from '../report/merge.ts';
 import type { Result } from '../result/result.ts';
 import { replayOn } from '../search/replay.ts';
 import { withPool } from '../search/runner.ts';
 import { selectProperties } from '../search/select.ts';
 import { duration } from '../../text/words.ts';
-import { loadBaseline, type ClusterOptions } from './cluster-argument.ts';
+import { compared, type ClusterOptions } from './cluster-argument.ts';
 import { deliver, prepareDelivery } from './deliver.ts';
 import { interruptibly } from './interrupt.ts';
 import { againstOption, kubernetesVersionOption, withResultOptions, type ResultOptions } from './options.ts';
@@ -64,14 +63,11 @@ async function replayFiles(files: string[], options: ReplayOptions): Promise<voi
 
 /** Every file is read before any is run, so that a bad one is reported at once. */
 async function loadAll(files: string[], options: ReplayOptions): Promise<Loaded[]> {
-  const { kubernetesVersion, against } = options;
   const mended = options.cluster === undefined ? undefined : await loadCluster(options.cluster);
   const loaded: Loaded[] = [];
   for (const file of files) {
     const saved = await loadScenario(file);
-    const given = mended ?? saved.cluster;
-    const cluster = kubernetesVersion === undefined ? given : withRelease(given, kubernetesVersion);
-    const baseline = against === undefined ? undefined : await loadBaseline(given, against);
+    const { cluster, baseline } = await compared(mended ?? saved.cluster, options);
     loaded.push({ file, scenario: { ...saved, cluster }, baseline });
   }
   return loaded;

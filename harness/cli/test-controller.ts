@@ -5,7 +5,7 @@ import { FAULTS } from '../lab/controller/faults.ts';
 import { DEFAULT_TIMEOUTS, type ControllerTest } from '../lab/controller/invocation.ts';
 import { printProfile } from '../lab/controller/profile/measure.ts';
 import { testController, type Tested } from '../lab/controller/test-controller.ts';
-import { describeTrial } from '../lab/controller/verdicts.ts';
+import { describeRun } from '../lab/controller/verdicts.ts';
 import { InputError } from '../io/input-error.ts';
 import { formatDuration, parseDuration } from '../io/quantities.ts';
 import { isForeign } from '../report/output-folder.ts';
@@ -46,7 +46,7 @@ export function registerTestController(program: Command): void {
     );
   withResultOptions(command).action(async (words: string[], options: Options) => {
     if (words[0] === '') throw new InputError('the command is empty');
-    await prepareDelivery(options);
+    prepareDelivery(options);
     const file = path.join(options.outputDir, 'profile.yaml');
     if (isForeign(file)) {
       throw new InputError([
@@ -84,9 +84,9 @@ async function runWithProgress(test: ControllerTest, signal: AbortSignal): Promi
         share = index / count;
         label = `${index + 1}/${count} ${name}: ${description}`;
       },
-      onTrial(trial) {
+      onRun(run) {
         bar.stop();
-        warn(describeTrial(trial));
+        warn(describeRun(run));
       },
     });
   } catch (error) {

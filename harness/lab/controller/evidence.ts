@@ -5,12 +5,20 @@ import { duration, listed } from '../../../text/words.ts';
 import { CONVERGENCE } from './faults.ts';
 import { loopsOf } from './loops.ts';
 import { isOpenWatch, refusal, type Exchange } from './proxy/exchange.ts';
-import type { Trial } from './trial.ts';
+import type { FaultRun } from './fault-run.ts';
 
 const SHOWN = { first: 3, last: 5 };
 
-/** Why the controller did not converge, in a trial where it did not. */
-export function whyBehind({ outcome, exit, behind, exchanges, beganAt, healedAt, endedAt }: Trial): string {
+/** Why the controller did not converge, in a run where it did not. */
+export function whyBehind({
+  outcome,
+  exit,
+  behind,
+  exchanges,
+  beganAt,
+  healedAt,
+  endedAt,
+}: FaultRun): string {
   const waited = `${duration((endedAt - healedAt) / SECOND)} after the fault ended`;
   if (exit !== null) {
     const last = exchanges.findLast((exchange) => refusal(exchange) > 0 && exchange.at > beganAt);
@@ -30,13 +38,13 @@ export function whyBehind({ outcome, exit, behind, exchanges, beganAt, healedAt,
 }
 
 /** The requests of the loop at fault, up to the violation. `at` counts from the start of the process. */
-export function evidenceOf(trial: Trial, property: string, at: Micros): string[] {
-  const moment = trial.startedAt + at;
-  const loops = loopsOf(trial.exchanges, trial.informers).map(({ exchanges }) => exchanges);
+export function evidenceOf(run: FaultRun, property: string, at: Micros): string[] {
+  const moment = run.startedAt + at;
+  const loops = loopsOf(run.exchanges, run.informers).map(({ exchanges }) => exchanges);
   const struck = (exchange: Exchange): boolean =>
     [exchange.at, exchange.answer?.at, exchange.end?.at].includes(moment);
   const lagging = ({ asked }: Exchange): boolean =>
-    trial.behind.some((informer) => informer.asked.subject === asked.subject);
+    run.behind.some((informer) => informer.asked.subject === asked.subject);
   const loop =
     loops.find((exchanges) => exchanges.some(struck)) ??
     loops.find(([first]) => lagging(first)) ??
@@ -46,23 +54,23 @@ export function evidenceOf(trial: Trial, property: string, at: Micros): string[]
   const hidden = shown.splice(SHOWN.first, Math.max(0, shown.length - SHOWN.first - SHOWN.last));
   const entries: [Micros, string][] = shown.map((exchange) => [
     exchange.at,
-    describeExchange(exchange, trial.startedAt),
+    describeExchange(exchange, run.startedAt),
   ]);
   if (hidden.length > 0) entries.push([hidden[0].at, `… ${hidden.length} more`]);
-  entries.push([trial.beganAt, `the fault begins: ${trial.fault.description}`]);
-  if (trial.exit !== null) entries.push([trial.exit.at, `the controller ${describeExit(trial.exit)}`]);
-  if (trial.healedAt < (trial.exit?.at ?? moment) && trial.fault.seconds > 0)
-    entries.push([trial.healedAt, 'the fault ends']);
+  entries.push([run.beganAt, `the fault begins: ${run.fault.description}`]);
+  if (run.exit !== null) entries.push([run.exit.at, `the controller ${describeExit(run.exit)}`]);
+  if (run.healedAt < (run.exit?.at ?? moment) && run.fault.seconds > 0)
+    entries.push([run.healedAt, 'the fault ends']);
   const lines = entries
     .filter(([time]) => time <= moment)
     .sort(([one], [other]) => one - other)
-    .map(([time, text]) => `${clock(time - trial.startedAt).padStart(9)}  ${text}`);
+    .map(([time, text]) => `${clock(time - run.startedAt).padStart(9)}  ${text}`);
   if (property !== CONVERGENCE) return lines;
-  const speaker = trial.outcome === 'check-failed' ? 'The check' : 'It';
-  const output = trial.output.split('\n').map((line) => `  ${line}`);
+  const speaker = run.outcome === 'check-failed' ? 'The check' : 'It';
+  const output = run.output.split('\n').map((line) => `  ${line}`);
   return [
     ...lines,
-    ...(trial.output === '' ? [`${speaker} printed nothing.`] : [`${speaker} last printed:`, ...output]),
+    ...(run.output === '' ? [`${speaker} printed nothing.`] : [`${speaker} last printed:`, ...output]),
   ];
 }
 

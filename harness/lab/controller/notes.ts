@@ -1,11 +1,11 @@
 /** What a run could not show, and what it showed that no property judges. */
 import { count, listed } from '../../../text/words.ts';
 import { informersIn } from './informers.ts';
-import type { Trial } from './trial.ts';
+import type { FaultRun } from './fault-run.ts';
 
 const NOTICEABLE_LAG_MS = 50;
 
-const UNJUDGED: Partial<Record<Trial['outcome'], string>> = {
+const UNJUDGED: Partial<Record<FaultRun['outcome'], string>> = {
   'not-met': 'It sent no request that these faults apply to',
   'no-start': 'It exited or held no watch before these faults began, so they were not tried',
   undecided: 'It had not come back when the test moved on, so convergence was not judged, after',
@@ -13,17 +13,17 @@ const UNJUDGED: Partial<Record<Trial['outcome'], string>> = {
     'The server was away or slow for so long that it lost its lease, so convergence was not judged after',
 };
 
-export function notesOn(trials: readonly Trial[], planned: number, viewChecked: boolean): string[] {
-  const names = (chosen: (trial: Trial) => boolean): string =>
+export function notesOn(runs: readonly FaultRun[], planned: number, viewChecked: boolean): string[] {
+  const names = (chosen: (run: FaultRun) => boolean): string =>
     listed(
-      trials.filter(chosen).map(({ fault }) => fault.name),
+      runs.filter(chosen).map(({ fault }) => fault.name),
       Infinity,
     );
   const sentence = (opening: string, faults: string): string[] =>
     faults === '' ? [] : [`${opening}: ${faults}.`];
-  const lastFailedStart = trials.findLast(({ outcome, output }) => outcome === 'no-start' && output !== '');
+  const lastFailedStart = runs.findLast(({ outcome, output }) => outcome === 'no-start' && output !== '');
   return [
-    ...(trials.length < planned ? [`Interrupted after ${trials.length} of ${count(planned, 'fault')}.`] : []),
+    ...(runs.length < planned ? [`Interrupted after ${runs.length} of ${count(planned, 'fault')}.`] : []),
     ...Object.entries(UNJUDGED).flatMap(([kind, opening]) =>
       sentence(
         opening,
@@ -49,7 +49,7 @@ export function notesOnNoise(lagMs: number): string[] {
   ];
 }
 
-function leaksWatches({ informers, exchanges }: Trial): boolean {
+function leaksWatches({ informers, exchanges }: FaultRun): boolean {
   return informersIn(exchanges).some((last) =>
     informers.some(({ asked, copies }) => asked.subject === last.asked.subject && copies < last.copies),
   );

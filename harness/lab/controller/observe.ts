@@ -1,11 +1,11 @@
-/** A trial, as the observations that the monitors judge. Time counts from the start of the process. */
+/** A run, as the observations that the monitors judge. Time counts from the start of the process. */
 import type { Micros } from '../../../model/kernel/units.ts';
 import type { Observation, ObservationKind } from '../../../model/observations.ts';
 import { apiRequest, NONE, reply, type Caller, type Purpose } from '../../../model/protocol.ts';
 import type { User } from '../servers/credentials.ts';
 import { loopsOf } from './loops.ts';
 import type { Asked, Exchange } from './proxy/exchange.ts';
-import type { Trial } from './trial.ts';
+import type { FaultRun } from './fault-run.ts';
 
 export const SUPPLIED: readonly ObservationKind[] = [
   'process',
@@ -17,45 +17,45 @@ export const SUPPLIED: readonly ObservationKind[] = [
 ];
 
 /** The outcomes that say whether the controller converged. */
-const DECIDED: readonly Trial['outcome'][] = ['converged', 'exited', 'stalled', 'check-failed'];
+const DECIDED: readonly FaultRun['outcome'][] = ['converged', 'exited', 'stalled', 'check-failed'];
 /** The proxy cannot see into a continue token, and the monitors ask only whether there is one. */
 const SOME_PAGE = { revision: 0, offset: 0, keys: 0, view: { count: 0, digest: 0, deletes: 0, edits: 0 } };
 
-export function observationsOf(trial: Trial, client: string, user: User): Observation[] {
-  const since = (at: Micros): Micros => at - trial.startedAt;
+export function observationsOf(run: FaultRun, client: string, user: User): Observation[] {
+  const since = (at: Micros): Micros => at - run.startedAt;
   const process = { client, replica: 0, process: 0 };
   const callerOf = (id: number, purpose: Purpose, { resource, subresource }: Asked): Caller => ({
     ...{ id, ...process, user: user.name, groups: user.groups ?? [] },
     ...{ purpose, resource, subresource, selection: id },
   });
-  const loops = loopsOf(trial.exchanges, trial.informers);
+  const loops = loopsOf(run.exchanges, run.informers);
   const seen: Observation[] = [{ kind: 'process', at: 0, ...process, state: 'started', exitCode: 0 }];
   loops.forEach(({ purpose, exchanges }, id) => {
     const caller = callerOf(id, purpose, exchanges[0].asked);
     for (const exchange of exchanges) seen.push(...observeExchange(exchange, seen.length, caller, since));
   });
-  if (trial.exit !== null) {
+  if (run.exit !== null) {
     seen.push({
       kind: 'process',
-      at: since(trial.exit.at),
+      at: since(run.exit.at),
       ...process,
       state: 'exited',
-      exitCode: trial.exit.code ?? 1,
+      exitCode: run.exit.code ?? 1,
     });
   }
-  seen.push({ kind: 'healed', at: since(trial.healedAt) });
-  for (const [index, informer] of DECIDED.includes(trial.outcome) ? trial.informers.entries() : []) {
+  seen.push({ kind: 'healed', at: since(run.healedAt) });
+  for (const [index, informer] of DECIDED.includes(run.outcome) ? run.informers.entries() : []) {
     const own = loops.findIndex(({ exchanges }) => exchanges[0].asked.subject === informer.asked.subject);
     seen.push({
       kind: 'final-state',
-      at: since(trial.endedAt),
+      at: since(run.endedAt),
       caller: callerOf(own === -1 ? loops.length + index : own, 'informer', informer.asked),
-      running: trial.outcome !== 'exited',
-      watching: trial.outcome !== 'stalled' || !trial.behind.includes(informer),
+      running: run.outcome !== 'exited',
+      watching: run.outcome !== 'stalled' || !run.behind.includes(informer),
       view: null,
       expected: null,
       // The user's check cannot say which informer is at fault.
-      unreconciled: trial.outcome === 'check-failed' && index === 0 ? 1 : 0,
+      unreconciled: run.outcome === 'check-failed' && index === 0 ? 1 : 0,
     });
   }
   return seen.sort((one, other) => one.at - other.at);

@@ -91,11 +91,11 @@ describe.concurrent('test-controller', () => {
       'write-429-retry-after',
       'watch-403',
     ];
-    const { result, trials } = await testController(
+    const { result, runs } = await testController(
       { ...withView('sound', SOUND, RESOURCES), ...PATIENT, fault },
       { assets },
     );
-    expect(trials.map(({ outcome }) => outcome)).toEqual(fault.map(() => 'converged'));
+    expect(runs.map(({ outcome }) => outcome)).toEqual(fault.map(() => 'converged'));
     expect(result.verdicts.map(({ status, reason }) => (status === 'held' ? status : reason))).toEqual(
       CLIENT_PROPERTIES.map(() => 'held'),
     );
@@ -109,12 +109,12 @@ describe.concurrent('test-controller', () => {
       `exec ${scheduler} --secure-port=0 --leader-elect=false --kubeconfig="$KUBECONFIG"`,
     ];
     const fault = ['watch-410', 'list-429-retry-after', 'page-410', 'restart'];
-    const { result, trials } = await testController(
+    const { result, runs } = await testController(
       { command, ...PATIENT, fault },
       { assets: assetsOf('1.30') },
     );
     expect(result.name).toBe('kube-scheduler');
-    expect(trials.map(({ outcome }) => outcome)).toEqual(fault.map(() => 'converged'));
+    expect(runs.map(({ outcome }) => outcome)).toEqual(fault.map(() => 'converged'));
     expect(result.verdicts.filter(({ severity }) => severity === 'must').map(({ status }) => status)).toEqual(
       Array(4).fill('held'),
     );

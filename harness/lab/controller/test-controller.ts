@@ -20,22 +20,22 @@ import { applyManifests, readManifests, type Manifest } from './manifests.ts';
 import { notesOn, notesOnNoise } from './notes.ts';
 import { measureProfile } from './profile/measure.ts';
 import { startProxy, type Proxy } from './proxy/proxy.ts';
-import { surveyController, type Survey } from './survey.ts';
-import { runTrial, type Trial } from './trial.ts';
-import { judgeTrial, verdictsOf, violatedIn, type JudgedTrial } from './verdicts.ts';
+import { runHealthy, type HealthyRun } from './healthy-run.ts';
+import { runFault, type FaultRun } from './fault-run.ts';
+import { judgeRun, verdictsOf, violatedIn, type JudgedRun } from './verdicts.ts';
 
 export interface Surroundings {
   /** The folder with the servers, in place of `KUBEBUILDER_ASSETS`. */
   readonly assets?: string;
   readonly signal?: AbortSignal;
   onFault?(fault: Fault, index: number, count: number): void;
-  onTrial?(trial: JudgedTrial): void;
+  onRun?(run: JudgedRun): void;
 }
 
 export interface Tested {
   readonly result: Result;
   readonly profile: ProfileSpec;
-  readonly trials: readonly JudgedTrial[];
+  readonly runs: readonly JudgedRun[];
 }
 
 export async function testController(test: ControllerTest, surroundings: Surroundings = {}): Promise<Tested> {
@@ -61,8 +61,8 @@ export async function testController(test: ControllerTest, surroundings: Surroun
       const bench = benchOf(lab, proxy, manifests, test, surroundings.signal);
       const began = performance.now();
       await warmCaches(bench, manifests.flatMap(definedResources));
-      const survey = await surveyController(bench);
-      const trials = await tryFaults(bench, survey, { faults, properties, user }, surroundings);
+      const healthy = await runHealthy(bench);
+      const runs = await tryFaults(bench, healthy, { faults, properties, user }, surroundings);
       const wallSeconds = Math.round((performance.now() - began) / 100) / 10;
       const result: Result = {
         apiVersion: 'stampede/v1',
@@ -73,23 +73,23 @@ export async function testController(test: ControllerTest, surroundings: Surroun
         seed: 0,
         stampedeVersion: packageVersion(),
         evidence: 'live',
-        complete: trials.length === faults.length && !trials.some(wasSpoiled),
+        complete: runs.length === faults.length && !runs.some(wasSpoiled),
         assumed: [],
         notes: [
-          ...survey.notes,
-          ...notesOn(trials, faults.length, test.converged !== undefined),
+          ...healthy.notes,
+          ...notesOn(runs, faults.length, test.converged !== undefined),
           ...notesOnNoise(lag.percentile(99) / 1e6),
           ...notes,
         ],
-        verdicts: verdictsOf(trials, properties, (fault) => retryCommand(test, fault)),
+        verdicts: verdictsOf(runs, properties, (fault) => retryCommand(test, fault)),
         stats: {
-          runs: trials.length,
-          events: trials.reduce((sum, { observations }) => sum + observations, 0),
+          runs: runs.length,
+          events: runs.reduce((sum, { observations }) => sum + observations, 0),
           simulatedSeconds: 0,
           wallSeconds,
         },
       };
-      return { result, trials, profile: measureProfile(trials, test.converged !== undefined) };
+      return { result, runs, profile: measureProfile(runs, test.converged !== undefined) };
     } finally {
       lag.disable();
       proxy.close();
@@ -152,33 +152,33 @@ function definedResources({
   }));
 }
 
-/** Something other than the fault kept the trial from showing anything. */
-function wasSpoiled({ outcome, fault }: Trial): boolean {
+/** Something other than the fault kept the run from showing anything. */
+function wasSpoiled({ outcome, fault }: FaultRun): boolean {
   return outcome === 'no-start' || (outcome === 'excused' && fault.begins !== 'restart');
 }
 
-/** When interrupted, it returns the trials that were finished. */
+/** When interrupted, it returns the runs that were finished. */
 async function tryFaults(
   bench: Bench,
-  { informers }: Survey,
+  { informers }: HealthyRun,
   { faults, properties, user }: { faults: readonly Fault[]; properties: readonly Property[]; user: User },
   surroundings: Surroundings,
-): Promise<JudgedTrial[]> {
-  const trials: JudgedTrial[] = [];
+): Promise<JudgedRun[]> {
+  const runs: JudgedRun[] = [];
   const isOpen = (property: string): boolean =>
     properties.some(({ name }) => name === property) &&
-    !trials.some((trial) => violatedIn(trial).includes(property));
+    !runs.some((run) => violatedIn(run).includes(property));
   try {
     for (const [index, fault] of faults.entries()) {
       surroundings.onFault?.(fault, index, faults.length);
       const thoroughness = { convergence: isOpen(CONVERGENCE), terminalPace: isOpen('terminal-errors-stop') };
-      let trial = await runTrial(bench, informers, fault, thoroughness);
-      if (wasSpoiled(trial)) trial = await runTrial(bench, informers, fault, thoroughness);
-      trials.push(judgeTrial(trial, properties, nameOf(bench.command), user));
-      surroundings.onTrial?.(trials[index]);
+      let run = await runFault(bench, informers, fault, thoroughness);
+      if (wasSpoiled(run)) run = await runFault(bench, informers, fault, thoroughness);
+      runs.push(judgeRun(run, properties, nameOf(bench.command), user));
+      surroundings.onRun?.(runs[index]);
     }
   } catch (error) {
     if (!bench.signal?.aborted) throw error;
   }
-  return trials;
+  return runs;
 }

@@ -6,21 +6,21 @@ import { notWatching } from './informers.ts';
 import { nameOf, retryCommand } from './invocation.ts';
 import { wasCutOffFromLease } from './leases.ts';
 import { notesOn } from './notes.ts';
-import { cutAt3, INFORMER, list, PODS, sent, trial, watch } from './testing/traffic.ts';
-import { judgeTrial, verdictsOf } from './verdicts.ts';
+import { cutAt3, INFORMER, list, PODS, sent, faultRun, watch } from './testing/traffic.ts';
+import { judgeRun, verdictsOf } from './verdicts.ts';
 
 const THROTTLED = { status: 429, retryAfter: 7 };
 
-function verdictOn(property, ...trials) {
+function verdictOn(property, ...runs) {
   const properties = selectProperties(CLIENT_PROPERTIES);
-  const judged = trials.map((one) => judgeTrial(one, properties, 'operator', { name: 'controller' }));
+  const judged = runs.map((one) => judgeRun(one, properties, 'operator', { name: 'controller' }));
   return verdictsOf(judged, properties, (fault) => `again ${fault}`).find(
     (verdict) => verdict.property === property,
   )!;
 }
 
 test('a failure comes with the rule, the requests, the mend and the way to try again', () => {
-  const early = trial('list-429-retry-after', [
+  const early = faultRun('list-429-retry-after', [
     list(1, THROTTLED),
     list(6, THROTTLED),
     list(15),
@@ -47,7 +47,7 @@ test("two informers of the same objects are not taken for one that doesn't wait"
   const status = (copies) =>
     verdictOn(
       'retry-after-honored',
-      trial('list-429-retry-after', exchanges, { informers: [{ ...INFORMER, copies }] }),
+      faultRun('list-429-retry-after', exchanges, { informers: [{ ...INFORMER, copies }] }),
     ).status;
   expect([status(2), status(1)]).toEqual(['held', 'violated']);
 });
@@ -58,14 +58,14 @@ test('creates of different objects are no retries of one another', () => {
   const status = (second) =>
     verdictOn(
       'retry-after-honored',
-      trial('write-429-retry-after', [create(1, 'a'), create(2, second), create(10, 'a')]),
+      faultRun('write-429-retry-after', [create(1, 'a'), create(2, second), create(10, 'a')]),
     ).status;
   expect([status('b'), status('a')]).toEqual(['held', 'violated']);
 });
 
 test('a list beside an open watch is no relist', () => {
   const exchanges = [...cutAt3(), watch(3.1), list(3.2)];
-  expect(verdictOn('watches-resume', trial('watch-closed', exchanges)).status).toBe('held');
+  expect(verdictOn('watches-resume', faultRun('watch-closed', exchanges)).status).toBe('held');
 });
 
 test.each([
@@ -79,14 +79,14 @@ test.each([
   ],
   [{ outcome: 'check-failed' }, 'the --converged check still failed 76 s after the fault ended'],
 ])('not converging is told as it was (%#)', (fields, reason) => {
-  const verdict = verdictOn('eventual-convergence', trial('watch-closed', cutAt3(), fields));
+  const verdict = verdictOn('eventual-convergence', faultRun('watch-closed', cutAt3(), fields));
   expect(verdict).toMatchObject({ status: 'violated', reason: expect.stringContaining(reason) });
 });
 
 test.each(['undecided', 'excused', 'no-start', 'not-met'])(
-  'a trial that is %s never counts as converged',
+  'a run that is %s never counts as converged',
   (outcome) => {
-    const unjudged = trial('restart', cutAt3('reset'), { outcome });
+    const unjudged = faultRun('restart', cutAt3('reset'), { outcome });
     expect(verdictOn('eventual-convergence', unjudged).status).toBe('not-exercised');
     expect(notesOn([unjudged], 1, true)).toEqual([expect.stringContaining(': restart.')]);
   },

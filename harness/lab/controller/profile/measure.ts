@@ -8,7 +8,7 @@ import type { ProfileSpec } from '../../../config/profiles/schema.ts';
 import { FAULTS, RETRY_AFTER_SECONDS } from '../faults.ts';
 import { loopsOf } from '../loops.ts';
 import { isListing, type Asked, type Exchange } from '../proxy/exchange.ts';
-import type { Trial } from '../trial.ts';
+import type { FaultRun } from '../fault-run.ts';
 import { measureReactions } from './reactions.ts';
 import { responsesIn, type Response } from './responses.ts';
 
@@ -28,14 +28,14 @@ const STILL_GROWING = 1.3;
 /** The most that a profile can say. */
 const LONGEST_TIMEOUT = 24 * HOUR;
 
-export function measureProfile(trials: readonly Trial[], viewChecked: boolean): ProfileSpec {
-  const responses = responsesIn(trials);
+export function measureProfile(runs: readonly FaultRun[], viewChecked: boolean): ProfileSpec {
+  const responses = responsesIn(runs);
   const honors = honorsRetryAfter(responses.flat());
   const { reactions, backoff, mindsShortWatch } = measureReactions(responses, honors !== false);
-  const loops = trials.flatMap(informerLoops);
+  const loops = runs.flatMap(informerLoops);
   const watches = loops.flat().flatMap(({ asked }) => (asked.verb === 'watch' ? asked : []));
   const first = loops.at(0)?.[0].asked;
-  const expiry = trials.find(({ fault }) => fault.name === 'watch-410');
+  const expiry = runs.find(({ fault }) => fault.name === 'watch-410');
   const relist =
     expiry &&
     informerLoops(expiry)
@@ -55,7 +55,7 @@ export function measureProfile(trials: readonly Trial[], viewChecked: boolean): 
     reactions: reactions.map(written),
   };
   const [before = 0, last = 0] = backoff?.steps.slice(-2) ?? [];
-  const tried = trials.filter(({ outcome }) => outcome !== 'no-start').map(({ fault }) => fault.name);
+  const tried = runs.filter(({ outcome }) => outcome !== 'no-start').map(({ fault }) => fault.name);
   return {
     apiVersion: 'stampede/v1',
     kind: 'Profile',
@@ -89,7 +89,7 @@ export function printProfile(profile: ProfileSpec): string {
   return heading + document.toString({ lineWidth: 0 });
 }
 
-function informerLoops({ exchanges, informers }: Trial): Exchange[][] {
+function informerLoops({ exchanges, informers }: FaultRun): Exchange[][] {
   return loopsOf(exchanges, informers).flatMap((loop) =>
     loop.purpose === 'informer' ? [loop.exchanges] : [],
   );

@@ -3,7 +3,7 @@ import type { Action, Fault, Place } from '../../../../model/clients/profile.ts'
 import { SECOND, type Micros } from '../../../../model/kernel/units.ts';
 import { loopsOf } from '../loops.ts';
 import { finishedAt, isListing, refusal, type Asked, type Exchange } from '../proxy/exchange.ts';
-import type { Trial } from '../trial.ts';
+import type { FaultRun } from '../fault-run.ts';
 
 export interface Response {
   readonly place: Place;
@@ -15,30 +15,30 @@ export interface Response {
   readonly exitCode: number;
 }
 
-/** One series for each informer of each trial. */
-export function responsesIn(trials: readonly Trial[]): Response[][] {
-  return trials.flatMap((trial) =>
-    loopsOf(trial.exchanges, trial.informers)
+/** One series for each informer of each run. */
+export function responsesIn(runs: readonly FaultRun[]): Response[][] {
+  return runs.flatMap((run) =>
+    loopsOf(run.exchanges, run.informers)
       .filter(({ purpose }) => purpose === 'informer')
-      .map(({ exchanges }) => responsesOf(trial, exchanges)),
+      .map(({ exchanges }) => responsesOf(run, exchanges)),
   );
 }
 
-function responsesOf(trial: Trial, exchanges: readonly Exchange[]): Response[] {
+function responsesOf(run: FaultRun, exchanges: readonly Exchange[]): Response[] {
   const firstSuccess = exchanges.findIndex(({ answer }) => answer?.status === 200);
   const responses = exchanges.flatMap((exchange, index): Response[] => {
     const at = finishedAt(exchange);
     const fault = faultOf(exchange);
     const next = exchanges.at(index + 1);
     const place = placeOf(exchange, firstSuccess === -1 || index < firstSuccess);
-    const action = next === undefined ? lastAction(trial) : actionOf(exchange.asked, next.asked, place);
-    if (at === undefined || at < trial.beganAt || fault === null || action === null) return [];
+    const action = next === undefined ? lastAction(run) : actionOf(exchange.asked, next.asked, place);
+    if (at === undefined || at < run.beganAt || fault === null || action === null) return [];
     const retryAfter = exchange.answer?.retryAfter ?? 0;
     const wait = next === undefined ? null : next.at - at;
-    return [{ place, fault, retryAfter, action, wait, exitCode: trial.exit?.code ?? 1 }];
+    return [{ place, fault, retryAfter, action, wait, exitCode: run.exit?.code ?? 1 }];
   });
   // Attempts on a closed port cannot be seen, only how it came back from them.
-  return trial.fault.begins === 'restart'
+  return run.fault.begins === 'restart'
     ? responses.slice(0, 1).map((first) => ({ ...first, place: 'watch', fault: 'refused', wait: null }))
     : responses;
 }
@@ -67,6 +67,6 @@ function actionOf(failed: Asked, next: Asked, place: Place): Action {
   return failed.resourceVersion > 0 && next.resourceVersion < 0 ? 'relist-unset' : 'relist';
 }
 
-function lastAction({ outcome }: Trial): Action | null {
+function lastAction({ outcome }: FaultRun): Action | null {
   return outcome === 'exited' ? 'exit' : outcome === 'stalled' ? 'stall' : null;
 }

@@ -2,7 +2,7 @@
 import { seconds } from '../../../../model/kernel/units.ts';
 import { FAULTS } from '../faults.ts';
 import { readAsked, type Exchange } from '../proxy/exchange.ts';
-import type { Trial } from '../trial.ts';
+import type { FaultRun } from '../fault-run.ts';
 
 export const PODS = '/api/v1/pods';
 export const INFORMER = { asked: readAsked('GET', `${PODS}?watch=true`), copies: 1 };
@@ -27,10 +27,10 @@ export function watch(at, { version = 10, until = 0, how = 'closed', error = 0, 
   return until > 0 ? { ...exchange, end: { at: seconds(until), how, status: 0 } } : exchange;
 }
 
-/** The healthy beginning of a trial whose fault begins at 3 s. */
+/** The healthy beginning of a run whose fault begins at 3 s. */
 export const cutAt3 = (how = 'closed') => [list(0), watch(0.1, { until: 3, how })];
 
-export function trial(name, exchanges, fields = {}): Trial {
+export function faultRun(name, exchanges, fields = {}): FaultRun {
   const fault = faultNamed(name);
   return {
     ...{ fault, informers: [INFORMER], exchanges, outcome: 'converged', exit: null, behind: [], output: '' },

@@ -8,7 +8,7 @@ import { informersIn, notWatching, type Informer } from './informers.ts';
 import { createProbes } from './probes.ts';
 import { isRead, now, refusal, type Exchange } from './proxy/exchange.ts';
 
-export interface Survey {
+export interface HealthyRun {
   readonly informers: readonly Informer[];
   readonly exchanges: readonly Exchange[];
   readonly notes: readonly string[];
@@ -17,7 +17,7 @@ export interface Survey {
 /** A controller has started all its informers once it has asked for nothing new for this long. */
 const QUIET = 3 * SECOND;
 
-export async function surveyController(bench: Bench): Promise<Survey> {
+export async function runHealthy(bench: Bench): Promise<HealthyRun> {
   const exchanges = bench.proxy.record();
   const child = bench.launcher.start(bench.command);
   const expect = async (

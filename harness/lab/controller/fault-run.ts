@@ -12,7 +12,7 @@ import { wasCutOffFromLease } from './leases.ts';
 import { createProbes, type Probes } from './probes.ts';
 import { now, type Exchange } from './proxy/exchange.ts';
 
-export interface Trial {
+export interface FaultRun {
   readonly fault: Fault;
   readonly informers: readonly Informer[];
   readonly exchanges: readonly Exchange[];
@@ -33,7 +33,7 @@ export interface Trial {
   readonly output: string;
 }
 
-/** What a trial need not wait for, once another has shown a violation or nobody asks for the property. */
+/** What a run need not wait for, once another has shown a violation or nobody asks for the property. */
 export interface Thoroughness {
   readonly convergence: boolean;
   readonly terminalPace: boolean;
@@ -51,7 +51,7 @@ const NEEDED_TO_START =
 /** A release whose own informers need warm caches could never turn ready while their fills are held. */
 const LONGEST_HELD_FILL_MS = 30_000;
 
-interface Run {
+interface UnderWay {
   readonly bench: Bench;
   readonly fault: Fault;
   readonly informers: readonly Informer[];
@@ -65,12 +65,12 @@ interface Run {
 
 let serial = 0;
 
-export async function runTrial(
+export async function runFault(
   bench: Bench,
   informers: readonly Informer[],
   fault: Fault,
   thoroughness: Thoroughness,
-): Promise<Trial> {
+): Promise<FaultRun> {
   await warmCaches(
     bench,
     informers.map(({ asked }) => asked),
@@ -84,13 +84,13 @@ export async function runTrial(
     injector.intercept(asked, now(), () => exchanges.filter(({ at }) => at >= beganAt)),
   );
   const child = bench.launcher.start(bench.command);
-  let exit: Trial['exit'] = null;
+  let exit: FaultRun['exit'] = null;
   void child.exited.then((how) => (exit = { ...how, at: now() }));
-  const until: Run['until'] = (condition, timeout) =>
+  const until: UnderWay['until'] = (condition, timeout) =>
     waitFor(bench, async () => exit !== null || condition(), timeout);
   const exitedAt = (): Micros => exit?.at ?? now();
-  const run = { bench, fault, informers, injector, probes, child, exchanges, until };
-  const ended = (outcome: Trial['outcome'], healedAt = now(), output = child.lastOutput(5)): Trial => ({
+  const underWay = { bench, fault, informers, injector, probes, child, exchanges, until };
+  const ended = (outcome: FaultRun['outcome'], healedAt = now(), output = child.lastOutput(5)): FaultRun => ({
     ...{ fault, informers, startedAt, beganAt, healedAt, endedAt: now(), outcome, exit, output },
     exchanges: structuredClone(exchanges),
     behind: notWatching(informers, exchanges, now()),
@@ -99,15 +99,15 @@ export async function runTrial(
   const lag = monitorEventLoopDelay();
   lag.enable();
   try {
-    if (!(await reachFault(run))) return ended('no-start');
+    if (!(await reachFault(underWay))) return ended('no-start');
     if (fault.begins === 'start' && !injector.wasMet) return ended('not-met');
     if (fault.begins !== 'start') beganAt = now();
-    await disturb(run, thoroughness);
+    await disturb(underWay, thoroughness);
     const healedAt = now();
     // After a restart it backs off twice: before it finds the port open, and again after the 410 there.
     const allowed = bench.convergeWithin * (fault.begins === 'restart' ? 2 : 1);
     const patience = thoroughness.convergence ? allowed : Math.min(SHORT_PATIENCE, allowed);
-    const { outcome, output } = await awaitConvergence(run, patience);
+    const { outcome, output } = await awaitConvergence(underWay, patience);
     checkLab(bench);
     if (
       outcome === 'exited' &&
@@ -133,7 +133,7 @@ async function reachFault({
   child,
   exchanges,
   until,
-}: Run): Promise<boolean> {
+}: UnderWay): Promise<boolean> {
   const healthy = (): boolean => notWatching(informers, exchanges, now(), HEALTHY_AGE).length === 0;
   const started = await until(() => injector.wasMet || healthy(), 2 * bench.startTimeout);
   if (injector.wasMet) return true;
@@ -146,13 +146,13 @@ async function reachFault({
 }
 
 /** Runs the fault to its end. */
-async function disturb(run: Run, { terminalPace }: Thoroughness): Promise<void> {
-  const { bench, fault, injector, probes, until } = run;
+async function disturb(underWay: UnderWay, { terminalPace }: Thoroughness): Promise<void> {
+  const { bench, fault, injector, probes, until } = underWay;
   if (fault.begins !== 'start') {
     bench.proxy.mute(injector.aimsAt);
     await probes.change();
     await probes.deleteSome();
-    if (fault.begins === 'restart') return restartServer(run);
+    if (fault.begins === 'restart') return restartServer(underWay);
     if (fault.expires) injector.expiredBelow = await bench.lab.etcd.revision();
     injector.active = true;
     bench.proxy.cut(fault.begins, injector.aimsAt);
@@ -164,7 +164,7 @@ async function disturb(run: Run, { terminalPace }: Thoroughness): Promise<void> 
   injector.active = false;
 }
 
-async function restartServer({ bench, fault, informers }: Run): Promise<void> {
+async function restartServer({ bench, fault, informers }: UnderWay): Promise<void> {
   const { lab, proxy } = bench;
   const cold = informers.filter(({ asked }) => !NEEDED_TO_START.test(asked.resource));
   const holds = cold.flatMap(({ asked }) =>
@@ -184,10 +184,10 @@ async function restartServer({ bench, fault, informers }: Run): Promise<void> {
 }
 
 async function awaitConvergence(
-  { bench, informers, child, exchanges, until }: Run,
+  { bench, informers, child, exchanges, until }: UnderWay,
   patience: Micros,
-): Promise<{ outcome: Trial['outcome']; output?: string }> {
-  let found: { outcome: Trial['outcome']; output?: string } = { outcome: 'stalled' };
+): Promise<{ outcome: FaultRun['outcome']; output?: string }> {
+  let found: { outcome: FaultRun['outcome']; output?: string } = { outcome: 'stalled' };
   await until(async () => {
     found = { outcome: 'stalled' };
     if (notWatching(informers, exchanges, now()).length > 0) return false;
