@@ -1,5 +1,6 @@
 /** The one table of what differs between Kubernetes releases. Nothing else compares version numbers. */
-import { SECOND, type Micros } from './kernel/units.ts';
+import { SECOND } from './kernel/units.ts';
+import { UNMODELED_GATES, type Stage } from './unmodeled-gates.ts';
 
 export const RELEASE_NAMES = ['1.30', '1.31', '1.32', '1.33', '1.34', '1.35', '1.36', '1.37'] as const;
 export type ReleaseName = (typeof RELEASE_NAMES)[number];
@@ -7,106 +8,130 @@ export type ReleaseName = (typeof RELEASE_NAMES)[number];
 /** How often a kubelet renews its lease, in every release. */
 export const NODE_LEASE_RENEWAL = 10 * SECOND;
 
-/** Capitals are locked, `-` is a gate that does not exist yet, and `gone` keeps its last value. */
-export type GateState = 'on' | 'off' | 'ON' | 'OFF' | '-' | 'gone';
+type Columns<Names, Value> = { readonly [Column in keyof Names]: Value };
+/** One value for each release, so a new release compiles only when every row has its column. */
+type Row<Value> = Columns<typeof RELEASE_NAMES, Value>;
+
+/**
+ * `on` is a beta that is on. `alpha`, `beta` and `off` (any other stage) are off. Capitals are locked.
+ * With `-` and `+` there is no such gate: the feature is absent, or always there.
+ */
+export type GateState = 'on' | 'alpha' | 'beta' | 'off' | 'ON' | 'OFF' | '-' | '+';
 
 // prettier-ignore
 const GATES = {
-  //                                           1.30   1.31   1.32   1.33   1.34   1.35   1.36    1.37
-  ResilientWatchCacheInitialization:          ['-',   'on',  'on',  'on',  'ON',  'ON',  'ON',   'gone'],
-  WatchCacheInitializationPostStartHook:      ['-',   'off', 'off', 'off', 'off', 'off', 'on',   'ON'],
-  ConsistentListFromCache:                    ['off', 'on',  'on',  'on',  'ON',  'ON',  'ON',   'gone'],
-  ConsistentListFromCacheSkipTimeoutFallback: ['-',   '-',   '-',   '-',   '-',   '-',   '-',    'off'],
-  ListFromCacheSnapshot:                      ['-',   '-',   '-',   'off', 'on',  'on',  'on',   'on'],
-  WatchList:                                  ['off', 'off', 'on',  'off', 'on',  'on',  'on',   'on'],
-  WatchFromStorageWithoutResourceVersion:     ['off', 'off', 'off', 'OFF', 'OFF', 'OFF', 'gone', 'gone'],
-  SeparateCacheWatchRPC:                      ['on',  'on',  'on',  'off', 'off', 'off', 'OFF',  'OFF'],
-  BtreeWatchCache:                            ['-',   '-',   'on',  'ON',  'ON',  'ON',  'ON',   'gone'],
-  DetectCacheInconsistency:                   ['-',   '-',   '-',   '-',   'on',  'on',  'on',   'on'],
-  ConcurrentWatchObjectDecode:                ['-',   'off', 'off', 'off', 'off', 'off', 'off',  'on'],
-  EtcdRangeStream:                            ['-',   '-',   '-',   '-',   '-',   '-',   '-',    'on'],
-  WatchListCompression:                       ['-',   '-',   '-',   '-',   '-',   '-',   '-',    'on'],
-  SizeBasedListCostEstimate:                  ['-',   '-',   '-',   '-',   'on',  'on',  'on',   'on'],
-  StreamingCollectionEncodingToProtobuf:      ['-',   '-',   '-',   'on',  'ON',  'ON',  'ON',   'ON'],
-} as const satisfies Record<string, readonly GateState[]>;
+  //                                           1.30     1.31     1.32    1.33     1.34    1.35    1.36    1.37
+  ResilientWatchCacheInitialization:          ['-',     'on',    'on',   'on',    'ON',   'ON',   'ON',   '+'],
+  WatchCacheInitializationPostStartHook:      ['-',     'beta',  'beta', 'beta',  'beta', 'beta', 'on',   'ON'],
+  ConsistentListFromCache:                    ['alpha', 'on',    'on',   'on',    'ON',   'ON',   'ON',   '+'],
+  ConsistentListFromCacheSkipTimeoutFallback: ['-',     '-',     '-',    '-',     '-',    '-',    '-',    'off'],
+  ListFromCacheSnapshot:                      ['-',     '-',     '-',    'alpha', 'on',   'on',   'on',   'on'],
+  WatchList:                                  ['alpha', 'alpha', 'on',   'beta',  'on',   'on',   'on',   'on'],
+  WatchFromStorageWithoutResourceVersion:     ['beta',  'beta',  'beta', 'OFF',   'OFF',  'OFF',  '-',    '-'],
+  SeparateCacheWatchRPC:                      ['on',    'on',    'on',   'off',   'off',  'off',  'OFF',  'OFF'],
+  BtreeWatchCache:                            ['-',     '-',     'on',   'ON',    'ON',   'ON',   'ON',   '+'],
+  DetectCacheInconsistency:                   ['-',     '-',     '-',    '-',     'on',   'on',   'on',   'on'],
+  ConcurrentWatchObjectDecode:                ['-',     'beta',  'beta', 'beta',  'beta', 'beta', 'beta', 'on'],
+  EtcdRangeStream:                            ['-',     '-',     '-',    '-',     '-',    '-',    '-',    'on'],
+  WatchListCompression:                       ['-',     '-',     '-',    '-',     '-',    '-',    '-',    'on'],
+  SizeBasedListCostEstimate:                  ['-',     '-',     '-',    '-',     'on',   'on',   'on',   'on'],
+  StreamingCollectionEncodingToProtobuf:      ['-',     '-',     '-',    'on',    'ON',   'ON',   'ON',   'ON'],
+} as const satisfies Record<string, Row<GateState>>;
+
+const [yes, no] = [true, false];
+
+// prettier-ignore
+const TRAITS = {
+  //                           1.30 1.31 1.32 1.33 1.34 1.35 1.36 1.37
+  /** Consistent lists need an etcd that reports watch progress; 1.30 trusts the gate alone. */
+  checksEtcdSupport:          [no,  yes, yes, yes, yes, yes, yes, yes],
+  /** A list with a limit can be served by the cache at a version other than "0". */
+  cacheServesLimits:          [no,  yes, yes, yes, yes, yes, yes, yes],
+  /** A consistent list that the cache cannot catch up for is sent to etcd. */
+  staleListFallsBack:         [no,  yes, yes, yes, yes, yes, yes, yes],
+  /** A warming cache's Retry-After grows with the time that it has been warming. */
+  warmingRetryAfterGrows:     [no,  no,  no,  yes, yes, yes, yes, yes],
+  /** The ring's window follows `--request-timeout`. */
+  ringFollowsRequestTimeout:  [no,  no,  no,  yes, yes, yes, yes, yes],
+  /** An exact list ahead of etcd gets 504, not a bare 500. */
+  futureExactListTimesOut:    [no,  no,  no,  no,  yes, yes, yes, yes],
+  /** `/readyz` and `/livez` also check the stores of `--etcd-servers-overrides`. */
+  probesOverrideStores:       [no,  no,  no,  no,  yes, yes, yes, yes],
+  /** The gate APIServingWithRoutine is on, so the audit log has a watch as complete when it opens. */
+  auditsWatchesEarly:         [yes, no,  no,  no,  no,  no,  no,  no],
+
+  /** Exempt load is set aside before the limited levels share out the seats. */
+  exemptSeatsSetAside:        [no,  yes, yes, yes, yes, yes, yes, yes],
+  /** The defaults have the `endpoint-controller` and `workload-leader-election` schemas. */
+  legacyLockSchemas:          [yes, yes, yes, yes, no,  no,  no,  no],
+  servesFlowControlV1beta3:   [yes, yes, no,  no,  no,  no,  no,  no],
+  /** A plain watch that begins with initial events is priced as a list. */
+  pricesInitialEvents:        [no,  no,  no,  no,  no,  yes, yes, yes],
+
+  /** kube-apiserver does not start with a negative limit or timeout. */
+  refusesNegativeFlags:       [no,  yes, yes, yes, yes, yes, yes, yes],
+  /** Nor with an empty address among an override's servers. */
+  refusesEmptyServers:        [no,  no,  no,  no,  yes, yes, yes, yes],
+  /** It takes `kube:` before the name of a gate. */
+  takesComponentPrefix:       [no,  yes, yes, yes, yes, yes, yes, yes],
+
+  /** client-go starts an informer with a streaming list. */
+  clientWatchList:            [no,  no,  no,  no,  no,  yes, yes, yes],
+  controllerManagerWatchList: [no,  no,  yes, no,  yes, yes, yes, yes],
+  /** client-go's reflector resets its backoff every 2 minutes, even during a steady failure. */
+  backoffResetsPeriodically:  [no,  no,  no,  no,  no,  no,  yes, yes],
+  /** The kubelet watches services with a field selector that leaves out headless ones. */
+  kubeletSelectsServices:     [no,  yes, yes, yes, yes, yes, yes, yes],
+  /** client-go reads its lease before it releases it (recorded on 1.34, not on 1.30). */
+  leaseReleaseReadsFirst:     [no,  no,  no,  no,  yes, yes, yes, yes],
+  /** The controller-runtime that is built on this client-go limits its own rate. */
+  controllerRuntimeLimitsRate: [yes, yes, yes, no, no,  no,  no,  no],
+  /** Its work queue serves real changes first. */
+  controllerRuntimePrioritizes: [no, no, no,  no,  no,  yes, yes, yes],
+  controllerRuntimeVersion: ['0.18', '0.19', '0.20', '0.21', '0.22', '0.23', '0.24', '0.25'],
+
+  nodeGracePeriod: [40 * SECOND, 40 * SECOND, 50 * SECOND, 50 * SECOND, 50 * SECOND, 50 * SECOND, 50 * SECOND, 50 * SECOND],
+  /** Whether real servers of this release were recorded, or it is known from upstream source only. */
+  evidence: ['recorded', 'recorded', 'recorded', 'recorded', 'recorded', 'source', 'source', 'source'],
+} as const satisfies Record<string, Row<unknown>>;
+
+/** The first patch of each release that has the trait. */
+// prettier-ignore
+const FROM_PATCH = {
+  /** Object counts reach the work estimator. Without them, lists take one seat. */
+  estimatorSeesObjects: [10, 0, 0, 0, 0, 0, 0, 0],
+  /** Open watches reach the work estimator. */
+  estimatorSeesWatches: [4,  0, 0, 0, 0, 0, 0, 0],
+} as const satisfies Record<string, Row<number>>;
 
 export type GateName = keyof typeof GATES;
 export type Gates = Readonly<Record<GateName, boolean>>;
 export const GATE_NAMES = Object.keys(GATES) as GateName[];
 
-export interface Release {
+type Traits = { readonly [Name in keyof typeof TRAITS]: (typeof TRAITS)[Name][number] };
+type PatchTraits = { readonly [Name in keyof typeof FROM_PATCH]: boolean };
+
+export interface Release extends Traits, PatchTraits {
   readonly name: ReleaseName;
-  /** Whether real servers of this release were recorded, or it is known from upstream source only. */
-  readonly evidence: 'recorded' | 'source';
   readonly gates: Readonly<Record<GateName, GateState>>;
-
-  /** Consistent lists need an etcd that reports watch progress; 1.30 trusts the gate alone. */
-  readonly checksEtcdSupport: boolean;
-  /** A list with a limit can be served by the cache at a version other than "0". */
-  readonly cacheServesLimits: boolean;
-  /** A consistent list that the cache cannot catch up for is sent to etcd. */
-  readonly staleListFallsBack: boolean;
-  /** A warming cache's Retry-After grows with the time that it has been warming. */
-  readonly warmingRetryAfterGrows: boolean;
-  /** The ring's window follows `--request-timeout`. */
-  readonly ringFollowsRequestTimeout: boolean;
-  /** An exact list ahead of etcd gets 504, not a bare 500. */
-  readonly futureExactListTimesOut: boolean;
-  /** `/readyz` and `/livez` also check the stores of `--etcd-servers-overrides`. */
-  readonly probesOverrideStores: boolean;
-
-  /** Exempt load is set aside before the limited levels share out the seats. */
-  readonly exemptSeatsSetAside: boolean;
-  /** The defaults have the `endpoint-controller` and `workload-leader-election` schemas. */
-  readonly legacyLockSchemas: boolean;
-  readonly servesFlowControlV1beta3: boolean;
-  /** A plain watch that begins with initial events is priced as a list. */
-  readonly pricesInitialEvents: boolean;
-  /** Object counts reach the work estimator. Before 1.30.10 they do not, and lists take one seat. */
-  readonly estimatorSeesObjects: boolean;
-  /** Open watches reach the work estimator. Before 1.30.4 they do not. */
-  readonly estimatorSeesWatches: boolean;
-
-  /** client-go starts an informer with a streaming list. */
-  readonly clientWatchList: boolean;
-  readonly controllerManagerWatchList: boolean;
-  /** client-go's reflector resets its backoff every 2 minutes, even during a steady failure. */
-  readonly backoffResetsPeriodically: boolean;
-  /** The kubelet watches services with a field selector that leaves out headless ones. */
-  readonly kubeletSelectsServices: boolean;
-  /** client-go reads its lease before it releases it (recorded on 1.34, not on 1.30). */
-  readonly leaseReleaseReadsFirst: boolean;
-  readonly nodeGracePeriod: Micros;
 }
 
-/** A release's row. Without a patch number it describes the latest patch. */
-export function releaseOf(name: ReleaseName, patch = Number.MAX_SAFE_INTEGER): Release {
+function mapValues<Key extends string, From, To>(
+  rows: Readonly<Record<Key, From>>,
+  change: (row: From, key: Key) => To,
+): Record<Key, To> {
+  const keys = Object.keys(rows) as Key[];
+  return Object.fromEntries(keys.map((key) => [key, change(rows[key], key)])) as Record<Key, To>;
+}
+
+/** A release's column. Without a patch number it describes the latest patch. */
+export function releaseOf(name: ReleaseName, patch = Infinity): Release {
   const column = RELEASE_NAMES.indexOf(name);
-  const from = (first: ReleaseName): boolean => column >= RELEASE_NAMES.indexOf(first);
-  const gates = Object.fromEntries(GATE_NAMES.map((gate) => [gate, GATES[gate][column]]));
   return {
     name,
-    evidence: from('1.35') ? 'source' : 'recorded',
-    gates: gates as Record<GateName, GateState>,
-    checksEtcdSupport: from('1.31'),
-    cacheServesLimits: from('1.31'),
-    staleListFallsBack: from('1.31'),
-    warmingRetryAfterGrows: from('1.33'),
-    ringFollowsRequestTimeout: from('1.33'),
-    futureExactListTimesOut: from('1.34'),
-    probesOverrideStores: from('1.34'),
-    exemptSeatsSetAside: from('1.31'),
-    legacyLockSchemas: !from('1.34'),
-    servesFlowControlV1beta3: !from('1.32'),
-    pricesInitialEvents: from('1.35'),
-    estimatorSeesObjects: from('1.31') || patch >= 10,
-    estimatorSeesWatches: from('1.31') || patch >= 4,
-    clientWatchList: from('1.35'),
-    controllerManagerWatchList: name === '1.32' || from('1.34'),
-    backoffResetsPeriodically: from('1.36'),
-    kubeletSelectsServices: from('1.31'),
-    leaseReleaseReadsFirst: from('1.34'),
-    nodeGracePeriod: (from('1.32') ? 50 : 40) * SECOND,
+    gates: mapValues(GATES, (row) => row[column]),
+    ...(mapValues(TRAITS, (row) => row[column]) as Traits),
+    ...mapValues(FROM_PATCH, (row) => patch >= row[column]),
   };
 }
 
@@ -119,12 +144,24 @@ export function parseRelease(version: string): Release | undefined {
 
 /** The gates in force: the release's defaults, under what `--feature-gates` sets. */
 export function gatesOf(release: Release, set: Readonly<Record<string, boolean>> = {}): Gates {
-  const column = RELEASE_NAMES.indexOf(release.name);
-  const byDefault = (gate: GateName): boolean => {
-    const states: readonly GateState[] = GATES[gate].slice(0, column + 1);
-    return states.findLast((state) => state !== 'gone')?.toLowerCase() === 'on';
-  };
-  return Object.fromEntries(GATE_NAMES.map((gate) => [gate, set[gate] ?? byDefault(gate)])) as Gates;
+  return mapValues(release.gates, (state, gate) => set[gate] ?? ['on', 'ON', '+'].includes(state));
+}
+
+const STATES: Record<Stage, GateState> = { a: 'alpha', b: 'beta', s: 'off', T: 'ON', F: 'OFF', '-': '-' };
+const STAGES = new Map(
+  Object.entries(UNMODELED_GATES).flatMap(([stages, names]) =>
+    names.split(/\s+/).map((name) => [name, [...stages] as Stage[]] as const),
+  ),
+);
+export const KNOWN_GATES: readonly string[] = [...GATE_NAMES, ...STAGES.keys()];
+
+/** Any gate's state; of one that is not modeled, only its stage. Undefined when nothing is known of it. */
+export function gateStateIn(release: Release, gate: string): GateState | undefined {
+  if (Object.hasOwn(GATES, gate)) return release.gates[gate as GateName];
+  const stages = STAGES.get(gate);
+  if (!stages) return release.evidence === 'recorded' ? '-' : undefined;
+  // A gate that was locked or removed stays so in the releases that were not recorded.
+  return STATES[stages[Math.min(RELEASE_NAMES.indexOf(release.name), stages.length - 1)]];
 }
 
 /** Whether an etcd version reports watch progress on request: 3.4.31, 3.5.13, or later. */

@@ -98,14 +98,14 @@ export function resolveCluster(
 
 function resolveServer(cluster: Cluster, settings: ApiServerSettings, assume: Assumptions): ServerSetup {
   const { release } = releasesOf(cluster);
-  const { cpu, memory, startupTime, livenessProbe, flags } = cluster.apiServers ?? {};
+  const { cpu, memory, startupTime, livenessProbe } = cluster.apiServers ?? {};
   const machine = machineFor('apiServer', nodesOf(cluster));
   const capacity = {
     cpu: amountOf(assume.or(cpu, 'apiServers.cpu', machine.cpu)),
     memoryBytes: Math.round(amountOf(assume.or(memory, 'apiServers.memory', machine.memory))),
     startupTime: microsOf(assume.or(startupTime, 'apiServers.startupTime', DEFAULTS.startupTime)),
   };
-  const gates = gatesOf(release, gatesSetBy(flags?.['feature-gates'], release));
+  const gates = gatesOf(release, gatesSetBy(settings.gates, release));
   const etcdVersion = assume.or(cluster.etcd?.version, 'etcd.version', DEFAULTS.etcdVersion);
   return {
     behavior: behaviorOf(release, gates, etcdIsCapable(etcdVersion)),

@@ -1,7 +1,7 @@
 /** The profiles that a cluster file can name, and the versions that each has. */
 import type { Profile } from '../../../model/clients/profile.ts';
 import * as broken from '../../../model/clients/profiles/broken.ts';
-import { clientGo, CONTROLLER_RUNTIME, controllerRuntime } from '../../../model/clients/profiles/go.ts';
+import { clientGo, controllerRuntime } from '../../../model/clients/profiles/go.ts';
 import {
   clientNode1,
   clientNode2,
@@ -21,7 +21,7 @@ interface BuiltIn {
   readonly versions: string;
 }
 
-const RELEASES = `${RELEASE_NAMES[0]} to ${RELEASE_NAMES.at(-1)}`;
+const range = (versions: readonly string[]): string => `${versions[0]} to ${versions.at(-1)}`;
 
 /** `1.4`, from `v1.4.0`. */
 function minorOf(version: string): string | undefined {
@@ -34,7 +34,7 @@ function likeClientGo(build: Build): BuiltIn {
     const release = parseRelease(version.replace(/^v?0\./, '1.'));
     return release && (() => build(release));
   };
-  return { byDefault: build, at, versions: RELEASES };
+  return { byDefault: build, at, versions: range(RELEASE_NAMES) };
 }
 
 /** The first version is the default. */
@@ -46,20 +46,21 @@ function library(...versions: [version: string, build: Build][]): BuiltIn {
   };
 }
 
+const RELEASES = RELEASE_NAMES.map((name) => releaseOf(name));
+const RUNTIME_VERSIONS = RELEASES.map((release) => release.controllerRuntimeVersion);
+
 function controllerRuntimeAt(version: string): Build | undefined {
-  const name = RELEASE_NAMES.find((known) => CONTROLLER_RUNTIME[known].version === minorOf(version));
-  const release = name ? releaseOf(name) : parseRelease(version);
+  const release =
+    RELEASES.find((known) => known.controllerRuntimeVersion === minorOf(version)) ?? parseRelease(version);
   return release && (() => controllerRuntime(release));
 }
-
-const controllerRuntimeVersions = Object.values(CONTROLLER_RUNTIME).map(({ version }) => version);
 
 export const BUILT_IN_PROFILES = {
   'client-go': likeClientGo(clientGo),
   'controller-runtime': {
     byDefault: controllerRuntime,
     at: controllerRuntimeAt,
-    versions: `${controllerRuntimeVersions[0]} to ${controllerRuntimeVersions.at(-1)}, or Kubernetes ${RELEASES}`,
+    versions: `${range(RUNTIME_VERSIONS)}, or Kubernetes ${range(RELEASE_NAMES)}`,
   },
   'kubernetes-client-node': library(['1.4.0', clientNode1], ['2.0.2', clientNode2]),
   'kubernetes-client-python': library(['35.0.0', clientPython]),

@@ -30,9 +30,9 @@ interface AuditEvent {
 
 const AGENT = /"userAgent":"(kube-scheduler|kube-controller-manager)\//;
 
-/** A lab with a log that tells when a watch ends. With this gate, 1.30 logs each as complete when it opens. */
+/** A lab with a log that tells when a watch ends. */
 export function withAuditLog(options: LabOptions, version: string): LabOptions {
-  if (parseRelease(version)?.name !== '1.30') return { ...options, auditLog: true };
+  if (!parseRelease(version)?.auditsWatchesEarly) return { ...options, auditLog: true };
   const gates = [options.apiServerFlags?.['feature-gates'], 'APIServingWithRoutine=false'].filter(Boolean);
   const apiServerFlags = { ...options.apiServerFlags, 'feature-gates': gates.join(',') };
   return { ...options, apiServerFlags, auditLog: true };

@@ -1,6 +1,6 @@
 /** client-go, and controller-runtime on top of it. */
 import { MILLISECOND, MINUTE, SECOND } from '../../kernel/units.ts';
-import type { Release, ReleaseName } from '../../versions.ts';
+import type { Release } from '../../versions.ts';
 import { extend, type Profile } from '../profile.ts';
 import { exponential, stepped } from '../pacing.ts';
 
@@ -64,26 +64,11 @@ export function clientGo(release: Release): Profile {
   };
 }
 
-/** Each controller-runtime is built on one release's client-go. */
-export const CONTROLLER_RUNTIME: Readonly<
-  Record<ReleaseName, { version: string; rateLimited: boolean; priorityQueue: boolean }>
-> = {
-  '1.30': { version: '0.18', rateLimited: true, priorityQueue: false },
-  '1.31': { version: '0.19', rateLimited: true, priorityQueue: false },
-  '1.32': { version: '0.20', rateLimited: true, priorityQueue: false },
-  '1.33': { version: '0.21', rateLimited: false, priorityQueue: false },
-  '1.34': { version: '0.22', rateLimited: false, priorityQueue: false },
-  '1.35': { version: '0.23', rateLimited: false, priorityQueue: true },
-  '1.36': { version: '0.24', rateLimited: false, priorityQueue: true },
-  '1.37': { version: '0.25', rateLimited: false, priorityQueue: true },
-};
-
 export function controllerRuntime(release: Release): Profile {
-  const { rateLimited, priorityQueue } = CONTROLLER_RUNTIME[release.name];
   return extend(clientGo(release), {
-    requests: { qps: rateLimited ? 20 : -1, burst: 30, limitPerGroup: false },
+    requests: { qps: release.controllerRuntimeLimitsRate ? 20 : -1, burst: 30, limitPerGroup: false },
     leaderElection: { release: 'none' },
     process: { cacheSyncTimeout: 2 * MINUTE },
-    workQueue: priorityQueue ? { qps: -1, changesFirst: true } : {},
+    workQueue: release.controllerRuntimePrioritizes ? { qps: -1, changesFirst: true } : {},
   });
 }

@@ -3,7 +3,7 @@ import { MINUTE, SECOND, seconds } from '../../kernel/units.ts';
 import { RELEASE_NAMES, releaseOf } from '../../versions.ts';
 import { extend } from '../profile.ts';
 import { givesUpOn429, hotLoop, ignoresRetryAfter, noJitter } from './broken.ts';
-import { clientGo, CONTROLLER_RUNTIME, controllerRuntime } from './go.ts';
+import { clientGo, controllerRuntime } from './go.ts';
 import { clientNode1, clientNode2, clientPython, kopf } from './other-languages.ts';
 
 const release = releaseOf('1.34');
@@ -75,7 +75,7 @@ test.each(RELEASE_NAMES.map((name, at) => [18 + at, name] as const))(
   'controller-runtime 0.%i is client-go %s, with a rate limit up to 0.20 and a priority queue from 0.23',
   (minor, name) => {
     const base = clientGo(releaseOf(name));
-    expect(CONTROLLER_RUNTIME[name].version).toBe(`0.${minor}`);
+    expect(releaseOf(name).controllerRuntimeVersion).toBe(`0.${minor}`);
     expect(controllerRuntime(releaseOf(name))).toEqual({
       requests: { ...base.requests, qps: minor <= 20 ? 20 : -1, burst: 30, limitPerGroup: false },
       informer: base.informer,

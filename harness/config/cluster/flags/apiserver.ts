@@ -1,10 +1,9 @@
 import { HOUR, MINUTE, SECOND, type Micros } from '../../../../model/kernel/units.ts';
 import type { Release } from '../../../../model/versions.ts';
 import { quote } from '../../../io/suggest.ts';
-import { gateRefusal, parseGates } from './gates.ts';
+import { gateRefusal, parseGates, type GateSetting } from './gates.ts';
 import type { Flags } from './normalize.ts';
 import { FlagReader } from './reader.ts';
-import { strictnessOf } from './strictness.ts';
 
 export const APISERVER_FLAGS = [
   'max-requests-inflight',
@@ -47,12 +46,13 @@ export interface ApiServerSettings {
   readonly overrides: readonly StoreOverride[];
   /** `--etcd-servers`, in the form of an override's servers. */
   readonly coreServers: string;
+  readonly gates: readonly GateSetting[];
 }
 
 /** Without a release, nothing that differs between releases is checked. */
 export function readApiServerFlags(flags: FlagReader, release?: Release): ApiServerSettings {
-  const strictness = strictnessOf(release);
-  const amount = (flag: string, value: number, checked = strictness.signs): number => {
+  const checksSigns = release?.refusesNegativeFlags ?? true;
+  const amount = (flag: string, value: number, checked = checksSigns): number => {
     if (value < 0 && checked) flags.refuse(flag, 'must not be negative');
     return value;
   };
@@ -61,7 +61,7 @@ export function readApiServerFlags(flags: FlagReader, release?: Release): ApiSer
   const priorityAndFairness = flags.boolean('enable-priority-and-fairness', true);
   // Without APF a limit is the length of a channel, which cannot be negative on any release.
   const limit = (flag: string, byDefault: number): number =>
-    amount(flag, flags.integer(flag, byDefault, 'requests'), strictness.signs || !priorityAndFairness);
+    amount(flag, flags.integer(flag, byDefault, 'requests'), checksSigns || !priorityAndFairness);
   const watchSeconds = amount('min-request-timeout', flags.integer('min-request-timeout', 1800, 'seconds'));
   const watchCache = flags.boolean('watch-cache', true);
   const settings = {
@@ -78,8 +78,9 @@ export function readApiServerFlags(flags: FlagReader, release?: Release): ApiSer
     shutdownWatchGracePeriod: span('shutdown-watch-termination-grace-period', 0),
     watchCache,
     uncached: watchCache ? readUncached(flags) : [],
-    overrides: readOverrides(flags, strictness.emptyServers),
+    overrides: readOverrides(flags, release?.refusesEmptyServers ?? false),
     coreServers: serverSet(flags.list('etcd-servers')),
+    gates: parseGates(flags.text('feature-gates')),
   };
   if (priorityAndFairness && settings.maxRequestsInflight + settings.maxMutatingRequestsInflight <= 0) {
     const message = 'with max-mutating-requests-inflight it must add up to more than 0 while APF is on';
@@ -90,7 +91,7 @@ export function readApiServerFlags(flags: FlagReader, release?: Release): ApiSer
   if (lacksHook && flags.text('storage-initialization-timeout') !== undefined) {
     flags.refuse('storage-initialization-timeout', `${release.name} has no such flag`);
   }
-  for (const setting of parseGates(flags.text('feature-gates'))) {
+  for (const setting of settings.gates) {
     const refusal = gateRefusal(setting, release);
     if (refusal !== undefined) flags.refuse('feature-gates', refusal);
   }

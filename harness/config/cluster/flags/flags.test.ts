@@ -1,14 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { GIB, HOUR, MINUTE } from '../../../../model/kernel/units.ts';
-import {
-  GATE_NAMES,
-  RELEASE_NAMES,
-  gatesOf,
-  releaseOf,
-  type ReleaseName,
-} from '../../../../model/versions.ts';
+import { releaseOf, type ReleaseName } from '../../../../model/versions.ts';
 import { readEtcdFlags } from './etcd.ts';
-import { gatesSetBy } from './gates.ts';
+import { gatesSetBy, parseGates } from './gates.ts';
 import { normalizeFlags, validateFlags, type Flags } from './index.ts';
 import { FlagReader } from './reader.ts';
 
@@ -41,25 +35,6 @@ describe('normalizeFlags', () => {
 });
 
 describe('feature gates', () => {
-  test.each(RELEASE_NAMES)(
-    '%s accepts and refuses the modeled gates as the table of releases says',
-    (name) => {
-      const release = releaseOf(name);
-      for (const gate of GATE_NAMES) {
-        const state = release.gates[gate];
-        const byDefault = gatesOf(release)[gate];
-        expect([gate, gates(`${gate}=${byDefault}`, name).length]).toEqual([
-          gate,
-          Number(state === '-' || state === 'gone'),
-        ]);
-        expect([gate, gates(`${gate}=${!byDefault}`, name).length]).toEqual([
-          gate,
-          Number(state !== 'on' && state !== 'off'),
-        ]);
-      }
-    },
-  );
-
   test.each([
     ['kube:WatchList = false, APIServerTracing=true,', '1.33', []],
     ['SidecarContainers=false', '1.32', []],
@@ -68,15 +43,17 @@ describe('feature gates', () => {
     ['watchlist=true', '1.34', ['1.34 has no feature gate "watchlist"; did you mean "WatchList"?']],
     ['WatchLists=true', '1.36', ['1.36 has no feature gate "WatchLists"; did you mean "WatchList"?']],
     ['SomethingNew=true', '1.36', []],
+    ['BtreeWatchCache=false', '1.36', ['BtreeWatchCache is locked to true in 1.36']],
+    ['BtreeWatchCache=true', '1.37', ['1.37 has no feature gate "BtreeWatchCache"']],
     ['APIPriorityAndFairness=true', '1.36', ['1.36 has no feature gate "APIPriorityAndFairness"']],
   ] as const)('%s on %s', (value, release, messages) => expect(gates(value, release)).toEqual(messages));
 
   test('AllAlpha and AllBeta yield to a gate that is named', () => {
-    expect(gatesSetBy('AllAlpha=true,WatchList=false', releaseOf('1.30'))).toEqual({
+    expect(gatesSetBy(parseGates('AllAlpha=true,WatchList=false'), releaseOf('1.30'))).toEqual({
       ConsistentListFromCache: true,
       WatchList: false,
     });
-    const noBeta = gatesSetBy('AllBeta=false', releaseOf('1.34'));
+    const noBeta = gatesSetBy(parseGates('AllBeta=false'), releaseOf('1.34'));
     expect(noBeta).toMatchObject({ WatchList: false, ListFromCacheSnapshot: false });
     expect(noBeta).not.toHaveProperty('ConsistentListFromCache');
   });

@@ -1,33 +1,33 @@
+/** Alpha, beta, settable at another stage, locked to true, locked to false, or no such gate. */
+export type Stage = 'a' | 'b' | 's' | 'T' | 'F' | '-';
+
 /**
- * Every feature gate of kube-apiserver 1.30 to 1.34, as the real programs answered. A key has one letter
- * for each of those releases: `a` alpha, `b` beta, `s` settable at another stage, `T` locked to true,
- * `F` locked to false, and `-` no such gate.
+ * The feature gates that versions.ts has no row for, by their stages in 1.30 to 1.34, as the real
+ * programs answered. They change nothing in the model, but a server that is given a wrong one does not start.
  */
-export const RECORDED_GATES: Readonly<Record<string, string>> = {
+export const UNMODELED_GATES: Partial<Record<`${Stage}${Stage}${Stage}${Stage}${Stage}`, string>> = {
   '----T': `ProbeHostPodSecurityStandards`,
   '----a': `ClearingNominatedNodeNameAfterBinding ContainerRestartRules DRAConsumableCapacity
     DRADeviceBindingConditions DRAExtendedResource EnvFiles HostnameOverride
-    InPlacePodVerticalScalingExclusiveMemory NominatedNodeNameForExpectation
-    PodCertificateRequest RelaxedServiceNameValidation`,
-  '----b': `DRASchedulerFilterTimeout DetectCacheInconsistency
-    MatchLabelKeysInPodTopologySpreadSelectorMerge PreventStaticPodAPIReferences
-    SchedulerAsyncAPICalls SizeBasedListCostEstimate StatefulSetSemanticRevisionComparison
+    InPlacePodVerticalScalingExclusiveMemory NominatedNodeNameForExpectation PodCertificateRequest
+    RelaxedServiceNameValidation`,
+  '----b': `DRASchedulerFilterTimeout MatchLabelKeysInPodTopologySpreadSelectorMerge
+    PreventStaticPodAPIReferences SchedulerAsyncAPICalls StatefulSetSemanticRevisionComparison
     StructuredAuthenticationConfigurationEgressSelector TokenRequestServiceAccountUIDValidation`,
   '----s': `KubeletPodResourcesListUseActivePods`,
   '---aa': `ContainerStopSignals DRADeviceTaints DRAPartitionableDevices
-    DeploymentReplicaSetTerminatingReplicas HPAConfigurableTolerance
-    KubeletEnsureSecretPulledImages PodTopologyLabelsAdmission ReduceDefaultCrashLoopBackOffDecay
-    StorageCapacityScoring StrictIPCIDRValidation`,
+    DeploymentReplicaSetTerminatingReplicas HPAConfigurableTolerance KubeletEnsureSecretPulledImages
+    PodTopologyLabelsAdmission ReduceDefaultCrashLoopBackOffDecay StorageCapacityScoring
+    StrictIPCIDRValidation`,
   '---ab': `DRAPrioritizedList KubeletPSI KubeletServiceAccountTokenForCredentialProviders
-    ListFromCacheSnapshot MutableCSINodeAllocatableCount PodObservedGenerationTracking
-    PreferSameTrafficDistribution`,
-  '---bT': `StreamingCollectionEncodingToJSON StreamingCollectionEncodingToProtobuf`,
+    MutableCSINodeAllocatableCount PodObservedGenerationTracking PreferSameTrafficDistribution`,
+  '---bT': `StreamingCollectionEncodingToJSON`,
   '---bb': `AllowParsingUserUIDFromCertAuth DeclarativeValidation DeclarativeValidationTakeover
     DisableCPUQuotaWithExclusiveCPUs InOrderInformers SchedulerPopFromBackoffQ`,
   '---s-': `LegacySidecarContainers`,
   '---ss': `AggregatedDiscoveryRemoveBetaType GitRepoVolumeDriver`,
-  '--aaa': `AllowUnsafeMalformedObjectDeletion CBORServingAndStorage ClientsAllowCBOR ClientsPreferCBOR
-    ComponentFlagz ComponentStatusz InPlacePodVerticalScalingExclusiveCPUs
+  '--aaa': `AllowUnsafeMalformedObjectDeletion CBORServingAndStorage ClientsAllowCBOR
+    ClientsPreferCBOR ComponentFlagz ComponentStatusz InPlacePodVerticalScalingExclusiveCPUs
     KubeletCrashLoopBackOffMax PodLogsQuerySplitStreams WindowsCPUAndMemoryAffinity`,
   '--aab': `DRAAdminAccess ExternalServiceAccountTokenSigner PodLevelResources
     WindowsGracefulNodeShutdown`,
@@ -35,7 +35,6 @@ export const RECORDED_GATES: Readonly<Record<string, string>> = {
   '--abb': `DRAResourceClaimDeviceStatus KubeletFineGrainedAuthz RemoteRequestHeaderUID
     SELinuxChangePolicy SchedulerAsyncPreemption`,
   '--ass': `InPlacePodVerticalScalingAllocatedStatus`,
-  '--bTT': `BtreeWatchCache`,
   '--bbT': `OrderedNamespaceDeletion`,
   '--bbb': `ServiceAccountNodeAudienceRestriction SystemdWatchdog`,
   '--sss': `AllowOverwriteTerminationGracePeriodSeconds KubeletRegistrationGetOnExistsOnly`,
@@ -44,28 +43,27 @@ export const RECORDED_GATES: Readonly<Record<string, string>> = {
   '-aabb': `CoordinatedLeaderElection ImageVolume SupplementalGroupsPolicy`,
   '-aabs': `DisableAllocatorDualWrite`,
   '-abbT': `AnonymousAuthConfigurableEndpoints AuthorizeNodeWithSelectors AuthorizeWithSelectors`,
-  '-bbbT': `ResilientWatchCacheInitialization`,
-  '-bbbb': `ConcurrentWatchObjectDecode ReloadKubeletServerCertificateFile
-    WatchCacheInitializationPostStartHook`,
+  '-bbbb': `ReloadKubeletServerCertificateFile`,
   '-ssss': `AllowDNSOnlyNodeCSR AllowInsecureKubeletCertificateSigningRequests`,
   'T----': `APIPriorityAndFairness CSINodeExpandSecret ConsistentHTTPGetHandlers
     CustomResourceValidationExpressions JobReadyPods ReadWriteOncePod
     ServiceNodePortStaticSubrange`,
-  'TT---': `CloudDualStackNodeIPs HPAContainerMetrics KMSv2 KMSv2KDF LegacyServiceAccountTokenCleanUp
-    MinDomainsInPodTopologySpread NewVolumeManagerReconstruction NodeOutOfServiceVolumeDetach
-    PodHostIPs ServerSideApply ServerSideFieldValidation StableLoadBalancerNodeSet
-    ValidatingAdmissionPolicy ZeroLimitedNominalConcurrencyShares`,
+  'TT---': `CloudDualStackNodeIPs HPAContainerMetrics KMSv2 KMSv2KDF
+    LegacyServiceAccountTokenCleanUp MinDomainsInPodTopologySpread NewVolumeManagerReconstruction
+    NodeOutOfServiceVolumeDetach PodHostIPs ServerSideApply ServerSideFieldValidation
+    StableLoadBalancerNodeSet ValidatingAdmissionPolicy ZeroLimitedNominalConcurrencyShares`,
   'TTT--': `APIListChunking AdmissionWebhookMatchConditions AggregatedDiscoveryEndpoint CPUManager
     EfficientWatchResumption RemainingItemCount WatchBookmark`,
   TTTTT: `PodSchedulingReadiness`,
-  'a----': `InTreePluginAWSUnregister InTreePluginAzureDiskUnregister InTreePluginAzureFileUnregister
-    InTreePluginGCEUnregister InTreePluginOpenStackUnregister InTreePluginvSphereUnregister`,
+  'a----': `InTreePluginAWSUnregister InTreePluginAzureDiskUnregister
+    InTreePluginAzureFileUnregister InTreePluginGCEUnregister InTreePluginOpenStackUnregister
+    InTreePluginvSphereUnregister`,
   'aaa--': `VolumeCapacityPriority`,
   aaaaa: `AllAlpha CPUManagerPolicyAlphaOptions CSIVolumeHealth CloudControllerManagerWebhook
     CrossNamespaceVolumeDataSource CustomCPUCFSQuotaPeriod EventedPLEG HPAScaleToZero
     InTreePluginPortworxUnregister InformerResourceVersion KubeletInUserNamespace
-    LoggingAlphaOptions MaxUnavailableStatefulSet MemoryQoS PodAndContainerStatsFromCRI
-    QOSReserved RuntimeClassInImageCriApi StorageVersionAPI StorageVersionMigrator
+    LoggingAlphaOptions MaxUnavailableStatefulSet MemoryQoS PodAndContainerStatsFromCRI QOSReserved
+    RuntimeClassInImageCriApi StorageVersionAPI StorageVersionMigrator
     TopologyManagerPolicyAlphaOptions UnknownVersionInteroperabilityProxy
     UserNamespacesPodSecurityStandards`,
   aaaab: `KubeletPodResourcesDynamicResources KubeletPodResourcesGet MutatingAdmissionPolicy`,
@@ -73,12 +71,12 @@ export const RECORDED_GATES: Readonly<Record<string, string>> = {
   aaabb: `ClusterTrustBundle ClusterTrustBundleProjection InPlacePodVerticalScaling SELinuxMount`,
   aaass: `WindowsHostNetwork`,
   aabbT: `RecoverVolumeExpansionFailure RelaxedEnvironmentVariableValidation`,
-  aabbb: `JobManagedBy WatchList`,
+  aabbb: `JobManagedBy`,
   aabbs: `DynamicResourceAllocation`,
   abTTT: `CustomResourceFieldSelectors RetryGenerateName`,
   abbTT: `HonorPVReclaimPolicy JobSuccessPolicy MatchLabelKeysInPodAffinity NFTablesProxyMode
     RecursiveReadOnlyMounts ServiceAccountTokenNodeBinding ServiceTrafficDistribution`,
-  abbbT: `ConsistentListFromCache KubeletCgroupDriverFromCRI`,
+  abbbT: `KubeletCgroupDriverFromCRI`,
   abbbb: `KubeletSeparateDiskGC LocalStorageCapacityIsolationFSQuotaMonitoring PortForwardWebsockets
     ProcMountType`,
   abbbs: `VolumeAttributesClass`,
@@ -87,15 +85,14 @@ export const RECORDED_GATES: Readonly<Record<string, string>> = {
   'bTT--': `AppArmor AppArmorFields DisableCloudProviders DisableKubeletCloudCredentialProviders
     JobPodFailurePolicy KubeProxyDrainingTerminatingNodes PDBUnhealthyPodEvictionPolicy
     PersistentVolumeLastPhaseTransitionTime`,
-  'bTTT-': `DevicePluginCDIDevices ElasticIndexedJob PodDisruptionConditions StatefulSetStartOrdinal`,
+  'bTTT-': `DevicePluginCDIDevices ElasticIndexedJob PodDisruptionConditions
+    StatefulSetStartOrdinal`,
   bTTTT: `LogarithmicScaleDown`,
   baaaa: `APIServingWithRoutine`,
   bbTTT: `ComponentSLIs CronJobsScheduledAnnotation LoadBalancerIPMode MemoryManager PodIndexLabel
-    ServiceAccountTokenJTI ServiceAccountTokenNodeBindingValidation
-    ServiceAccountTokenPodNodeInfo SizeMemoryBackedVolumes StatefulSetAutoDeletePVC
-    StrictCostEnforcementForVAP StrictCostEnforcementForWebhooks
-    StructuredAuthorizationConfiguration`,
-  bbbFF: `WatchFromStorageWithoutResourceVersion`,
+    ServiceAccountTokenJTI ServiceAccountTokenNodeBindingValidation ServiceAccountTokenPodNodeInfo
+    SizeMemoryBackedVolumes StatefulSetAutoDeletePVC StrictCostEnforcementForVAP
+    StrictCostEnforcementForWebhooks StructuredAuthorizationConfiguration`,
   bbbTT: `AnyVolumeDataSource CPUManagerPolicyOptions CRDValidationRatcheting CSIMigrationPortworx
     JobBackoffLimitPerIndex NodeInclusionPolicyInPodTopologySpread SidecarContainers
     TopologyAwareHints`,
@@ -106,11 +103,10 @@ export const RECORDED_GATES: Readonly<Record<string, string>> = {
     ContainerCheckpoint ContextualLogging GracefulNodeShutdown
     GracefulNodeShutdownBasedOnPodPriority ImageMaximumGCAge LoggingBetaOptions
     MatchLabelKeysInPodTopologySpread NodeLogQuery OpenAPIEnums PodDeletionCost
-    PodReadyToStartContainersCondition RotateKubeletServerCertificate
-    SELinuxMountReadWriteOncePod StorageVersionHash TopologyManagerPolicyBetaOptions
-    TranslateStreamCloseWebsocketRequests UnauthenticatedHTTP2DOSMitigation UserNamespacesSupport
-    WatchListClient`,
-  bbbss: `SeparateCacheWatchRPC StorageNamespaceIndex`,
+    PodReadyToStartContainersCondition RotateKubeletServerCertificate SELinuxMountReadWriteOncePod
+    StorageVersionHash TopologyManagerPolicyBetaOptions TranslateStreamCloseWebsocketRequests
+    UnauthenticatedHTTP2DOSMitigation UserNamespacesSupport WatchListClient`,
+  bbbss: `StorageNamespaceIndex`,
   bbsss: `TopologyManagerPolicyOptions`,
   's----': `CSIMigrationRBD DefaultHostNetworkHostPortsInPodTemplates InTreePluginRBDUnregister
     SkipReadOnlyValidationGCE`,
