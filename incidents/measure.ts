@@ -1,4 +1,4 @@
-/** `npm run track-record [-- NAME…]` searches each incident again, and writes the table of docs/track-record.md. */
+/** `npm run track-record [-- NAME…]` searches each incident again, and writes the table of docs/evidence/track-record.md. */
 import { writeFile } from 'node:fs/promises';
 import { storyText } from '../counterexamples/cases.ts';
 import { printScenario } from '../harness/config/cluster/scenario-file.ts';

@@ -1,11 +1,10 @@
-/** The table of docs/track-record.md, from the figures stored beside each incident. */
+/** The table of docs/evidence/track-record.md, from the figures stored beside each incident. */
 import { readFile } from 'node:fs/promises';
-import { format, resolveConfig } from 'prettier';
 import { pathOf } from '../counterexamples/cases.ts';
 import { fileOf, INCIDENTS, type Incident } from './cases.ts';
 import { SEEDS, type Rediscovery } from './rediscover.ts';
 
-export const PAGE = pathOf('../docs/track-record.md');
+export const PAGE = pathOf('../docs/evidence/track-record.md');
 const MOST_COMMANDS = 5;
 const GENERATED = /(?<=<!-- measured -->\n)[^]*(?=<!-- end of measured -->)/;
 
@@ -28,7 +27,7 @@ function rowOf({ name, source, property, fix }: Incident, figures: Figures): str
   const seeds = (field: 'sameMechanism' | 'goneWithFix'): string =>
     `${figures.filter((found) => found?.[field]).length} of ${figures.length}`;
   return [
-    `[${name}](../incidents/${name}/story.txt) ([source](${source}))`,
+    `[${name}](../../incidents/${name}/story.txt) ([source](${source}))`,
     `\`${property.name}\``,
     bySeed('runs'),
     bySeed('commands'),
@@ -63,6 +62,5 @@ export async function currentPage(): Promise<string> {
     '',
     '',
   ];
-  const page = (await readFile(PAGE, 'utf8')).replace(GENERATED, () => measured.join('\n'));
-  return format(page, { ...(await resolveConfig(PAGE)), filepath: PAGE });
+  return (await readFile(PAGE, 'utf8')).replace(GENERATED, () => measured.join('\n'));
 }

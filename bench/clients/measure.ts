@@ -1,10 +1,9 @@
-/** Runs `test-controller` on real clients, side by side, and rewrites the tables of docs/clients.md. */
+/** Runs `test-controller` on real clients, side by side, and rewrites the tables of docs/evidence/clients.md. */
 import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { cpus, loadavg } from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { format, resolveConfig } from 'prettier';
 import { loadCluster, parseCluster } from '../../harness/config/cluster/load.ts';
 import { CLIENT_PROPERTIES, FAULTS } from '../../harness/lab/controller/faults.ts';
 import type { ControllerTest } from '../../harness/lab/controller/invocation.ts';
@@ -22,7 +21,7 @@ const PYTHON_LIBRARY = 'python-kubernetes=35.0.0';
 const MODEL_RUNS = 500;
 /** Servers that restart at the same moment are slow enough to cost a scheduler its lease. */
 const STAGGER_MS = 15_000;
-const PAGE = packageFile('docs/clients.md');
+const PAGE = packageFile('docs/evidence/clients.md');
 const assets = packageFile('.servers/1.34/bin');
 const libraries = packageFile('.servers/clients');
 const python = path.join(libraries, 'python/bin/python');
@@ -80,7 +79,7 @@ const CLIENTS: [string, string, ControllerTest][] = [
 const MODELED = CLIENTS.findIndex(([name]) => name === 'node, handler');
 
 function table(heading: readonly string[], rows: readonly (readonly string[])[]): string {
-  return [heading, heading.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
+  return [heading, heading.map(() => '-'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
 }
 
 function wordFor({ status }: Verdict): string {
@@ -152,4 +151,4 @@ const page = Object.entries(sections).reduce(
     ),
   readFileSync(PAGE, 'utf8'),
 );
-writeFileSync(PAGE, await format(page, { ...(await resolveConfig(PAGE)), filepath: PAGE }));
+writeFileSync(PAGE, page);

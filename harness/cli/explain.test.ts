@@ -51,10 +51,13 @@ test.each([
 });
 
 test('the output in the manual is what its commands print', async () => {
-  const manual = readFileSync(packageFile('docs', 'explain.md'), 'utf8');
-  const examples = [...manual.matchAll(/```console\n\$ stampede explain (.*)\n([^`]*)```/g)];
+  const manual = readFileSync(packageFile('docs', 'inspect.md'), 'utf8');
+  const examples = [
+    ...manual.matchAll(/```console\n\$ npx kube-stampede explain --example (.*)\n([^`]*)```/g),
+  ];
   expect(examples).toHaveLength(2);
   for (const [, command, shown] of examples) {
-    expect(await explain(...command.replaceAll("'", '').split(' '))).toContain(shown);
+    const args = command.replaceAll("'", '').split(' ');
+    expect(await explain(packageFile('examples', 'production.yaml'), ...args)).toContain(shown);
   }
 });

@@ -1,4 +1,4 @@
-/** `kube-stampede`. Each export is kept for good; docs/library.md describes them. */
+/** `kube-stampede`. Each export is kept for good; docs/ci.md describes them. */
 export { loadCluster } from '../config/cluster/load.ts';
 export { check, type CheckOptions } from './check.ts';
 export { replay, type ReplayOptions } from './replay.ts';

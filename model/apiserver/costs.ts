@@ -1,6 +1,6 @@
 /**
  * What work costs, in microseconds of one core and in bytes. All of these are estimates, and
- * docs/model.md says what each rests on. The ratios between kinds of list are recorded.
+ * docs/evidence/fidelity.md says what each rests on. The ratios between kinds of list are recorded.
  */
 import { GIB, KIB, MILLISECOND } from '../kernel/units.ts';
 import type { ResourceSetup } from '../setup.ts';

@@ -1,4 +1,4 @@
-/** How a client library behaves, as data. docs/profiles.md describes the form that users write. */
+/** How a client library behaves, as data. docs/controllers.md describes the form that users write. */
 import type { Micros } from '../kernel/units.ts';
 import type { Schedule } from './pacing.ts';
 

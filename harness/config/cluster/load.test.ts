@@ -190,7 +190,5 @@ test('the reference page names every modeled flag, and its examples load', () =>
   const page = readFileSync(packageFile('docs', 'cluster-file.md'), 'utf8');
   for (const flag of Object.values(MODELED_FLAGS).flat()) expect(page).toContain(`\`${flag}\``);
   const examples = [...page.matchAll(/```yaml\n([^`]*)```/g)].flatMap(([, text]) => parseDocuments(text));
-  expect(examples.map(({ value }) => resolveCluster(parseCluster(value)).setup.nodes)).toEqual([
-    500, 100, 100,
-  ]);
+  expect(examples.map(({ value }) => resolveCluster(parseCluster(value)).setup.nodes)).toEqual([500]);
 });

@@ -11,7 +11,7 @@ import { BUILT_IN_PROFILE_NAMES, profileSchema } from './schema.ts';
 
 const resolved = (spec: object, release: ReleaseName = '1.34') =>
   resolveProfile(profileSchema.parse(spec), releaseOf(release));
-const manual = readFileSync(packageFile('docs', 'profiles.md'), 'utf8');
+const manual = readFileSync(packageFile('docs', 'controllers.md'), 'utf8');
 
 async function loaded(profile: string | Uint8Array) {
   const cluster = 'kubernetesVersion: 1.34\nclients: [{ name: a, profile: mine.yaml }]';

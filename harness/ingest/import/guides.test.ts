@@ -10,14 +10,15 @@ import { captured, written, type Files } from './testing/files.ts';
 const AUDIT_LOG = readFileSync(captured('audit-restart-1.34.log.gz'));
 const text = (name: string) => readFileSync(captured(name), 'utf8');
 
-/** Runs a page's commands in order, among the files that its other commands would have made. */
-async function follow(page: string, files: Files) {
+/** Runs the commands of a page's section in order, among the files that its other commands would have made. */
+async function follow(page: string, heading: string, files: Files) {
   const { folder } = written(files);
-  const guide = readFileSync(packageFile('docs', page), 'utf8');
+  const sections = readFileSync(packageFile('docs', page), 'utf8').split('\n## ');
+  const guide = sections.find((section) => section.startsWith(heading))!;
   const isPath = (word: string) =>
     word === 'cluster.yaml' || Object.keys(files).some((name) => name.split('/')[0] === word);
   const outputs = [];
-  for (const [, line, target] of guide.matchAll(/^ *stampede (.*?)(?: > (\S+))?$/gm)) {
+  for (const [, line, target] of guide.matchAll(/^npx kube-stampede (.*?)(?: > (\S+))?$/gm)) {
     const words = line.split(' ').map((word) => (isPath(word) ? path.join(folder, word) : word));
     const brief =
       words[0] === 'check' ? ['--runs', '1', '--workers', '1', '--property', 'watch-gapless'] : [];
@@ -32,11 +33,11 @@ async function follow(page: string, files: Files) {
   return outputs;
 }
 
-test('docs/import.md leads from collected files to a verdict', async () => {
+test('the manual leads from collected files to a verdict', async () => {
   const pods = ['kubeadm-kube-apiserver-1.34.yaml', 'kubeadm-etcd-1.34.yaml'].map((name) =>
     parse(text(name)),
   );
-  const outputs = await follow('import.md', {
+  const outputs = await follow('cluster-file.md', 'Importing', {
     'collected/version.json': JSON.stringify({ serverVersion: { gitVersion: 'v1.34.3' } }),
     'collected/objects.yaml': stringify({ kind: 'List', items: DEFAULT_LEVELS }),
     'collected/metrics.txt': text('metrics-1.34.txt'),
@@ -45,16 +46,16 @@ test('docs/import.md leads from collected files to a verdict', async () => {
   });
   expect(outputs).toEqual([
     expect.stringContaining('kubernetesVersion: 1.34.3'),
-    expect.stringMatching(/^HOLDS.*Kubernetes 1\.34/),
     expect.stringContaining('0 errors'),
+    expect.stringMatching(/^HOLDS.*Kubernetes 1\.34/),
     expect.stringMatching(/^HOLDS.*Kubernetes 1\.37/),
   ]);
 });
 
-test('docs/audit.md leads from the logs of a drill to a verdict', async () => {
+test('the manual leads from the logs of a drill to a verdict', async () => {
   const scrape = (time: string, requests: number) =>
     `${Date.parse(`2026-12-25T${time}Z`) / 1000}\netcd_requests_total ${requests}\n`;
-  const outputs = await follow('audit.md', {
+  const outputs = await follow('drill.md', "A real cluster's drill", {
     'audit-logs/audit.log.gz': AUDIT_LOG,
     'metrics.txt': scrape('07:49:50', 10) + scrape('07:50:30', 90),
     'apiserver-1.log': '2026-12-25T07:49:57.1Z I1225 07:49:57.100000 1 server.go:150] Version: v1.34.3\n',
