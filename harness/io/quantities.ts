@@ -98,6 +98,13 @@ export function scalar<Value>(
     .meta(json);
 }
 
+export function optional<Schema extends z.ZodType>(
+  schema: Schema,
+  description: string,
+): z.ZodOptional<Schema> {
+  return schema.optional().describe(description);
+}
+
 interface Measure<Value> {
   readonly expected: string;
   readonly pattern: RegExp;

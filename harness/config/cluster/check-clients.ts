@@ -7,18 +7,19 @@ import type { Fault } from '../../io/validate.ts';
 import type { Path } from '../../io/yaml.ts';
 import { BUILT_IN_RESOURCES, fullName } from './built-in-resources.ts';
 import { resourceHint } from './check-resources.ts';
-import type { ClientSpec, Cluster, TargetSpec } from './cluster.ts';
+import type { ClientSpec, TargetSpec } from './cluster.ts';
 import { LIMITS } from './limits.ts';
-import { TARGET_LISTS, byName, nodesOf, replicasOf, type Declaration } from './resources.ts';
+import type { Outline } from './outline.ts';
+import { TARGET_LISTS, replicasOf, targetsOf } from './resources.ts';
 
 /** A violation that no client caused is laid at the door of one of these. */
 export const RESERVED_NAMES: readonly string[] = [...BUILT_IN_CLIENT_NAMES, 'kube-apiserver', 'etcd'];
 const PLACEHOLDERS = ['$(INDEX)', '$(NODE_NAME)'];
 
-type Declared = ReadonlyMap<string, Declaration>;
+type Declared = Outline['declared'];
 
-export function clientFaults(cluster: Cluster, declarations: readonly Declaration[]): Fault[] {
-  const declared = byName(declarations);
+export function clientFaults(outline: Outline): Fault[] {
+  const { cluster, declared } = outline;
   const names = new Set<string>();
   const faults = (cluster.clients ?? []).flatMap((client, index) => {
     const own = ownFaults(client, declared);
@@ -30,7 +31,7 @@ export function clientFaults(cluster: Cluster, declarations: readonly Declaratio
     names.add(client.name);
     return under(['clients', index], own);
   });
-  return [...faults, ...loadFaults(cluster, declared)];
+  return [...faults, ...loadFaults(outline)];
 }
 
 function under(prefix: Path, faults: readonly Fault[]): Fault[] {
@@ -74,44 +75,28 @@ function placeholderFaults(path: Path, text = ''): Fault[] {
   return [{ path, message: `unknown placeholder ${quote(unknown)}${suggestion(unknown, PLACEHOLDERS)}` }];
 }
 
-function loadFaults(cluster: Cluster, declared: Declared): Fault[] {
+function loadFaults({ cluster, nodes, declared, declarations }: Outline): Fault[] {
   let callers = 0;
   let rate = 0;
   for (const client of cluster.clients ?? []) {
-    const replicas = replicasOf(client, nodesOf(cluster));
-    for (const target of TARGET_LISTS.flatMap(
-      (list): (TargetSpec & { interval?: string })[] => client[list] ?? [],
-    )) {
-      const types = target.resource.includes('*') ? (declared.get(target.resource)?.types.length ?? 1) : 1;
-      callers += replicas * types;
-      if (target.interval !== undefined) rate += (replicas * types * SECOND) / microsOf(target.interval);
+    for (const { resource, interval } of targetsOf(client)) {
+      const types = resource.includes('*') ? (declared.get(resource)?.types.length ?? 1) : 1;
+      const count = replicasOf(client, nodes) * types;
+      callers += count;
+      if (interval !== undefined) rate += (count * SECOND) / microsOf(interval);
     }
   }
   let background = 0;
-  for (const { writesPerSecond = 0, createsPerSecond = 0, deletesPerSecond = 0, types = 1 } of Object.values(
-    cluster.resources ?? {},
-  )) {
-    background += types * (writesPerSecond + createsPerSecond + deletesPerSecond);
+  for (const { types, spec } of declarations) {
+    const { writesPerSecond = 0, createsPerSecond = 0, deletesPerSecond = 0 } = spec;
+    background += types.length * (writesPerSecond + createsPerSecond + deletesPerSecond);
   }
-  const totals = [
-    {
-      path: ['clients'],
-      total: callers,
-      limit: LIMITS.callers,
-      of: 'informers, polls and writes over all replicas',
-    },
-    {
-      path: [rate > background ? 'clients' : 'resources'],
-      total: rate + background,
-      limit: LIMITS.perSecond,
-      of: 'requests a second in all',
-    },
-    { path: ['resources', 'nodes', 'objects'], total: nodesOf(cluster), limit: LIMITS.nodes, of: 'nodes' },
+  const past = (path: Path, total: number, limit: number, of: string): Fault[] =>
+    total > limit ? [{ path, message: `${Math.ceil(total)} ${of} are past the limit of ${limit}` }] : [];
+  const busier = rate > background ? 'clients' : 'resources';
+  return [
+    ...past(['clients'], callers, LIMITS.callers, 'informers, polls and writes over all replicas'),
+    ...past([busier], rate + background, LIMITS.perSecond, 'requests a second in all'),
+    ...past(['resources', 'nodes', 'objects'], nodes, LIMITS.nodes, 'nodes'),
   ];
-  return totals
-    .filter(({ total, limit }) => total > limit)
-    .map(({ path, total, limit, of }) => ({
-      path,
-      message: `${Math.ceil(total)} ${of} are past the limit of ${limit}`,
-    }));
 }

@@ -1,32 +1,29 @@
-import { parseRelease } from '../../../model/versions.ts';
 import type { Fault } from '../../io/validate.ts';
-import { documentOf, partOf, type Path } from '../../io/yaml.ts';
-import type { Cluster } from './cluster.ts';
-import { validateFlags, type Component, type Flags } from './flags/index.ts';
+import { partOf, type InputDocument, type Path } from '../../io/yaml.ts';
 import { pathToFlag } from './flags/normalize.ts';
+import type { FlagProblem } from './flags/reader.ts';
+import type { Outline } from './outline.ts';
 
-/** What the real components would refuse. `written` is the cluster as its file has it, for the paths. */
-export function flagFaults(cluster: Cluster, written: unknown): Fault[] {
-  const release = parseRelease(cluster.kubernetesVersion);
-  const { flags: core = {}, overrides = {}, version } = cluster.etcd ?? {};
-  const check = (section: Path, component: Component, flags: Flags = {}): Fault[] => {
-    const path = [...section, 'flags'];
-    const refused = validateFlags(component, flags, release, version).filter(({ understood }) => !understood);
-    return refused.map(({ flag, message }) => {
-      const [step] = pathToFlag(partOf(documentOf(written), path).value, flag);
-      // An index in a list does not say which flag it is.
-      return typeof step === 'number'
-        ? { path: [...path, step], message: `--${flag}: ${message}` }
-        : { path: [...path, step ?? flag], message };
-    });
-  };
-  const coreFaults = check(['etcd'], 'etcd', core);
-  const inherited = coreFaults.length === 0 ? core : {};
+/** What the real components would refuse, at the places where `written` has it. */
+export function flagFaults({ server, stores: [core, ...others] }: Outline, written: InputDocument): Fault[] {
+  const placed = (path: Path, problems: readonly FlagProblem[]): Fault[] =>
+    problems
+      .filter(({ understood }) => !understood)
+      .map(({ flag, message }) => {
+        const [step = flag] = pathToFlag(partOf(written, path).value, flag);
+        // An index in a list does not say which flag it is.
+        return {
+          path: [...path, step],
+          message: typeof step === 'number' ? `--${flag}: ${message}` : message,
+        };
+      });
+  const isOwn = ({ flag, message }: FlagProblem): boolean =>
+    !core.problems.some((inherited) => inherited.flag === flag && inherited.message === message);
   return [
-    ...check(['apiServers'], 'kube-apiserver', cluster.apiServers?.flags),
-    ...coreFaults,
-    ...Object.entries(overrides).flatMap(([name, { flags }]) =>
-      check(['etcd', 'overrides', name], 'etcd', { ...inherited, ...flags }),
+    ...placed(['apiServers', 'flags'], server.problems),
+    ...placed(['etcd', 'flags'], core.problems),
+    ...others.flatMap(({ name, problems }) =>
+      placed(['etcd', 'overrides', name, 'flags'], problems.filter(isOwn)),
     ),
   ];
 }

@@ -8,8 +8,7 @@ import {
   isBuiltInGroup,
   splitName,
 } from './built-in-resources.ts';
-import type { Cluster } from './cluster.ts';
-import { LIMITS } from './limits.ts';
+import type { Outline } from './outline.ts';
 import type { Declaration } from './resources.ts';
 
 /** The end of a message about a resource that is not among `known`. */
@@ -19,14 +18,7 @@ export function resourceHint(name: string, known: readonly string[]): string {
   return meant === undefined ? '' : didYouMean(meant, [meant]);
 }
 
-/** Checked before the types are spelled out. */
-export function typeCountFaults({ resources = {} }: Cluster): Fault[] {
-  const total = Object.values(resources).reduce((sum, { types = 1 }) => sum + types, 0);
-  const message = `${total} types are past the limit of ${LIMITS.resourceTypes}`;
-  return total > LIMITS.resourceTypes ? [{ path: ['resources'], message }] : [];
-}
-
-export function resourceFaults(cluster: Cluster, declarations: readonly Declaration[]): Fault[] {
+export function resourceFaults({ cluster, declarations }: Outline): Fault[] {
   const faults: Fault[] = [];
   const keys = new Map<string, string>();
   const claim = (name: string, key: string): void => {

@@ -1,11 +1,35 @@
+/**
+ * From a document to a `Cluster`, one way, finding all that is wrong with it in one pass:
+ * the form of its fields, the files that it names, its outline, and the checks of that outline.
+ */
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { InputError } from '../../io/input-error.ts';
-import { documentOf, partOf, readDocument, readDocuments, type InputDocument } from '../../io/yaml.ts';
-import { checkCluster, clusterOrThrow, isProfilePath, type Inspection } from './check.ts';
+import { RELEASE_NAMES, parseRelease, releaseOf } from '../../../model/versions.ts';
+import { InputError, type Problem } from '../../io/input-error.ts';
+import { problemsIn } from '../../io/validate.ts';
+import { documentOf, readDocument, type InputDocument } from '../../io/yaml.ts';
+import { clientFaults } from './check-clients.ts';
+import { checkFields } from './check-fields.ts';
+import { flagFaults } from './check-flags.ts';
+import { nameFaults } from './check-names.ts';
+import { resourceFaults } from './check-resources.ts';
 import type { Cluster } from './cluster.ts';
+import { inlined, readIncluded, type Included } from './inline.ts';
+import { ManifestReader } from './manifests.ts';
+import { outlineOf } from './outline.ts';
+import { releaseFaults, withOrigin } from './release.ts';
 
-export type { Inspection };
+export interface Inspection {
+  /** Present exactly when there are no problems. */
+  readonly cluster?: Cluster;
+  readonly problems: Problem[];
+  /** A release that is not modeled. Such a cluster loads, but runs only on another release. */
+  readonly warnings: Problem[];
+  /** Each FlowSchema, priority level, APIService and CRD as it was written, inline or in another file. */
+  readonly manifests: InputDocument[];
+}
+
+const LATEST = releaseOf(RELEASE_NAMES[RELEASE_NAMES.length - 1]);
 
 /** Reads a cluster file, or standard input for `-`, with the manifests and profiles that it names. */
 export async function loadCluster(source: string | URL): Promise<Cluster> {
@@ -18,26 +42,40 @@ export function parseCluster(value: unknown): Cluster {
   return clusterOrThrow(checkCluster(documentOf(value)));
 }
 
+function clusterOrThrow({ cluster, problems, warnings }: Inspection): Cluster {
+  if (!cluster) throw new InputError([...warnings, ...problems]);
+  return cluster;
+}
+
 /** What is wrong with a cluster file, without throwing. Its paths are relative to `folder`. */
 export async function inspectCluster(document: InputDocument, folder: string): Promise<Inspection> {
-  const listAt = (field: string): unknown[] => [partOf(document, [field]).value].flat();
-  const names = new Set([
-    ...listAt('manifests').filter((entry) => typeof entry === 'string'),
-    ...listAt('clients')
-      .map((client) => partOf(documentOf(client), ['profile']).value)
-      .filter(isProfilePath),
-  ]);
-  const included = new Map<string, InputDocument[] | InputError>();
-  for (const name of names) {
-    // A path written on Windows works everywhere.
-    const portable = name.replaceAll('\\', '/');
-    const file = path.isAbsolute(portable) ? portable : path.join(folder, portable);
-    try {
-      included.set(name, await readDocuments(file === '-' ? './-' : file));
-    } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      included.set(name, error);
-    }
-  }
-  return checkCluster(document, included);
+  const fields = checkFields(document.value);
+  return checkCluster(document, fields, await readIncluded(folder, fields.file));
+}
+
+export function checkCluster(
+  document: InputDocument,
+  { file, faults: malformed } = checkFields(document.value),
+  included: Included = new Map(),
+): Inspection {
+  if (!file) return { problems: problemsIn(document, malformed), warnings: [], manifests: [] };
+  const reader = new ManifestReader(parseRelease(file.kubernetesVersion) ?? LATEST);
+  const { cluster, problems: ofProfiles } = inlined(file, document, included, reader);
+  const outline = outlineOf(withOrigin(cluster, document));
+  // A resource may be declared in a part that could not be read.
+  const unread = reader.problems.length > 0 || malformed.some(({ path }) => path.at(-1) === 'resources');
+  const faults = [
+    ...malformed,
+    ...flagFaults(outline, document),
+    ...resourceFaults(outline),
+    ...clientFaults(outline).filter(({ path }) => !(unread && path.at(-1) === 'resource')),
+    ...nameFaults(outline),
+  ];
+  const own = document.locate().file;
+  const order = (problem: Problem): number => (problem.file === own ? (problem.line ?? 0) : Number.MAX_VALUE);
+  const problems = [...problemsIn(document, faults), ...ofProfiles, ...reader.problems].sort(
+    (a, b) => order(a) - order(b),
+  );
+  const warnings = problemsIn(document, file.kubernetesVersion === '' ? [] : releaseFaults(cluster));
+  return { ...(problems.length === 0 && { cluster }), problems, warnings, manifests: reader.documents };
 }

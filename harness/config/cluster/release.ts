@@ -8,8 +8,9 @@ import type { Cluster } from './cluster.ts';
 /** A cluster is plain data, so the file that it came from is kept beside it, for errors found later. */
 const origins = new WeakMap<Cluster, InputDocument>();
 
-export function rememberOrigin(cluster: Cluster, document: InputDocument): void {
+export function withOrigin(cluster: Cluster, document: InputDocument): Cluster {
   origins.set(cluster, document);
+  return cluster;
 }
 
 export function originOf(cluster: Cluster): InputDocument {

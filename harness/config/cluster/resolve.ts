@@ -1,23 +1,23 @@
 /** From a cluster file to the model's input: every default filled in, and every quantity a number. */
+import assert from 'node:assert';
 import { flowControlConfig } from '../../../model/apf/config.ts';
 import { builtInClients } from '../../../model/clients/built-in.ts';
 import type { CommandType } from '../../../model/commands.ts';
-import type { ResourceSetup, ServerSetup, Setup } from '../../../model/setup.ts';
+import type { ServerSetup, Setup } from '../../../model/setup.ts';
 import { behaviorOf, etcdIsCapable, gatesOf, type Release } from '../../../model/versions.ts';
 import { BUDGET_FIELDS, DEFAULT_BUDGETS, type Budgets } from '../../../properties/budgets.ts';
 import { amountOf, microsOf } from '../../io/quantities.ts';
-import { quote } from '../../io/suggest.ts';
-import { fullName, splitName } from './built-in-resources.ts';
-import { resolveClient } from './clients.ts';
+import { fullName } from './built-in-resources.ts';
 import type { Cluster } from './cluster.ts';
 import { COMMAND_TYPES } from './command-schema.ts';
-import { settingsOf, type ApiServerSettings } from './flags/apiserver.ts';
 import { gatesSetBy } from './flags/gates.ts';
 import { manifestsOfKind } from './manifests.ts';
-import { refusal, releasesOf } from './release.ts';
-import { contentsOf, declarationsOf, isCached, namedNamespaces, nodesOf } from './resources.ts';
+import { outlineOf, type Outline } from './outline.ts';
+import { releasesOf } from './release.ts';
+import { resolveClient } from './resolve-clients.ts';
+import { resolveResources } from './resolve-resources.ts';
+import { resolveStores } from './resolve-stores.ts';
 import { Assumptions, DEFAULTS, machineFor } from './sizing.ts';
-import { planStores, resolveStores } from './stores.ts';
 import { withRelease } from './vary.ts';
 
 export interface ResolvedCluster {
@@ -34,41 +34,23 @@ export function resolveCluster(
   cluster: Cluster,
   { upgradeTo }: { upgradeTo?: string } = {},
 ): ResolvedCluster {
+  const outline = outlineOf(cluster);
   const { release, kubeletRelease } = releasesOf(cluster);
   const assume = new Assumptions();
-  const nodes = assume.or(cluster.nodes, 'nodes', nodesOf(cluster));
+  const nodes = assume.or(cluster.nodes, 'nodes', outline.nodes);
   const serverCount = assume.or(cluster.apiServers?.count, 'apiServers.count', DEFAULTS.apiServers);
-  const settings = settingsOf(cluster.apiServers?.flags);
-  const server = resolveServer(cluster, settings, assume);
-  const upgrade =
-    upgradeTo === undefined
-      ? null
-      : resolveServer(withRelease(cluster, upgradeTo), settings, new Assumptions());
+  const server = resolveServer(outline, assume);
+  const upgraded = upgradeTo === undefined ? null : outlineOf(withRelease(cluster, upgradeTo));
+  const upgrade = upgraded && resolveServer(upgraded, new Assumptions());
+  const stores = resolveStores(outline, assume);
+  const resources = resolveResources(outline, assume);
 
-  const declarations = declarationsOf(cluster, settings);
-  const plans = planStores(declarations, settings);
-  const stores = resolveStores(cluster, plans, nodes, assume);
-  const surroundings = { nodes, settings, named: namedNamespaces(cluster, declarations) };
-  const resources: ResourceSetup[] = [];
-  const indexes = new Map<string, number[]>();
-  for (const declaration of declarations) {
-    const shared = {
-      servedBy: declaration.servedBy,
-      store: Math.max(
-        0,
-        plans.findIndex(({ holds }) => holds.includes(declaration)),
-      ),
-      cached: isCached(declaration, settings),
-      ...contentsOf(declaration, surroundings, assume),
-    };
-    const own = declaration.types.map((name) => resources.push({ name, ...splitName(name), ...shared }) - 1);
-    for (const index of own) indexes.set(resources[index].name, [index]);
-    indexes.set(declaration.name, own);
-  }
+  const indexes = new Map(resources.map(({ name }, index) => [name, index]));
   const indexesOf = (name: string): number[] => {
-    const found = indexes.get(fullName(name));
-    if (!found) throw refusal(cluster, [{ path: ['clients'], message: `unknown resource ${quote(name)}` }]);
-    return found;
+    const types = name.includes('*') ? outline.declared.get(name)?.types : undefined;
+    return (types ?? [fullName(name)]).map(
+      (type) => indexes.get(type) ?? assert.fail(`${type} is not declared`),
+    );
   };
   const clients = [
     ...builtInClients({ release, kubeletRelease, resources }),
@@ -77,17 +59,9 @@ export function resolveCluster(
 
   const budgets = resolveBudgets(cluster, release);
   const { only = COMMAND_TYPES, except = [] } = cluster.commands ?? {};
+  const { convergeWithin } = budgets;
   return {
-    setup: {
-      nodes,
-      serverCount,
-      server,
-      upgrade,
-      stores,
-      resources,
-      clients,
-      convergeWithin: budgets.convergeWithin,
-    },
+    setup: { nodes, serverCount, server, upgrade, stores, resources, clients, convergeWithin },
     budgets,
     assumed: assume.listed,
     commandTypes: COMMAND_TYPES.filter(
@@ -96,10 +70,10 @@ export function resolveCluster(
   };
 }
 
-function resolveServer(cluster: Cluster, settings: ApiServerSettings, assume: Assumptions): ServerSetup {
+function resolveServer({ cluster, nodes, server: { settings } }: Outline, assume: Assumptions): ServerSetup {
   const { release } = releasesOf(cluster);
   const { cpu, memory, startupTime, livenessProbe } = cluster.apiServers ?? {};
-  const machine = machineFor('apiServer', nodesOf(cluster));
+  const machine = machineFor('apiServer', nodes);
   const capacity = {
     cpu: amountOf(assume.or(cpu, 'apiServers.cpu', machine.cpu)),
     memoryBytes: Math.round(amountOf(assume.or(memory, 'apiServers.memory', machine.memory))),

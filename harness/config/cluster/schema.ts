@@ -8,6 +8,7 @@ import {
   duration,
   integer,
   integerOr,
+  optional,
   percentage,
   quantity,
   scalar,
@@ -19,10 +20,6 @@ import { flagsSchema } from './flags/normalize.ts';
 import { LIMITS } from './limits.ts';
 
 export const API_VERSION = 'stampede/v1';
-
-function optional<Schema extends z.ZodType>(schema: Schema, description: string): z.ZodOptional<Schema> {
-  return schema.optional().describe(description);
-}
 
 /** Text on one line. YAML makes a number of an unquoted name such as 2024. */
 function text(pattern = /^[^\p{Cc}]{1,500}$/u, expected = 'one line of text'): z.ZodType<string> {
@@ -99,6 +96,13 @@ const resource = z.strictObject({
   ),
 });
 
+/** Checked here, before anything spells the types out. */
+const resources = z.record(z.string(), resource).superRefine((byName, context) => {
+  const total = Object.values(byName).reduce((sum, { types = 1 }) => sum + types, 0);
+  if (total > LIMITS.resourceTypes)
+    context.addIssue(`${total} types are past the limit of ${LIMITS.resourceTypes}`);
+});
+
 const target = {
   resource: text().describe('Such as pods, deployments.apps or widgets.example.com.'),
   namespace: optional(textOrEmpty, 'By default all namespaces.'),
@@ -170,7 +174,13 @@ const budgets = z.strictObject(
   ) as Record<keyof Budgets, z.ZodOptional<z.ZodType<string | number>>>,
 );
 
-const commandTypes = z.array(z.enum(COMMAND_TYPES));
+const commandType = z.enum(COMMAND_TYPES);
+const commands = z
+  .strictObject({
+    only: z.array(commandType).optional(),
+    except: z.array(commandType.refine((type) => type !== 'wait', 'wait is always allowed')).optional(),
+  })
+  .refine(({ only, except }) => !(only && except), 'give only or except, not both');
 
 const acceptance = z.strictObject({
   property: text().describe('The name of a property.'),
@@ -200,15 +210,12 @@ export const clusterSchema = z.strictObject({
     z.array(z.union([z.string(), z.record(z.string(), z.unknown())])),
     'FlowSchemas, PriorityLevelConfigurations, APIServices and CRDs, as objects or as paths.',
   ),
-  resources: optional(z.record(z.string(), resource), 'By name, such as pods or widgets.example.com.'),
+  resources: optional(resources, 'By name, such as pods or widgets.example.com.'),
   clients: optional(
     z.array(client).max(LIMITS.clients),
     'Beyond the kubelets, the scheduler and the controller manager.',
   ),
-  commands: optional(
-    z.strictObject({ only: commandTypes.optional(), except: commandTypes.optional() }),
-    'What the search may use.',
-  ),
+  commands: optional(commands, 'What the search may use.'),
   budgets: optional(budgets, 'What the properties allow.'),
   accepted: optional(z.array(acceptance), 'Violations that are reported, but are no cause for exit 1.'),
 });

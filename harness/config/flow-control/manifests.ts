@@ -2,18 +2,19 @@
 import { isDeepStrictEqual } from 'node:util';
 import { DEFAULT_LEVELS, defaultSchemas } from '../../../model/apf/defaults.ts';
 import { FLOW_CONTROL_API_VERSION, type FlowSchema, type PriorityLevel } from '../../../model/apf/objects.ts';
-import type { Release } from '../../../model/versions.ts';
+import { RELEASE_NAMES, releaseOf, type Release } from '../../../model/versions.ts';
 import { quote, suggestion } from '../../io/suggest.ts';
 import { isRecord } from '../../io/yaml.ts';
 import {
   decodeLevel,
   decodeLevelBeforeV1beta3,
   decodeSchema,
+  type DecodedMetadata,
   type Doubt,
   type FieldError,
   type Findings,
 } from './decode.ts';
-import { levelSpec } from './level-spec.ts';
+import { levelSpec, type SharesDialect } from './level-spec.ts';
 import { checkMetadata, type Refuse } from './names.ts';
 import { schemaSpec } from './schema-spec.ts';
 
@@ -43,23 +44,12 @@ export function servesApiVersion(release: Release, apiVersion: unknown): boolean
 
 export function readFlowControlObject(value: unknown, release: Release): FlowControlReading {
   const findings: Findings = { errors: [], doubts: [] };
-  const invalid: FieldError[] = [];
-  const object = read(value, release, findings, invalid);
-  const errors = [...findings.errors, ...invalid];
-  const decodes = findings.errors.length === 0;
-  return { ...(errors.length === 0 && { object }), errors, decodes, doubts: findings.doubts };
-}
-
-function read(
-  value: unknown,
-  release: Release,
-  findings: Findings,
-  invalid: FieldError[],
-): FlowSchema | PriorityLevel | undefined {
-  const refuse = refusingInto(findings.errors);
+  const { errors, doubts } = findings;
+  const refuse: Refuse = (field, message) => errors.push({ field, message });
+  const undecoded = { errors, doubts, decodes: false };
   if (!isRecord(value)) {
     refuse('', `a manifest must be a map, not ${quote(value)}`);
-    return undefined;
+    return undecoded;
   }
   const choice = (field: string, choices: string[]): string => {
     const given = typeof value[field] === 'string' ? value[field] : '';
@@ -69,83 +59,53 @@ function read(
   };
   const apiVersion = choice('apiVersion', API_VERSIONS);
   const kind = choice('kind', KINDS);
-  if (findings.errors.length > 0) return undefined;
-  if (apiVersion !== FLOW_CONTROL_API_VERSION) findings.doubts.push(conversion(apiVersion, kind, release));
+  if (errors.length > 0) return undecoded;
+  if (apiVersion !== FLOW_CONTROL_API_VERSION) doubts.push(conversion(apiVersion, kind, release));
 
-  return kind === 'FlowSchema'
-    ? readSchema(value, release, findings, invalid)
-    : readLevel(value, apiVersion, findings, invalid);
+  const decodeKind =
+    kind === 'FlowSchema'
+      ? decodeSchema
+      : BEFORE_V1BETA3.includes(apiVersion)
+        ? decodeLevelBeforeV1beta3
+        : decodeLevel;
+  const { metadata, spec: decoded } = decodeKind(value, '', findings);
+  if (errors.length > 0) return undecoded;
+
+  const name = checkMetadata(metadata, refuse);
+  const spec =
+    'rules' in decoded
+      ? schemaSpec(name, decoded, refuse)
+      : levelSpec(name, decoded, dialectOf(apiVersion, metadata, refuse), refuse);
+  const setsOnlyExempt =
+    name === 'exempt' && 'type' in decoded && decoded.type === 'Exempt' && !decoded.limited;
+  if (FIXED_NAMES.includes(name) && !setsOnlyExempt) {
+    const defaults = kind === 'FlowSchema' ? defaultSchemas(release) : DEFAULT_LEVELS;
+    const isSound = !errors.some(({ field }) => field.startsWith('spec'));
+    if (
+      !isSound ||
+      !defaults.some((fixed) => fixed.metadata.name === name && isDeepStrictEqual(fixed.spec, spec))
+    )
+      refuse('spec', `the spec of ${quote(name)} is fixed; restore it, or give your object another name`);
+  }
+  const object = { apiVersion: FLOW_CONTROL_API_VERSION, kind, metadata: { name }, spec } as
+    FlowSchema | PriorityLevel;
+  return { ...(errors.length === 0 && { object }), errors, doubts, decodes: true };
+}
+
+function dialectOf(apiVersion: string, { annotations }: DecodedMetadata, refuse: Refuse): SharesDialect {
+  if (BEFORE_V1BETA3.includes(apiVersion)) return { field: 'assuredConcurrencyShares', keepsZero: false };
+  const marked = annotations.has(KEEP_ZERO_SHARES);
+  if (marked && apiVersion !== V1BETA3)
+    refuse('metadata.annotations', `${KEEP_ZERO_SHARES} is for v1beta3 only; remove it`);
+  return { field: 'nominalConcurrencyShares', keepsZero: marked || apiVersion !== V1BETA3 };
 }
 
 function conversion(apiVersion: string, kind: string, release: Release): Doubt {
   const refused = !servesApiVersion(release, apiVersion);
   const state = refused
     ? `is not served by Kubernetes ${release.name}`
-    : 'is not served from Kubernetes 1.32';
+    : `is not served from Kubernetes ${RELEASE_NAMES.find((name) => !servesApiVersion(releaseOf(name), apiVersion))}`;
   const renamed = kind !== 'FlowSchema' && BEFORE_V1BETA3.includes(apiVersion);
   const mend = `write ${FLOW_CONTROL_API_VERSION}${renamed ? ', with nominalConcurrencyShares for assuredConcurrencyShares' : ''}`;
   return { field: 'apiVersion', message: `${apiVersion} ${state}, and was converted; ${mend}`, refused };
-}
-
-function refusingInto(errors: FieldError[]): Refuse {
-  return (field, message) => errors.push({ field, message });
-}
-
-function readSchema(
-  value: unknown,
-  release: Release,
-  findings: Findings,
-  invalid: FieldError[],
-): FlowSchema | undefined {
-  const decoded = decodeSchema(value, '', findings);
-  if (findings.errors.length > 0) return undefined;
-  const refuse = refusingInto(invalid);
-  const name = checkMetadata(decoded.metadata, refuse);
-  const errorsBefore = invalid.length;
-  const spec = schemaSpec(name, decoded.spec, refuse);
-  checkFixed(name, invalid.length === errorsBefore && spec, defaultSchemas(release), refuse);
-  return { apiVersion: FLOW_CONTROL_API_VERSION, kind: 'FlowSchema', metadata: { name }, spec };
-}
-
-function readLevel(
-  value: unknown,
-  apiVersion: string,
-  findings: Findings,
-  invalid: FieldError[],
-): PriorityLevel | undefined {
-  const early = BEFORE_V1BETA3.includes(apiVersion);
-  const decoded = (early ? decodeLevelBeforeV1beta3 : decodeLevel)(value, '', findings);
-  if (findings.errors.length > 0) return undefined;
-  const refuse = refusingInto(invalid);
-  const name = checkMetadata(decoded.metadata, refuse);
-  const field = early ? 'assuredConcurrencyShares' : 'nominalConcurrencyShares';
-  const marked = decoded.metadata.annotations.has(KEEP_ZERO_SHARES);
-  if (marked && apiVersion === FLOW_CONTROL_API_VERSION) {
-    refuse('metadata.annotations', `${KEEP_ZERO_SHARES} is for v1beta3 only; remove it`);
-  }
-  const keepsZero = apiVersion === V1BETA3 ? marked : !early;
-  const errorsBefore = invalid.length;
-  const spec = levelSpec(name, decoded.spec, { field, keepsZero }, refuse);
-  const onlySetsExempt = name === 'exempt' && decoded.spec.type === 'Exempt' && !decoded.spec.limited;
-  if (!onlySetsExempt) checkFixed(name, invalid.length === errorsBefore && spec, DEFAULT_LEVELS, refuse);
-  return (
-    spec && {
-      apiVersion: FLOW_CONTROL_API_VERSION,
-      kind: 'PriorityLevelConfiguration',
-      metadata: { name },
-      spec,
-    }
-  );
-}
-
-function checkFixed(
-  name: string,
-  validSpec: unknown,
-  defaults: readonly (FlowSchema | PriorityLevel)[],
-  refuse: Refuse,
-): void {
-  if (!FIXED_NAMES.includes(name)) return;
-  if (defaults.some(({ metadata, spec }) => metadata.name === name && isDeepStrictEqual(spec, validSpec)))
-    return;
-  refuse('spec', `the spec of ${quote(name)} is fixed; restore it, or give your object another name`);
 }

@@ -11,6 +11,7 @@ import {
   duration,
   formatDuration,
   integer,
+  optional,
   parseDuration,
   parseNumber,
   scalar,
@@ -22,10 +23,6 @@ export const BUILT_IN_PROFILE_NAMES = Object.keys(BUILT_IN_PROFILES) as BuiltInP
 
 const LONGEST = 24 * HOUR;
 const MOST = 1_000_000;
-
-function optional<Schema extends z.ZodType>(schema: Schema, description: string): z.ZodOptional<Schema> {
-  return schema.optional().describe(description);
-}
 
 function refuse(context: z.RefinementCtx, field: string, message: string): void {
   context.addIssue({ code: 'custom', path: [field], message });

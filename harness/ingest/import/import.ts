@@ -9,7 +9,7 @@ import { validateFlags } from '../../config/cluster/flags/index.ts';
 import { parseCluster } from '../../config/cluster/load.ts';
 import { outOfRange } from '../../config/cluster/release.ts';
 import { resolveCluster } from '../../config/cluster/resolve.ts';
-import { declarationsOf } from '../../config/cluster/resources.ts';
+import { outlineOf } from '../../config/cluster/outline.ts';
 import { InputError, type Problem } from '../../io/input-error.ts';
 import { fieldName } from '../../io/validate.ts';
 import { count, listed } from '../../../text/words.ts';
@@ -183,8 +183,7 @@ function withoutFaults(survey: Survey, entries: readonly Entry[]): Entry[] {
   const { value, entryAt } = valueOf(entries);
   const faulty = new Set<Entry | undefined>();
   const { file, faults } = checkFields(value);
-  if (faults.length === 0)
-    faults.push(...clientFaults(file as Cluster, declarationsOf(file as Cluster, settingsOf())));
+  if (faults.length === 0) faults.push(...clientFaults(outlineOf(file as Cluster)));
   for (const { path, message } of faults) {
     const entry = entryAt(path);
     if (entry && !faulty.has(entry))

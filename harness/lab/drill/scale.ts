@@ -3,9 +3,9 @@ import { GIB, KIB } from '../../../model/kernel/units.ts';
 import type { ResourceSetup } from '../../../model/setup.ts';
 import { fullName } from '../../config/cluster/built-in-resources.ts';
 import type { ClientSpec, Cluster, ResourceSpec, TargetSpec } from '../../config/cluster/cluster.ts';
-import { settingsOf } from '../../config/cluster/flags/apiserver.ts';
+import { outlineOf } from '../../config/cluster/outline.ts';
 import { resolveCluster } from '../../config/cluster/resolve.ts';
-import { byName, declarationsOf, replicasOf, type Declaration } from '../../config/cluster/resources.ts';
+import { byName, replicasOf, type Declaration } from '../../config/cluster/resources.ts';
 import { withFleet } from '../../config/cluster/vary.ts';
 import { count, figure, listed } from '../../../text/words.ts';
 import { labCanHold } from './kinds.ts';
@@ -31,9 +31,8 @@ export function scaleToMachine(cluster: Cluster, machine: Machine): { cluster: C
     (ROOM.nodes * cores) / setup.nodes,
     (ROOM.processes * cores) / processes(setup.nodes, cluster),
   );
-  const declarations = declarationsOf(cluster, settingsOf(cluster.apiServers?.flags));
-  const kept = declarations
-    .filter(labCanHold)
+  const kept = outlineOf(cluster)
+    .declarations.filter(labCanHold)
     .map((declared) => ({ ...declared, types: declared.types.slice(0, MOST_TYPES) }));
   const contentsOf = ({ types }: Declaration): ResourceSetup =>
     setup.resources.filter(({ name }) => name === types[0])[0];

@@ -14,16 +14,20 @@ export const MODELED_FLAGS: Readonly<Record<Component, readonly string[]>> = {
   etcd: ETCD_FLAGS,
 };
 
-/** Why the real component would not start with these flags. Flags that are not modeled pass. */
-export function validateFlags(
+export interface FlagReading<Settings> {
+  /** With the default in place of each value that is refused. */
+  readonly settings: Settings;
+  /** Why the real component would not start. Flags that are not modeled pass. */
+  readonly problems: FlagProblem[];
+}
+
+export function readFlags<Settings>(
   component: Component,
   flags: Flags,
-  release: Release | undefined,
-  etcdVersion?: string,
-): FlagProblem[] {
+  read: (reader: FlagReader) => Settings,
+): FlagReading<Settings> {
   const reader = new FlagReader(flags);
-  if (component === 'etcd') readEtcdFlags(reader, etcdVersion);
-  else readApiServerFlags(reader, release);
+  const settings = read(reader);
   const other = component === 'etcd' ? 'kube-apiserver' : 'etcd';
   for (const flag of Object.keys(flags)) {
     // etcd has feature gates of its own from 3.6.
@@ -33,5 +37,16 @@ export function validateFlags(
       reader.refuse(flag, `is a flag of ${other}, not of ${component}`);
     else if (meant !== undefined) reader.refuse(flag, `unknown flag; did you mean ${quote(meant)}?`);
   }
-  return reader.problems;
+  return { settings, problems: reader.problems };
+}
+
+export function validateFlags(
+  component: Component,
+  flags: Flags,
+  release: Release | undefined,
+  etcdVersion?: string,
+): FlagProblem[] {
+  return readFlags(component, flags, (reader) =>
+    component === 'etcd' ? readEtcdFlags(reader, etcdVersion) : readApiServerFlags(reader, release),
+  ).problems;
 }
