@@ -11,13 +11,11 @@ import { verdictOf } from './claim.ts';
 import { CLAIMS } from './claims/index.ts';
 import { changedVerdicts, loadVerdicts } from './compliance.ts';
 import { judgeClaim } from './judge.ts';
-import { renderHtml } from './render/html.ts';
-import { renderJunit } from './render/junit.ts';
-import { renderMarkdown } from './render/markdown.ts';
-import { renderTerminal } from './render/terminal.ts';
+import { renderJunit } from './junit.ts';
+import { renderHtml, renderMarkdown, renderTerminal } from './report.ts';
 import { SCENARIO_FOLDER, Scenarios } from './scenarios.ts';
 
-const STORED = packageFile('docs', 'compliance.json');
+const STORED = packageFile('docs', 'evidence', 'compliance.json');
 const storedScenario = (file) => loadScenario(packageFile(SCENARIO_FOLDER, file));
 
 /** A folder that holds only these scenarios. */
@@ -133,13 +131,15 @@ describe('a check', () => {
 
 describe('the stored report', async () => {
   const report = JSON.parse(await readFile(STORED, 'utf8'));
-  const linkTo = (scenario) => `../${SCENARIO_FOLDER}/${scenario}`;
+  const linkTo = (scenario) => `../../${SCENARIO_FOLDER}/${scenario}`;
 
   test('has all twenty claims, and its Markdown says what its JSON says', async () => {
     expect(report.claims.map(({ number }) => number)).toEqual(
       Array.from({ length: 20 }, (_, index) => index + 1),
     );
-    expect(await readFile(packageFile('docs', 'compliance.md'), 'utf8')).toBe(renderMarkdown(report, linkTo));
+    expect(await readFile(packageFile('docs', 'evidence', 'compliance.md'), 'utf8')).toBe(
+      renderMarkdown(report, linkTo),
+    );
   });
 
   test('links only scenarios that exist', async () => {
@@ -147,7 +147,7 @@ describe('the stored report', async () => {
       ([, link]) => link,
     );
     expect(links.length).toBeGreaterThan(20);
-    expect(links.filter((link) => !existsSync(packageFile('docs', link)))).toEqual([]);
+    expect(links.filter((link) => !existsSync(packageFile('docs', 'evidence', link)))).toEqual([]);
   });
 
   test('gives each verdict in JUnit, and each claim in the terminal', () => {

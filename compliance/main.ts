@@ -13,14 +13,11 @@ import { CASCADE_SCENARIO, measureCascade } from './cascade.ts';
 import { CLAIMS } from './claims/index.ts';
 import { changedVerdicts, conformanceOf, loadVerdicts, type Compliance } from './compliance.ts';
 import { judgeClaim, type JudgedClaim } from './judge.ts';
-import type { LinkTo } from './render/content.ts';
-import { renderHtml } from './render/html.ts';
-import { renderJunit } from './render/junit.ts';
-import { renderMarkdown } from './render/markdown.ts';
-import { renderTerminal } from './render/terminal.ts';
+import { renderJunit } from './junit.ts';
+import { renderHtml, renderMarkdown, renderTerminal, type LinkTo } from './report.ts';
 import { SCENARIO_FOLDER, Scenarios } from './scenarios.ts';
 
-const DOCS = packageFile('docs');
+const DOCS = packageFile('docs', 'evidence');
 const STORED_REPORT = path.join(DOCS, 'compliance.json');
 /** For each release, and each check that searches. */
 const SEARCH_RUNS = 20;
@@ -84,9 +81,9 @@ const options = new Command('npm run compliance --')
   .description('Judge common claims about the control plane, on each release.')
   .option(
     '--verify',
-    'only replay the stored scenarios, and fail if a verdict differs from docs/compliance.json',
+    'only replay the stored scenarios, and fail if a verdict differs from docs/evidence/compliance.json',
   )
-  .option('--output-dir <dir>', 'where the report goes, besides docs/', 'stampede-out/compliance')
+  .option('--output-dir <dir>', 'where the report goes, besides docs/evidence/', 'stampede-out/compliance')
   .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? EXIT.passed : EXIT.trouble))
   .parse()
   .opts<{ verify?: boolean; outputDir: string }>();

@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url';
 import type { Cluster } from '../harness/config/cluster/cluster.ts';
 import { loadCluster } from '../harness/config/cluster/load.ts';
 import { withRelease } from '../harness/config/cluster/vary.ts';
-import { plainStory } from '../harness/report/plain-text.ts';
+import { stepLines } from '../text/terminal.ts';
 import type { Verdict } from '../harness/result/result.ts';
 import { search } from '../harness/search/search.ts';
 import type { Story } from '../harness/result/story/types.ts';
@@ -60,5 +60,5 @@ export async function searchUntilBroken(
 }
 
 export function storyText(story: Story): string {
-  return [story.cast, '', ...plainStory(story), ''].join('\n');
+  return [story.cast, '', ...stepLines(story.steps).flat(), ''].join('\n');
 }

@@ -3,14 +3,14 @@ import { loadClusters } from '../harness/cli/cluster-argument.ts';
 import { drill } from '../harness/search/drill/drill.ts';
 import { DEFAULT_DURATION } from '../harness/search/drill/script.ts';
 import { packageFile } from '../harness/io/package-root.ts';
-import { renderHtml } from '../harness/report/html/report.ts';
+import { renderHtml } from '../harness/report/report.ts';
 import { launchChromium } from '../harness/report/testing/chromium.ts';
 import { DEFAULT_SEED } from '../harness/search/defaults.ts';
 import { SECOND } from '../model/kernel/units.ts';
 
 const SHOWN_CHARTS = /^(apiservers|Objects scanned|Slowest list|Answers of 429|Informers' retries)/;
 const HIDDEN =
-  '.masthead, .overview, h2, .tiles, .controls, details, #violations, footer, .quiet, .evidence:nth-of-type(n + 5)';
+  '.masthead, .overview, h2, .tiles, .controls, details, #violations, .quiet, .evidence:nth-of-type(n + 5)';
 
 const { cluster, baseline } = await loadClusters(undefined, { kubernetesVersion: '1.37', against: '1.30' });
 const plan = { seed: DEFAULT_SEED, duration: DEFAULT_DURATION, extraFill: 10 * SECOND };

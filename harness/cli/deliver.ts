@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { renderJson } from '../report/json.ts';
 import { prepareOutputFolder, writeOutputs } from '../report/output-folder.ts';
-import { renderTerminal } from '../report/terminal.ts';
+import { renderTerminal } from '../report/report.ts';
 import type { Result } from '../result/result.ts';
 import { failures } from '../result/judgment.ts';
 import { EXIT } from './exit-status.ts';

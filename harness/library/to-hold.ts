@@ -1,4 +1,4 @@
-import { renderTerminal } from '../report/terminal.ts';
+import { renderTerminal } from '../report/report.ts';
 import type { Result } from '../result/result.ts';
 import { suggestion, quote } from '../io/suggest.ts';
 import { failures } from '../result/judgment.ts';

@@ -1,12 +1,10 @@
 import { stripVTControlCharacters } from 'node:util';
 import { marked } from 'marked';
 import { describe, expect, test } from 'vitest';
-import { renderHtml } from './html/report.ts';
 import { renderJson } from './json.ts';
 import { renderJunit } from './junit.ts';
-import { renderMarkdown } from './markdown.ts';
 import { mergeResults } from './merge.ts';
-import { renderTerminal } from './terminal.ts';
+import { renderHtml, renderMarkdown, renderTerminal } from './report.ts';
 import {
   counterexampleOf,
   held,

@@ -1,9 +1,10 @@
 /** junit.xml: a test for each property, which fails exactly when it makes the exit status 1. */
+import { toPlainLines } from '../../text/terminal.ts';
 import type { Result, Verdict } from '../result/result.ts';
 import { failures } from '../result/judgment.ts';
 import { junitXml, type TestCase } from './junit-xml.ts';
-import { plainStory } from './plain-text.ts';
-import { adviceOf, castOf, commandFor, effectOf, factsOf, standingOf, subjectOf } from './wording.ts';
+import { evidenceOf } from './violation.ts';
+import { standingOf, subjectOf } from './wording.ts';
 
 export function renderJunit(result: Result): string {
   const demands = result.demands ?? {};
@@ -33,20 +34,13 @@ export function renderJunit(result: Result): string {
 }
 
 function testOf(verdict: Verdict, fails: boolean): TestCase {
-  const { property: name, status, severity, reason, counterexample, details } = verdict;
+  const { property: name, status, severity, reason } = verdict;
   if (status === 'held') return { name, outcome: 'passed' };
-  const command = commandFor(verdict);
   return {
     name,
     // What did not hold never shows as passed.
     outcome: fails ? 'failure' : 'skipped',
     message: `${standingOf(verdict).word} (${severity}): ${reason}`,
-    lines: [
-      ...(counterexample ? [`${castOf(counterexample)}:`, ...plainStory(counterexample.story)] : []),
-      ...(details?.lines ?? []),
-      ...factsOf(verdict).map((fact) => fact.join(': ')),
-      ...(command ? [command] : []),
-      ...adviceOf(verdict).worked.map((remedy) => `What worked: ${remedy.title}. ${effectOf(remedy)}`),
-    ],
+    lines: toPlainLines(evidenceOf(verdict)),
   };
 }

@@ -4,10 +4,9 @@ import path from 'node:path';
 import { printScenario } from '../config/cluster/scenario-file.ts';
 import { InputError } from '../io/input-error.ts';
 import type { Result, Verdict } from '../result/result.ts';
-import { renderHtml } from './html/report.ts';
 import { renderJson } from './json.ts';
 import { renderJunit } from './junit.ts';
-import { renderMarkdown } from './markdown.ts';
+import { renderHtml, renderMarkdown } from './report.ts';
 import { labelsOf } from './wording.ts';
 import { makeFolder, unwritable, writeWhole } from '../io/write-file.ts';
 

@@ -10,7 +10,7 @@ import { DEFAULT_DURATION } from '../search/drill/script.ts';
 import { packageFile } from '../io/package-root.ts';
 import type { Result } from '../result/result.ts';
 import { escapeTerminal } from '../../text/escape.ts';
-import { renderHtml } from './html/report.ts';
+import { renderHtml } from './report.ts';
 import { renderJunit } from './junit.ts';
 import { launchChromium } from './testing/chromium.ts';
 import { held, HOSTILE, resultNamed, resultOf, storyOf, timelineOf, violated } from './testing/results.ts';

@@ -1,10 +1,9 @@
-/** What every report says, as plain text. Each format lays it out and escapes it in its own way. */
-import type { Counterexample, Remedy, Result, Verdict } from '../result/result.ts';
+/** The answer, and what the parts of a report call results and verdicts. */
+import type { Result, Verdict } from '../result/result.ts';
 import { failures } from '../result/judgment.ts';
-import { count, duration, figure, listed } from '../../text/words.ts';
+import type { Tone } from '../../text/document.ts';
+import { count, figure, listed } from '../../text/words.ts';
 import { quoteShell } from '../../text/escape.ts';
-
-export type Tone = 'good' | 'bad' | 'warning' | 'neutral';
 
 export interface Answer {
   tone: Tone;
@@ -13,11 +12,6 @@ export interface Answer {
   sentence: string;
   /** What the sentence leaves out and a reader should not miss. */
   caveats: string[];
-}
-
-/** A moment of a run, from its start. */
-export function moment(seconds: number): string {
-  return `${seconds.toFixed(1)} s`;
 }
 
 export function subjectOf({ name, kubernetesVersion }: Result): string {
@@ -36,6 +30,25 @@ export function labelsOf(results: readonly Result[]): string[] {
     results.map(({ seed }) => `seed ${seed}`),
   ];
   return choices.find(distinct) ?? choices[2].map((label, index) => `${label} (${index + 1})`);
+}
+
+export interface Side {
+  label: string;
+  result: Result;
+  isBaseline: boolean;
+}
+
+/** The results that stand side by side: a merged report's parts, or a result and its baseline. */
+export function sidesOf(result: Result): Side[] {
+  const sides = (result.parts ?? [result]).flatMap((part) => [
+    { result: part, isBaseline: false },
+    ...(part.baseline ? [{ result: part.baseline, isBaseline: true }] : []),
+  ]);
+  const labels = labelsOf(sides.map((side) => side.result));
+  return sides.map((side, index) => ({
+    ...side,
+    label: labels[index] + (side.isBaseline ? ' (baseline)' : ''),
+  }));
 }
 
 /** Not accepted by the cluster file. Whether it fails the result is for `failures` to say. */
@@ -122,54 +135,6 @@ export function answerOf(result: Result): Answer {
   };
 }
 
-const EVIDENCE: Record<Result['evidence'], string> = {
-  recorded: 'A model whose rules for this release were checked against recordings of real servers.',
-  source:
-    'A model whose rules for this release come from upstream source, not from recordings of real servers.',
-  live: 'Traffic of real programs, not a model.',
-};
-
-function effortOf({ command, stats, seed, shard, evidence }: Result): string {
-  if (command === 'test-controller')
-    return `${count(stats.runs, 'fault')} tried in ${duration(stats.wallSeconds)}`;
-  const sizes =
-    stats.fullSizeRuns === undefined || stats.runs < 2 ? '' : ` (${figure(stats.fullSizeRuns)} at full size)`;
-  return [
-    `${count(stats.runs, 'run')}${sizes}`,
-    stats.unfinishedRuns ? `${figure(stats.unfinishedRuns)} more unfinished` : '',
-    shard ? `shard ${shard.index} of ${shard.count}` : '',
-    command === 'audit' ? '' : `seed ${seed}`,
-    count(stats.events, 'event'),
-    `${duration(stats.simulatedSeconds)} ${evidence === 'live' ? 'judged' : 'simulated'} in ${duration(stats.wallSeconds)}`,
-  ]
-    .filter((part) => part !== '')
-    .join(', ');
-}
-
-export const NEVER_REACHED = 'Never reached';
-
-/** What the verdicts rest on, topic by topic. */
-export function basisOf(result: Result): { topic: string; items: string[] }[] {
-  const estimates = result.evidence === 'live' ? [] : ['Latencies are estimates from the stated capacities.'];
-  const { verdicts } = result;
-  return [
-    { topic: 'Evidence', items: [EVIDENCE[result.evidence]] },
-    { topic: 'Figures', items: estimates },
-    { topic: 'Effort', items: [effortOf(result)] },
-    { topic: 'Assumed', items: result.assumed },
-    {
-      topic: 'Not exercised',
-      items: verdicts.filter(({ status }) => status === 'not-exercised').map(({ property }) => property),
-    },
-    {
-      topic: NEVER_REACHED,
-      items: verdicts.flatMap(({ property, status, unreached }) =>
-        status !== 'not-exercised' && unreached?.length ? [`${property} (${unreached.join('; ')})`] : [],
-      ),
-    },
-  ].filter(({ items }) => items.length > 0);
-}
-
 export function budgetUsedOf({ budgetUsed }: Verdict): string {
   if (budgetUsed === undefined) return '';
   if (budgetUsed >= 2) return `${figure(budgetUsed)}×`;
@@ -177,48 +142,9 @@ export function budgetUsedOf({ budgetUsed }: Verdict): string {
   return `${(budgetUsed > 1 ? Math.ceil : Math.floor)(Number((budgetUsed * 100).toFixed(6)))}%`;
 }
 
-/** What a report says of a violation besides its reason and its story. */
-export function factsOf({ offenders, worst, reason, accepted, details }: Verdict): [string, string][] {
-  const facts: [string, string | undefined][] = [
-    ['At fault', listed(offenders, 8)],
-    ['Worst run', worst?.reason === reason ? undefined : worst?.reason],
-    ['Accepted', accepted],
-    ['Usual mend', details?.mend],
-  ];
-  return facts.filter((fact): fact is [string, string] => Boolean(fact[1]));
-}
-
 /** The command that shows a violation again. */
 export function commandFor({ counterexample, details }: Verdict): string | undefined {
   const file = counterexample?.file;
   if (file === undefined) return details?.retry;
   return `npx stampede replay ${quoteShell(file.startsWith('-') ? `./${file}` : file)}`;
-}
-
-export function castOf({ commands, story }: Counterexample): string {
-  return `${count(commands, 'command')} on ${story.cast}`;
-}
-
-/** The remedies that worked, and a line for each of the others. */
-export function adviceOf({ advice = [] }: Verdict): { worked: Remedy[]; others: string[] } {
-  return {
-    worked: advice.filter(({ outcome }) => outcome === 'worked'),
-    others: advice
-      .filter(({ outcome }) => outcome !== 'worked')
-      .map(({ title, outcome, before, after, broke = [] }) =>
-        outcome === 'broke-another'
-          ? `${title}: mended this, but broke ${listed(broke) || 'another property'}`
-          : `${title}: did not work (${before} → ${after})`,
-      ),
-  };
-}
-
-export function effectOf({ before, after, runs, broke }: Remedy): string {
-  const price = broke === undefined ? '' : ` With it, these "should" properties break: ${listed(broke)}.`;
-  return `${before} → ${after}, and a search of ${count(runs, 'run')} found no violation.${price}`;
-}
-
-/** `label` tells which of several results the verdict belongs to. */
-export function violationTitle(verdict: Verdict, label?: string): string {
-  return `${verdict.property} (${verdict.severity}): ${standingOf(verdict).word}${label ? ` on ${label}` : ''}`;
 }

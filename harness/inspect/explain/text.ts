@@ -1,9 +1,16 @@
 /** An explanation for a terminal. */
 import { resourcePath, type RequestAttributes } from '../../../model/apf/matching.ts';
 import { quote } from '../../io/suggest.ts';
-import { escapeTerminal } from '../../../text/escape.ts';
-import { wrap } from '../../../text/wrap.ts';
-import { plainTable } from '../../../text/table.ts';
+import {
+  facts,
+  numeric,
+  paragraph,
+  section,
+  table,
+  type Content,
+  type Fact,
+} from '../../../text/document.ts';
+import { toTerminal } from '../../../text/terminal.ts';
 import { count, figure, listed } from '../../../text/words.ts';
 import type { Move } from './client-requests.ts';
 import {
@@ -14,6 +21,7 @@ import {
 } from './explanation.ts';
 import type { Admission, RequestExplanation, ServedBy } from './request.ts';
 
+const LABEL_WIDTH = 16;
 const SERVED_BY: Record<ServedBy, string> = {
   cache: 'the watch cache',
   etcd: 'etcd',
@@ -26,17 +34,18 @@ const SERVED_BY: Record<ServedBy, string> = {
 
 export function renderExplanation(explanation: Explanation): string {
   const { baseline, moves = [], request } = explanation;
-  const paragraphs = [
-    [headline(explanation)],
+  return toTerminal([
+    paragraph(headline(explanation)),
     levelTable(explanation),
-    explanation.priorityAndFairness ? oddsTable(explanation) : [],
-    ...(baseline
-      ? [[`Baseline: ${headline(baseline)}`], seatChanges(baseline, explanation), moveTable(moves)]
-      : []),
-    ...(request ? requestParagraphs(request) : []),
-    baseline?.request ? ['In the baseline:', ...facts(outcomeOf(baseline.request))] : [],
-  ];
-  return `${paragraphs.flatMap((lines) => (lines.length > 0 ? [lines.map(escapeTerminal).join('\n')] : [])).join('\n\n')}\n`;
+    explanation.priorityAndFairness && oddsTable(explanation),
+    baseline && [
+      paragraph(`Baseline: ${headline(baseline)}`),
+      seatChanges(baseline, explanation),
+      moveTable(moves),
+    ],
+    request && requestSections(request),
+    baseline?.request && section('In the baseline:', facts(outcomeOf(baseline.request), LABEL_WIDTH)),
+  ]);
 }
 
 function headline({
@@ -53,23 +62,15 @@ function headline({
   return `${name ? `${name}, ` : ''}${release}: ${seats}`;
 }
 
-/** A title that begins with `#` is that of a column of numbers. */
-function table(titles: readonly string[], rows: string[][]): string[] {
-  return plainTable({
-    columns: titles.map((title) => ({ title: title.replace('#', ''), numeric: title.startsWith('#') })),
-    rows,
-  });
-}
-
-function levelTable({ levels, priorityAndFairness }: ClusterExplanation): string[] {
+function levelTable({ levels, priorityAndFairness }: ClusterExplanation): Content {
   if (!priorityAndFairness) {
     return table(
-      ['Counter', '#Requests in flight'],
+      ['Counter', ...numeric('Requests in flight')],
       levels.map(({ name, nominal }) => [name, nominal === 0 ? 'no limit' : figure(nominal)]),
     );
   }
   return table(
-    ['Level', '#Shares', '#Nominal', '#Lower', '#Upper', '#Idle', '#Widest list', 'When full'],
+    ['Level', ...numeric('Shares', 'Nominal', 'Lower', 'Upper', 'Idle', 'Widest list'), 'When full'],
     levels.map((level) => [
       level.name,
       ...[level.shares, level.nominal, level.lower, level.upper, level.idle, level.widestList].map(figure),
@@ -83,21 +84,19 @@ function whenFull({ type, queues, handSize, queueLengthLimit }: LevelExplanation
   return type === 'exempt' ? 'never limited' : 'rejects';
 }
 
-function oddsTable({ levels }: ClusterExplanation): string[] {
+function oddsTable({ levels }: ClusterExplanation): Content {
   const odds = (chance: number): string =>
     chance >= 0.01 ? `${(100 * chance).toFixed(1)}%` : `1 in ${figure(1 / chance)}`;
-  return [
+  const rows = levels
+    .filter(({ type }) => type === 'queue')
+    .map(({ name, coveredHand }) => [name, ...coveredHand.map(({ chance }) => odds(chance))]);
+  return section(
     "Odds that heavy flows cover every queue of a light flow's hand:",
-    ...table(
-      ['Level', ...HEAVY_FLOWS.map((flows) => `#${count(flows, 'heavy flow')}`)],
-      levels
-        .filter(({ type }) => type === 'queue')
-        .map(({ name, coveredHand }) => [name, ...coveredHand.map(({ chance }) => odds(chance))]),
-    ),
-  ];
+    table(['Level', ...numeric(...HEAVY_FLOWS.map((flows) => count(flows, 'heavy flow')))], rows),
+  );
 }
 
-function seatChanges(before: ClusterExplanation, after: ClusterExplanation): string[] {
+function seatChanges(before: ClusterExplanation, after: ClusterExplanation): Content {
   const names = new Set([...after.levels, ...before.levels].map(({ name }) => name));
   const rows = [...names].flatMap((name) => {
     const [was, is] = [before, after].map(({ levels }) => {
@@ -110,46 +109,44 @@ function seatChanges(before: ClusterExplanation, after: ClusterExplanation): str
       ? []
       : [[name, ...is.map((cell, at) => (cell === was[at] ? cell : `${was[at]} → ${cell}`))]];
   });
-  if (rows.length === 0) return ['No level changes.'];
-  return ['Seats, before → after:', ...table(['Level', '#Nominal', '#Lower', '#Upper', 'When full'], rows)];
+  if (rows.length === 0) return paragraph('No level changes.');
+  return section(
+    'Seats, before → after:',
+    table(['Level', ...numeric('Nominal', 'Lower', 'Upper'), 'When full'], rows),
+  );
 }
 
-function moveTable(moves: readonly Move[]): string[] {
-  if (moves.length === 0) return ['No client changes level.'];
+function moveTable(moves: readonly Move[]): Content {
+  if (moves.length === 0) return paragraph('No client changes level.');
   const rows = moves.map(({ client, replicas, before, after, requests }) => [
     client,
     figure(replicas),
     `${before ?? 'not limited'} → ${after ?? 'not limited'}`,
     listed(requests),
   ]);
-  return ['Clients that change level:', ...table(['Client', '#Replicas', 'Level', 'Requests'], rows)];
+  return section(
+    'Clients that change level:',
+    table(['Client', ...numeric('Replicas'), 'Level', 'Requests'], rows),
+  );
 }
 
-function facts(rows: readonly (readonly [string, string])[]): string[] {
-  return rows.flatMap(([label, text]) => wrap(text, `  ${label.padEnd(16)}`));
-}
-
-function requestParagraphs(request: RequestExplanation): string[][] {
+function requestSections(request: RequestExplanation): Content {
   const { method, url, user, groups, attributes } = request;
-  const passedOver = request.bypass ? [] : request.passedOver;
-  const rows = passedOver.map(({ flowSchema, matchingPrecedence, reason }) => [
-    String(matchingPrecedence),
-    flowSchema,
-    reason,
-  ]);
+  const asked: Fact[] = [
+    ['User', user],
+    ['Groups', groups.join(', ')],
+    ['Request', describeRequest(attributes)],
+  ];
+  const rows = (request.bypass ? [] : request.passedOver).map(
+    ({ flowSchema, matchingPrecedence, reason }) => [String(matchingPrecedence), flowSchema, reason],
+  );
   return [
-    [
-      `${method} ${url}`,
-      ...facts([
-        ['User', user],
-        ['Groups', groups.join(', ')],
-        ['Request', describeRequest(attributes)],
-        ...outcomeOf(request),
-      ]),
-    ],
-    rows.length > 0
-      ? ['Schemas that come earlier:', ...table(['#Precedence', 'Schema', 'Why it does not match'], rows)]
-      : [],
+    section(`${method} ${url}`, facts([...asked, ...outcomeOf(request)], LABEL_WIDTH)),
+    rows.length > 0 &&
+      section(
+        'Schemas that come earlier:',
+        table([...numeric('Precedence'), 'Schema', 'Why it does not match'], rows),
+      ),
   ];
 }
 
@@ -162,9 +159,9 @@ function describeRequest(attributes: RequestAttributes): string {
   return `${subject}, ${namespace === '' ? 'at cluster scope' : `in namespace ${namespace}`}`;
 }
 
-function outcomeOf(request: RequestExplanation): [string, string][] {
+function outcomeOf(request: RequestExplanation): Fact[] {
   const { servedBy } = request;
-  const rows: [string, string][] = request.bypass
+  const rows: Fact[] = request.bypass
     ? [['Flow control', 'bypassed: no schema, level or seats']]
     : admissionOf(request);
   if (!servedBy) return rows;
@@ -175,12 +172,12 @@ function outcomeOf(request: RequestExplanation): [string, string][] {
   ];
 }
 
-function admissionOf(request: RequestExplanation & Admission): [string, string][] {
+function admissionOf(request: RequestExplanation & Admission): Fact[] {
   const { flowSchema, priorityLevel, distinguisher, hand } = request;
   if (flowSchema === null) return [['Counter', priorityLevel]];
   const flow =
     distinguisher === '' ? `${flowSchema}, with no distinguisher` : `${flowSchema}, ${distinguisher}`;
-  const queuing: [string, string][] = [
+  const queuing: Fact[] = [
     ['Flow', flow],
     ['Hand', `${hand.length > 1 ? 'queues' : 'queue'} ${hand.join(', ')}`],
   ];

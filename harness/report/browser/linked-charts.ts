@@ -1,4 +1,4 @@
-import type { RunsData, Stretch } from '../html/plot-data.ts';
+import type { PlotData, RunsData, Stretch } from '../../../text/plot-data.ts';
 import { Plot } from './plot.ts';
 
 const SHORTEST_VIEW_STEPS = 4;
@@ -21,7 +21,7 @@ export class LinkedCharts {
     this.presets = { focus: data.focus, all: { from: 0, to: data.seconds } };
     const events = { point: (at: number | null) => this.point(at), zoom: (view: Stretch) => this.zoom(view) };
     this.plots = this.all('.plot').map((element) => {
-      const plotData = data.plots[Number(element.dataset.plot)];
+      const plotData: PlotData = JSON.parse(element.dataset.plot ?? '');
       const plot = new Plot(element, plotData, data.runs[plotData.run], this.view, events);
       element.addEventListener('keydown', (event) => this.onKey(event, plot));
       element.addEventListener('dblclick', () => this.zoom(this.presets.all));

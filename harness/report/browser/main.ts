@@ -7,10 +7,9 @@ const prefersDark = matchMedia('(prefers-color-scheme: dark)');
 root.classList.add('has-script');
 root.dataset.theme = prefersDark.matches ? 'dark' : 'light';
 
-const groups = [...document.querySelectorAll<HTMLElement>('.runs')].flatMap((section) => {
-  const data = section.querySelector('script')?.textContent;
-  return data ? [new LinkedCharts(section, JSON.parse(data))] : [];
-});
+const groups = [...document.querySelectorAll<HTMLElement>('[data-runs]')].map(
+  (section) => new LinkedCharts(section, JSON.parse(section.dataset.runs ?? '')),
+);
 
 function redraw(): void {
   forgetColors();

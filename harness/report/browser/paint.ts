@@ -1,6 +1,6 @@
 /** What is drawn on a chart besides its curves: faults, marks, the budget, and lanes of states. */
 import type uPlot from 'uplot';
-import type { PlotData, RunData } from '../html/plot-data.ts';
+import type { PlotData, RunData } from '../../../text/plot-data.ts';
 
 const colors = new Map<string, string>();
 

@@ -1,5 +1,5 @@
 import uPlot from 'uplot';
-import { compact, type PlotData, type RunData, type Stretch, withUnit } from '../html/plot-data.ts';
+import { compact, type PlotData, type RunData, type Stretch, withUnit } from '../../../text/plot-data.ts';
 import { color, FONT, paintLanes, paintMarks, paintSpans } from './paint.ts';
 
 const CURVE_HEIGHT = 140;

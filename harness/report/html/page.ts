@@ -1,8 +1,10 @@
 /** The shell of a page: one file, with its script and styles inside and a policy that allows nothing else. */
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
+import { blocksOf, type Content } from '../../../text/document.ts';
+import { toHtml } from '../../../text/html.ts';
+import { Markup, markup, type Piece } from '../../../text/markup.ts';
 import type { Assets } from './bundle.ts';
-import { type Content, Markup, markup } from './markup.ts';
 
 export const BUILT_ASSETS = new URL('assets.json', import.meta.url);
 
@@ -14,15 +16,15 @@ async function loadAssets(): Promise<Assets> {
   return bundleAssets();
 }
 
-export interface Page {
-  title: string;
-  /** A few words beside the project's name, at the top. */
-  kind: string;
-  links: readonly { id: string; text: string }[];
-  body: Content;
+function linksTo(content: Content): Piece {
+  return blocksOf(content, 'html').map((block) => {
+    if (block.kind === 'group') return linksTo(block.content);
+    return block.kind === 'section' && block.id && markup`<a href="#${block.id}">${block.title}</a>`;
+  });
 }
 
-export async function renderPage({ title, kind, links, body }: Page): Promise<string> {
+/** `kind` is a word beside the project's name, at the top. */
+export async function renderPage(title: string, kind: string, content: Content): Promise<string> {
   const { script, style } = await (assets ??= loadAssets());
   const hash = (text: string): string => `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
   const policy = `default-src 'none'; script-src ${hash(script)}; style-src ${hash(style)}; img-src data:; base-uri 'none'; form-action 'none'`;
@@ -40,10 +42,10 @@ export async function renderPage({ title, kind, links, body }: Page): Promise<st
     <body>
       <header class="masthead">
         <p><b>stampede</b> ${kind}</p>
-        <nav aria-label="Sections">${links.map(({ id, text }) => markup`<a href="#${id}">${text}</a>`)}</nav>
+        <nav aria-label="Sections">${linksTo(content)}</nav>
         <button type="button" id="theme" class="scripted">Switch theme</button>
       </header>
-      <main>${body}</main>
+      <main>${toHtml(content)}</main>
       <p id="announcer" aria-live="polite"></p>
       <script>${new Markup(script)}</script>
     </body>

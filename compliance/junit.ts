@@ -1,8 +1,8 @@
-import { junitXml, type TestCase } from '../../harness/report/junit-xml.ts';
-import type { Status } from '../claim.ts';
-import type { Compliance } from '../compliance.ts';
-import { SCENARIO_FOLDER } from '../scenarios.ts';
-import { describeCheck, describeVerdict } from './content.ts';
+import { junitXml, type TestCase } from '../harness/report/junit-xml.ts';
+import type { Status } from './claim.ts';
+import type { Compliance } from './compliance.ts';
+import { SCENARIO_FOLDER } from './scenarios.ts';
+import { describeCheck, describeVerdict } from './report.ts';
 
 const OUTCOMES: Record<Status, TestCase['outcome']> = {
   holds: 'passed',

@@ -1,18 +1,32 @@
-/** What the report says, as plain text and tables that each format lays out. */
-import type { Verification } from '../../harness/fidelity/conformance/verify.ts';
-import type { Cell, Table } from '../../harness/report/tables.ts';
-import type { Tone } from '../../harness/report/wording.ts';
-import { count, duration, figure, listed } from '../../text/words.ts';
-import { CASCADE_SCENARIO, CASCADE_SEEDS, type CascadeRun } from '../cascade.ts';
-import type { Evidence, Status } from '../claim.ts';
-import type { Compliance, Conformance } from '../compliance.ts';
-import type { CheckResult, JudgedClaim, ReleaseVerdict } from '../judge.ts';
-import { SCENARIO_FOLDER } from '../scenarios.ts';
+/** The compliance report: one document, in each format that people read. */
+import type { Verification } from '../harness/fidelity/conformance/verify.ts';
+import { renderPage } from '../harness/report/html/page.ts';
+import {
+  code,
+  except,
+  facts,
+  numeric,
+  only,
+  paragraph,
+  section,
+  table,
+  type Cell,
+  type Content,
+  type Fact,
+} from '../text/document.ts';
+import { toMarkdown } from '../text/markdown.ts';
+import { toTerminal } from '../text/terminal.ts';
+import { count, duration, figure, listed } from '../text/words.ts';
+import { CASCADE_SCENARIO, CASCADE_SEEDS, type CascadeRun } from './cascade.ts';
+import type { Evidence, Status } from './claim.ts';
+import type { Compliance, Conformance } from './compliance.ts';
+import type { CheckResult, JudgedClaim, ReleaseVerdict } from './judge.ts';
+import { SCENARIO_FOLDER } from './scenarios.ts';
 
 /** The address of a stored scenario, from where the report is. */
 export type LinkTo = (scenario: string) => string;
 
-export const TITLE = 'Compliance report';
+const TITLE = 'Compliance report';
 
 const STATUSES: Record<Status, Cell> = {
   holds: { text: 'holds', tone: 'good' },
@@ -21,23 +35,76 @@ const STATUSES: Record<Status, Cell> = {
   undecided: { text: 'undecided', tone: 'neutral' },
 };
 const OUTCOMES: Record<Evidence['outcome'], Cell> = {
-  supports: { text: 'as claimed' },
-  contradicts: { text: 'not as claimed' },
+  supports: 'as claimed',
+  contradicts: 'not as claimed',
   undecided: { text: 'undecided', tone: 'warning' },
   'not-run': { text: 'not run', tone: 'neutral' },
 };
-const CASCADE_OUTCOMES: Record<CascadeRun['outcome'], { text: string; tone: Tone }> = {
+const CASCADE_OUTCOMES: Record<CascadeRun['outcome'], Cell> = {
   cascade: { text: 'both fail', tone: 'bad' },
   partial: { text: 'some fail', tone: 'warning' },
   none: { text: 'survive', tone: 'good' },
 };
 
-const titled = (...titles: string[]): Table['columns'] => titles.map((title) => ({ title }));
-const numeric = (...titles: string[]): Table['columns'] => titles.map((title) => ({ title, numeric: true }));
+const USAGE = [
+  '# Searches, judges, and writes this report to docs/evidence/ and every format to stampede-out/compliance/',
+  'npm run compliance',
+  '# Replays the stored scenarios without searching, and exits with 1 if a verdict has changed',
+  'npm run compliance -- --verify',
+  '# Tells the story of one scenario on one release',
+  `npx stampede replay ${SCENARIO_FOLDER}/${CASCADE_SCENARIO} --kubernetes-version 1.30`,
+];
 
-export const anchorOf = ({ number }: JudgedClaim): string => `claim-${number}`;
+export function renderTerminal(report: Compliance): string {
+  return toTerminal(documentOf(report, String));
+}
 
-export function answerOf({ claims }: Compliance): string {
+export function renderMarkdown(report: Compliance, linkTo: LinkTo): string {
+  return `<!-- stampede/v1: written by \`npm run compliance\` -->\n\n${toMarkdown(documentOf(report, linkTo), 2)}\n`;
+}
+
+export function renderHtml(report: Compliance, linkTo: LinkTo): Promise<string> {
+  return renderPage(TITLE, 'compliance', documentOf(report, linkTo));
+}
+
+function documentOf(report: Compliance, linkTo: LinkTo): Content {
+  const { claims, conformance } = report;
+  const claimSections = claims.map((claim) =>
+    section(
+      { ...headingOf(claim), look: 'claim' },
+      paragraph(claim.statement),
+      verdictTable(claim, conformance),
+      checkTable(claim, linkTo),
+    ),
+  );
+  return [
+    { kind: 'answer', label: TITLE, sentence: answerOf(report) },
+    section({ title: 'Verdicts', id: 'verdicts', titledOnPageOnly: true }, overviewTable(report)),
+    only('terminal', section('Conditions', facts(claims.flatMap(conditionsOf), 4))),
+    section('What this rests on', facts(basisOf(report), 13), except('terminal', code('sh', USAGE))),
+    section({ title: 'The cascade', id: 'cascade' }, cascadeOf(report, linkTo)),
+    except(
+      'terminal',
+      section({ title: 'The claims', id: 'claims' }, claimSections),
+      section({ title: 'Conformance', id: 'conformance' }, conformanceOf(report)),
+    ),
+    only('html', paragraph(`Made by stampede ${report.stampedeVersion} from result.json.`, 'quiet')),
+  ];
+}
+
+/** The id is the one that GitHub gives the heading. */
+function headingOf({ number, title }: JudgedClaim): { title: string; id: string } {
+  const heading = `Claim ${number}: ${title}`;
+  return {
+    title: heading,
+    id: heading
+      .toLowerCase()
+      .replace(/[^\w -]/g, '')
+      .replaceAll(' ', '-'),
+  };
+}
+
+function answerOf({ claims }: Compliance): string {
   const latest = claims.flatMap(({ verdicts }) => verdicts.slice(-1));
   const having = (wanted: Status): number => latest.filter(({ status }) => status === wanted).length;
   const open = having('undecided') > 0 ? ` ${having('undecided')} could not be decided.` : '';
@@ -47,7 +114,7 @@ export function answerOf({ claims }: Compliance): string {
   );
 }
 
-export function basisOf({ claims, conformance: { matched, rows } }: Compliance): [string, string][] {
+function basisOf({ claims, conformance: { matched, rows } }: Compliance): Fact[] {
   const known = (by: ReleaseVerdict['evidence']): string =>
     spanOf(claims[0].verdicts.filter(({ evidence }) => evidence === by));
   const estimated = claims.filter(({ verdicts }) => verdicts[0].checks.some((check) => check.estimated));
@@ -71,16 +138,19 @@ export function basisOf({ claims, conformance: { matched, rows } }: Compliance):
   ];
 }
 
-export const LEGEND = '"if" is a claim that holds on the conditions that its section names.';
+function overviewTable({ claims }: Compliance): Content {
+  const rows = claims.map((claim) => [
+    { text: `${claim.number}. ${claim.title}`, link: `#${headingOf(claim).id}` },
+    ...claim.verdicts.map(({ status }) => STATUSES[status]),
+  ]);
+  const legend = '"if" is a claim that holds on the conditions that the report names for it.';
+  return table(['Claim', ...claims[0].verdicts.map(({ release }) => release)], rows, { legend });
+}
 
-export function overviewTable({ claims }: Compliance): Table {
-  return {
-    columns: titled('Claim', ...claims[0].verdicts.map(({ release }) => release)),
-    rows: claims.map((claim) => [
-      { text: `${claim.number}. ${claim.title}`, link: `#${anchorOf(claim)}` },
-      ...claim.verdicts.map(({ status }) => STATUSES[status]),
-    ]),
-  };
+function conditionsOf({ number, verdicts }: JudgedClaim): Fact[] {
+  return alike(verdicts, describeVerdict)
+    .filter(([{ status }]) => status === 'conditional')
+    .map((group) => [`${number}.`, `on ${spanOf(group)} ${describeVerdict(group[0])}`]);
 }
 
 export function describeVerdict({ status, conditions }: ReleaseVerdict): string {
@@ -88,7 +158,7 @@ export function describeVerdict({ status, conditions }: ReleaseVerdict): string 
 }
 
 /** Neighboring releases of which the same can be said. */
-export function alike<Item>(items: readonly Item[], said: (item: Item) => string): Item[][] {
+function alike<Item>(items: readonly Item[], said: (item: Item) => string): Item[][] {
   const groups: Item[][] = [];
   items.forEach((item, index) => {
     if (index > 0 && said(item) === said(items[index - 1])) groups[groups.length - 1].push(item);
@@ -97,11 +167,11 @@ export function alike<Item>(items: readonly Item[], said: (item: Item) => string
   return groups;
 }
 
-export function spanOf(group: readonly { release: string }[]): string {
+function spanOf(group: readonly { release: string }[]): string {
   return [...new Set([group[0].release, group[group.length - 1].release])].join('–');
 }
 
-export function verdictTable({ verdicts, rowKinds }: JudgedClaim, conformance: Conformance): Table {
+function verdictTable({ number, verdicts, rowKinds }: JudgedClaim, conformance: Conformance): Content {
   const evidenceOf = (group: ReleaseVerdict[]): string => {
     if (group[0].evidence === 'source') return 'from source';
     const { rows, matched } = totalOf(
@@ -113,15 +183,17 @@ export function verdictTable({ verdicts, rowKinds }: JudgedClaim, conformance: C
       ? 'recorded release, but this part only on others'
       : `recorded: ${figure(matched)} of ${count(rows, 'related row')} matched`;
   };
-  return {
-    columns: titled('Releases', 'Verdict', 'Conditions', 'Behavior is'),
-    rows: alike(verdicts, (verdict) => verdict.evidence + describeVerdict(verdict)).map((group) => [
+  const rows = alike(verdicts, (verdict) => verdict.evidence + describeVerdict(verdict)).map(
+    (group): Cell[] => [
       spanOf(group),
       group[0].status === 'conditional' ? { text: 'holds if', tone: 'warning' } : STATUSES[group[0].status],
       group[0].conditions.join('; and '),
       evidenceOf(group),
-    ]),
-  };
+    ],
+  );
+  return table(['Releases', 'Verdict', 'Conditions', 'Behavior is'], rows, {
+    name: `Verdicts on claim ${number}`,
+  });
 }
 
 function totalOf(kinds: Verification['kinds']): { rows: number; matched: number } {
@@ -136,7 +208,7 @@ export function describeCheck({ title, condition, estimated }: CheckResult): str
 }
 
 /** Releases with the same outcome share a row, which shows the figures of the last. */
-export function checkTable({ verdicts }: JudgedClaim, linkTo: LinkTo): Table {
+function checkTable({ number, verdicts }: JudgedClaim, linkTo: LinkTo): Content {
   const rows = verdicts[0].checks.flatMap((_, index) => {
     const results = verdicts.map(({ release, checks }) => ({ release, ...checks[index] }));
     return alike(results, ({ outcome, scenario }) => `${outcome} ${scenario}`).map((group, place) => {
@@ -155,7 +227,9 @@ export function checkTable({ verdicts }: JudgedClaim, linkTo: LinkTo): Table {
       ];
     });
   });
-  return { columns: titled('Check', 'Releases', 'Outcome', 'Measured', 'Run'), rows };
+  return table(['Check', 'Releases', 'Outcome', 'Measured', 'Run'], rows, {
+    name: `Checks of claim ${number}`,
+  });
 }
 
 function describeSearches(results: readonly CheckResult[]): string {
@@ -166,44 +240,42 @@ function describeSearches(results: readonly CheckResult[]): string {
     : `. It also held in ${count(total('runs'), 'random run')} over these releases, of which ${total('exercised')} exercised it`;
 }
 
-export const CASCADE_TITLE = 'The cascade';
-export const CASCADE_TEXT = [
+const CASCADE_TEXT = [
   `On Kubernetes 1.30, ${CASCADE_SCENARIO} floods the apiservers with consistent lists of every pod. No rule of the model ties lists to leases. ` +
     "Each list that etcd serves takes a share of its cores, and the replies in flight push its database out of memory, so that reads queue on the disk ahead of the WAL's syncs.",
   `Each row makes the change that it names. A figure is the worst of ${CASCADE_SEEDS} seeds, and "both fail" means that with every seed nodes missed their grace period and leaders lost their lease. The JSON report has each change as a patch to the cluster. ` +
     'Where the tipping point lies follows from estimated capacities: take the direction from this table, not the threshold.',
 ];
 
-export function cascadeTable({ cascade }: Compliance, linkTo: LinkTo): Table {
-  return {
-    columns: [
-      ...titled('Change', 'Heartbeats and leases'),
-      ...numeric(
-        'Copies of pods scanned',
-        'Slowest etcd write',
-        'Elections',
-        'Failed lease requests',
-        'Nodes past grace',
-        'Leaders lost',
-        'Servers killed',
-      ),
-    ],
-    rows: cascade.map((run, index) => [
-      index === 0 ? { text: run.change, link: linkTo(CASCADE_SCENARIO) } : run.change,
-      CASCADE_OUTCOMES[run.outcome],
-      figure(run.podCopies),
-      duration(run.slowestWriteSeconds),
-      ...[run.elections, run.failedLeaseRequests, run.silentNodes, run.leadersLost, run.serversKilled].map(
-        figure,
-      ),
-    ]),
-  };
+function cascadeOf({ cascade }: Compliance, linkTo: LinkTo): Content {
+  const titles = ['Change', 'Heartbeats and leases'];
+  const figures = [
+    'Copies of pods scanned',
+    'Slowest etcd write',
+    'Elections',
+    'Failed lease requests',
+    'Nodes past grace',
+    'Leaders lost',
+    'Servers killed',
+  ];
+  const rows = cascade.map((run, index) => [
+    index === 0 ? { text: run.change, link: linkTo(CASCADE_SCENARIO) } : run.change,
+    CASCADE_OUTCOMES[run.outcome],
+    figure(run.podCopies),
+    duration(run.slowestWriteSeconds),
+    ...[run.elections, run.failedLeaseRequests, run.silentNodes, run.leadersLost, run.serversKilled].map(
+      figure,
+    ),
+  ]);
+  const outcomes = rows.map((row) => row.slice(0, titles.length));
+  const introduction = CASCADE_TEXT.map((text) => paragraph(text));
+  return [
+    only('terminal', table(titles, outcomes)),
+    except('terminal', introduction, table([...titles, ...numeric(...figures)], rows)),
+  ];
 }
 
-export const CONFORMANCE_TEXT =
-  'Rows recorded from real servers and clients that the model matches, out of all rows. stampede verify-model shows each one that differs.';
-
-export function conformanceTable({ conformance }: Compliance): Table {
+function conformanceOf({ conformance }: Compliance): Content {
   const recorded = conformance.releases.filter(({ kinds }) => kinds.length > 0);
   const share = (kinds: Verification['kinds']): string => {
     const { rows, matched } = totalOf(kinds);
@@ -213,26 +285,14 @@ export function conformanceTable({ conformance }: Compliance): Table {
     name,
     ...[...recorded, conformance].map(({ kinds }) => share(kinds.filter(({ kind }) => counts(kind)))),
   ];
-  return {
-    columns: [...titled('Kind of row'), ...numeric(...recorded.map(({ release }) => release), 'All')],
-    rows: [
-      ...conformance.kinds.map(({ kind }) => row(kind, (other) => other === kind)),
-      row('All', () => true),
-    ],
-  };
+  const rows = conformance.kinds.map(({ kind }) => row(kind, (other) => other === kind));
+  return [
+    paragraph(
+      'Rows recorded from real servers and clients that the model matches, out of all rows. stampede verify-model shows each one that differs.',
+    ),
+    table(
+      ['Kind of row', ...numeric(...recorded.map(({ release }) => release), 'All')],
+      [...rows, row('All', () => true)],
+    ),
+  ];
 }
-
-export const USAGE: readonly [command: string, effect: string][] = [
-  [
-    'npm run compliance',
-    'Searches, judges, and writes this report to docs/ and every format to stampede-out/compliance/',
-  ],
-  [
-    'npm run compliance -- --verify',
-    'Replays the stored scenarios without searching, and exits with 1 if a verdict has changed',
-  ],
-  [
-    `npx stampede replay ${SCENARIO_FOLDER}/${CASCADE_SCENARIO} --kubernetes-version 1.30`,
-    'Tells the story of one scenario on one release',
-  ],
-];

@@ -11,8 +11,6 @@ export interface RunsData {
   /** The part worth looking at first. */
   focus: Stretch;
   runs: RunData[];
-  /** In the order of the `.plot` elements. */
-  plots: PlotData[];
 }
 
 export interface RunData {
@@ -31,6 +29,10 @@ export interface PlotData {
   states?: string[];
   /** `color` is an index into the page's palette, or `limit`. */
   series: { name: string; color: string; values: (number | null)[] }[];
+}
+
+export function peakOf(values: readonly (number | null)[]): number {
+  return values.reduce<number>((most, value) => Math.max(most, value ?? 0), 0);
 }
 
 const COMPACT = new Intl.NumberFormat('en-US', { notation: 'compact', maximumSignificantDigits: 3 });

@@ -1,8 +1,7 @@
-/** The frames and legends of charts. The page's script draws into them. */
-import type { Chart, Timeline } from '../../result/story/types.ts';
-import { type LabeledTimeline, peakOf } from '../tables.ts';
-import { type Content, jsonScript, type Markup, markup } from './markup.ts';
-import { type PlotData, type RunData, type RunsData, type Stretch, withUnit } from './plot-data.ts';
+/** What the page's script is given to draw. */
+import { group, type Block, type Content, type Layout } from '../../text/document.ts';
+import { peakOf, type PlotData, type RunData, type Stretch } from '../../text/plot-data.ts';
+import type { Chart, Story, Timeline } from '../result/story/types.ts';
 
 const PALETTE_SIZE = 6;
 /** A budget this many times the highest value would flatten the curve, and is only named in the legend. */
@@ -10,13 +9,18 @@ const FAR_BUDGET = 8;
 const SECONDS_BEFORE = 15;
 const SECONDS_AFTER = 45;
 
+export interface Run {
+  label: string;
+  timeline: Timeline;
+  story?: Story;
+}
+
 /** The charts of runs that stand side by side, on the same scales. */
 export class ChartSet {
   /** One of each id that any of the runs has. */
   readonly charts: Chart[];
-  private readonly plots: PlotData[] = [];
 
-  constructor(private readonly runs: readonly LabeledTimeline[]) {
+  constructor(private readonly runs: readonly Run[]) {
     const all = runs.flatMap(({ timeline }) => timeline.charts);
     this.charts = all.filter((chart, index) => all.findIndex(({ id }) => id === chart.id) === index);
   }
@@ -35,8 +39,12 @@ export class ChartSet {
       : 'idle';
   }
 
-  /** One chart of every run. */
-  row(model: Chart): Markup {
+  /** For each of these charts, a row with that chart of every run. */
+  rows(charts: readonly Chart[]): Content {
+    return charts.map((chart) => group('sides', this.row(chart)));
+  }
+
+  private row(model: Chart): Block[] {
     const versions = this.runs.map(({ timeline }) => timeline.charts.find(({ id }) => id === model.id));
     const series = this.seriesOf(model.id);
     // A client keeps its color from the chart of retries in the chart of 429s, as far as the palette goes.
@@ -48,7 +56,7 @@ export class ChartSet {
       .map((chart) => chart?.budget?.value ?? 0)
       .filter((value) => value <= highest * FAR_BUDGET);
     const top = peakOf([highest, ...budgets]) || 1;
-    const figures = versions.map((version, run) => {
+    return versions.map((version, run) => {
       const chart = version ?? { ...model, series: [] };
       const plot: PlotData = {
         run,
@@ -61,42 +69,13 @@ export class ChartSet {
           return { name, values, color: isLimit ? 'limit' : String(names.indexOf(name) % PALETTE_SIZE) };
         }),
       };
-      return this.figure(chart, plot, this.runs.length > 1 ? this.runs[run].label : undefined);
+      const label = this.runs.length > 1 ? this.runs[run].label : undefined;
+      return { kind: 'chart', title: chart.title, label, budgetLabel: chart.budget?.label, plot };
     });
-    return markup`<div class="sides">${figures}</div>`;
   }
 
-  private figure({ title, budget }: Chart, plot: PlotData, label: string | undefined): Markup {
-    const key = (className: string, name: string, value: Content = ''): Markup =>
-      markup`<li><i class="swatch ${className}"></i>${name} ${value}</li>`;
-    const legend = plot.states?.map((state, index) => key(`state-${index}`, state)) ?? [
-      ...plot.series.map(({ name, color, values }) =>
-        key(
-          `series-${color}`,
-          name,
-          markup`<b class="reading">peak ${withUnit(peakOf(values), plot.unit)}</b>`,
-        ),
-      ),
-      budget && key('budget', budget.label, markup`<b>${withUnit(budget.value, plot.unit)}</b>`),
-    ];
-    const name = label ? `${title}, ${label}` : title;
-    return markup`<figure>
-      <figcaption>${title}${label && markup` <span class="tag">${label}</span>`}</figcaption>
-      <div class="plot" data-plot="${this.plots.push(plot) - 1}" tabindex="0" role="img" aria-label="Chart: ${name}"></div>
-      <ul class="legend">${plot.series.length > 0 ? legend : markup`<li>None observed.</li>`}</ul>
-    </figure>`;
-  }
-
-  controls(): Markup {
-    return markup`<div class="controls scripted">
-      <span class="segments"><button type="button" data-zoom="focus">Disturbance</button><button type="button" data-zoom="all">Whole run</button></span>
-      <output class="time" aria-live="off"></output>
-      <span class="hint">Drag to zoom. Keys on a chart: ← → + −</span>
-    </div>`;
-  }
-
-  /** Call this after the last `row`. */
-  data(): Markup {
+  /** A group whose charts and stories share a cursor and a zoom. */
+  onOneAxis(layout: Layout, ...content: Content[]): Block {
     const timelines = this.runs.map(({ timeline }) => timeline);
     const seconds = peakOf(timelines.map(({ points, stepSeconds }) => points * stepSeconds));
     const runs = this.runs.map(({ timeline, story }): RunData => {
@@ -106,8 +85,12 @@ export class ChartSet {
         .map(({ at }) => ({ at, label: 'violated', role: 'bad' as const }));
       return { stepSeconds, spans, marks: [...convergenceMarks(timeline), ...violations] };
     });
-    const data: RunsData = { seconds, focus: focusOf(timelines, runs, seconds), runs, plots: this.plots };
-    return jsonScript(data);
+    return {
+      kind: 'group',
+      layout,
+      content,
+      sharedAxis: { seconds, focus: focusOf(timelines, runs, seconds), runs },
+    };
   }
 }
 
