@@ -31,7 +31,16 @@ export interface Store extends FlagReading<EtcdSettings> {
   readonly holds: Declaration[];
 }
 
+/** A cluster is never changed in place: a variation of it is a new object. */
+const outlines = new WeakMap<Cluster, Outline>();
+
 export function outlineOf(cluster: Cluster): Outline {
+  const outline = outlines.get(cluster) ?? readOutline(cluster);
+  outlines.set(cluster, outline);
+  return outline;
+}
+
+function readOutline(cluster: Cluster): Outline {
   const server = readFlags('kube-apiserver', cluster.apiServers?.flags ?? {}, (reader) =>
     readApiServerFlags(reader, parseRelease(cluster.kubernetesVersion)),
   );

@@ -3,7 +3,6 @@ import { expect, test } from 'vitest';
 import { SECOND } from '../../../model/kernel/units.ts';
 import { releaseOf, type ReleaseName } from '../../../model/versions.ts';
 import { loadFiles } from '../cluster/testing/files.ts';
-import { InputError } from '../../io/input-error.ts';
 import { fieldName, validate } from '../../io/validate.ts';
 import { packageFile } from '../../io/package-root.ts';
 import { resolveProfile } from './resolve.ts';
@@ -117,11 +116,6 @@ test.each([
   expect(faults.map((fault) => `${fieldName(fault.path)}: ${fault.message}`)).toEqual([
     expect.stringContaining(message),
   ]);
-});
-
-test('an unchecked name or version is an input error', () => {
-  expect(() => resolveProfile('__proto__', releaseOf('1.34'))).toThrow(InputError);
-  expect(() => resolveProfile({ version: '2' }, releaseOf('1.34'))).toThrow('it has 1.30 to 1.37');
 });
 
 test('an unquoted version keeps its last zero', async () => {

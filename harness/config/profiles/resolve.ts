@@ -1,25 +1,26 @@
 /** From the form that users write to the model's. */
+import assert from 'node:assert';
 import { extend, type Profile } from '../../../model/clients/profile.ts';
 import { exponential, stepped, type Schedule } from '../../../model/clients/pacing.ts';
 import type { Release } from '../../../model/versions.ts';
-import { InputError } from '../../io/input-error.ts';
 import { microsOf, parseDuration } from '../../io/quantities.ts';
-import { quote, suggestion } from '../../io/suggest.ts';
 import { isRecord } from '../../io/yaml.ts';
-import { BUILT_IN_PROFILES } from './built-in.ts';
-import { BUILT_IN_PROFILE_NAMES, type ProfileSpec, type WaitsSpec } from './schema.ts';
+import { BUILT_IN_PROFILES, type BuiltInProfileName } from './built-in.ts';
+import type { ProfileSpec, WaitsSpec } from './schema.ts';
 
-/** `spec` is a built-in profile's name, or has passed `profileSchema`. */
-export function resolveProfile(spec: string | ProfileSpec, release: Release): Profile {
-  if (typeof spec === 'string') return builtIn(spec, undefined, release);
-  const base = builtIn(spec.extends ?? 'client-go', spec.version, release);
+/** `named` is a built-in profile's name, or has passed `profileSchema`. */
+export function resolveProfile(named: string | ProfileSpec, release: Release): Profile {
+  const spec = typeof named === 'string' ? { extends: named as BuiltInProfileName } : named;
+  const { byDefault, at } = BUILT_IN_PROFILES[spec.extends ?? 'client-go'];
+  const build = spec.version === undefined ? byDefault : at(spec.version);
+  assert(build, 'the version was checked');
   const { reactions = [], ...informer } = spec.informer ?? {};
   // As in client-go, a rate that is set holds for all groups together.
   const requests = { ...(spec.requests?.qps !== undefined && { limitPerGroup: false }), ...spec.requests };
   const rules = reactions.map(
     ({ wait = '0', ...rule }) => ({ ...rule, wait: wait === 'backoff' ? wait : microsOf(wait) }) as const,
   );
-  return extend(overlaid(base, { ...spec, requests, informer }) as Profile, {
+  return extend(overlaid(build(release), { ...spec, requests, informer }) as Profile, {
     informer: { reactions: rules },
   });
 }
@@ -36,16 +37,6 @@ function overlaid(base: unknown, written: unknown): unknown {
 
 function isSchedule(value: object): value is Schedule {
   return 'steps' in value;
-}
-
-function builtIn(written: string, version: string | undefined, release: Release): Profile {
-  const name = BUILT_IN_PROFILE_NAMES.find((known) => known === written);
-  if (!name)
-    throw new InputError(`unknown profile ${quote(written)}${suggestion(written, BUILT_IN_PROFILE_NAMES)}`);
-  const { byDefault, at, versions } = BUILT_IN_PROFILES[name];
-  const build = version === undefined ? byDefault : at(version);
-  if (!build) throw new InputError(`${name} has no version ${quote(version)}; it has ${versions}`);
-  return build(release);
 }
 
 /** A bare duration is a fixed wait. In the other forms, what is left out stays as the base has it. */

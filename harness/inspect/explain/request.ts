@@ -9,7 +9,7 @@ import { MILLISECOND } from '../../../model/kernel/units.ts';
 import type { ResourceSetup, Setup } from '../../../model/setup.ts';
 import { BUILT_IN_RESOURCES, fullName } from '../../config/cluster/built-in-resources.ts';
 import type { Cluster } from '../../config/cluster/cluster.ts';
-import { settingsOf } from '../../config/cluster/flags/apiserver.ts';
+import { outlineOf } from '../../config/cluster/outline.ts';
 import { manifestsOfKind } from '../../config/cluster/manifests.ts';
 import { watchersOf } from './client-requests.ts';
 import { whyPassedOver } from './mismatch.ts';
@@ -113,7 +113,7 @@ function storageOf(
     manifestsOfKind(cluster, 'APIService').some(({ spec }) => spec.group === apiGroup);
   if (declared && !aggregated) return { ...declared, aggregated, clusterScoped: declared.namespaces === 0 };
   const clusterScoped = BUILT_IN_RESOURCES.get(name)?.clusterScoped ?? false;
-  const { watchCache, uncached } = settingsOf(cluster.apiServers?.flags);
+  const { watchCache, uncached } = outlineOf(cluster).server.settings;
   return {
     cached: watchCache && !uncached.includes(name),
     objects: UNCOUNTED,
