@@ -2,15 +2,15 @@ import { SECOND } from '../../../model/kernel/units.ts';
 import { LEASES } from '../../config/cluster/built-in-resources.ts';
 import { componentOf, groupsIn } from './groups.ts';
 import { servedOf } from './habits.ts';
-import { MEASURED, type Survey } from './survey.ts';
+import { MEASURED, type Facts } from './facts.ts';
 import { coveredTime } from './traffic.ts';
 
 /** The control plane's own writes become background load, which the built-in clients send. */
-export function claimBackgroundRates(survey: Survey): void {
-  const seconds = coveredTime(survey.traffic) / SECOND;
-  const place = { file: survey.traffic.logs.at(0)?.file };
+export function claimBackgroundRates(facts: Facts): void {
+  const seconds = coveredTime(facts.traffic) / SECOND;
+  const place = { file: facts.traffic.logs.at(0)?.file };
   const totals = new Map<string, { writes: number; creates: number; uncollected: number }>();
-  for (const { sender, habits } of groupsIn(survey)) {
+  for (const { sender, habits } of groupsIn(facts)) {
     const component = componentOf(sender);
     for (const habit of habits) {
       const { resource, verb } = habit;
@@ -30,7 +30,7 @@ export function claimBackgroundRates(survey: Survey): void {
     const claim = (field: string, requests: number, basis: string): void => {
       const value = Number((requests / seconds).toPrecision(2));
       if (requests > 0)
-        survey.claims.push({ path: ['resources', resource, field], value, place, basis, rank: MEASURED });
+        facts.claims.push({ path: ['resources', resource, field], value, place, basis, rank: MEASURED });
     };
     claim('writesPerSecond', writes, "the control plane's own updates");
     claim('createsPerSecond', creates, "the control plane's own creates");

@@ -11,7 +11,7 @@ import { ITEM, type Entry } from './draft.ts';
 import { componentOf, groupsIn, type Group } from './groups.ts';
 import { behaviorOf, servedOf } from './habits.ts';
 import type { Use } from './resources.ts';
-import { warnAt, type Survey } from './survey.ts';
+import { warnAt, type Facts } from './facts.ts';
 import { coveredTime, WATCH_RENEWAL, type Habit, type Sender } from './traffic.ts';
 
 const MOST_CLIENTS = 100;
@@ -21,11 +21,11 @@ const PROFILES: readonly [RegExp, string][] = [
   [/^(node-fetch|kubernetes-client-javascript)/, 'kubernetes-client-node'],
 ];
 
-export function clientEntries(survey: Survey, nodes: number | undefined, kubernetesVersion: string): Entry[] {
-  const covered = coverage(survey, kubernetesVersion);
-  const { traffic } = survey;
+export function clientEntries(facts: Facts, nodes: number | undefined, kubernetesVersion: string): Entry[] {
+  const covered = coverage(facts, kubernetesVersion);
+  const { traffic } = facts;
   const span = coveredTime(traffic);
-  const groups = groupsIn(survey).flatMap((group) => {
+  const groups = groupsIn(facts).flatMap((group) => {
     const component = componentOf(group.sender);
     // A built-in client stands for the component. What it lacks is added beside it.
     const lacking = ({ verb, resource, shape }: Habit): boolean =>
@@ -39,16 +39,16 @@ export function clientEntries(survey: Survey, nodes: number | undefined, kuberne
 
   const place = { file: traffic.logs.at(0)?.file };
   if (groups.length > MOST_CLIENTS)
-    warnAt(survey, place, `only the ${MOST_CLIENTS} busiest of ${count(groups.length, 'client')} are kept`);
+    warnAt(facts, place, `only the ${MOST_CLIENTS} busiest of ${count(groups.length, 'client')} are kept`);
   if (traffic.overflow > 0)
     warnAt(
-      survey,
+      facts,
       place,
       `there are too many distinct users and requests to count; ${count(traffic.overflow, 'event')} were left out`,
     );
   if (traffic.logs.length > 0 && span < WATCH_RENEWAL) {
     warnAt(
-      survey,
+      facts,
       place,
       `the log covers only ${duration(span / SECOND)}; watches that stayed open are missed in less than 10 min, and rates are rough`,
     );
@@ -106,8 +106,8 @@ function uniqueName(wanted: string, taken: Set<string>): string {
 }
 
 /** The built-in scheduler watches only the resources that a cluster file declares. */
-function watchedByScheduler(survey: Survey): Map<string, Use> {
-  const schedulers = groupsIn(survey).filter(({ sender }) => componentOf(sender) === 'kube-scheduler');
+function watchedByScheduler(facts: Facts): Map<string, Use> {
+  const schedulers = groupsIn(facts).filter(({ sender }) => componentOf(sender) === 'kube-scheduler');
   return new Map(
     schedulers.flatMap(({ sender, habits }) =>
       habits
@@ -118,11 +118,8 @@ function watchedByScheduler(survey: Survey): Map<string, Use> {
 }
 
 /** Asks the model itself whether its client of that name watches a resource. */
-function coverage(
-  survey: Survey,
-  kubernetesVersion: string,
-): (component: string, resource: string) => boolean {
-  const resources = Object.fromEntries([...watchedByScheduler(survey).keys()].map((name) => [name, {}]));
+function coverage(facts: Facts, kubernetesVersion: string): (component: string, resource: string) => boolean {
+  const resources = Object.fromEntries([...watchedByScheduler(facts).keys()].map((name) => [name, {}]));
   const { setup } = resolveCluster(parseCluster({ kubernetesVersion, resources }));
   return (component, resource) =>
     component === 'kube-controller-manager' ||
@@ -133,8 +130,8 @@ function coverage(
     );
 }
 
-export function usedResources(survey: Survey, clients: readonly Entry[]): Map<string, Use> {
-  const used = watchedByScheduler(survey);
+export function usedResources(facts: Facts, clients: readonly Entry[]): Map<string, Use> {
+  const used = watchedByScheduler(facts);
   for (const { value, place } of clients) {
     const { name, informers = [], polls = [], writes = [] } = value as ClientSpec;
     for (const { resource } of [...informers, ...polls, ...writes]) {

@@ -1,6 +1,6 @@
 /** Reads other programs' documents, in which any field may be absent or of another type. */
 import { isRecord, partOf, type InputDocument } from '../../io/yaml.ts';
-import type { Setting } from './survey.ts';
+import type { Setting } from './facts.ts';
 
 /** The part at a dotted path. */
 export function at(document: InputDocument, path: string): InputDocument {

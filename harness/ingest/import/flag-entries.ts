@@ -5,7 +5,7 @@ import { MODELED_FLAGS, validateFlags } from '../../config/cluster/flags/index.t
 import { parseQuantity } from '../../io/quantities.ts';
 import type { Entry } from './draft.ts';
 import { valuesOf, type ProcessFlags } from './settle-flags.ts';
-import { warnAt, type Flag, type Survey } from './survey.ts';
+import { warnAt, type Flag, type Facts } from './facts.ts';
 
 export interface Versions {
   /** Undefined for a release that is not modeled. */
@@ -13,10 +13,10 @@ export interface Versions {
   readonly etcd?: string;
 }
 
-export function flagEntries(survey: Survey, process: ProcessFlags, { release, etcd }: Versions): Entry[] {
+export function flagEntries(facts: Facts, process: ProcessFlags, { release, etcd }: Versions): Entry[] {
   const { component, merged, forEvents } = process;
   const refused = ({ name, place }: Flag, why: string, outcome: string): void =>
-    warnAt(survey, place, `${component} would refuse --${name}: ${why}; ${outcome}`);
+    warnAt(facts, place, `${component} would refuse --${name}: ${why}; ${outcome}`);
   const kept = new Map<string, Flag>();
   for (const [name, flag] of merged) {
     if (!MODELED_FLAGS[component].includes(name) || flag.value === '') continue;

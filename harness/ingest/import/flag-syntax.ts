@@ -1,7 +1,7 @@
 /** Flags as command lines, environments and configuration files spell them. */
 import { isRecord, type InputDocument } from '../../io/yaml.ts';
 import { at, entriesOf, isSet, itemsOf, oneOrMany, settingOf, textAt, textOf } from './fields.ts';
-import type { Flag, Setting } from './survey.ts';
+import type { Flag, Setting } from './facts.ts';
 
 /** These take a value only after `=`, so the next word is not theirs. */
 const SWITCHES = ['enable-priority-and-fairness', 'watch-cache', 'shutdown-send-retry-after'];

@@ -1,4 +1,4 @@
-/** Reads files, folders and standard input into one survey, recognizing each by its content. */
+/** Reads files, folders and standard input into one set of facts, recognizing each by its content. */
 import { openBytes, wholeText } from '../audit-log/byte-source.ts';
 import { headText } from '../audit-log/lines.ts';
 import { looksLikeAuditLog, readAuditLog } from '../audit-log/read.ts';
@@ -9,14 +9,14 @@ import { clusterIn, readDocument } from './forms/documents.ts';
 import { readMetrics } from './forms/metrics.ts';
 import { readScript } from './forms/script.ts';
 import { looksLikeMetrics } from './prometheus.ts';
-import { sizeOf, startSurvey, warnAt, type Survey } from './survey.ts';
+import { sizeOf, startFacts, warnAt, type Facts } from './facts.ts';
 import { startLog } from './traffic.ts';
 
 const NO_KNOWN_FORM = 'is not a manifest, flags of kube-apiserver or etcd, a /metrics scrape or an audit log';
 
 /** Throws the problems of all the files together. */
-export async function gather(inputs: readonly string[]): Promise<Survey> {
-  const survey = startSurvey();
+export async function gather(inputs: readonly string[]): Promise<Facts> {
+  const facts = startFacts();
   const problems: Problem[] = [];
   const unknown: Problem[] = [];
   let known = 0;
@@ -24,14 +24,14 @@ export async function gather(inputs: readonly string[]): Promise<Survey> {
     // A folder holds all sorts of things. Only a file that should have been readable is a fault there.
     const mustRead = named || /\.(ya?ml|json|log|jsonl)(\.gz)?$/i.test(file);
     try {
-      const { name, why } = await readFile(survey, file);
+      const { name, why } = await readFile(facts, file);
       if (why === undefined) known++;
       else if (named) unknown.push({ file: name, message: why });
-      else survey.passedOver.push(file);
+      else facts.passedOver.push(file);
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       if (mustRead) problems.push(...error.problems);
-      else survey.passedOver.push(file);
+      else facts.passedOver.push(file);
     }
   }
   if (problems.length > 0) throw new InputError(problems);
@@ -39,22 +39,22 @@ export async function gather(inputs: readonly string[]): Promise<Survey> {
     const inFolders = inputs.map((file) => ({ file, message: 'holds no file of a known form' }));
     throw new InputError(unknown.length > 0 ? unknown : inFolders);
   }
-  for (const { file, message } of unknown) warnAt(survey, { file }, `${message}; it is passed over`);
-  return survey;
+  for (const { file, message } of unknown) warnAt(facts, { file }, `${message}; it is passed over`);
+  return facts;
 }
 
 /** `why` says why the file is of no use. */
-async function readFile(survey: Survey, file: string): Promise<{ name: string; why?: string }> {
+async function readFile(facts: Facts, file: string): Promise<{ name: string; why?: string }> {
   const source = await openBytes(file);
   const name = source.file;
   try {
     if (looksLikeAuditLog(source)) {
-      survey.warnings.push(...(await readAuditLog(source, startLog(survey.traffic, name))));
-    } else if (looksLikeMetrics(headText(source))) await readMetrics(survey, source);
+      facts.warnings.push(...(await readAuditLog(source, startLog(facts.traffic, name))));
+    } else if (looksLikeMetrics(headText(source))) await readMetrics(facts, source);
     else {
       const text = await wholeText(source);
       if (text.trim() === '') return { name, why: 'is empty' };
-      if (!readSettings(survey, text, file, name)) return { name, why: NO_KNOWN_FORM };
+      if (!readSettings(facts, text, file, name)) return { name, why: NO_KNOWN_FORM };
     }
     return { name };
   } finally {
@@ -62,7 +62,7 @@ async function readFile(survey: Survey, file: string): Promise<{ name: string; w
   }
 }
 
-function readSettings(survey: Survey, text: string, file: string, name: string): boolean {
+function readSettings(facts: Facts, text: string, file: string, name: string): boolean {
   const isScript = /^#!|^\[(Unit|Service)\]|FLAG: --|^[IWE]\d{4} \d\d:|^kube-apiserver flags$/m.test(
     text.slice(0, 4096),
   );
@@ -80,15 +80,13 @@ function readSettings(survey: Survey, text: string, file: string, name: string):
 
   const known = documents.map((document) => {
     const cluster = clusterIn(document);
-    return cluster
-      ? survey.clusterFiles.push({ file, document: cluster }) > 0
-      : readDocument(survey, document);
+    return cluster ? facts.clusterFiles.push({ file, document: cluster }) > 0 : readDocument(facts, document);
   });
   if (known.includes(true)) return true;
 
-  const before = sizeOf(survey);
-  if (!isManifest) readScript(survey, text, name);
-  if (sizeOf(survey) > before) return true;
+  const before = sizeOf(facts);
+  if (!isManifest) readScript(facts, text, name);
+  if (sizeOf(facts) > before) return true;
   if (syntaxError && (/\.(ya?ml|json)$/i.test(file) || /^[\w-]+:( |$)/m.test(text))) throw syntaxError;
   return false;
 }

@@ -1,7 +1,7 @@
 /** Sorts the senders of audit logs into the groups that a cluster file calls clients. */
 import { KUBELET_USER } from '../audit-log/senders.ts';
 import { storedHabits } from './habits.ts';
-import type { Survey } from './survey.ts';
+import type { Facts } from './facts.ts';
 import { replicasOf, type Habit, type Sender } from './traffic.ts';
 
 /** Fewer users than this that differ only in a number are kept apart. */
@@ -23,7 +23,7 @@ export function componentOf({ user, program }: Sender): string | undefined {
 }
 
 /** One group for each sender, but one for all of `ci-1`, `ci-2` and so on. */
-export function groupsIn({ traffic }: Survey): Group[] {
+export function groupsIn({ traffic }: Facts): Group[] {
   const families = new Map<string, Sender[]>();
   for (const sender of traffic.senders.values()) {
     if (sender.user === 'system:apiserver' || sender.user === '') continue;

@@ -23,7 +23,7 @@ import { readObjects, type FoundObject } from './objects.ts';
 import { entryOf, resourceEntries } from './resources.ts';
 import { ASSUMED_RELEASE, nearestRelease, settleClaims } from './settle-claims.ts';
 import { settleFlags, valuesOf, type SettledFlags } from './settle-flags.ts';
-import { sizeOf, warnAt, type Claim, type Survey } from './survey.ts';
+import { sizeOf, warnAt, type Claim, type Facts } from './facts.ts';
 
 export interface Imported {
   readonly cluster: Cluster;
@@ -36,45 +36,45 @@ export async function importCluster(
   inputs: readonly string[],
   kubernetesVersion?: string,
 ): Promise<Imported> {
-  const survey = await gather(inputs);
-  for (const { file } of survey.clusterFiles)
-    warnAt(survey, { file }, 'is a cluster file already; it is passed over');
-  if (sizeOf(survey) === 0) {
+  const facts = await gather(inputs);
+  for (const { file } of facts.clusterFiles)
+    warnAt(facts, { file }, 'is a cluster file already; it is passed over');
+  if (sizeOf(facts) === 0) {
     throw new InputError([
-      ...survey.warnings,
+      ...facts.warnings,
       { message: 'nothing in these files describes a control plane or its clients' },
     ]);
   }
-  const flags = settleFlags(survey);
-  claimBackgroundRates(survey);
-  const claims = settleClaims(survey);
-  const versionEntry = chooseVersion(survey, claims.get('kubernetesVersion'), flags, kubernetesVersion);
+  const flags = settleFlags(facts);
+  claimBackgroundRates(facts);
+  const claims = settleClaims(facts);
+  const versionEntry = chooseVersion(facts, claims.get('kubernetesVersion'), flags, kubernetesVersion);
   const version = String(versionEntry.value);
   const release = nearestRelease(version);
 
-  const { objects, keptUpToDate, invalid, refused, doubts } = readObjects(survey.objects, release);
+  const { objects, keptUpToDate, invalid, refused, doubts } = readObjects(facts.objects, release);
   if (invalid.length > 0) throw new InputError(invalid);
-  survey.warnings.push(...refused, ...doubts);
+  facts.warnings.push(...refused, ...doubts);
 
   const nodes = claims.get('nodes')?.value as number | undefined;
-  const clients = survey.traffic.logs.length > 0 ? clientEntries(survey, nodes, release.name) : [];
+  const clients = facts.traffic.logs.length > 0 ? clientEntries(facts, nodes, release.name) : [];
   const all = [...claims.values()];
   const resources = resourceEntries(
     all.filter(({ path }) => path[0] === 'resources'),
-    usedResources(survey, clients),
+    usedResources(facts, clients),
   );
   const versions = {
     release: parseRelease(version),
     etcd: claims.get('etcd version')?.value as string | undefined,
   };
-  const serverFlags = flagEntries(survey, flags.server, versions);
+  const serverFlags = flagEntries(facts, flags.server, versions);
 
-  const entries = withoutFaults(survey, [
+  const entries = withoutFaults(facts, [
     versionEntry,
     ...all.filter((claim) => isPlainField(claim, release.name)).map(entryOf),
     ...serverFlags,
-    ...flagEntries(survey, flags.etcd, versions),
-    ...eventStoreEntries(survey, flagEntries(survey, flags.eventsEtcd, versions), serverFlags),
+    ...flagEntries(facts, flags.etcd, versions),
+    ...eventStoreEntries(facts, flagEntries(facts, flags.eventsEtcd, versions), serverFlags),
     ...objects.filter((found) => isInUse(found, claims, resources.entries)).map(manifestEntry),
     ...resources.entries,
     ...clients,
@@ -90,13 +90,13 @@ export async function importCluster(
     ...(resources.leftOut > 0
       ? [`Left out: ${count(resources.leftOut, 'smaller resource')} that no client uses.`]
       : []),
-    ...(survey.passedOver.length > 0 ? [`Passed over: ${listed(survey.passedOver)}.`] : []),
+    ...(facts.passedOver.length > 0 ? [`Passed over: ${listed(facts.passedOver)}.`] : []),
   ];
   const header = ['Made by `stampede import`. Each comment says where a value came from.', ...notes];
-  return { cluster, text: printDraft(entries, header, defaultsOf(cluster)), warnings: survey.warnings };
+  return { cluster, text: printDraft(entries, header, defaultsOf(cluster)), warnings: facts.warnings };
 }
 
-function chooseVersion(survey: Survey, found: Claim | undefined, flags: SettledFlags, given?: string): Entry {
+function chooseVersion(facts: Facts, found: Claim | undefined, flags: SettledFlags, given?: string): Entry {
   const path = ['kubernetesVersion'];
   if (given !== undefined) {
     const [fault] = checkFields({ kubernetesVersion: given }).faults;
@@ -111,7 +111,7 @@ function chooseVersion(survey: Survey, found: Claim | undefined, flags: SettledF
       validateFlags('kube-apiserver', valuesOf(flags.server.merged), parseRelease(name)).length === 0;
     const value = [ASSUMED_RELEASE, ...RELEASE_NAMES.toReversed()].find(fits) ?? ASSUMED_RELEASE;
     warnAt(
-      survey,
+      facts,
       {},
       `no file names the Kubernetes release, so ${value} is assumed; give --kubernetes-version`,
     );
@@ -119,7 +119,7 @@ function chooseVersion(survey: Survey, found: Claim | undefined, flags: SettledF
   }
   if (!parseRelease(String(entry.value))) {
     warnAt(
-      survey,
+      facts,
       entry.place,
       `${outOfRange(String(entry.value))}; check it with --kubernetes-version ${nearestRelease(String(entry.value)).name}`,
     );
@@ -159,7 +159,7 @@ function manifestEntry({ manifest, document }: FoundObject): Entry {
 }
 
 function eventStoreEntries(
-  survey: Survey,
+  facts: Facts,
   entries: readonly Entry[],
   serverFlags: readonly Entry[],
 ): readonly Entry[] {
@@ -171,7 +171,7 @@ function eventStoreEntries(
   if (store) return entries.map((entry) => ({ ...entry, path: entry.path.with(2, splitName(store).plural) }));
   if (entries.length > 0)
     warnAt(
-      survey,
+      facts,
       entries[0].place,
       "no apiserver is known to use this events etcd, so its flags are left out; add the apiserver's flags",
     );
@@ -179,7 +179,7 @@ function eventStoreEntries(
 }
 
 /** Leaves out, with a warning, each value that a cluster file cannot hold. */
-function withoutFaults(survey: Survey, entries: readonly Entry[]): Entry[] {
+function withoutFaults(facts: Facts, entries: readonly Entry[]): Entry[] {
   const { value, entryAt } = valueOf(entries);
   const faulty = new Set<Entry | undefined>();
   const { file, faults } = checkFields(value);
@@ -189,7 +189,7 @@ function withoutFaults(survey: Survey, entries: readonly Entry[]): Entry[] {
     const entry = entryAt(path);
     if (entry && !faulty.has(entry))
       warnAt(
-        survey,
+        facts,
         entry.place,
         `${fieldName(path)}: ${message}; ${entry.path[0] === 'clients' ? 'the client' : 'it'} is left out`,
       );

@@ -2,7 +2,7 @@
 import { ALWAYS_PRESENT, splitName } from '../../config/cluster/built-in-resources.ts';
 import type { Entry } from './draft.ts';
 import { storedName } from './habits.ts';
-import type { Claim } from './survey.ts';
+import type { Claim } from './facts.ts';
 
 /** A server stores hundreds of types. The long tail would slow every run and change no verdict. */
 const MOST_RESOURCES = 30;

@@ -2,7 +2,7 @@
 import { RELEASE_NAMES, parseRelease, releaseOf, type Release } from '../../../model/versions.ts';
 import { releaseIn, KUBELET_USER } from '../audit-log/senders.ts';
 import { describeProblem } from '../../io/input-error.ts';
-import { claimVersion, INFERRED, MEASURED, warnAt, type Claim, type Survey } from './survey.ts';
+import { claimVersion, INFERRED, MEASURED, warnAt, type Claim, type Facts } from './facts.ts';
 import { replicasOf } from './traffic.ts';
 
 const SIGHTED = { node: ['nodes'], apiserver: ['apiServers', 'count'], 'etcd member': ['etcd', 'members'] };
@@ -13,12 +13,12 @@ export const ASSUMED_RELEASE = RELEASE_NAMES.findLast(
 ) as string;
 
 /** By path, joined with spaces. */
-export function settleClaims(survey: Survey): Map<string, Claim> {
-  claimSightings(survey);
-  claimFromTraffic(survey);
+export function settleClaims(facts: Facts): Map<string, Claim> {
+  claimSightings(facts);
+  claimFromTraffic(facts);
   const settled = new Map<string, Claim>();
   const rivals = new Map<string, Claim>();
-  for (const claim of survey.claims) {
+  for (const claim of facts.claims) {
     const key = claim.path.join(' ');
     const earlier = settled.get(key);
     const wins =
@@ -33,7 +33,7 @@ export function settleClaims(survey: Survey): Map<string, Claim> {
       line: rival.place.line,
       message: String(rival.value),
     });
-    warnAt(survey, place, `${path.join('.')} is ${value} here, which is used, and differs at ${other}`);
+    warnAt(facts, place, `${path.join('.')} is ${value} here, which is used, and differs at ${other}`);
   }
   return settled;
 }
@@ -51,12 +51,12 @@ function conflict(key: string, a: Claim, b: Claim): boolean {
   return (key === 'kubernetesVersion' || key === 'etcd version') && minor(a) !== minor(b);
 }
 
-function claimSightings(survey: Survey): void {
+function claimSightings(facts: Facts): void {
   for (const [what, path] of Object.entries(SIGHTED)) {
-    const seen = survey.sightings.filter((sighting) => sighting.what === what);
+    const seen = facts.sightings.filter((sighting) => sighting.what === what);
     const value = new Set(seen.map(({ identity }) => identity)).size;
     if (value > 0)
-      survey.claims.push({
+      facts.claims.push({
         path,
         value,
         place: { file: seen[0].place.file },
@@ -66,13 +66,13 @@ function claimSightings(survey: Survey): void {
   }
 }
 
-function claimFromTraffic(survey: Survey): void {
-  for (const sender of survey.traffic.senders.values()) {
+function claimFromTraffic(facts: Facts): void {
+  for (const sender of facts.traffic.senders.values()) {
     const place = { file: sender.file };
     const version = releaseIn(sender.userAgent);
     if (version) {
       const of = sender.user === KUBELET_USER ? 'kubelet' : 'kube-apiserver';
-      claimVersion(survey, of, { value: version, place }, `the user agent of ${sender.program}`, INFERRED);
+      claimVersion(facts, of, { value: version, place }, `the user agent of ${sender.program}`, INFERRED);
     }
     const path =
       sender.user === KUBELET_USER
@@ -82,7 +82,7 @@ function claimFromTraffic(survey: Survey): void {
           : undefined;
     const value = replicasOf(sender);
     if (path && value > 0)
-      survey.claims.push({ path, value, place, basis: 'active at one time', rank: INFERRED });
+      facts.claims.push({ path, value, place, basis: 'active at one time', rank: INFERRED });
   }
 }
 

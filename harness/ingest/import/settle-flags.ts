@@ -3,7 +3,7 @@ import { MODELED_FLAGS, type Flags } from '../../config/cluster/flags/index.ts';
 import { describeProblem } from '../../io/input-error.ts';
 import { quote } from '../../io/suggest.ts';
 import { NOT_ETCD } from './forms/command-line.ts';
-import { INFERRED, warnAt, type Component, type Flag, type FlagSet, type Survey } from './survey.ts';
+import { INFERRED, warnAt, type Component, type Flag, type FlagSet, type Facts } from './facts.ts';
 
 export type FlagMap = ReadonlyMap<string, Flag>;
 
@@ -33,26 +33,26 @@ export function valuesOf(flags: FlagMap): Flags {
   return Object.fromEntries([...flags].map(([name, { value }]) => [name, value]));
 }
 
-/** Also adds to the survey what the flags say of the number of servers, and what is doubtful in them. */
-export function settleFlags(survey: Survey): SettledFlags {
+/** Also adds to the facts what the flags say of the number of servers, and what is doubtful in them. */
+export function settleFlags(facts: Facts): SettledFlags {
   const settle = (component: Component, forEvents: boolean): ProcessFlags => {
-    const own = survey.flagSets.filter(
+    const own = facts.flagSets.filter(
       (set) => set.component === component && Boolean(set.forEvents) === forEvents,
     );
     const written = own.filter((set) => !set.inferred);
-    const sets = written.map((set) => ({ flags: flagsOf(survey, set), whole: set.whole === true }));
+    const sets = written.map((set) => ({ flags: flagsOf(facts, set), whole: set.whole === true }));
     // Where all flags are known, one that is absent is at its default, whatever metrics suggest.
     const inferred = sets.some(({ whole }) => whole) ? [] : own.filter((set) => set.inferred);
     const merged = merge(
-      survey,
+      facts,
       component,
       sets.map(({ flags }) => flags),
     );
     const setsSeats = [...merged.keys()].some((name) => name.endsWith('-inflight'));
-    for (const [name, flag] of inferred.flatMap((set) => [...flagsOf(survey, set)])) {
+    for (const [name, flag] of inferred.flatMap((set) => [...flagsOf(facts, set)])) {
       if (!merged.has(name) && !(setsSeats && name.endsWith('-inflight'))) merged.set(name, flag);
     }
-    if (!forEvents) for (const { flags } of sets) noteTopology(survey, flags);
+    if (!forEvents) for (const { flags } of sets) noteTopology(facts, flags);
     return { component, forEvents, sets, merged };
   };
   return {
@@ -62,15 +62,15 @@ export function settleFlags(survey: Survey): SettledFlags {
   };
 }
 
-function flagsOf(survey: Survey, { component, flags }: FlagSet): Map<string, Flag> {
+function flagsOf(facts: Facts, { component, flags }: FlagSet): Map<string, Flag> {
   const settled = new Map<string, Flag>();
   for (const written of flags) {
     const { name, place } = written;
-    const value = withoutCredentials(expanded(survey, written));
+    const value = withoutCredentials(expanded(facts, written));
     const isModeled = MODELED_FLAGS[component].includes(name);
     if (PLACEHOLDER.test(value) && !ADDRESSES.includes(name) && isModeled) {
       warnAt(
-        survey,
+        facts,
         place,
         `--${name}: nothing gives ${quote(value)} a value, so the flag is left out; fill it in, or add the file that sets it`,
       );
@@ -82,7 +82,7 @@ function flagsOf(survey: Survey, { component, flags }: FlagSet): Map<string, Fla
     else {
       if (earlier && isModeled && earlier.value !== value) {
         warnAt(
-          survey,
+          facts,
           place,
           `--${name} is given twice, and ${quote(value)} replaces ${quote(earlier.value)}; remove one`,
         );
@@ -91,12 +91,12 @@ function flagsOf(survey: Survey, { component, flags }: FlagSet): Map<string, Fla
     }
   }
   const config = settled.get('config-file') ?? settled.get('openshift-config');
-  const hasConfig = survey.flagSets.some(
+  const hasConfig = facts.flagSets.some(
     (set) => set.component === component && set.flags !== flags && set.flags.length > 0,
   );
   if (config && !hasConfig)
     warnAt(
-      survey,
+      facts,
       config.place,
       `${component} takes its settings from the file of --${config.name}; add that file`,
     );
@@ -108,7 +108,7 @@ function joined(earlier: string, later: string): string {
 }
 
 /** Fills in variables from the flag's own file or, as for a unit's environment file, from another. */
-function expanded({ variables }: Survey, { value, place }: Flag): string {
+function expanded({ variables }: Facts, { value, place }: Flag): string {
   const scopes = [variables.get(place.file), ...variables.values()];
   return value.replace(REFERENCE, (reference, braced, fallback, ...others: (string | undefined)[]) => {
     const name: string = braced ?? others[0] ?? others[1];
@@ -128,7 +128,7 @@ function withoutCredentials(value: string): string {
   return withoutUser.replace(/(:\/\/[^\s;,?]{0,500})\?[^\s;,]*/g, '$1');
 }
 
-function merge(survey: Survey, component: Component, sets: readonly FlagMap[]): Map<string, Flag> {
+function merge(facts: Facts, component: Component, sets: readonly FlagMap[]): Map<string, Flag> {
   const merged = new Map<string, Flag>();
   for (const [name, flag] of sets.flatMap((flags) => [...flags])) {
     const earlier = merged.get(name);
@@ -147,7 +147,7 @@ function merge(survey: Survey, component: Component, sets: readonly FlagMap[]): 
         message: quote(earlier.value),
       });
       warnAt(
-        survey,
+        facts,
         flag.place,
         `--${name} is ${quote(flag.value)} here, which is used, and differs at ${other}`,
       );
@@ -161,12 +161,12 @@ function disagree(earlier: string, later: string): boolean {
   return new Set(gates.map((gate) => gate.split('=')[0])).size < gates.length;
 }
 
-function noteTopology(survey: Survey, flags: FlagMap): void {
+function noteTopology(facts: Facts, flags: FlagMap): void {
   const claim = (path: string[], flag: Flag | undefined, count: (value: string) => number): void => {
     // A first member lists only itself, and a stacked apiserver only its own: one says nothing.
     const value = flag ? count(flag.value) : 0;
     if (flag && value > 1)
-      survey.claims.push({ path, value, place: flag.place, basis: `--${flag.name}`, rank: INFERRED });
+      facts.claims.push({ path, value, place: flag.place, basis: `--${flag.name}`, rank: INFERRED });
   };
   const members = (value: string): number =>
     new Set(value.split(',').map((member) => member.split('=')[0])).size;
@@ -176,5 +176,5 @@ function noteTopology(survey: Survey, flags: FlagMap): void {
     members(value.replace(/[^,]*(localhost|127\.0\.0\.1)[^,]*,|,[^,]*(localhost|127\.0\.0\.1)[^,]*/g, '')),
   );
   const servers = flags.get('etcd-servers');
-  if (servers && /kine/.test(servers.value)) warnAt(survey, servers.place, NOT_ETCD);
+  if (servers && /kine/.test(servers.value)) warnAt(facts, servers.place, NOT_ETCD);
 }

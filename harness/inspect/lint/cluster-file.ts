@@ -5,13 +5,7 @@ import { normalizeFlags, pathToFlag } from '../../config/cluster/flags/normalize
 import { inspectCluster } from '../../config/cluster/load.ts';
 import type { ClientSpec } from '../../config/cluster/cluster.ts';
 import { at, entriesOf, itemsOf, settingOf, textOf } from '../../ingest/import/fields.ts';
-import {
-  claimVersion,
-  STATED,
-  startSurvey,
-  type Component,
-  type Survey,
-} from '../../ingest/import/survey.ts';
+import { claimVersion, STATED, startFacts, type Component, type Facts } from '../../ingest/import/facts.ts';
 import type { Problem } from '../../io/input-error.ts';
 import { partOf, type InputDocument } from '../../io/yaml.ts';
 
@@ -21,7 +15,7 @@ export interface PlacedClient {
 }
 
 export interface ClusterFileParts {
-  readonly survey: Survey;
+  readonly facts: Facts;
   readonly clients: PlacedClient[];
   /** Why the file does not load. */
   readonly problems: Problem[];
@@ -37,13 +31,13 @@ export async function partsOfCluster(
     ? { ...written, value: { ...(written.value as object), kubernetesVersion: version } }
     : written;
   const { problems, manifests } = await inspectCluster(document, path.dirname(file));
-  const survey = startSurvey();
-  survey.objects.push(...manifests);
-  claimVersion(survey, 'kube-apiserver', settingOf(at(document, 'kubernetesVersion')), '');
-  claimVersion(survey, 'etcd', settingOf(at(document, 'etcd.version')), '');
+  const facts = startFacts();
+  facts.objects.push(...manifests);
+  claimVersion(facts, 'kube-apiserver', settingOf(at(document, 'kubernetesVersion')), '');
+  claimVersion(facts, 'etcd', settingOf(at(document, 'etcd.version')), '');
   const excluded = at(document, 'apiServers.livenessProbe.exclude');
   if (itemsOf(excluded).map(textOf).includes('etcd')) {
-    survey.claims.push({
+    facts.claims.push({
       path: ['apiServers', 'livenessProbe', 'exclude'],
       value: ['etcd'],
       place: excluded.locate(),
@@ -60,7 +54,7 @@ export async function partsOfCluster(
           [name, { name, value, place: field.locate(pathToFlag(field.value, name)) }] as const,
       );
     });
-    survey.flagSets.push({ component, flags: [...new Map(byName).values()], whole: true, forEvents });
+    facts.flagSets.push({ component, flags: [...new Map(byName).values()], whole: true, forEvents });
   };
   addFlags('kube-apiserver', [at(document, 'apiServers')]);
   addFlags('etcd', [at(document, 'etcd')]);
@@ -71,5 +65,5 @@ export async function partsOfCluster(
     client,
     document: partOf(document, ['clients', index]),
   }));
-  return { survey, clients, problems };
+  return { facts, clients, problems };
 }

@@ -14,7 +14,7 @@ import {
   type ProcessFlags,
   type SettledFlags,
 } from '../../ingest/import/settle-flags.ts';
-import type { Claim } from '../../ingest/import/survey.ts';
+import type { Claim } from '../../ingest/import/facts.ts';
 import type { Problem } from '../../io/input-error.ts';
 import { quote } from '../../io/suggest.ts';
 

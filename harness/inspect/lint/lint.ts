@@ -7,7 +7,7 @@ import { gather } from '../../ingest/import/gather.ts';
 import { problemAt, readObjects } from '../../ingest/import/objects.ts';
 import { ASSUMED_RELEASE, nearestRelease, settleClaims } from '../../ingest/import/settle-claims.ts';
 import { settleFlags } from '../../ingest/import/settle-flags.ts';
-import { sizeOf, warnAt, type Survey } from '../../ingest/import/survey.ts';
+import { sizeOf, warnAt, type Facts } from '../../ingest/import/facts.ts';
 import type { Problem } from '../../io/input-error.ts';
 import type { InputDocument } from '../../io/yaml.ts';
 import { partsOfCluster, type ClusterFileParts } from './cluster-file.ts';
@@ -29,9 +29,9 @@ export async function lint(inputs: readonly string[], kubernetesVersion?: string
   for (const { file, document } of loose.clusterFiles)
     subjects.push(await partsOfCluster(file, document, kubernetesVersion));
   // Beside one cluster file, the other files are a change to that cluster.
-  if (subjects.length === 1) addTo(subjects[0].survey, loose);
+  if (subjects.length === 1) addTo(subjects[0].facts, loose);
   else if (subjects.length === 0 || sizeOf(loose) + loose.warnings.length > 0)
-    subjects.push({ survey: loose, clients: [], problems: [] });
+    subjects.push({ facts: loose, clients: [], problems: [] });
 
   const reports = subjects.map((subject) => lintSubject(subject, kubernetesVersion));
   const distinct = new Map(
@@ -45,17 +45,17 @@ export async function lint(inputs: readonly string[], kubernetesVersion?: string
   };
 }
 
-function addTo(survey: Survey, { flagSets, claims, objects, warnings, variables }: Survey): void {
-  for (const set of flagSets) survey.flagSets.push(set);
-  for (const claim of claims) survey.claims.push(claim);
-  for (const object of objects) survey.objects.push(object);
-  for (const warning of warnings) survey.warnings.push(warning);
-  for (const [file, own] of variables) survey.variables.set(file, own);
+function addTo(facts: Facts, { flagSets, claims, objects, warnings, variables }: Facts): void {
+  for (const set of flagSets) facts.flagSets.push(set);
+  for (const claim of claims) facts.claims.push(claim);
+  for (const object of objects) facts.objects.push(object);
+  for (const warning of warnings) facts.warnings.push(warning);
+  for (const [file, own] of variables) facts.variables.set(file, own);
 }
 
-function lintSubject({ survey, clients, problems }: ClusterFileParts, given?: string): LintReport {
-  const flags = settleFlags(survey);
-  const claims = settleClaims(survey);
+function lintSubject({ facts, clients, problems }: ClusterFileParts, given?: string): LintReport {
+  const flags = settleFlags(facts);
+  const claims = settleClaims(facts);
   const stated = claims.get('kubernetesVersion');
   const version = given ?? String(stated?.value ?? ASSUMED_RELEASE);
   const release = nearestRelease(version);
@@ -65,20 +65,20 @@ function lintSubject({ survey, clients, problems }: ClusterFileParts, given?: st
   };
   if (stated && !versions.release) {
     warnAt(
-      survey,
+      facts,
       stated.place,
       `${outOfRange(version)}, so feature gates are not checked; give --kubernetes-version`,
     );
   }
 
-  const { objects, keptUpToDate, unread, invalid, refused, doubts } = readObjects(survey.objects, release);
+  const { objects, keptUpToDate, unread, invalid, refused, doubts } = readObjects(facts.objects, release);
   const errors = [
     ...invalid,
     ...refused,
     ...Object.values(flags).flatMap((process) => flagErrors(process, versions)),
   ];
   const warnings = [
-    ...survey.warnings,
+    ...facts.warnings,
     ...doubts,
     ...flagWarnings(flags, claims, versions.release),
     ...keptUpToDate.flatMap(deletionWarnings),

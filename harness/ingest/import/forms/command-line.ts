@@ -2,7 +2,7 @@
 import path from 'node:path';
 import { MODELED_FLAGS } from '../../../config/cluster/flags/index.ts';
 import { flagInItem, flagsInWords, isFlag } from '../flag-syntax.ts';
-import { claimImage, warnAt, type Component, type Flag, type Setting, type Survey } from '../survey.ts';
+import { claimImage, warnAt, type Component, type Flag, type Setting, type Facts } from '../facts.ts';
 
 const PROGRAM = /(?:^|[/}])(kube-apiserver|etcd)(?:-(?:amd64|arm64|manager))?(?:\.exe|[:@][\w.:@${}-]+)?$/;
 /** They take a component's name as an argument. */
@@ -29,52 +29,52 @@ export function programOf({ value }: Setting): Component | undefined {
 }
 
 /** Reads a command that runs a component, directly or through a wrapper. Returns the component. */
-export function readCommand(survey: Survey, words: readonly Setting[]): Component | undefined {
+export function readCommand(facts: Facts, words: readonly Setting[]): Component | undefined {
   if (words.slice(0, 2).some(({ value }) => TOOLS.test(value))) return undefined;
-  if (readRancherFlags(survey, flagsInWords(words))) return 'kube-apiserver';
+  if (readRancherFlags(facts, flagsInWords(words))) return 'kube-apiserver';
   const start = words.findIndex((word) => !isFlag(word) && programOf(word));
   if (start === -1) return undefined;
   const component = programOf(words[start]) as Component;
   const flags = flagsInWords(words.slice(start + 1));
   // Without flags, only a command that begins with it runs it: `mkdir /var/lib/etcd` does not.
   if (flags.length === 0 && start > 0 && words[start - 1].value !== 'exec') return undefined;
-  for (const word of words.filter(programOf)) claimImage(survey, component, word);
-  survey.flagSets.push({ component, flags });
+  for (const word of words.filter(programOf)) claimImage(facts, component, word);
+  facts.flagSets.push({ component, flags });
   return component;
 }
 
 /** k3s and RKE2 pass flags on to the components that they embed. */
-export function readRancherFlags(survey: Survey, flags: readonly Flag[]): boolean {
-  const before = survey.flagSets.length;
+export function readRancherFlags(facts: Facts, flags: readonly Flag[]): boolean {
+  const before = facts.flagSets.length;
   for (const component of ['kube-apiserver', 'etcd'] as const) {
     const own = flags.filter(({ name }) => name === `${component}-arg`);
-    if (own.length > 0) survey.flagSets.push({ component, flags: own.map(flagInItem) });
+    if (own.length > 0) facts.flagSets.push({ component, flags: own.map(flagInItem) });
   }
   const datastore = flags.find(
     ({ name, value }) => name === 'datastore-endpoint' && !value.startsWith('http'),
   );
-  if (datastore) warnAt(survey, datastore.place, NOT_ETCD);
-  return survey.flagSets.length > before;
+  if (datastore) warnAt(facts, datastore.place, NOT_ETCD);
+  return facts.flagSets.length > before;
 }
 
 export const NOT_ETCD = 'storage is kine over another database, not etcd; the model assumes etcd';
 
 /** Reads flags that come without their program. `label` is the name of their variable, if any. */
-export function readLooseFlags(survey: Survey, flags: readonly Flag[], label = ''): boolean {
+export function readLooseFlags(facts: Facts, flags: readonly Flag[], label = ''): boolean {
   if (flags.length === 0) return false;
-  if (readRancherFlags(survey, flags)) return true;
+  if (readRancherFlags(facts, flags)) return true;
   const signed = SIGNATURES.find(([, pattern]) => flags.some(({ name }) => pattern.test(name)))?.[0];
   const owner = signed ?? namedIn(label) ?? namedIn(path.basename(flags[0].place.file ?? ''));
   if (owner === 'other') return false;
-  if (owner) return survey.flagSets.push({ component: owner, flags }) > 0;
+  if (owner) return facts.flagSets.push({ component: owner, flags }) > 0;
 
   // A page of tuning notes may mix the flags of both.
   const isModeled = (component: Component, { name }: Flag): boolean =>
     MODELED_FLAGS[component].includes(name.replace(/^experimental-/, ''));
   const forServer = flags.filter((flag) => isModeled('kube-apiserver', flag));
   const forEtcd = flags.filter((flag) => isModeled('etcd', flag));
-  if (forServer.length > 0) survey.flagSets.push({ component: 'kube-apiserver', flags: forServer });
-  if (forEtcd.length > 0) survey.flagSets.push({ component: 'etcd', flags: forEtcd });
+  if (forServer.length > 0) facts.flagSets.push({ component: 'kube-apiserver', flags: forServer });
+  if (forEtcd.length > 0) facts.flagSets.push({ component: 'etcd', flags: forEtcd });
   return forServer.length + forEtcd.length > 0;
 }
 

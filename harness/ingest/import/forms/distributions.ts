@@ -11,16 +11,16 @@ import {
   gatesInField,
   variablesInField,
 } from '../flag-syntax.ts';
-import { claimImage, claimVersion, STATED, type Component, type Flag, type Survey } from '../survey.ts';
+import { claimImage, claimVersion, STATED, type Component, type Flag, type Facts } from '../facts.ts';
 import { readRancherFlags } from './command-line.ts';
 import { claimName } from './kubeadm.ts';
 import { claimInstances, claimLimits } from './pod.ts';
 
-export function readKopsCluster(survey: Survey, cluster: InputDocument): void {
+export function readKopsCluster(facts: Facts, cluster: InputDocument): void {
   const server = at(cluster, 'spec.kubeAPIServer');
-  claimName(survey, at(cluster, 'metadata.name'));
+  claimName(facts, at(cluster, 'metadata.name'));
   claimVersion(
-    survey,
+    facts,
     'kube-apiserver',
     settingOf(at(cluster, 'spec.kubernetesVersion')),
     'kubernetesVersion',
@@ -28,7 +28,7 @@ export function readKopsCluster(survey: Survey, cluster: InputDocument): void {
   for (const resource of ['cpu', 'memory']) {
     const limit = at(server, `${resource}Limit`);
     const path = ['apiServers', resource];
-    if (isSet(limit)) survey.claims.push({ path, ...settingOf(limit), basis: 'the limit', rank: STATED });
+    if (isSet(limit)) facts.claims.push({ path, ...settingOf(limit), basis: 'the limit', rank: STATED });
   }
   const flags = entriesOf(server).flatMap(([field, value]) => kopsFlags(field, value));
 
@@ -44,11 +44,11 @@ export function readKopsCluster(survey: Survey, cluster: InputDocument): void {
       const duration = parseDuration(value);
       if (duration !== undefined) own.push({ name: flag, value: String(duration / MILLISECOND), place });
     }
-    survey.flagSets.push({ component: 'etcd', flags: own, forEvents: name === 'events' });
+    facts.flagSets.push({ component: 'etcd', flags: own, forEvents: name === 'events' });
     if (name === 'main') {
-      claimVersion(survey, 'etcd', settingOf(at(store, 'version')), 'etcdClusters');
-      claimInstances(survey, 'etcd', at(store, 'etcdMembers'), 'etcdMembers');
-      claimInstances(survey, 'kube-apiserver', at(store, 'etcdMembers'), 'one beside each etcd member');
+      claimVersion(facts, 'etcd', settingOf(at(store, 'version')), 'etcdClusters');
+      claimInstances(facts, 'etcd', at(store, 'etcdMembers'), 'etcdMembers');
+      claimInstances(facts, 'kube-apiserver', at(store, 'etcdMembers'), 'one beside each etcd member');
     } else if (!isSet(at(server, 'etcdServersOverrides'))) {
       // kOps adds this itself when it completes a specification.
       flags.push({
@@ -58,7 +58,7 @@ export function readKopsCluster(survey: Survey, cluster: InputDocument): void {
       });
     }
   }
-  survey.flagSets.push({ component: 'kube-apiserver', flags });
+  facts.flagSets.push({ component: 'kube-apiserver', flags });
 }
 
 /** A field is its flag in camel case, but for a few. */
@@ -73,68 +73,68 @@ function kopsFlags(field: string, given: InputDocument): Flag[] {
   return [{ name, value: oneOrMany(given).map(textOf).join(','), place }];
 }
 
-export function readKopsInstanceGroup(survey: Survey, group: InputDocument): void {
+export function readKopsInstanceGroup(facts: Facts, group: InputDocument): void {
   const count = Math.min(Number(textAt(group, 'spec.minSize')), 20_000);
   if (textAt(group, 'spec.role') === 'Bastion') return;
   for (let index = 0; index < count; index++) {
     const identity = `${textAt(group, 'metadata.name')}/${index}`;
-    survey.sightings.push({ what: 'node', identity, place: { file: group.locate().file } });
+    facts.sightings.push({ what: 'node', identity, place: { file: group.locate().file } });
   }
 }
 
 /** The one large document of a Talos machine, or a patch to it. */
-export function readTalosMachine(survey: Survey, machine: InputDocument): void {
-  claimName(survey, at(machine, 'cluster.clusterName'));
-  claimImage(survey, 'kubelet', settingOf(at(machine, 'machine.kubelet.image')));
-  readTalosComponent(survey, 'kube-apiserver', at(machine, 'cluster.apiServer'));
-  readTalosComponent(survey, 'etcd', at(machine, 'cluster.etcd'));
+export function readTalosMachine(facts: Facts, machine: InputDocument): void {
+  claimName(facts, at(machine, 'cluster.clusterName'));
+  claimImage(facts, 'kubelet', settingOf(at(machine, 'machine.kubelet.image')));
+  readTalosComponent(facts, 'kube-apiserver', at(machine, 'cluster.apiServer'));
+  readTalosComponent(facts, 'etcd', at(machine, 'cluster.etcd'));
 }
 
-export function readTalosComponent(survey: Survey, component: Component, config: InputDocument): void {
-  claimImage(survey, component, settingOf(at(config, 'image')));
-  claimLimits(survey, component, config);
-  survey.flagSets.push({ component, flags: flagsInField(at(config, 'extraArgs')) });
+export function readTalosComponent(facts: Facts, component: Component, config: InputDocument): void {
+  claimImage(facts, component, settingOf(at(config, 'image')));
+  claimLimits(facts, component, config);
+  facts.flagSets.push({ component, flags: flagsInField(at(config, 'extraArgs')) });
 }
 
 /** The `config.yaml` of k3s or RKE2. In a drop-in file, a `+` after a key adds to the list. */
-export function readRancherConfig(survey: Survey, config: InputDocument): void {
+export function readRancherConfig(facts: Facts, config: InputDocument): void {
   const flags = entriesOf(config).flatMap(([key, given]) =>
     oneOrMany(given).map((item) => ({ name: key.replace(/\+$/, ''), ...settingOf(item) })),
   );
-  if (!readRancherFlags(survey, flags)) survey.flagSets.push({ component: 'kube-apiserver', flags: [] });
+  if (!readRancherFlags(facts, flags)) facts.flagSets.push({ component: 'kube-apiserver', flags: [] });
 }
 
 /** A cluster that Rancher provisions. */
-export function readRancherCluster(survey: Survey, cluster: InputDocument): void {
-  claimName(survey, at(cluster, 'metadata.name'));
+export function readRancherCluster(facts: Facts, cluster: InputDocument): void {
+  claimName(facts, at(cluster, 'metadata.name'));
   claimVersion(
-    survey,
+    facts,
     'kube-apiserver',
     settingOf(at(cluster, 'spec.kubernetesVersion')),
     'kubernetesVersion',
   );
-  readRancherConfig(survey, at(cluster, 'spec.rkeConfig.machineGlobalConfig'));
+  readRancherConfig(facts, at(cluster, 'spec.rkeConfig.machineGlobalConfig'));
   for (const selector of itemsOf(at(cluster, 'spec.rkeConfig.machineSelectorConfig'))) {
-    readRancherConfig(survey, at(selector, 'config'));
+    readRancherConfig(facts, at(selector, 'config'));
   }
 }
 
-export function readK3dCluster(survey: Survey, cluster: InputDocument): void {
-  claimImage(survey, 'kube-apiserver', settingOf(at(cluster, 'image')));
-  claimInstances(survey, 'kube-apiserver', at(cluster, 'servers'), 'servers');
+export function readK3dCluster(facts: Facts, cluster: InputDocument): void {
+  claimImage(facts, 'kube-apiserver', settingOf(at(cluster, 'image')));
+  claimInstances(facts, 'kube-apiserver', at(cluster, 'servers'), 'servers');
   const args = itemsOf(at(cluster, 'options.k3s.extraArgs'));
   readRancherFlags(
-    survey,
+    facts,
     args.map((item) => flagInItem(settingOf(at(item, 'arg')))),
   );
 }
 
-export function readOpenShiftConfig(survey: Survey, config: InputDocument): void {
+export function readOpenShiftConfig(facts: Facts, config: InputDocument): void {
   // OpenShift's own gates are unknown upstream, and it lists gates that its operator derives.
   const flags = flagsInField(at(config, 'apiServerArguments')).map((flag) =>
     flag.name === 'feature-gates' ? { ...flag, value: modeledGates(flag.value) } : flag,
   );
-  survey.flagSets.push({ component: 'kube-apiserver', flags: flags.filter(({ value }) => value !== '') });
+  facts.flagSets.push({ component: 'kube-apiserver', flags: flags.filter(({ value }) => value !== '') });
 }
 
 function modeledGates(gates: string): string {
@@ -145,17 +145,17 @@ function modeledGates(gates: string): string {
 }
 
 /** The `KubeAPIServer` and `Etcd` objects of OpenShift's operators. */
-export function readOpenShiftOperator(survey: Survey, operator: InputDocument): void {
+export function readOpenShiftOperator(facts: Facts, operator: InputDocument): void {
   const component = textAt(operator, 'kind') === 'Etcd' ? 'etcd' : 'kube-apiserver';
-  claimInstances(survey, component, at(operator, 'status.nodeStatuses'), 'nodeStatuses');
+  claimInstances(facts, component, at(operator, 'status.nodeStatuses'), 'nodeStatuses');
   const [name, { value, place }] =
     component === 'etcd'
       ? ['quota-backend-bytes', settingOf(at(operator, 'spec.backendQuotaGiB'))]
       : ['event-ttl', settingOf(at(operator, 'spec.eventTTLMinutes'))];
   if (component === 'kube-apiserver') {
-    readOpenShiftConfig(survey, at(operator, 'spec.observedConfig'));
-    readOpenShiftConfig(survey, at(operator, 'spec.unsupportedConfigOverrides'));
+    readOpenShiftConfig(facts, at(operator, 'spec.observedConfig'));
+    readOpenShiftConfig(facts, at(operator, 'spec.unsupportedConfigOverrides'));
   }
   const given = component === 'etcd' ? String(Number(value) * GIB) : `${value}m`;
-  survey.flagSets.push({ component, flags: Number(value) > 0 ? [{ name, value: given, place }] : [] });
+  facts.flagSets.push({ component, flags: Number(value) > 0 ? [{ name, value: given, place }] : [] });
 }

@@ -6,24 +6,24 @@ import { isRecord, objectsOf, type InputDocument } from '../../../io/yaml.ts';
 import { embeddedDocuments } from '../embedded.ts';
 import { at, entriesOf, isSet, itemsOf, settingOf, textAt, textOf } from '../fields.ts';
 import { flagsInField } from '../flag-syntax.ts';
-import { claimVersion, INFERRED, MEASURED, warnAt, type Survey } from '../survey.ts';
+import { claimVersion, INFERRED, MEASURED, warnAt, type Facts } from '../facts.ts';
 import { readLooseFlags } from './command-line.ts';
 import * as distributions from './distributions.ts';
 import { readClusterConfiguration, readKindCluster, readKubeadmControlPlane } from './kubeadm.ts';
 import { readWorkload } from './pod.ts';
 import { readVariables } from './script.ts';
 
-type Reader = (survey: Survey, document: InputDocument) => void;
+type Reader = (facts: Facts, document: InputDocument) => void;
 
 /** By `group/Kind`. A patch may leave out its API version. */
 const READERS: readonly [RegExp, Reader][] = [
   [
     /^flowcontrol\.|\/(FlowSchema|PriorityLevelConfiguration)$/,
-    (survey, object) => survey.objects.push(object),
+    (facts, object) => facts.objects.push(object),
   ],
   [
     /^(api\w+\.k8s\.io)?\/(APIService|CustomResourceDefinition)$/,
-    (survey, object) => survey.objects.push(object),
+    (facts, object) => facts.objects.push(object),
   ],
   [/^(v1|apps|)\/(Pod|Deployment|StatefulSet|DaemonSet)$/, readWorkload],
   [/^v1\/Node$/, readNode],
@@ -35,7 +35,7 @@ const READERS: readonly [RegExp, Reader][] = [
   [/^kops(\.k8s\.io)?\/InstanceGroup$/, distributions.readKopsInstanceGroup],
   [
     /^v1alpha1\/KubeAPIServerConfig$/,
-    (survey, config) => distributions.readTalosComponent(survey, 'kube-apiserver', config),
+    (facts, config) => distributions.readTalosComponent(facts, 'kube-apiserver', config),
   ],
   [/\/KubeAPIServerConfig$/, distributions.readOpenShiftConfig],
   [/^operator\.openshift\.io\/(KubeAPIServer|Etcd)$/, distributions.readOpenShiftOperator],
@@ -52,12 +52,12 @@ const ETCD_KEY =
   /^((listen|advertise)-(client|peer)-urls|initial-cluster.*|(client|peer)-transport-security)$/;
 
 /** False when it is of no known form. Kubernetes objects of other kinds are known, and passed over. */
-export function readDocument(survey: Survey, document: InputDocument): boolean {
+export function readDocument(facts: Facts, document: InputDocument): boolean {
   const items = itemsOf(document);
   const isFlagList =
     items.length > 0 && items.every((item) => textOf(item) !== '' || isSet(at(item, 'value')));
-  if (isFlagList) return readLooseFlags(survey, flagsInField(document));
-  const known = objectsOf(document).map((object) => isRecord(object.value) && readObject(survey, object));
+  if (isFlagList) return readLooseFlags(facts, flagsInField(document));
+  const known = objectsOf(document).map((object) => isRecord(object.value) && readObject(facts, object));
   return known.length === 0 || known.includes(true);
 }
 
@@ -73,84 +73,83 @@ export function clusterIn(document: InputDocument): InputDocument | undefined {
   return !isKubeadm && has('kubernetesVersion', 'apiServers', 'etcd.flags') ? document : undefined;
 }
 
-function readObject(survey: Survey, object: InputDocument): boolean {
+function readObject(facts: Facts, object: InputDocument): boolean {
   const kind = textAt(object, 'kind');
   const [group] = textAt(object, 'apiVersion').split('/');
-  if (kind === '' && !group.startsWith('flowcontrol.')) return readUntyped(survey, object);
+  if (kind === '' && !group.startsWith('flowcontrol.')) return readUntyped(facts, object);
   const read = READERS.find(([pattern]) => pattern.test(`${group}/${kind}`))?.[1];
-  read?.(survey, object);
+  read?.(facts, object);
   const meant = read || KINDS.includes(kind) ? undefined : closest(kind.normalize('NFKC'), KINDS, 1);
   if (meant)
     warnAt(
-      survey,
+      facts,
       object.locate(['kind']),
       `the kind ${quote(kind)} is passed over; did you mean "${meant}"?`,
     );
   return group !== 'stampede';
 }
 
-function readUntyped(survey: Survey, object: InputDocument): boolean {
+function readUntyped(facts: Facts, object: InputDocument): boolean {
   const entries = entriesOf(object);
   const has = (...paths: string[]): boolean => paths.some((path) => isRecord(at(object, path).value));
   const version = ['serverVersion.gitVersion', 'gitVersion', 'Server Version']
     .map((path) => at(object, path))
     .find(isSet);
 
-  if (version) claimVersion(survey, 'kube-apiserver', settingOf(version), "the server's version", MEASURED);
-  else if (has('machine', 'cluster.apiServer', 'cluster.etcd'))
-    distributions.readTalosMachine(survey, object);
-  else if (has('apiServerArguments')) distributions.readOpenShiftConfig(survey, object);
-  else if (has('apiServer', 'etcd.local')) readClusterConfiguration(survey, object);
-  else if (entries.some(([key]) => RANCHER_KEY.test(key))) distributions.readRancherConfig(survey, object);
-  else if (entries.some(([key]) => ETCD_KEY.test(key))) readEtcdConfig(survey, object);
-  else if (entries.some(([key]) => key.startsWith('ETCD_'))) readVariableMap(survey, object);
+  if (version) claimVersion(facts, 'kube-apiserver', settingOf(version), "the server's version", MEASURED);
+  else if (has('machine', 'cluster.apiServer', 'cluster.etcd')) distributions.readTalosMachine(facts, object);
+  else if (has('apiServerArguments')) distributions.readOpenShiftConfig(facts, object);
+  else if (has('apiServer', 'etcd.local')) readClusterConfiguration(facts, object);
+  else if (entries.some(([key]) => RANCHER_KEY.test(key))) distributions.readRancherConfig(facts, object);
+  else if (entries.some(([key]) => ETCD_KEY.test(key))) readEtcdConfig(facts, object);
+  else if (entries.some(([key]) => key.startsWith('ETCD_'))) readVariableMap(facts, object);
   else if (entries.some(([key]) => MODELED_FLAGS.etcd.includes(key) || key === 'data-dir')) {
     return readLooseFlags(
-      survey,
+      facts,
       flagsInField(object),
       entries.some(([key]) => key === 'data-dir') ? 'etcd' : '',
     );
   } else {
     const isFlagMap = entries.some(([key]) => /^-*[a-z]+(-[a-z]+)+$/.test(key) && key !== 'feature-gates');
-    return isFlagMap && readLooseFlags(survey, flagsInField(object));
+    return isFlagMap && readLooseFlags(facts, flagsInField(object));
   }
   return true;
 }
 
-function readEtcdConfig(survey: Survey, config: InputDocument): void {
+function readEtcdConfig(facts: Facts, config: InputDocument): void {
   // The file has durations in nanoseconds, where the flag needs a unit.
   const flags = flagsInField(config).map((flag) =>
     /notify-interval$/.test(flag.name) && /^[1-9]\d*$/.test(flag.value)
       ? { ...flag, value: formatDuration(Math.round(Number(flag.value) / 1000)) }
       : flag,
   );
-  survey.flagSets.push({ component: 'etcd', flags, whole: true });
+  facts.flagSets.push({ component: 'etcd', flags, whole: true });
 }
 
-function readVariableMap(survey: Survey, map: InputDocument): void {
+function readVariableMap(facts: Facts, map: InputDocument): void {
   readVariables(
-    survey,
+    facts,
     entriesOf(map).map(([name, value]) => ({ name, ...settingOf(value) })),
   );
 }
 
 /** kubeadm and OpenShift keep their configuration in one. Other ConfigMaps are not looked into. */
-function readConfigMap(survey: Survey, configMap: InputDocument): void {
+function readConfigMap(facts: Facts, configMap: InputDocument): void {
   const carried = /\bkind"?: *"?(ClusterConfiguration|KubeAPIServerConfig|Pod)\b|"apiServerArguments"/;
   for (const [key, value] of entriesOf(at(configMap, 'data'))) {
     if (key === 'ClusterConfiguration') {
-      for (const config of embeddedDocuments(value)) readClusterConfiguration(survey, config);
+      for (const config of embeddedDocuments(value)) readClusterConfiguration(facts, config);
     } else if (/^(config|pod)\.(yaml|json)$/.test(key) && carried.test(textOf(value))) {
-      for (const document of embeddedDocuments(value)) readDocument(survey, document);
+      for (const document of embeddedDocuments(value)) readDocument(facts, document);
     }
   }
 }
 
-function readNode(survey: Survey, node: InputDocument): void {
+function readNode(facts: Facts, node: InputDocument): void {
   const place = { file: node.locate().file };
-  survey.sightings.push({ what: 'node', identity: textAt(node, 'metadata.name'), place });
+  facts.sightings.push({ what: 'node', identity: textAt(node, 'metadata.name'), place });
   claimVersion(
-    survey,
+    facts,
     'kubelet',
     { value: textAt(node, 'status.nodeInfo.kubeletVersion'), place },
     'the nodes',
@@ -158,11 +157,11 @@ function readNode(survey: Survey, node: InputDocument): void {
   const labels = entriesOf(at(node, 'metadata.labels')).map(([label]) => label);
   if (!labels.some((label) => /^node-role\.kubernetes\.io\/(control-plane|master)$/.test(label))) return;
 
-  survey.sightings.push({ what: 'apiserver', identity: textAt(node, 'metadata.name'), place });
+  facts.sightings.push({ what: 'apiserver', identity: textAt(node, 'metadata.name'), place });
   for (const resource of ['cpu', 'memory']) {
     const capacity = at(node, `status.capacity.${resource}`);
     const basis = 'the capacity of a control plane node';
     if (isSet(capacity))
-      survey.claims.push({ path: ['apiServers', resource], ...settingOf(capacity), basis, rank: INFERRED });
+      facts.claims.push({ path: ['apiServers', resource], ...settingOf(capacity), basis, rank: INFERRED });
   }
 }

@@ -3,36 +3,36 @@ import type { InputDocument } from '../../../io/yaml.ts';
 import { embeddedDocuments } from '../embedded.ts';
 import { at, isSet, itemsOf, settingOf, textAt, textOf } from '../fields.ts';
 import { etcdFlagsInVariables, flagsInField, gatesInField, variablesInField } from '../flag-syntax.ts';
-import { claimImage, claimVersion, INFERRED, STATED, warnAt, type Survey } from '../survey.ts';
+import { claimImage, claimVersion, INFERRED, STATED, warnAt, type Facts } from '../facts.ts';
 import { claimInstances } from './pod.ts';
 
 /** `extraArgs` is a map up to v1beta3 and a list from v1beta4. */
-export function readClusterConfiguration(survey: Survey, config: InputDocument): void {
-  claimVersion(survey, 'kube-apiserver', settingOf(at(config, 'kubernetesVersion')), 'kubernetesVersion');
-  claimVersion(survey, 'etcd', settingOf(at(config, 'etcd.local.imageTag')), 'imageTag');
-  claimInstances(survey, 'etcd', at(config, 'etcd.external.endpoints'), 'the endpoints');
-  if (textAt(config, 'clusterName') !== 'kubernetes') claimName(survey, at(config, 'clusterName'));
+export function readClusterConfiguration(facts: Facts, config: InputDocument): void {
+  claimVersion(facts, 'kube-apiserver', settingOf(at(config, 'kubernetesVersion')), 'kubernetesVersion');
+  claimVersion(facts, 'etcd', settingOf(at(config, 'etcd.local.imageTag')), 'imageTag');
+  claimInstances(facts, 'etcd', at(config, 'etcd.external.endpoints'), 'the endpoints');
+  if (textAt(config, 'clusterName') !== 'kubernetes') claimName(facts, at(config, 'clusterName'));
   const environment = etcdFlagsInVariables(variablesInField(at(config, 'etcd.local.extraEnvs')));
-  survey.flagSets.push(
+  facts.flagSets.push(
     { component: 'kube-apiserver', flags: flagsInField(at(config, 'apiServer.extraArgs')) },
     { component: 'etcd', flags: [...environment, ...flagsInField(at(config, 'etcd.local.extraArgs'))] },
   );
 }
 
-export function claimName(survey: Survey, field: InputDocument): void {
+export function claimName(facts: Facts, field: InputDocument): void {
   if (!/^[\w.-]{1,63}$/.test(textOf(field))) return;
-  survey.claims.push({ path: ['name'], ...settingOf(field), basis: "the cluster's name", rank: INFERRED });
+  facts.claims.push({ path: ['name'], ...settingOf(field), basis: "the cluster's name", rank: INFERRED });
 }
 
-export function readKubeadmControlPlane(survey: Survey, controlPlane: InputDocument): void {
+export function readKubeadmControlPlane(facts: Facts, controlPlane: InputDocument): void {
   const template = at(controlPlane, 'spec.template.spec');
   const spec = isSet(template) ? template : at(controlPlane, 'spec');
-  claimVersion(survey, 'kube-apiserver', settingOf(at(spec, 'version')), 'spec.version');
-  claimInstances(survey, 'kube-apiserver', at(spec, 'replicas'), 'replicas');
-  readClusterConfiguration(survey, at(spec, 'kubeadmConfigSpec.clusterConfiguration'));
+  claimVersion(facts, 'kube-apiserver', settingOf(at(spec, 'version')), 'spec.version');
+  claimInstances(facts, 'kube-apiserver', at(spec, 'replicas'), 'replicas');
+  readClusterConfiguration(facts, at(spec, 'kubeadmConfigSpec.clusterConfiguration'));
 }
 
-export function readKindCluster(survey: Survey, cluster: InputDocument): void {
+export function readKindCluster(facts: Facts, cluster: InputDocument): void {
   const nodes = itemsOf(at(cluster, 'nodes'));
   const servers = nodes.filter((node) => textAt(node, 'role') !== 'worker');
   const place = at(cluster, 'nodes').locate();
@@ -41,20 +41,20 @@ export function readKindCluster(survey: Survey, cluster: InputDocument): void {
     [['apiServers', 'count'], servers.length],
     [['etcd', 'members'], servers.length],
   ] as const) {
-    survey.claims.push({ path, value: Math.max(1, count), place, basis: "kind's nodes", rank: STATED });
+    facts.claims.push({ path, value: Math.max(1, count), place, basis: "kind's nodes", rank: STATED });
   }
-  claimName(survey, at(cluster, 'name'));
-  survey.flagSets.push({ component: 'kube-apiserver', flags: gatesInField(at(cluster, 'featureGates')) });
+  claimName(facts, at(cluster, 'name'));
+  facts.flagSets.push({ component: 'kube-apiserver', flags: gatesInField(at(cluster, 'featureGates')) });
 
   for (const owner of [cluster, ...servers]) {
-    claimImage(survey, 'kube-apiserver', settingOf(at(owner, 'image')));
+    claimImage(facts, 'kube-apiserver', settingOf(at(owner, 'image')));
     for (const patch of itemsOf(at(owner, 'kubeadmConfigPatches')).flatMap(embeddedDocuments)) {
-      if (textAt(patch, 'kind') === 'ClusterConfiguration') readClusterConfiguration(survey, patch);
+      if (textAt(patch, 'kind') === 'ClusterConfiguration') readClusterConfiguration(facts, patch);
     }
     for (const patch of itemsOf(at(owner, 'kubeadmConfigPatchesJSON6902'))) {
       if (!textAt(patch, 'patch').includes('extraArgs')) continue;
       warnAt(
-        survey,
+        facts,
         patch.locate(),
         'a JSON patch that sets flags is not read; import the static pod instead',
       );

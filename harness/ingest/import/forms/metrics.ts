@@ -5,7 +5,7 @@ import { eachLine } from '../../audit-log/lines.ts';
 import type { Place } from '../../../io/yaml.ts';
 import { count, listed } from '../../../../text/words.ts';
 import { metricSampleOf, resourceOf, type MetricSample } from '../prometheus.ts';
-import { claimVersion, MEASURED, warnAt, type Flag, type Survey } from '../survey.ts';
+import { claimVersion, MEASURED, warnAt, type Flag, type Facts } from '../facts.ts';
 
 /** The name from 1.34, and those before it. */
 const OBJECT_COUNTS = ['apiserver_resource_objects', 'apiserver_storage_objects', 'etcd_object_counts'];
@@ -23,7 +23,7 @@ const DEFAULT_SEATS = 600;
 
 type Placed = MetricSample & { readonly place: Place };
 
-export async function readMetrics(survey: Survey, source: ByteSource): Promise<void> {
+export async function readMetrics(facts: Facts, source: ByteSource): Promise<void> {
   // Of several scrapes in one file, the last counts.
   const series = new Map<string, Placed>();
   await eachLine(source, (text, line) => {
@@ -38,20 +38,20 @@ export async function readMetrics(survey: Survey, source: ByteSource): Promise<v
     ['etcd', 'etcd_server_version', 'server_version'],
   ] as const) {
     for (const { labels, place } of named(metric)) {
-      claimVersion(survey, of, { value: labels.get(label) ?? '', place }, metric, MEASURED);
+      claimVersion(facts, of, { value: labels.get(label) ?? '', place }, metric, MEASURED);
     }
   }
-  claimObjects(survey, OBJECT_COUNTS.flatMap(named), named('apiserver_resource_size_estimate_bytes'));
+  claimObjects(facts, OBJECT_COUNTS.flatMap(named), named('apiserver_resource_size_estimate_bytes'));
 
   const version = named('kubernetes_build_info').at(0)?.labels.get('git_version') ?? '';
   const flags = [
     ...changedGates(named('kubernetes_feature_enabled'), version),
     ...inflightLimits(named('apiserver_flowcontrol_nominal_limit_seats')),
   ];
-  if (flags.length > 0) survey.flagSets.push({ component: 'kube-apiserver', flags, inferred: true });
+  if (flags.length > 0) facts.flagSets.push({ component: 'kube-apiserver', flags, inferred: true });
   for (const { value, place, name: basis } of named('etcd_server_quota_backend_bytes')) {
     const quota = { name: 'quota-backend-bytes', value: String(value), place, basis };
-    survey.flagSets.push({ component: 'etcd', flags: [quota], inferred: true });
+    facts.flagSets.push({ component: 'etcd', flags: [quota], inferred: true });
   }
 
   const sizes = named('apiserver_storage_size_bytes');
@@ -60,18 +60,18 @@ export async function readMetrics(survey: Survey, source: ByteSource): Promise<v
   );
   if (stores.size > 1) {
     const message = `this server uses ${count(stores.size, 'etcd cluster')}; see that etcd-servers-overrides says so`;
-    warnAt(survey, sizes[0].place, message);
+    warnAt(facts, sizes[0].place, message);
   }
 }
 
-function claimObjects(survey: Survey, counts: readonly Placed[], totals: readonly Placed[]): void {
+function claimObjects(facts: Facts, counts: readonly Placed[], totals: readonly Placed[]): void {
   const objects = new Map<string, Placed>();
   for (const sample of counts) {
     const resource = resourceOf(sample);
     if ((objects.get(resource)?.value ?? -1) < 0) objects.set(resource, sample);
   }
   const claim = (path: string[], value: number, { place, name }: Placed): void => {
-    survey.claims.push({ path, value, place, basis: name, rank: MEASURED });
+    facts.claims.push({ path, value, place, basis: name, rank: MEASURED });
   };
   for (const [resource, sample] of objects) {
     if (sample.value >= 0)
@@ -86,7 +86,7 @@ function claimObjects(survey: Survey, counts: readonly Placed[], totals: readonl
   const failed = [...objects].filter(([, { value }]) => value < 0);
   if (failed.length > 0) {
     const names = listed(failed.map(([resource]) => resource));
-    warnAt(survey, failed[0][1].place, `the server had no count of ${names}; scrape again once it is warm`);
+    warnAt(facts, failed[0][1].place, `the server had no count of ${names}; scrape again once it is warm`);
   }
 }
 

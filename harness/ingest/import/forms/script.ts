@@ -1,7 +1,7 @@
 /** Settings that are not YAML: argument and environment files, systemd units, scripts and flag dumps. */
 import { etcdFlagsInVariables, flagInItem, flagsInWords, isFlag } from '../flag-syntax.ts';
 import { statementsOf, wordsOf, type Word } from '../shell-words.ts';
-import { claimVersion, setVariable, type Flag, type Setting, type Survey } from '../survey.ts';
+import { claimVersion, setVariable, type Flag, type Setting, type Facts } from '../facts.ts';
 import { programOf, readCommand, readLooseFlags } from './command-line.ts';
 
 const ASSIGNMENT = /^([A-Za-z_]\w*)\+?=([^]*)$/;
@@ -10,8 +10,8 @@ const ONLY_VARIABLE = /^\$\{?(\w+)\}?$/;
 /** What a component logs at start, from `--v=1`. */
 const LOGGED_FLAG = /\bFLAG: --([\w-]+)=\\?"(.*?)\\?"(?=$|[\s,"\\])/;
 
-export function readScript(survey: Survey, text: string, file: string | undefined, firstLine = 1): void {
-  if (readFlagDump(survey, text, file)) return;
+export function readScript(facts: Facts, text: string, file: string | undefined, firstLine = 1): void {
+  if (readFlagDump(facts, text, file)) return;
   const placed = ({ text: value, line }: Word): Setting => ({ value, place: { file, line } });
   const variables = new Map<string, Word>();
   const commands: Word[][] = [];
@@ -36,28 +36,28 @@ export function readScript(survey: Survey, text: string, file: string | undefine
       unused.delete(name);
       return wordsOf(value);
     });
-    readCommand(survey, expanded.map(placed));
+    readCommand(facts, expanded.map(placed));
   }
-  readLooseFlags(survey, flagsInWords(loose.map(placed)));
+  readLooseFlags(facts, flagsInWords(loose.map(placed)));
 
   const plain: Flag[] = [];
   for (const [name, word] of unused) {
     if (/(^|\s)--?[a-z]/.test(word.text))
-      readLooseFlags(survey, flagsInWords(wordsOf(word).map(placed)), name);
+      readLooseFlags(facts, flagsInWords(wordsOf(word).map(placed)), name);
     else plain.push({ name, ...placed(word) });
   }
-  readVariables(survey, plain);
+  readVariables(facts, plain);
 }
 
-export function readVariables(survey: Survey, variables: readonly Flag[]): void {
+export function readVariables(facts: Facts, variables: readonly Flag[]): void {
   for (const variable of variables) {
-    setVariable(survey, variable.name, variable);
+    setVariable(facts, variable.name, variable);
     if (/^ETCD_(VER|VERSION|IMAGE_TAG)$/.test(variable.name)) {
-      claimVersion(survey, 'etcd', variable, variable.name);
+      claimVersion(facts, 'etcd', variable, variable.name);
     }
   }
   const flags = etcdFlagsInVariables(variables);
-  if (flags.length > 0) survey.flagSets.push({ component: 'etcd', flags });
+  if (flags.length > 0) facts.flagSets.push({ component: 'etcd', flags });
 }
 
 /** Leaves a unit's command and environment as shell text, on the same lines, and blanks its prose. */
@@ -93,7 +93,7 @@ function isUnquotedRest({ text }: Word): boolean {
 }
 
 /** Every flag with its value, as the apiserver logs them at start and as `/flagz` serves them. */
-function readFlagDump(survey: Survey, text: string, file: string | undefined): boolean {
+function readFlagDump(facts: Facts, text: string, file: string | undefined): boolean {
   const isFlagz = /^\s*kube-apiserver flags$/m.test(text.slice(0, 200));
   if (!isFlagz && !text.includes('FLAG: --')) return false;
   const flags = new Map<string, Flag>();
@@ -109,7 +109,7 @@ function readFlagDump(survey: Survey, text: string, file: string | undefined): b
   }
   const [, version] = /\] Version: (v\S+)$/m.exec(text) ?? [];
   if (version && flags.has('etcd-servers')) {
-    claimVersion(survey, 'kube-apiserver', { value: version, place: { file } }, 'the version that it logged');
+    claimVersion(facts, 'kube-apiserver', { value: version, place: { file } }, 'the version that it logged');
   }
-  return readLooseFlags(survey, [...flags.values()], isFlagz ? 'kube-apiserver' : '');
+  return readLooseFlags(facts, [...flags.values()], isFlagz ? 'kube-apiserver' : '');
 }

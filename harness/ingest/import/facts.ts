@@ -52,7 +52,7 @@ export interface Sighting {
   readonly place: Place;
 }
 
-export interface Survey {
+export interface Facts {
   readonly flagSets: FlagSet[];
   readonly claims: Claim[];
   readonly sightings: Sighting[];
@@ -67,7 +67,7 @@ export interface Survey {
   readonly warnings: Problem[];
 }
 
-export function startSurvey(): Survey {
+export function startFacts(): Facts {
   return {
     flagSets: [],
     claims: [],
@@ -82,26 +82,26 @@ export function startSurvey(): Survey {
 }
 
 /** How many pieces it holds, which tells whether a file gave any. */
-export function sizeOf(survey: Survey): number {
-  const { flagSets, claims, sightings, objects, traffic } = survey;
+export function sizeOf(facts: Facts): number {
+  const { flagSets, claims, sightings, objects, traffic } = facts;
   return [flagSets, claims, sightings, objects, traffic.logs].reduce(
     (size, pieces) => size + pieces.length,
     0,
   );
 }
 
-export function warnAt(survey: Survey, { file, line }: Place, message: string): void {
-  survey.warnings.push({ file, line, message });
+export function warnAt(facts: Facts, { file, line }: Place, message: string): void {
+  facts.warnings.push({ file, line, message });
 }
 
-export function setVariable(survey: Survey, name: string, { value, place }: Setting): void {
-  const own = survey.variables.get(place.file) ?? new Map<string, string>();
-  survey.variables.set(place.file, own.set(name, value));
+export function setVariable(facts: Facts, name: string, { value, place }: Setting): void {
+  const own = facts.variables.get(place.file) ?? new Map<string, string>();
+  facts.variables.set(place.file, own.set(name, value));
 }
 
 /** Claims the version in a tag or a field: `v1.33.4-eks-1` says 1.33.4. Anything else says nothing. */
 export function claimVersion(
-  survey: Survey,
+  facts: Facts,
   of: Component | 'kubelet',
   { value, place }: Setting,
   basis: string,
@@ -111,10 +111,10 @@ export function claimVersion(
     of === 'etcd' ? /^v?([23]\.\d+(?:\.\d+)?)(?![\d.])/ : /^(?:v|\w+-)?(1\.\d+(?:\.\d+)?)(?!\d)/;
   const version = pattern.exec(value.trim())?.[1];
   const path = of === 'kube-apiserver' ? ['kubernetesVersion'] : [of, 'version'];
-  if (version !== undefined) survey.claims.push({ path, value: version, place, basis, rank });
+  if (version !== undefined) facts.claims.push({ path, value: version, place, basis, rank });
 }
 
-export function claimImage(survey: Survey, of: Component | 'kubelet', { value, place }: Setting): void {
+export function claimImage(facts: Facts, of: Component | 'kubelet', { value, place }: Setting): void {
   const tag = /:([^:/@]+)(?:@.*)?$/.exec(value.replace(/@.*/, ''))?.[1] ?? '';
-  claimVersion(survey, of, { value: tag, place }, 'the image tag');
+  claimVersion(facts, of, { value: tag, place }, 'the image tag');
 }
