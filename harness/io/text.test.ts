@@ -15,14 +15,14 @@ describe('decodeText', () => {
     ['a byte order mark', Buffer.from(`\uFEFF${TEXT}`)],
     ['marks left by cat', Buffer.from('\uFEFFname: café\n\uFEFFnodes: 5\n')],
     ['UTF-16 from PowerShell', utf16(`\uFEFF${TEXT.replaceAll('\n', '\r\n')}`)],
-    ['UTF-16 with no mark', utf16(TEXT)],
     ['big-endian UTF-16', utf16(`\uFEFF${TEXT}`).swap16()],
-    ['Windows-1252', Buffer.from(TEXT, 'latin1')],
   ])('reads %s', (_, bytes) => expect(decodeText(bytes)).toBe(TEXT));
 
   test.each([
     [gzipSync(TEXT), 'a.yaml: is compressed with gzip'],
     [Buffer.from([1, 2, 0, 0, 3]), 'a.yaml: is not a text file'],
+    [Buffer.from(TEXT, 'latin1'), 'save it as UTF-8'],
+    [utf16('nodes: 5'), 'save it as UTF-8'],
     [new Uint8Array(FILE_LIMITS.bytes + 1), 'a.yaml: is larger than the limit of 64 MiB'],
   ])('names what it cannot read (%#)', (bytes, message) => {
     expect(() => decodeText(bytes, 'a.yaml')).toThrow(message);

@@ -1,5 +1,5 @@
-import { isUtf8 } from 'node:buffer';
 import { createReadStream } from 'node:fs';
+import { getBOMEncoding, TextDecoder } from '@exodus/bytes/encoding-lite.js';
 import { MIB } from '../../model/kernel/units.ts';
 import { InputError } from './input-error.ts';
 import { FILE_LIMITS } from './limits.ts';
@@ -10,7 +10,13 @@ const READ_FAILURES = new Map([
   ['EISDIR', 'is a folder, not a file'],
   ['EACCES', 'permission denied'],
   ['ENAMETOOLONG', 'the name is too long for a file'],
+  ['ELOOP', 'is a link that leads to itself'],
+  ['Z_BUF_ERROR', 'its compressed data is cut short'],
+  ['Z_DATA_ERROR', 'its compressed data is damaged'],
 ]);
+
+export const NOT_TEXT =
+  'is not a text file in UTF-8, or in UTF-16 with a byte order mark; if it is text, save it as UTF-8';
 
 /** How a file is named in messages. */
 export function displayName(file: string): string {
@@ -19,6 +25,7 @@ export function displayName(file: string): string {
 
 /** Turns a failure to open or read a file into an error for the user. */
 export function unreadable(file: string, error: unknown): InputError {
+  if (error instanceof InputError) return error;
   const { code = '', message } = error as NodeJS.ErrnoException;
   const cause = READ_FAILURES.get(code) ?? `cannot be read: ${message}`;
   return new InputError([{ file: displayName(file), message: cause }]);
@@ -56,24 +63,36 @@ export function savedFormOf(bytes: Buffer): SavedForm {
   return { byteOrderMark: bytes.toString('utf8', 0, 3) === '\uFEFF', crlf: bytes.includes('\r\n') };
 }
 
-/** Tells UTF-16 by its byte order mark or, lacking one, by the zero byte beside a first ASCII letter. */
-export function encodingOf([first, second]: Uint8Array): 'utf-8' | 'utf-16le' | 'utf-16be' {
-  if ((first === 0xff && second === 0xfe) || (first > 0 && second === 0)) return 'utf-16le';
-  if ((first === 0xfe && second === 0xff) || (first === 0 && second > 0)) return 'utf-16be';
-  return 'utf-8';
+/** Decodes the bytes of one file, whole or piece by piece. What it cannot read exactly, it refuses. */
+export function decoderFor(start: Uint8Array, file?: string): (bytes: Uint8Array, more: boolean) => string {
+  const decoder = new TextDecoder(getBOMEncoding(start) ?? 'utf-8', { fatal: true });
+  return (bytes, more) => {
+    try {
+      return decoder.decode(bytes, { stream: more });
+    } catch {
+      throw new InputError([{ file, message: NOT_TEXT }]);
+    }
+  };
 }
 
-/** Reads UTF-8, UTF-16 or Windows-1252, with any line endings, and drops byte order marks. */
+/** The text of a whole file. */
 export function decodeText(bytes: Uint8Array, file?: string): string {
-  const refuse = (message: string): InputError => new InputError([{ file, message }]);
-  if (bytes.length > FILE_LIMITS.bytes) {
-    throw refuse(`is larger than the limit of ${FILE_LIMITS.bytes / MIB} MiB`);
-  }
-  if (bytes[0] === 0x1f && bytes[1] === 0x8b) throw refuse('is compressed with gzip; unpack it first');
-  const encoding = encodingOf(bytes);
-  const legacy = encoding === 'utf-8' && !isUtf8(bytes);
-  const text = new TextDecoder(legacy ? 'windows-1252' : encoding).decode(bytes);
-  if (text.includes('\0')) throw refuse('is not a text file in UTF-8 or UTF-16');
+  if (bytes.length > FILE_LIMITS.bytes) throw tooLarge(file);
+  if (isGzip(bytes)) throw new InputError([{ file, message: 'is compressed with gzip; unpack it first' }]);
+  return plainText(decoderFor(bytes, file)(bytes, false), file);
+}
+
+/** With `\n` ending its lines. */
+export function plainText(text: string, file?: string): string {
+  if (text.includes('\0')) throw new InputError([{ file, message: NOT_TEXT }]);
   // Files joined with `cat` keep their marks, at the start of a line.
-  return text.replace(/\r\r?\n|\r/g, '\n').replace(/^(?:\uFEFF|ï»¿)+/gm, '');
+  return text.replace(/\r\r?\n|\r/g, '\n').replace(/^\uFEFF+/gm, '');
+}
+
+export function isGzip(bytes: Uint8Array): boolean {
+  return bytes[0] === 0x1f && bytes[1] === 0x8b;
+}
+
+export function tooLarge(file?: string): InputError {
+  return new InputError([{ file, message: `is larger than the limit of ${FILE_LIMITS.bytes / MIB} MiB` }]);
 }

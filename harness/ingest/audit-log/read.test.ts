@@ -2,7 +2,7 @@ import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { UNSET } from '../../../model/protocol.ts';
 import { written } from '../import/testing/files.ts';
-import { openBytes } from './byte-source.ts';
+import { filesOf } from '../../io/files.ts';
 import { parseTimestamp, type AuditEvent } from './event.ts';
 import { readOptionsOf } from './query.ts';
 import { looksLikeAuditLog, readAuditLog } from './read.ts';
@@ -15,7 +15,7 @@ const events = lines.map((line) => JSON.parse(line));
 const each = (wrap: (line: string) => unknown) => lines.map((line) => JSON.stringify(wrap(line))).join('\n');
 
 async function read(content: string | Uint8Array) {
-  const source = await openBytes(written({ log: content }).paths[0]);
+  const source = await (await filesOf(written({ log: content }).paths).next()).value.open();
   const found: AuditEvent[] = [];
   const recognized = looksLikeAuditLog(source);
   const warnings = await readAuditLog(source, (event) => found.push(event));
@@ -33,7 +33,6 @@ test.each(
     'CRLF with a byte order mark': `\uFEFF${plain.replaceAll('\n', '\r\n')}`,
     'CR alone': plain.replaceAll('\n', '\r'),
     'UTF-16': Buffer.from(`\uFEFF${plain}`, 'utf16le'),
-    'UTF-16, big-endian with no mark': Buffer.from(plain, 'utf16le').swap16(),
     'spread out by jq': events.map((event) => JSON.stringify(event, null, 2)).join('\n'),
     'an array on one line': JSON.stringify(events),
     'an array spread out': JSON.stringify(events, null, 2),
@@ -56,9 +55,8 @@ test('a cut last line is left out, with a warning', async () => {
   expect(warnings).toMatchObject([{ line: 400, message: expect.stringContaining('last line is cut') }]);
 });
 
-test('a gzip file that ends early gives what it has', async () => {
-  const packed = gzipSync(plain);
-  expect((await read(packed.subarray(0, packed.length - 300))).found.length).toBeGreaterThan(300);
+test('a gzip file that ends early says so', async () => {
+  await expect(read(gzipSync(plain).subarray(0, -300))).rejects.toThrow('cut short');
 });
 
 test('other lines are counted, and never quoted', async () => {
@@ -73,7 +71,7 @@ test.each([
   ['2017-03-21T03:57:09Z AUDIT: id="c9" ip="127.0.0.1"', /legacy format/],
   ['{"protoPayload":{}}', /Google Cloud/],
   ['{"verb":"get"}', /holds no audit events/],
-  [Buffer.concat([gzipSync(plain).subarray(0, 20), Buffer.alloc(500, 0xff)]), /gzip data is damaged/],
+  [Buffer.concat([gzipSync(plain).subarray(0, 20), Buffer.alloc(500, 0xff)]), /compressed data is damaged/],
 ])('says why there are no events: %#', async (content, why) => {
   await expect(read(content)).rejects.toThrow(why);
 });

@@ -1,15 +1,15 @@
 /** Streams the events of an audit log, as the apiserver writes it or as a log service hands it back. */
 import { InputError, type Problem } from '../../io/input-error.ts';
-import type { ByteSource } from './byte-source.ts';
+import { FILE_LIMITS } from '../../io/limits.ts';
+import { eachLine, type TextSource } from '../../io/text-source.ts';
 import { auditEventOf, fieldsOf, type AuditEvent } from './event.ts';
-import { eachLine, headText, LONGEST_RECORD } from './lines.ts';
 
 /** Where log services put an event or a batch: webhooks, CloudWatch, Azure Monitor and Docker. */
 const ENVELOPES = ['items', 'events', 'records', 'message', 'properties', 'log'];
 const DEEPEST_ENVELOPE = 6;
 
-export function looksLikeAuditLog(source: ByteSource): boolean {
-  const head = headText(source);
+export function looksLikeAuditLog(source: TextSource): boolean {
+  const head = source.head;
   // A manifest may quote an event.
   if (/^apiVersion:/m.test(head)) return false;
   return /"(auditID|stage|verb)\\*"\s*:\s*\\*"/.test(head) && /"requestURI\\*"\s*:\s*\\*"/.test(head);
@@ -17,7 +17,7 @@ export function looksLikeAuditLog(source: ByteSource): boolean {
 
 /** Returns a warning about the lines that it could not read. Throws if it could read none. */
 export async function readAuditLog(
-  source: ByteSource,
+  source: TextSource,
   onEvent: (event: AuditEvent) => void,
 ): Promise<Problem[]> {
   let events = 0;
@@ -47,7 +47,7 @@ export async function readAuditLog(
   records.finish();
 
   const { file } = source;
-  if (events === 0) throw new InputError([{ file, message: whyNoEvents(headText(source)) }]);
+  if (events === 0) throw new InputError([{ file, message: whyNoEvents(source.head) }]);
   if (unread.count === 0) return [];
   const message =
     unread.first === lastLine
@@ -71,7 +71,7 @@ function startJoining(take: (record: string, line: number) => void): {
   const add = (text: string, line: number): void => {
     if (open && !text.startsWith('{')) {
       open.text += text;
-      if (text.startsWith(open.closer) || open.text.length > LONGEST_RECORD) finish();
+      if (text.startsWith(open.closer) || open.text.length > FILE_LIMITS.bytes) finish();
       return;
     }
     finish();

@@ -1,10 +1,9 @@
 /** Reads files, folders and standard input into one set of facts, recognizing each by its content. */
-import { openBytes, wholeText } from '../audit-log/byte-source.ts';
-import { headText } from '../audit-log/lines.ts';
+import { wholeText } from '../../io/text-source.ts';
 import { looksLikeAuditLog, readAuditLog } from '../audit-log/read.ts';
 import { InputError, type Problem } from '../../io/input-error.ts';
 import { parseDocuments, type InputDocument } from '../../io/yaml.ts';
-import { filesOf } from '../audit-log/files.ts';
+import { filesOf, type InputFile } from '../../io/files.ts';
 import { clusterIn, readDocument } from './forms/documents.ts';
 import { readMetrics } from './forms/metrics.ts';
 import { readScript } from './forms/script.ts';
@@ -20,11 +19,12 @@ export async function gather(inputs: readonly string[]): Promise<Facts> {
   const problems: Problem[] = [];
   const unknown: Problem[] = [];
   let known = 0;
-  for (const { file, named } of await filesOf(inputs)) {
+  for await (const input of filesOf(inputs)) {
+    const { file, named } = input;
     // A folder holds all sorts of things. Only a file that should have been readable is a fault there.
     const mustRead = named || /\.(ya?ml|json|log|jsonl)(\.gz)?$/i.test(file);
     try {
-      const { name, why } = await readFile(facts, file);
+      const { name, why } = await readFile(facts, input);
       if (why === undefined) known++;
       else if (named) unknown.push({ file: name, message: why });
       else facts.passedOver.push(file);
@@ -44,22 +44,18 @@ export async function gather(inputs: readonly string[]): Promise<Facts> {
 }
 
 /** `why` says why the file is of no use. */
-async function readFile(facts: Facts, file: string): Promise<{ name: string; why?: string }> {
-  const source = await openBytes(file);
+async function readFile(facts: Facts, input: InputFile): Promise<{ name: string; why?: string }> {
+  const source = await input.open();
   const name = source.file;
-  try {
-    if (looksLikeAuditLog(source)) {
-      facts.warnings.push(...(await readAuditLog(source, startLog(facts.traffic, name))));
-    } else if (looksLikeMetrics(headText(source))) await readMetrics(facts, source);
-    else {
-      const text = await wholeText(source);
-      if (text.trim() === '') return { name, why: 'is empty' };
-      if (!readSettings(facts, text, file, name)) return { name, why: NO_KNOWN_FORM };
-    }
-    return { name };
-  } finally {
-    source.close();
+  if (looksLikeAuditLog(source)) {
+    facts.warnings.push(...(await readAuditLog(source, startLog(facts.traffic, name))));
+  } else if (looksLikeMetrics(source.head)) await readMetrics(facts, source);
+  else {
+    const text = await wholeText(source);
+    if (text.trim() === '') return { name, why: 'is empty' };
+    if (!readSettings(facts, text, name, name)) return { name, why: NO_KNOWN_FORM };
   }
+  return { name };
 }
 
 function readSettings(facts: Facts, text: string, file: string, name: string): boolean {

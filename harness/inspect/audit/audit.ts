@@ -5,8 +5,7 @@ import { SECOND } from '../../../model/kernel/units.ts';
 import type { Observation, ObservationKind } from '../../../model/observations.ts';
 import { DEFAULT_BUDGETS } from '../../../properties/budgets.ts';
 import type { Property } from '../../../properties/property.ts';
-import { openBytes } from '../../ingest/audit-log/byte-source.ts';
-import { filesOf } from '../../ingest/audit-log/files.ts';
+import { filesOf } from '../../io/files.ts';
 import { looksLikeAuditLog, readAuditLog } from '../../ingest/audit-log/read.ts';
 import { describeProblem, InputError } from '../../io/input-error.ts';
 import { packageVersion } from '../../io/package-root.ts';
@@ -46,8 +45,8 @@ export async function audit(inputs: readonly string[], options: AuditOptions): P
   const series = await readSeries(options.metrics ?? [], ETCD_METRICS);
   const { recording, files, notes } = await readLogs(inputs);
   const serverLogs: ServerLog[] = [];
-  for (const file of options.serverLogs ?? [])
-    serverLogs.push(await readServerLog(file, serverLogs.length, recording));
+  for await (const input of filesOf(options.serverLogs ?? []))
+    serverLogs.push(await readServerLog(await input.open(), serverLogs.length, recording));
   const check = options.converged === undefined ? undefined : await runCheck(options.converged);
 
   const order = requestsInOrder(recording.table);
@@ -127,19 +126,17 @@ async function readLogs(
   const recording = startRecording();
   const files: string[] = [];
   const notes: string[] = [];
-  const found = await filesOf(inputs);
-  for (const { file, named } of found) {
-    const source = await openBytes(file);
-    try {
-      // A log that has just been rotated is empty.
-      const isSpare = source.head.length === 0 ? found.length > 1 : !named && !looksLikeAuditLog(source);
-      if (isSpare) continue;
-      const warnings = await readAuditLog(source, (event) => record(recording, event));
-      notes.push(...warnings.map((warning) => `${describeProblem(warning)}.`));
-      files.push(source.file);
-    } finally {
-      source.close();
-    }
+  for await (const input of filesOf(inputs)) {
+    const source = await input.open();
+    // A log that has just been rotated is empty.
+    const isSpare =
+      source.head.length === 0
+        ? !input.named || inputs.length > 1
+        : !input.named && !looksLikeAuditLog(source);
+    if (isSpare) continue;
+    const warnings = await readAuditLog(source, (event) => record(recording, event));
+    notes.push(...warnings.map((warning) => `${describeProblem(warning)}.`));
+    files.push(source.file);
   }
   forgetKeys(recording);
   if (files.length === 0) throw new InputError(`there is no audit log in ${listed(inputs)}`);

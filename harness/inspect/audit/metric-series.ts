@@ -1,14 +1,12 @@
 /** Metrics over time, from a run of scrapes or from the JSON of a Prometheus range query. */
-import { stat } from 'node:fs/promises';
 import path from 'node:path';
 import { z } from 'zod';
 import { MILLISECOND, SECOND, type Micros } from '../../../model/kernel/units.ts';
-import { openBytes, wholeText, type ByteSource } from '../../ingest/audit-log/byte-source.ts';
 import { parseTimestamp } from '../../ingest/audit-log/event.ts';
-import { filesOf } from '../../ingest/audit-log/files.ts';
-import { eachLine, headText } from '../../ingest/audit-log/lines.ts';
 import { metricSampleOf } from '../../ingest/import/prometheus.ts';
+import { filesOf, type InputFile } from '../../io/files.ts';
 import { InputError } from '../../io/input-error.ts';
+import { eachLine, wholeText, type TextSource } from '../../io/text-source.ts';
 
 export interface Series {
   /** The metric; empty for the result of an expression. */
@@ -38,11 +36,10 @@ const rangeQuery = z.union([
 export async function readSeries(inputs: readonly string[], wanted: readonly string[]): Promise<Series[]> {
   const scraped = new Map<string, Series>();
   const queried: Series[] = [];
-  for (const { file } of await filesOf(inputs)) {
-    const source = await openBytes(file);
-    if (/^\s*[[{]/.test(headText(source).replace('\uFEFF', '')))
-      queried.push(...queriedSeries(await wholeText(source), source.file));
-    else await readScrapes(source, file, new Set([...wanted, PROCESS_START]), scraped);
+  for await (const input of filesOf(inputs)) {
+    const source = await input.open();
+    if (/^\s*[[{]/.test(source.head)) queried.push(...queriedSeries(await wholeText(source), source.file));
+    else await readScrapes(source, timeOfFile(input), new Set([...wanted, PROCESS_START]), scraped);
   }
   const all = [...scraped.values(), ...queried];
   for (const { points } of all) points.sort((a, b) => a.at - b.at);
@@ -72,12 +69,12 @@ function queriedSeries(text: string, file: string): Series[] {
 }
 
 async function readScrapes(
-  source: ByteSource,
-  file: string,
+  source: TextSource,
+  writtenAt: Micros,
   wanted: ReadonlySet<string>,
   into: Map<string, Series>,
 ): Promise<void> {
-  let at = await timeOfFile(file);
+  let at = writtenAt;
   let scrape = new Map<string, Series>();
   let found = false;
   // Counters of different processes must not be subtracted from one another.
@@ -127,8 +124,7 @@ function timeOf(text: string): Micros {
 }
 
 /** The time in its name, else when it was written. */
-async function timeOfFile(file: string): Promise<Micros> {
-  if (file === '-') return Number.NaN;
+function timeOfFile({ file, modified }: InputFile): Micros {
   const named = /(?<!\d)\d{10}(?!\d)|\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ/.exec(path.basename(file))?.[0];
-  return named === undefined ? (await stat(file)).mtimeMs * MILLISECOND : timeOf(named);
+  return named === undefined ? modified * MILLISECOND : timeOf(named);
 }

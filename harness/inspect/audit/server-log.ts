@@ -1,10 +1,9 @@
 /** When an apiserver stopped, listened, filled each cache and turned ready, from its own log. */
 import { MILLISECOND, SECOND, type Micros } from '../../../model/kernel/units.ts';
 import type { CacheSeen, ServerSeen } from '../../../model/observations.ts';
-import { openBytes } from '../../ingest/audit-log/byte-source.ts';
 import { fieldsOf, parseTimestamp } from '../../ingest/audit-log/event.ts';
-import { eachLine } from '../../ingest/audit-log/lines.ts';
 import { InputError } from '../../io/input-error.ts';
+import { eachLine, type TextSource } from '../../io/text-source.ts';
 
 /** The kubelet asks a kubeadm apiserver for `/readyz` this often. */
 const PROBE_PERIOD = SECOND;
@@ -34,11 +33,10 @@ interface Start {
 
 /** `during` is the time of the audit log. klog names no year, and it is taken from there. */
 export async function readServerLog(
-  file: string,
+  source: TextSource,
   server: number,
   during: { from: Micros; to: Micros },
 ): Promise<ServerLog> {
-  const source = await openBytes(file);
   const log: ServerLog = { events: [], guesses: new Set() };
   const span = { from: Infinity, to: -Infinity };
   let release: string | undefined;

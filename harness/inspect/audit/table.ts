@@ -6,6 +6,7 @@ import { SECOND, type Micros } from '../../../model/kernel/units.ts';
 import type { Cause, Verb } from '../../../model/protocol.ts';
 import type { AuditEvent } from '../../ingest/audit-log/event.ts';
 import type { ReadOptions } from '../../ingest/audit-log/query.ts';
+import { hashOf } from '../../ingest/audit-log/repeats.ts';
 import { parseDuration } from '../../io/quantities.ts';
 
 export const VERBS: readonly Verb[] = ['get', 'list', 'watch', 'create', 'update', 'patch', 'delete'];
@@ -101,13 +102,6 @@ export function addLine(
     (options.continues ? CONTINUES : 0) | (options.sendInitialEvents ? SENDS_INITIAL_EVENTS : 0);
   const own = verb === LIST && options.timeout !== '' ? (parseDuration(options.timeout) ?? 0) / SECOND : 0;
   table.timeout[row] = Math.min(verb === WATCH ? options.timeoutSeconds : Math.max(0, own), UINT16_MAX);
-}
-
-/** FNV-1a. It only has to tell apart requests that one sender made in the same microsecond. */
-function hashOf(id: string): number {
-  let hash = 0x811c9dc5;
-  for (let index = 0; index < id.length; index++) hash = Math.imul(hash ^ id.charCodeAt(index), 0x01000193);
-  return hash;
 }
 
 /** One row for each request, in order of arrival, with what its other stages and copies said. */

@@ -1,7 +1,6 @@
 /** A scrape of kube-apiserver's or etcd's `/metrics`. */
 import { GATE_NAMES, gatesOf, parseRelease } from '../../../../model/versions.ts';
-import type { ByteSource } from '../../audit-log/byte-source.ts';
-import { eachLine } from '../../audit-log/lines.ts';
+import { eachLine, type TextSource } from '../../../io/text-source.ts';
 import type { Place } from '../../../io/yaml.ts';
 import { count, listed } from '../../../../text/words.ts';
 import { metricSampleOf, resourceOf, type MetricSample } from '../prometheus.ts';
@@ -23,7 +22,7 @@ const DEFAULT_SEATS = 600;
 
 type Placed = MetricSample & { readonly place: Place };
 
-export async function readMetrics(facts: Facts, source: ByteSource): Promise<void> {
+export async function readMetrics(facts: Facts, source: TextSource): Promise<void> {
   // Of several scrapes in one file, the last counts.
   const series = new Map<string, Placed>();
   await eachLine(source, (text, line) => {
