@@ -8,7 +8,7 @@ import { ownRecordings, readRows } from '../harness/fidelity/conformance/recordi
 import { InputError } from '../harness/io/input-error.ts';
 import { packageFile, packageVersion } from '../harness/io/package-root.ts';
 import { prepareOutputFolder } from '../harness/report/output-folder.ts';
-import { writeWhole } from '../harness/io/write-file.ts';
+import { writeTogether } from '../harness/io/write-file.ts';
 import { CASCADE_SCENARIO, measureCascade } from './cascade.ts';
 import { CLAIMS } from './claims/index.ts';
 import { changedVerdicts, conformanceOf, loadVerdicts, type Compliance } from './compliance.ts';
@@ -69,7 +69,7 @@ async function write(outputDir: string): Promise<number> {
     [path.join(outputDir, 'report.html')]: await renderHtml(report, linksFrom(outputDir)),
     [path.join(outputDir, 'junit.xml')]: renderJunit(report),
   };
-  for (const [file, text] of Object.entries(files)) writeWhole(file, text);
+  writeTogether(new Map(Object.entries(files)));
   process.stdout.write(renderTerminal(report));
   warn(`\nThe full report is in ${path.join(outputDir, 'report.html')}`);
   // A false claim is a finding. A check that decides nothing is a fault of ours.

@@ -1,4 +1,4 @@
-# A few hundred nodes with well-behaved clients. `stampede check` uses this file when it is given none.
+# A few hundred nodes with well-behaved clients. `--example` stands for this file.
 apiVersion: stampede/v1
 kind: Cluster
 name: production

@@ -12,7 +12,11 @@ const SHOWN_CHARTS = /^(apiservers|Objects scanned|Slowest list|Answers of 429|I
 const HIDDEN =
   '.masthead, .overview, h2, .tiles, .controls, details, #violations, footer, .quiet, .evidence:nth-of-type(n + 5)';
 
-const { cluster, baseline } = await loadClusters(undefined, { kubernetesVersion: '1.37', against: '1.30' });
+const { cluster, baseline } = await loadClusters(undefined, {
+  example: true,
+  kubernetesVersion: '1.37',
+  against: '1.30',
+});
 const plan = { seed: DEFAULT_SEED, duration: DEFAULT_DURATION, extraFill: 10 * SECOND };
 const result = { ...(await drill(cluster, plan)), baseline: baseline && (await drill(baseline, plan)) };
 

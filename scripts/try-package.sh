@@ -12,7 +12,8 @@ try() {
   cd "$scratch/$1"
   echo '{ "private": true, "type": "module" }' > package.json
   npm install --no-audit --no-fund --loglevel error "$2" vitest@4 typescript@6.0 @types/node@20
-  npx --no-install stampede check --runs 5 --property bounded-etcd-load --property no-retry-storm > check.txt
+  test "$(node_modules/.bin/stampede --version)" = "$(npx --no-install kube-stampede --version)"
+  npx --no-install kube-stampede check --example --runs 5 --property bounded-etcd-load --property no-retry-storm > check.txt
   grep bounded-etcd-load check.txt
   test -s stampede-out/report.html
   cp node_modules/kube-stampede/examples/vitest/* .

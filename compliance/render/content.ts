@@ -232,7 +232,7 @@ export const USAGE: readonly [command: string, effect: string][] = [
     'Replays the stored scenarios without searching, and exits with 1 if a verdict has changed',
   ],
   [
-    `npx stampede replay ${SCENARIO_FOLDER}/${CASCADE_SCENARIO} --kubernetes-version 1.30`,
+    `npx kube-stampede replay ${SCENARIO_FOLDER}/${CASCADE_SCENARIO} --kubernetes-version 1.30`,
     'Tells the story of one scenario on one release',
   ],
 ];

@@ -5,4 +5,4 @@ COPY kube-stampede-*.tgz /tmp/
 RUN npm install --global /tmp/kube-stampede-*.tgz && npm cache clean --force
 USER 1000
 WORKDIR /home/node
-ENTRYPOINT ["stampede"]
+ENTRYPOINT ["kube-stampede"]

@@ -17,8 +17,8 @@ jobs:
       - uses: actions/setup-node@v4
         with: { node-version: 20, cache: npm }
       - run: npm ci
-      - run: npx stampede lint cluster.yaml
-      - run: npx stampede check cluster.yaml --runs 500
+      - run: npx kube-stampede lint cluster.yaml
+      - run: npx kube-stampede check cluster.yaml --runs 500
       - if: always() && hashFiles('stampede-out/report.md') != ''
         run: cat stampede-out/report.md >> "$GITHUB_STEP_SUMMARY"
       - if: always()

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Saves the result of each finished pod of job.yaml under shards/, for `stampede report shards/*`.
+# Saves the result of each finished pod of job.yaml under shards/, for `npx kube-stampede report shards/*`.
 # It uses kubectl's current context; any arguments, such as --namespace, are passed on.
 set -eu
 

@@ -2,7 +2,7 @@
 #   kubectl create configmap stampede --from-file=cluster.yaml   # and any manifests that it names
 #   kubectl apply -f job.yaml
 #   kubectl wait --for=condition=complete job/stampede --timeout=2h
-#   ./collect.sh && npx stampede report shards/*
+#   ./collect.sh && npx kube-stampede report shards/*
 apiVersion: batch/v1
 kind: Job
 metadata:
@@ -36,7 +36,7 @@ spec:
             - -c
             # A violation is a result, so only a pod with no result fails.
             - |
-              stampede check "$CLUSTER" --shard "$((JOB_COMPLETION_INDEX + 1))/$SHARDS" \
+              kube-stampede check "$CLUSTER" --shard "$((JOB_COMPLETION_INDEX + 1))/$SHARDS" \
                 --runs "$RUNS" --seed "$SEED" --workers "$WORKERS" > check.log 2>&1
               cat stampede-out/result.json || { cat check.log; exit 2; }
           resources:

@@ -22,7 +22,7 @@ jobs:
       - run: npm ci
       # Shards must share a seed, so it cannot be "random". Status 1 is a violation: the report judges it.
       - run: >
-          npx stampede check cluster.yaml --runs 20000 --seed "$GITHUB_RUN_NUMBER"
+          npx kube-stampede check cluster.yaml --runs 20000 --seed "$GITHUB_RUN_NUMBER"
           --shard ${{ matrix.shard }}/${{ strategy.job-total }} || [ $? -eq 1 ]
       - if: always()
         uses: actions/upload-artifact@v4
@@ -42,7 +42,7 @@ jobs:
       - run: npm ci
       - uses: actions/download-artifact@v4
         with: { pattern: shard-*, path: shards }
-      - run: npx stampede report shards/*
+      - run: npx kube-stampede report shards/*
       - if: always() && hashFiles('stampede-out/report.md') != ''
         run: cat stampede-out/report.md >> "$GITHUB_STEP_SUMMARY"
       - if: always()

@@ -1,4 +1,4 @@
-// A small controller that passes `stampede test-controller`. It puts the label `seen` on every ConfigMap
+// A small controller that passes `kube-stampede test-controller`. It puts the label `seen` on every ConfigMap
 // in the namespace `default`, or on the core resources that are named as its arguments.
 // It has no dependencies, and so reads only a kubeconfig that is in JSON and has a token.
 import { Buffer } from 'node:buffer';

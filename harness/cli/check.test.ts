@@ -50,6 +50,16 @@ test('a named property that was not exercised gives 1', async () => {
   expect(status).toBe(1);
 });
 
+test.each(['check', 'drill', 'explain'])('%s takes the example only when it is asked to', async (command) => {
+  for (const args of [[], [''], ['cluster.yaml', '--example']]) {
+    expect(await runCli(command, ...args)).toEqual({
+      status: 2,
+      stdout: '',
+      stderr: expect.stringContaining('--example'),
+    });
+  }
+});
+
 test.each([
   [['--runs', '0'], 'Expected a whole number from 1'],
   [['--runs', '1e3'], 'Expected a whole number from 1'],

@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { SECOND } from '../../model/kernel/units.ts';
 import { MAX_COMMANDS } from '../../properties/scenarios/ranges.ts';
@@ -7,11 +8,11 @@ import { parseDuration } from '../io/quantities.ts';
 import type { Result } from '../result/result.ts';
 import { DEFAULT_RUNS, MAX_RUNS, MAX_WORKERS } from '../search/defaults.ts';
 import type { Shard } from '../search/plan.ts';
-import { withRunner } from '../search/runner.ts';
+import { withPool } from '../search/runner.ts';
 import { search, type Progress, type SearchOptions } from '../search/search.ts';
 import { selectProperties } from '../search/select.ts';
 import { count, listed } from '../../text/words.ts';
-import { loadClusters, type ClusterOptions } from './cluster-argument.ts';
+import { loadClusters, withClusterArgument, type ClusterOptions } from './cluster-argument.ts';
 import { deliver, prepareDelivery } from './deliver.ts';
 import { interruptibly } from './interrupt.ts';
 import {
@@ -35,10 +36,8 @@ interface CheckOptions extends ResultOptions, ClusterOptions {
 }
 
 export function registerCheck(program: Command): void {
-  const command = program
-    .command('check')
+  const command = withClusterArgument(program.command('check'))
     .description('search scenarios, shrink each violation, and write counterexamples and reports')
-    .argument('[cluster]', 'a cluster file, or - for standard input (default: the example)')
     .addOption(kubernetesVersionOption())
     .addOption(againstOption())
     .addOption(seedOption())
@@ -65,7 +64,7 @@ async function check(file: string | undefined, options: CheckOptions): Promise<v
   const { cluster, baseline } = await loadClusters(file, options);
   prepareDelivery(options);
   await interruptibly(async (signal) => {
-    const result = await withRunner(options.workers, async (runner) => {
+    const result = await withPool(options.workers ?? availableParallelism(), async (runner) => {
       const shared = { properties, runner, signal };
       const found = await searchBeside(cluster, baseline, {
         seed,
@@ -78,10 +77,17 @@ async function check(file: string | undefined, options: CheckOptions): Promise<v
       if (!options.advice) return found;
       const bar = startProgress();
       const onProgress = (share: number): void => bar.update(share, 'trying remedies');
-      return withAdvice(found, cluster, { ...shared, onProgress }).finally(bar.stop);
+      const advised = await withAdvice(found, cluster, { ...shared, onProgress }).finally(bar.stop);
+      return signal.aborted ? withAdviceCutShort(advised) : advised;
     });
     await deliver(result, options);
   });
+}
+
+function withAdviceCutShort(result: Result): Result {
+  if (!result.verdicts.some(({ counterexample }) => counterexample)) return result;
+  const notes = [...(result.notes ?? []), 'Interrupted before every remedy was tried.'];
+  return { ...result, complete: false, notes };
 }
 
 /** Searches the cluster and its baseline at once, under one progress bar. */

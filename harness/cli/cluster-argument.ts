@@ -1,10 +1,13 @@
+import type { Command } from 'commander';
 import type { Cluster } from '../config/cluster/cluster.ts';
 import { loadCluster } from '../config/cluster/load.ts';
 import { withRelease } from '../config/cluster/vary.ts';
+import { InputError } from '../io/input-error.ts';
 import { packageFile } from '../io/package-root.ts';
 import { warn } from './stderr.ts';
 
 export interface ClusterOptions {
+  readonly example?: boolean;
   readonly kubernetesVersion?: string;
   readonly against?: string;
 }
@@ -14,9 +17,20 @@ export interface Compared {
   readonly baseline?: Cluster;
 }
 
-/** The `[CLUSTER]` of a command line, or the example without one, and the baseline of `--against`. */
+/** Adds what `loadClusters` needs to find the cluster. */
+export function withClusterArgument(command: Command): Command {
+  return command
+    .argument('[cluster]', 'a cluster file, or - for standard input')
+    .option('--example', 'use the example cluster that comes with the package, in place of a file');
+}
+
+/** The `[CLUSTER]` of a command line, and the baseline of `--against`. */
 export async function loadClusters(file: string | undefined, options: ClusterOptions): Promise<Compared> {
-  return compared(await loadCluster(file ?? packageFile('examples', 'production.yaml')), options);
+  if (options.example && file !== undefined)
+    throw new InputError('give a cluster file or --example, not both');
+  const chosen = options.example ? packageFile('examples', 'production.yaml') : file;
+  if (!chosen) throw new InputError('no cluster file was given; name one, or try the example with --example');
+  return compared(await loadCluster(chosen), options);
 }
 
 export async function compared(

@@ -3,25 +3,35 @@ import { renderJson } from '../report/json.ts';
 import { prepareOutputFolder, writeOutputs } from '../report/output-folder.ts';
 import { renderTerminal } from '../report/terminal.ts';
 import type { Result } from '../result/result.ts';
-import { failures } from '../result/judgment.ts';
+import { exercisedNothing, failures } from '../result/judgment.ts';
 import { EXIT } from './exit-status.ts';
 import type { ResultOptions } from './options.ts';
 import { warn } from './stderr.ts';
 
 /** Call this before the work starts, so that a folder that cannot be written wastes none of it. */
-export function prepareDelivery({ outputDir }: ResultOptions): void {
-  prepareOutputFolder(outputDir);
+export function prepareDelivery({ outputDir }: ResultOptions, otherNames?: readonly string[]): void {
+  prepareOutputFolder(outputDir, otherNames);
+}
+
+interface Extras {
+  /** More files for the output folder, by name. */
+  readonly files?: Readonly<Record<string, string>>;
+  /** Adds what the terminal may show and no file may hold. */
+  forTerminal?(result: Result): Result;
 }
 
 /** Writes the output folder, prints the result and sets the exit status. */
-export async function deliver(found: Result, options: ResultOptions): Promise<void> {
+export async function deliver(found: Result, options: ResultOptions, extras: Extras = {}): Promise<void> {
   const { property: named, strict, output, outputDir } = options;
   let result = named || strict ? { ...found, demands: { named, strict } } : found;
   try {
-    result = await writeOutputs(result, outputDir);
+    result = await writeOutputs(result, outputDir, extras.files);
   } finally {
     // A disk that filled up meanwhile should not cost the user the answer.
-    const text = output === 'json' ? renderJson(result) : renderTerminal(result, { color: wantsColor() });
+    const text =
+      output === 'json'
+        ? renderJson(result)
+        : renderTerminal(extras.forTerminal?.(result) ?? result, { color: wantsColor() });
     process.stdout.write(`${text.trimEnd()}\n`);
   }
   if (output === 'text') warn(`\nThe full report is in ${path.join(outputDir, 'report.html')}`);
@@ -42,5 +52,6 @@ function exitStatus(result: Result): number {
   // A violation stands however the run ended, but a partial run may only have stopped short of a property.
   if (failed.some(({ status }) => status === 'violated')) return EXIT.failed;
   if (!result.complete) return EXIT.trouble;
-  return failed.length > 0 ? EXIT.failed : EXIT.passed;
+  if (failed.length > 0) return EXIT.failed;
+  return exercisedNothing(result) ? EXIT.trouble : EXIT.passed;
 }

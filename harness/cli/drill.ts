@@ -11,7 +11,7 @@ import type { Result } from '../result/result.ts';
 import { withPool } from '../search/runner.ts';
 import { selectProperties } from '../search/select.ts';
 import { duration as spelledDuration } from '../../text/words.ts';
-import { type ClusterOptions, loadClusters } from './cluster-argument.ts';
+import { type ClusterOptions, loadClusters, withClusterArgument } from './cluster-argument.ts';
 import { deliver, prepareDelivery } from './deliver.ts';
 import { interruptibly } from './interrupt.ts';
 import {
@@ -26,10 +26,8 @@ import { startProgress } from './progress.ts';
 type DrillFlags = ResultOptions & ClusterOptions & DrillPlan & { live?: boolean };
 
 export function registerDrill(program: Command): void {
-  const command = program
-    .command('drill')
+  const command = withClusterArgument(program.command('drill'))
     .description('restart the control plane once, at full size, and show how it recovers')
-    .argument('[cluster]', 'a cluster file, or - for standard input (default: the example)')
     .addOption(
       new Option('--duration <duration>', 'watch for at least this long, in simulated time')
         .default(DEFAULT_DURATION, formatDuration(DEFAULT_DURATION))

@@ -28,7 +28,7 @@ test('a request is explained on two releases, as JSON', async () => {
     'https://localhost:6443/api/v1/pods',
   ];
   expect(
-    JSON.parse(await explain(...request, '--kubernetes-version', '1.34', '--against', '1.30', '-o', 'json')),
+    JSON.parse(await explain('--example', ...request, '--kubernetes-version', '1.34', '--against', '1.30', '-o', 'json')),
   ).toMatchObject({
     kind: 'Explanation',
     kubernetesVersion: '1.34',
@@ -38,7 +38,7 @@ test('a request is explained on two releases, as JSON', async () => {
 });
 
 test('without a user, the request is anonymous', async () => {
-  expect(await explain('--url', '/readyz')).toMatch(/User +system:anonymous[^]*Schema +probes/);
+  expect(await explain('--example', '--url', '/readyz')).toMatch(/User +system:anonymous[^]*Schema +probes/);
 });
 
 test.each([
@@ -58,6 +58,6 @@ test('the output in the manual is what its commands print', async () => {
   expect(examples).toHaveLength(2);
   for (const [, command, shown] of examples) {
     const args = command.replaceAll("'", '').split(' ');
-    expect(await explain(packageFile('examples', 'production.yaml'), ...args)).toContain(shown);
+    expect(await explain('--example', ...args)).toContain(shown);
   }
 });

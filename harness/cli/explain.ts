@@ -3,7 +3,7 @@ import { explain } from '../inspect/explain/explanation.ts';
 import type { Question } from '../inspect/explain/request.ts';
 import { renderExplanation } from '../inspect/explain/text.ts';
 import { InputError } from '../io/input-error.ts';
-import { loadClusters, type ClusterOptions } from './cluster-argument.ts';
+import { loadClusters, withClusterArgument, type ClusterOptions } from './cluster-argument.ts';
 import { printJson } from './deliver.ts';
 import { againstOption, kubernetesVersionOption, outputOption, repeatable } from './options.ts';
 
@@ -18,10 +18,8 @@ interface ExplainOptions extends ClusterOptions {
 const METHODS = ['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE', 'OPTIONS'];
 
 export function registerExplain(program: Command): void {
-  program
-    .command('explain')
+  withClusterArgument(program.command('explain'))
     .description("show each priority level's seats and odds, and one request's way through a server")
-    .argument('[cluster]', 'a cluster file, or - for standard input (default: the example)')
     .option('--url <url>', 'the path and query of a request, such as /api/v1/pods?limit=500', parseUrl)
     .option('--method <method>', 'its HTTP method (default: GET)', parseMethod)
     .option('--as <user>', 'its user (default: system:anonymous)')

@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { warn } from './stderr.ts';
 
-const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 /** Runs `work` with a signal that Ctrl-C aborts, so that it can keep what it has. A second Ctrl-C kills. */
 export async function interruptibly<Value>(work: (signal: AbortSignal) => Promise<Value>): Promise<Value> {

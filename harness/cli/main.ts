@@ -1,10 +1,13 @@
 #!/usr/bin/env node
 import { tuneEngine } from '../search/engine.ts';
-import { runProgram } from './program.ts';
+import { reportFailure, runProgram } from './program.ts';
+import { guardStandardStreams } from './standard-streams.ts';
 
-// A reader such as `head` may leave early; the exit status should still be the verdict.
-process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  if (error.code !== 'EPIPE') throw error;
+guardStandardStreams();
+// Node would exit with 1, which means a violation.
+process.on('uncaughtException', (error) => {
+  reportFailure(error);
+  process.exit();
 });
 
 tuneEngine();

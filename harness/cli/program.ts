@@ -4,7 +4,7 @@ import { packageVersion } from '../io/package-root.ts';
 import { EXIT } from './exit-status.ts';
 import { warn } from './stderr.ts';
 
-/** In the order of `stampede --help`. Loading them all would take longer than most of them run. */
+/** In the order of `--help`. Loading them all would take longer than most of them run. */
 const COMMANDS: Record<string, () => Promise<(program: Command) => void>> = {
   check: async () => (await import('./check.ts')).registerCheck,
   replay: async () => (await import('./replay.ts')).registerReplay,
@@ -20,7 +20,7 @@ const COMMANDS: Record<string, () => Promise<(program: Command) => void>> = {
 
 /** With the one command that is asked for, or else with all, for the help and its suggestions. */
 async function createProgram(asked: string): Promise<Command> {
-  const program = new Command('stampede')
+  const program = new Command('kube-stampede')
     .description('Find out in a test whether a Kubernetes control plane recovers from a restart.')
     .version(packageVersion())
     .showHelpAfterError('(add --help for usage)')
@@ -37,10 +37,14 @@ export async function runProgram(args: readonly string[]): Promise<void> {
     const program = await createProgram(args[0]);
     await program.parseAsync(args, { from: 'user' });
   } catch (error) {
-    process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? EXIT.passed : EXIT.trouble;
-    if (error instanceof InputError) warn(`error: ${error.message}`);
-    else if (!(error instanceof CommanderError)) {
-      warn(`This is a bug in stampede:\n${error instanceof Error ? error.stack : String(error)}`);
-    }
+    reportFailure(error);
+  }
+}
+
+export function reportFailure(error: unknown): void {
+  process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? EXIT.passed : EXIT.trouble;
+  if (error instanceof InputError) warn(`error: ${error.message}`);
+  else if (!(error instanceof CommanderError)) {
+    warn(`This is a bug in kube-stampede:\n${error instanceof Error ? error.stack : String(error)}`);
   }
 }

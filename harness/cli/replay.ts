@@ -1,9 +1,13 @@
+import { existsSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
+import path from 'node:path';
 import type { Command } from 'commander';
 import type { Cluster } from '../config/cluster/cluster.ts';
 import { loadCluster } from '../config/cluster/load.ts';
 import { loadScenario, type Scenario } from '../config/cluster/scenario-file.ts';
+import { loadResults } from '../report/load-results.ts';
 import { mergeResults } from '../report/merge.ts';
+import { safeName } from '../report/output-files.ts';
 import type { Result } from '../result/result.ts';
 import { replayOn } from '../search/replay.ts';
 import { withPool } from '../search/runner.ts';
@@ -36,7 +40,9 @@ interface Loaded {
   readonly baseline?: Cluster;
 }
 
-async function replayFiles(files: string[], options: ReplayOptions): Promise<void> {
+async function replayFiles(files: string[], given: ReplayOptions, command: Command): Promise<void> {
+  const isChosen = command.getOptionValueSource('outputDir') === 'cli';
+  const options = isChosen ? given : { ...given, outputDir: await folderFor(files, given.outputDir) };
   const properties = selectProperties(options.property);
   const loaded = await loadAll(files, options);
   prepareDelivery(options);
@@ -53,12 +59,23 @@ async function replayFiles(files: string[], options: ReplayOptions): Promise<voi
           const result = await replay(scenario);
           if (baseline) result.baseline = await replay({ ...scenario, cluster: baseline });
           done++;
-          return files.length === 1 ? result : { ...result, name: file };
+          return files.length === 1
+            ? result
+            : { ...result, name: file, ...(options.property && { demands: { named: options.property } }) };
         }),
       );
     }).finally(bar.stop);
     await deliver({ ...mergeResults(results), command: 'replay' }, options);
   });
+}
+
+/** A replay follows up on a result, so it goes to a folder below and leaves that result in place. */
+async function folderFor(files: readonly string[], dir: string): Promise<string> {
+  if (!existsSync(path.join(dir, 'result.json'))) return dir;
+  const [earlier] = await loadResults([dir]).catch(() => []);
+  if (earlier?.command === 'replay') return dir;
+  const names = files.map((file) => file.replace(/^.*counterexamples[\\/]|\.\w+$/g, ''));
+  return path.join(dir, 'replays', safeName(names.join(' ')));
 }
 
 /** Every file is read before any is run, so that a bad one is reported at once. */

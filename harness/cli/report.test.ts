@@ -1,6 +1,7 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { packageFile } from '../io/package-root.ts';
+import { toHold } from '../library/to-hold.ts';
 import { loadResults } from '../report/load-results.ts';
 import { held, resultOf, violated } from '../report/testing/results.ts';
 import { runCli, scratchFolder } from './testing/run-cli.ts';
@@ -48,6 +49,30 @@ test('the exit status is that of the merged result, under what the saved runs de
   expect(await statusOf(at('strict'), '--property', 'a')).toBe(0);
 });
 
+test.each([
+  ['exercised nothing', ['idle']],
+  ['has no verdict', ['empty']],
+  ['has a part that exercised nothing', ['sound', 'idle']],
+  ['is partial', ['partial']],
+])('a result that %s passes nowhere', async (_, names) => {
+  const at = scratchFolder({
+    sound: resultOf([held('a')], { name: 'sound' }),
+    idle: resultOf([held('a', { status: 'not-exercised', exercised: 0 })]),
+    empty: resultOf([]),
+    partial: resultOf([held('a')], { complete: false }),
+  });
+  const { status, stdout } = await runCli(
+    'report',
+    ...names.map((name) => at(name)),
+    '--output-dir',
+    at('out'),
+  );
+  expect(status).toBe(2);
+  expect(stdout).not.toContain('HOLDS');
+  expect(readFileSync(at('out', 'junit.xml'), 'utf8')).toMatch(/<testsuites [^>]*errors="1"/);
+  expect(toHold((await loadResults([at('out')]))[0]).pass).toBe(false);
+});
+
 test('a result counts once, however often it is given and wherever it was saved', async () => {
   const at = scratchFolder({ saved: resultOf([violated('a')]) });
   await runCli('report', at('saved'), '--strict', '--output-dir', at('copy'));
@@ -89,7 +114,7 @@ test('every bad input is named, with its place and cause', async () => {
     "error: absent: no such file
     empty: holds no result.json
     cut:2: is not JSON: it is cut short
-    scenario: is not a result of stampede, which has "kind": "Result"; \`stampede replay\` runs a scenario
+    scenario: is not a result of stampede, which has "kind": "Result"; \`npx kube-stampede replay\` runs a scenario
     newer: apiVersion: expected "stampede/v1", found "stampede/v2"
     edited: verdicts[0].status: cannot be "hold"; did you mean "held"?
     "

@@ -2,14 +2,18 @@ import path from 'node:path';
 import { InvalidArgumentError, type Command } from 'commander';
 import { HOUR, SECOND, type Micros } from '../../model/kernel/units.ts';
 import { FAULTS } from '../lab/controller/faults.ts';
-import { DEFAULT_TIMEOUTS, type ControllerTest } from '../lab/controller/invocation.ts';
+import {
+  DEFAULT_TIMEOUTS,
+  retryCommand,
+  withoutCommands,
+  type ControllerTest,
+} from '../lab/controller/invocation.ts';
 import { printProfile } from '../lab/controller/profile/measure.ts';
 import { testController, type Tested } from '../lab/controller/test-controller.ts';
 import { describeRun } from '../lab/controller/verdicts.ts';
 import { InputError } from '../io/input-error.ts';
 import { formatDuration, parseDuration } from '../io/quantities.ts';
-import { isForeign } from '../report/output-folder.ts';
-import { writeWhole } from '../io/write-file.ts';
+import type { Result } from '../result/result.ts';
 import { deliver, prepareDelivery } from './deliver.ts';
 import { interruptibly } from './interrupt.ts';
 import { repeatable, withResultOptions, type ResultOptions } from './options.ts';
@@ -17,6 +21,8 @@ import { startProgress } from './progress.ts';
 import { warn } from './stderr.ts';
 
 type Options = ResultOptions & Omit<ControllerTest, 'command'>;
+
+const PROFILE = 'profile.yaml';
 
 export function registerTestController(program: Command): void {
   const { startTimeout, convergeWithin } = DEFAULT_TIMEOUTS;
@@ -46,23 +52,29 @@ export function registerTestController(program: Command): void {
     );
   withResultOptions(command).action(async (words: string[], options: Options) => {
     if (words[0] === '') throw new InputError('the command is empty');
-    prepareDelivery(options);
-    const file = path.join(options.outputDir, 'profile.yaml');
-    if (isForeign(file)) {
-      throw new InputError([
-        { file, message: 'stampede did not write this; move it or choose another --output-dir' },
-      ]);
-    }
-    const { result, profile } = await interruptibly((signal) =>
-      runWithProgress({ ...options, command: words }, signal),
-    );
-    const notes = [...(result.notes ?? []), `Its profile is in ${file}, for a cluster file to name.`];
-    try {
-      writeWhole(file, printProfile(profile));
-    } finally {
-      await deliver({ ...result, notes }, options);
-    }
+    // An unset variable would make a check that always passes.
+    if (options.converged?.trim() === '') throw new InputError('--converged needs a command');
+    prepareDelivery(options, [PROFILE]);
+    const test = { ...options, command: words };
+    const { result, profile } = await interruptibly((signal) => runWithProgress(test, signal));
+    const note = `Its profile is in ${path.join(options.outputDir, PROFILE)}, for a cluster file to name.`;
+    await deliver({ ...result, notes: [...(result.notes ?? []), note] }, options, {
+      files: { [PROFILE]: printProfile(profile) },
+      forTerminal: (saved) => withCommands(saved, test),
+    });
   });
+}
+
+/** Puts the user's own commands back into the lines that try a fault again. */
+function withCommands(result: Result, test: ControllerTest): Result {
+  const inFull = new Map(
+    FAULTS.map(({ name }) => [retryCommand(withoutCommands(test), name), retryCommand(test, name)]),
+  );
+  const verdicts = result.verdicts.map(({ details, ...verdict }) => ({
+    ...verdict,
+    details: details && { ...details, retry: details.retry && inFull.get(details.retry) },
+  }));
+  return { ...result, verdicts };
 }
 
 function timeout(text: string): Micros {

@@ -1,7 +1,7 @@
 import { renderTerminal } from '../report/terminal.ts';
 import type { Result } from '../result/result.ts';
 import { suggestion, quote } from '../io/suggest.ts';
-import { failures } from '../result/judgment.ts';
+import { exercisedNothing, failures } from '../result/judgment.ts';
 
 /** The name of the one property to look at; or, with `strict`, `should` properties count too. */
 export type Holding = string | { readonly strict?: boolean };
@@ -9,11 +9,10 @@ export type Holding = string | { readonly strict?: boolean };
 export function toHold(received: unknown, holding: Holding = {}): { pass: boolean; message(): string } {
   const result = narrowed(received, holding);
   const failed = failures(result, typeof holding === 'string' ? { named: [holding] } : holding);
-  const wasExercised = result.verdicts.some(({ status }) => status !== 'not-exercised');
   const problems = [
     ...failed.map(({ property, status }) => `${property} is ${status.replace('-', ' ')}`),
     ...(result.complete ? [] : ['the result is partial']),
-    ...(wasExercised || failed.length > 0 ? [] : ['no property was exercised']),
+    ...(exercisedNothing(result) && failed.length === 0 ? ['no property was exercised'] : []),
   ];
   const pass = problems.length === 0;
   const message = (): string => {

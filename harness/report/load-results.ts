@@ -49,7 +49,7 @@ function parseResult(text: string, file: string): Result {
   const value = parseJson(text, file);
   const kind = isRecord(value) ? value.kind : undefined;
   if (kind !== 'Result') {
-    const hint = kind === 'Scenario' ? '; `stampede replay` runs a scenario' : '';
+    const hint = kind === 'Scenario' ? '; `npx kube-stampede replay` runs a scenario' : '';
     throw new InputError([
       { file, message: `is not a result of stampede, which has "kind": "Result"${hint}` },
     ]);

@@ -5,17 +5,37 @@ import { count, listed } from '../../text/words.ts';
 import { joinVerdicts, notesOf, sumOf, verdictsOf } from './merge-totals.ts';
 import { violationsOf } from './wording.ts';
 
-/** All that shards of one search have in common. */
+/** All that shards of one search have in common, by the name that a user knows it by. */
+function settingsOf(result: Result): Record<string, unknown> {
+  const { command, name, kubernetesVersion, seed, stampedeVersion, assumed, search, baseline } = result;
+  return {
+    'the cluster': [command, name, search?.cluster, assumed],
+    'the release': kubernetesVersion,
+    'the version of kube-stampede': stampedeVersion,
+    'the number of shards': result.shard?.count,
+    '--seed': seed,
+    '--runs': search?.runs,
+    '--time': search?.seconds,
+    '--exhaustive': search?.exhaustive,
+    '--property': result.verdicts.map(({ property }) => property),
+    '--against': baseline && [baseline.name, baseline.kubernetesVersion, baseline.search?.cluster],
+  };
+}
+
 export function searchOf(result: Result): string {
-  const { search, shard, verdicts, baseline } = result;
-  return JSON.stringify([
-    headingOf(result),
-    search?.cluster,
-    search?.exhaustive,
-    shard?.count,
-    verdicts.map(({ property }) => property),
-    baseline && searchOf(baseline),
-  ]);
+  return JSON.stringify(settingsOf(result));
+}
+
+/** Why shards that leave gaps in their searches do not fill each other's. */
+export function notesOnMismatch(searches: readonly Result[][]): string[] {
+  const gapped = searches
+    .filter((shards) => new Set(shards.map(({ shard }) => shard?.index)).size < (shards[0].shard?.count ?? 0))
+    .map(([first]) => settingsOf(first));
+  const differing = Object.keys(gapped[0] ?? {}).filter(
+    (setting) => new Set(gapped.map((settings) => JSON.stringify(settings[setting]))).size > 1,
+  );
+  if (differing.length === 0) return [];
+  return [`These shards are not of one search: they differ in ${listed(differing, Infinity)}.`];
 }
 
 /** Results that differ in this have no run in common. */

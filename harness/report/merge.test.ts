@@ -26,6 +26,20 @@ test('merged shards give the result of the search that was not sharded', async (
   expect(Math.abs(merged.stats.simulatedSeconds - simulatedSeconds)).toBeLessThan(3);
 });
 
+test.each([
+  ['--runs', { runs: 4 }],
+  ['--time', { seconds: 600 }],
+  ['--seed', { seed: 2 }],
+])('shards that differ in %s do not make a whole search', async (setting, change) => {
+  const cluster = parseCluster({ kubernetesVersion: '1.34', nodes: 1, commands: { only: ['drop-watches'] } });
+  const shards = [{}, change].map((options, index) =>
+    search(cluster, { runs: 2, shrinks: () => false, shard: { index: index + 1, count: 2 }, ...options }),
+  );
+  const { complete, notes } = mergeResults(await Promise.all(shards));
+  expect(complete).toBe(false);
+  expect(notes).toContain(`These shards are not of one search: they differ in ${setting}.`);
+});
+
 describe('of several shards', () => {
   test('the lowest failing run tells the story, and the worst overshoot is kept', () => {
     const worst = { measured: 90, budget: 10, unit: 'copies', reason: '90 copies' };

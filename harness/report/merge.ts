@@ -1,9 +1,10 @@
 /** Makes one result of several, in which no run counts twice and no violation is lost. */
 import { digestOf } from '../io/digest.ts';
 import { groupsBy } from '../io/group-by.ts';
+import { exercisedNothing } from '../result/judgment.ts';
 import type { Result, Verdict } from '../result/result.ts';
 import { listed } from '../../text/words.ts';
-import { headingOf, joinShards, searchOf } from './merge-shards.ts';
+import { headingOf, joinShards, notesOnMismatch, searchOf } from './merge-shards.ts';
 import { joinVerdicts, notesOf, sumOf, verdictsOf } from './merge-totals.ts';
 import { labelsOf } from './wording.ts';
 
@@ -11,11 +12,9 @@ const REPEATED = 'Given more than once, and counted once.';
 
 export function mergeResults(results: readonly Result[]): Result {
   const given = results.flatMap((result) => result.parts ?? [result]);
-  const joined = groupsBy(given, (result, index) => (result.shard ? searchOf(result) : index)).map(
-    joinShards,
-  );
-  const parts = groupsBy(joined, (result) => digestOf(substanceOf(result))).map(oneOf);
-  return parts.length === 1 ? parts[0] : sideBySide(parts);
+  const searches = groupsBy(given, (result, index) => (result.shard ? searchOf(result) : index));
+  const parts = groupsBy(searches.map(joinShards), (result) => digestOf(substanceOf(result))).map(oneOf);
+  return parts.length === 1 ? parts[0] : sideBySide(parts, notesOnMismatch(searches));
 }
 
 /** Without what changes when a result is rendered again, or its runs are made again. */
@@ -53,12 +52,18 @@ function overlapsOf(parts: readonly Result[]): Result[][] {
   });
 }
 
-function sideBySide(parts: Result[]): Result {
+function sideBySide(parts: Result[], mismatches: readonly string[]): Result {
   const distinct = (field: 'name' | 'kubernetesVersion' | 'stampedeVersion'): string =>
     [...new Set(parts.map((part) => part[field]))].join(', ');
   const labels = labelsOf(parts);
   const overlaps = overlapsOf(parts);
+  // Of a property that was asked for by name, it is enough that one part exercises it.
+  const isSilent = (part: Result): boolean => exercisedNothing(part) && !part.demands?.named;
   const notes = [
+    ...mismatches,
+    ...labels
+      .filter((_, index) => isSilent(parts[index]))
+      .map((label) => `${label}: No property was exercised.`),
     ...overlaps
       .filter(({ length }) => length > 1)
       .map((group) => listed(group.map((part) => labels[parts.indexOf(part)])))
@@ -86,7 +91,7 @@ function sideBySide(parts: Result[]): Result {
     seed: parts[0].seed,
     stampedeVersion: distinct('stampedeVersion'),
     evidence: weakest ?? 'live',
-    complete: parts.every(({ complete }) => complete),
+    complete: parts.every((part) => part.complete && !isSilent(part)),
     assumed: [...new Set(parts.flatMap(({ assumed }) => assumed))],
     ...(notes.length > 0 && { notes }),
     verdicts: verdictsOf(parts).map(joinVerdicts).map(countedOnce).map(withoutTimeline),

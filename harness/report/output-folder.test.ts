@@ -1,13 +1,13 @@
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { scratchFolder } from '../cli/testing/run-cli.ts';
+import { scratchFolder, textsIn } from '../cli/testing/run-cli.ts';
 import { InputError } from '../io/input-error.ts';
 import type { Result } from '../result/result.ts';
 import { mergeResults } from './merge.ts';
 import { prepareOutputFolder, writeOutputs } from './output-folder.ts';
 import { counterexampleOf, held, HOSTILE, resultOf, violated } from './testing/results.ts';
-import { writeWhole } from '../io/write-file.ts';
+import { writeTogether, writeWhole } from '../io/write-file.ts';
 
 const read = (...parts: string[]) => readFileSync(path.join(...parts), 'utf8');
 const filesOf = ({ verdicts }: Result, dir: string) =>
@@ -67,13 +67,48 @@ test('leaves what it did not write', async () => {
   expect(read(dir, 'junit.xml')).toContain('vitest');
 });
 
-test('a replay does not replace the counterexample of a search', async () => {
-  const dir = scratchFolder()();
-  const given = violated('b', {
-    counterexample: { ...counterexampleOf(), file: path.join(dir, 'given.json') },
+const seeded = (seed: number, fields: Partial<Result> = {}) =>
+  resultOf([violated('a', { counterexample: counterexampleOf(seed) })], {
+    name: `cluster-${seed}`,
+    ...fields,
   });
-  const saved = await writeOutputs(resultOf([violated('a'), given], { command: 'replay' }), dir);
-  expect(filesOf(saved, dir)).toEqual(['counterexamples/replayed/a.json', 'given.json']);
+const seedsIn = (dir: string) =>
+  Object.entries(textsIn(path.join(dir, 'counterexamples')))
+    .map(([name, text]) => `${name.replace(/-\w{16}/, '')} ${JSON.parse(text).seed}`)
+    .sort();
+
+test("a drill leaves a search's counterexample where it is, however often it is run", async () => {
+  const dir = scratchFolder()();
+  await writeOutputs(seeded(1), dir);
+  await writeOutputs(seeded(2, { command: 'drill' }), dir);
+  const again = await writeOutputs(seeded(2, { command: 'drill' }), dir);
+  expect(filesOf(again, dir)).toEqual(['counterexamples/a-2.json']);
+  expect(seedsIn(dir)).toEqual(['a-2.json 2', 'a.json 1']);
+});
+
+test('the latest counterexample and profile have the plain names, and the earlier ones are kept', async () => {
+  const dir = scratchFolder()();
+  for (const seed of [1, 2]) await writeOutputs(seeded(seed), dir, { 'profile.yaml': `stampede/v1 ${seed}` });
+  expect(seedsIn(dir)).toEqual(['a.json 2', 'earlier/a.json 1']);
+  expect(read(dir, 'profile.yaml')).toBe('stampede/v1 2');
+  expect(Object.values(textsIn(path.join(dir, 'earlier')))).toEqual(['stampede/v1 1']);
+});
+
+test('of runs that share a folder, one has every report, and none loses its counterexample', async () => {
+  const dir = scratchFolder()();
+  await Promise.all([1, 2, 3].map((seed) => writeOutputs(seeded(seed), dir)));
+  const { name, verdicts } = JSON.parse(read(dir, 'result.json'));
+  for (const report of ['report.html', 'report.md', 'junit.xml']) expect(read(dir, report)).toContain(name);
+  expect(JSON.parse(read(verdicts[0].counterexample.file))).toEqual(verdicts[0].counterexample.scenario);
+  expect(seedsIn(dir)).toHaveLength(3);
+});
+
+test('a run that was killed while it wrote does not block the folder for good', async () => {
+  const dir = scratchFolder()();
+  mkdirSync(path.join(dir, '.stampede-lock'));
+  utimesSync(path.join(dir, '.stampede-lock'), 0, 0);
+  await writeOutputs(resultOf([held('a')]), dir);
+  expect(readdirSync(dir).sort()).toEqual(['junit.xml', 'report.html', 'report.md', 'result.json']);
 });
 
 test('each part of a merged result has a folder of its own', async () => {
@@ -98,9 +133,13 @@ test('a folder that cannot be written is refused beforehand, with the cause', ()
   expect(() => prepareOutputFolder('')).toThrow(/needs the name of a folder/);
 });
 
-test('a write that fails leaves no draft behind', () => {
-  const dir = scratchFolder()();
-  mkdirSync(path.join(dir, 'taken'));
-  expect(() => writeWhole(path.join(dir, 'taken'), 'text')).toThrow(/a folder has that name/);
-  expect(readdirSync(dir)).toEqual(['taken']);
+test.each([
+  ['taken', 'a folder has that name'],
+  ['old/below', 'a file stands where a folder is needed'],
+])('when %s cannot be written, the other files stay as they were', (name, cause) => {
+  const at = scratchFolder({ old: 1 });
+  mkdirSync(at('taken'));
+  const files = new Map(['old', 'new', name].map((file) => [at(file), '2']));
+  expect(() => writeTogether(files)).toThrow(cause);
+  expect(textsIn(at())).toEqual({ old: '1' });
 });

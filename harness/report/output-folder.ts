@@ -1,15 +1,15 @@
-/** The folder that a run leaves behind. Files are replaced only if we wrote them, and never removed. */
-import { readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+/** The folder that a run leaves behind. Its reports describe one run, and only our own files are replaced. */
+import { rmSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { printScenario } from '../config/cluster/scenario-file.ts';
+import { withFolderLock } from '../io/folder-lock.ts';
 import { InputError } from '../io/input-error.ts';
 import type { Result, Verdict } from '../result/result.ts';
 import { renderHtml } from './html/report.ts';
 import { renderJson } from './json.ts';
 import { renderJunit } from './junit.ts';
 import { renderMarkdown } from './markdown.ts';
-import { labelsOf } from './wording.ts';
-import { makeFolder, unwritable, writeWhole } from '../io/write-file.ts';
+import { isForeign, placeCounterexamples, supersede, type Files } from './output-files.ts';
+import { draftIn, makeFolder, unwritable, writeTogether } from '../io/write-file.ts';
 
 const REPORTS: Record<string, (result: Result) => string | Promise<string>> = {
   'result.json': renderJson,
@@ -18,31 +18,23 @@ const REPORTS: Record<string, (result: Result) => string | Promise<string>> = {
   'junit.xml': renderJunit,
 };
 
-/** Every file that we write says so near its start. */
-const OUR_MARK = /stampede\/v1/;
-const LONGEST_NAME = 80;
-
-export function isForeign(file: string): boolean {
-  const found = statSync(file, { throwIfNoEntry: false });
-  if (found === undefined) return false;
-  return !found.isFile() || (found.size > 0 && !OUR_MARK.test(readFileSync(file, 'latin1').slice(0, 400)));
-}
-
 /** Makes the folder and proves that it can be written, so that no search is run in vain. */
-export function prepareOutputFolder(dir: string): void {
+export function prepareOutputFolder(dir: string, otherNames: readonly string[] = []): void {
   if (dir === '') throw new InputError('--output-dir needs the name of a folder');
-  const probe = path.join(dir, `.stampede-${process.pid}.probe`);
-  let foreign: string[];
+  const probe = draftIn(dir);
   try {
     makeFolder(dir);
-    writeFileSync(probe, 'stampede/v1');
-    rmSync(probe);
-    foreign = Object.keys(REPORTS).filter((name) => isForeign(path.join(dir, name)));
-    if (statSync(path.join(dir, 'counterexamples'), { throwIfNoEntry: false })?.isDirectory() === false) {
-      foreign.push('counterexamples');
+    try {
+      writeFileSync(probe, 'stampede/v1');
+    } finally {
+      rmSync(probe, { force: true });
     }
   } catch (error) {
     throw unwritable(dir, error);
+  }
+  const foreign = [...Object.keys(REPORTS), ...otherNames].filter((name) => isForeign(path.join(dir, name)));
+  if (statSync(path.join(dir, 'counterexamples'), { throwIfNoEntry: false })?.isDirectory() === false) {
+    foreign.push('counterexamples');
   }
   if (foreign.length > 0) {
     const message =
@@ -51,63 +43,23 @@ export function prepareOutputFolder(dir: string): void {
   }
 }
 
-/** Saves the counterexamples and the reports. The result that it returns names the saved files. */
-export async function writeOutputs(result: Result, dir: string): Promise<Result> {
-  prepareOutputFolder(dir);
-  // A replay must not replace the counterexample that it was given.
-  const folder = path.join(dir, 'counterexamples', result.command === 'replay' ? 'replayed' : '');
-  const saved = saveCounterexamples(result, folder, new Set());
-  // All are made before any is written, so that the folder never describes two runs.
-  const texts = await Promise.all(Object.values(REPORTS).map((render) => render(saved)));
-  Object.keys(REPORTS).forEach((name, index) => writeWhole(path.join(dir, name), texts[index]));
-  return saved;
-}
-
-/** A name that every file system takes, and that a shell needs no quotes for. */
-function safeName(name: string): string {
-  const plain = name
-    .toLowerCase()
-    .replace(/[^a-z0-9._]+/g, '-')
-    .slice(0, LONGEST_NAME)
-    .replace(/^[.-]+|[.-]+$/g, '');
-  return /^(con|prn|aux|nul|com\d|lpt\d)?(\.|$)/.test(plain) ? `_${plain}` : plain;
-}
-
-function saveCounterexamples(result: Result, folder: string, taken: Set<string>): Result {
-  const save = (verdict: Verdict): Verdict => {
-    const { counterexample, property } = verdict;
-    if (!counterexample || (result.command === 'replay' && counterexample.file !== undefined)) return verdict;
-    const stem = path.join(folder, safeName(property));
-    let file = `${stem}.json`;
-    for (let copy = 2; taken.has(file) || isForeign(file); copy++) file = `${stem}-${copy}.json`;
-    taken.add(file);
-    writeWhole(file, printScenario(counterexample.scenario));
-    return { ...verdict, counterexample: { ...counterexample, file } };
-  };
-  const { baseline, parts } = result;
-  if (parts) {
-    const labels = labelsOf(parts);
-    const savedParts = parts.map((part, index) =>
-      saveCounterexamples(part, path.join(folder, safeName(labels[index])), taken),
-    );
-    // The merged verdicts repeat counterexamples of the parts, and name the same files.
-    const files = new Map(
-      savedParts.flatMap((part) =>
-        part.verdicts.map(({ counterexample }) => [counterexample?.scenario, counterexample?.file]),
-      ),
-    );
-    const verdicts = result.verdicts.map((verdict) => {
-      const { counterexample } = verdict;
-      const file = counterexample && files.get(counterexample.scenario);
-      return counterexample && file
-        ? { ...verdict, counterexample: { ...counterexample, file } }
-        : save(verdict);
-    });
-    return { ...result, verdicts, parts: savedParts };
-  }
-  return {
-    ...result,
-    verdicts: result.verdicts.map(save),
-    ...(baseline && { baseline: saveCounterexamples(baseline, path.join(folder, 'baseline'), taken) }),
-  };
+/**
+ * Saves the counterexamples, the reports and the texts of `others` under their names: all of them, or none.
+ * The result that it returns names the saved files.
+ */
+export async function writeOutputs(
+  result: Result,
+  dir: string,
+  others: Readonly<Record<string, string>> = {},
+): Promise<Result> {
+  prepareOutputFolder(dir, Object.keys(others));
+  return withFolderLock(dir, async () => {
+    const files: Files = new Map();
+    const placed = placeCounterexamples(result, path.join(dir, 'counterexamples'), files);
+    for (const [name, text] of Object.entries(others)) supersede(files, path.join(dir, name), text);
+    for (const [name, render] of Object.entries(REPORTS))
+      files.set(path.join(dir, name), await render(placed));
+    writeTogether(files);
+    return placed;
+  });
 }

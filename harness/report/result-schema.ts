@@ -127,7 +127,14 @@ const single = z.looseObject({
     wallSeconds: amount,
   }),
   demands: z.looseObject({ strict: z.boolean().optional(), named: texts.optional() }).optional(),
-  search: z.looseObject({ cluster: text, exhaustive: whole.optional() }).optional(),
+  search: z
+    .looseObject({
+      cluster: text,
+      exhaustive: whole.optional(),
+      runs: whole.optional(),
+      seconds: amount.optional(),
+    })
+    .optional(),
   shard: z
     .looseObject({ index: z.int().min(1), count: z.int().min(1).max(MOST_SHARDS) })
     .refine(({ index, count }) => index <= count, 'its index is above its count')

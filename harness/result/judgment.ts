@@ -16,3 +16,8 @@ export function failures({ verdicts }: Result, { named = [], strict = false }: D
       : status === 'not-exercised' && named.includes(property),
   );
 }
+
+/** No run reached the situation of any property, so the result says nothing either way. */
+export function exercisedNothing({ verdicts }: Result): boolean {
+  return verdicts.every(({ status }) => status === 'not-exercised');
+}

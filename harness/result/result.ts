@@ -24,8 +24,8 @@ export interface Result {
   stats: Stats;
   /** `--strict` and `--property`, when they were given: reports fail what the exit status fails. */
   demands?: { strict?: boolean; named?: readonly string[] };
-  /** Tells searches apart when they are merged: a digest of the cluster, and the depth of `--exhaustive`. */
-  search?: { cluster: string; exhaustive?: number };
+  /** Tells searches apart when they are merged: a digest of the cluster, `--exhaustive`, `--runs` and `--time`. */
+  search?: { cluster: string; exhaustive?: number; runs?: number; seconds?: number };
   /** The part of a search that this result covers, counting from 1. */
   shard?: { index: number; count: number };
   /** For a single run, such as a replay or a drill: what happened. */

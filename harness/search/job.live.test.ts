@@ -24,7 +24,7 @@ test("the Job's command for each index, collected and merged, gives the verdicts
   const inFolder = scratchFolder({ 'cluster.json': HERD });
   const install = (name, script) => writeFileSync(inFolder(name), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
   install(
-    'stampede',
+    'kube-stampede',
     `exec '${packageFile('node_modules/.bin/tsx')}' '${packageFile('harness/cli/main.ts')}' "$@"`,
   );
   // Stands for kubectl: each pod is a folder, with its log in it.

@@ -118,6 +118,8 @@ export async function search(cluster: Cluster, options: SearchOptions = {}): Pro
       // What a cluster file accepts changes no run.
       cluster: digestOf({ ...cluster, accepted: undefined }),
       ...(options.exhaustive !== undefined && { exhaustive: options.exhaustive }),
+      ...(options.exhaustive === undefined && plan.runs < Infinity && { runs: plan.runs }),
+      ...(seconds < Infinity && { seconds }),
     },
     ...(options.shard && { shard }),
   };

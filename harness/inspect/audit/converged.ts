@@ -4,39 +4,36 @@ import { MINUTE, type Micros } from '../../../model/kernel/units.ts';
 import { emptyView } from '../../../model/objects/view.ts';
 import type { FinalState } from '../../../model/observations.ts';
 import { InputError } from '../../io/input-error.ts';
-import { quote } from '../../io/suggest.ts';
 import type { Callers } from './callers.ts';
 import type { Recording } from './streams.ts';
 
 /** Twice the longest wait of client-go's backoff. */
 const GIVEN_UP_AFTER = 2 * MINUTE;
 const SHELL_CANNOT_RUN = [126, 127];
-const KEPT_OUTPUT = 4000;
+/** Ends the command's whole process group when its input closes, which happens however this process ends. */
+const LIFELINE = 'exec 3<&0 </dev/null; ( (read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 & ); exec 3<&-; ';
 
+/** The command and its output may hold secrets, so they are not kept. */
 export interface Check {
-  readonly command: string;
   /** 0 when the cluster has converged. */
   readonly status: number;
-  readonly lastLines: string[];
 }
 
 export async function runCheck(command: string): Promise<Check> {
   if (command.trim() === '') throw new InputError('--converged needs a command');
-  const child = spawn(command, { shell: true, stdio: ['ignore', 'pipe', 'pipe'] });
-  let output = '';
-  for (const stream of [child.stdout, child.stderr]) {
-    stream.setEncoding('utf8').on('data', (text: string) => (output = (output + text).slice(-KEPT_OUTPUT)));
-  }
+  const detached = process.platform !== 'win32';
+  const child = spawn(detached ? LIFELINE + command : command, {
+    shell: true,
+    detached,
+    stdio: ['pipe', 2, 2],
+  });
   const status = await new Promise<number | null>((resolve) =>
-    child.on('close', resolve).on('error', () => resolve(null)),
+    child.on('exit', resolve).on('error', () => resolve(null)),
   );
-  const lastLines = output.split(/\r?\n/).filter(Boolean).slice(-10);
   if (status === null || SHELL_CANNOT_RUN.includes(status)) {
-    throw new InputError(
-      [`--converged: ${quote(command)} could not be run to its end`, ...lastLines].join('\n'),
-    );
+    throw new InputError('the command of --converged could not be run to its end');
   }
-  return { command, status, lastLines };
+  return { status };
 }
 
 /** What informers hold is known only from the check, which speaks for all of them at once. */

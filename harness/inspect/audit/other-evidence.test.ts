@@ -148,10 +148,9 @@ describe('--converged', () => {
       reason: expect.stringContaining('--converged'),
     });
     expect(await convergence(recovered, 'exit 0')).toMatchObject({ status: 'held' });
-    expect(await convergence(recovered, 'echo 3 pods behind; exit 4')).toMatchObject({
+    expect(await convergence(recovered, 'exit 4')).toMatchObject({
       status: 'violated',
       reason: expect.stringContaining('status 4'),
-      details: { lines: ['3 pods behind'] },
     });
   });
 

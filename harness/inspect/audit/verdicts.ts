@@ -43,12 +43,11 @@ function whyNotExercised(property: string, lacking: readonly ObservationKind[]):
 export function withCheck(verdict: Verdict, check?: Check): Verdict {
   if (verdict.property !== 'eventual-convergence' || check === undefined || check.status === 0)
     return verdict;
-  const failed = `the check \`${check.command}\` exited with status ${check.status}`;
+  const failed = `the --converged check exited with status ${check.status}`;
   return {
     ...verdict,
     status: 'violated',
     exercised: 1,
     reason: verdict.status === 'violated' ? `${failed}, and ${verdict.reason}` : failed,
-    details: { lines: [...check.lastLines, ...(verdict.details?.lines ?? [])] },
   };
 }

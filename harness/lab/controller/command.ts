@@ -31,11 +31,17 @@ export function createLauncher(workspace: Workspace, name: string, kubeconfig: s
     NO_PROXY: direct,
     no_proxy: direct,
   };
+  const killHeirs = (): void => killHeirsOf(`KUBECONFIG=${file}\0`);
   return {
-    start: ([program, ...args]) => workspace.spawn(name, program, args, { env, cwd: process.cwd() }),
+    start([program, ...args]) {
+      // A second Ctrl-C ends this process before `stop` is called.
+      process.on('exit', killHeirs);
+      return workspace.spawn(name, program, args, { env, cwd: process.cwd() });
+    },
     async stop(child) {
       await child.stop();
-      killHeirsOf(`KUBECONFIG=${file}\0`);
+      killHeirs();
+      process.off('exit', killHeirs);
     },
   };
 }

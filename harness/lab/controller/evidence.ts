@@ -2,7 +2,6 @@
 import { SECOND, type Micros } from '../../../model/kernel/units.ts';
 import { describeExit } from '../servers/workspace.ts';
 import { duration, listed } from '../../../text/words.ts';
-import { CONVERGENCE } from './faults.ts';
 import { loopsOf } from './loops.ts';
 import { isOpenWatch, refusal, type Exchange } from './proxy/exchange.ts';
 import type { FaultRun } from './fault-run.ts';
@@ -38,7 +37,7 @@ export function whyBehind({
 }
 
 /** The requests of the loop at fault, up to the violation. `at` counts from the start of the process. */
-export function evidenceOf(run: FaultRun, property: string, at: Micros): string[] {
+export function evidenceOf(run: FaultRun, at: Micros): string[] {
   const moment = run.startedAt + at;
   const loops = loopsOf(run.exchanges, run.informers).map(({ exchanges }) => exchanges);
   const struck = (exchange: Exchange): boolean =>
@@ -61,17 +60,10 @@ export function evidenceOf(run: FaultRun, property: string, at: Micros): string[
   if (run.exit !== null) entries.push([run.exit.at, `the controller ${describeExit(run.exit)}`]);
   if (run.healedAt < (run.exit?.at ?? moment) && run.fault.seconds > 0)
     entries.push([run.healedAt, 'the fault ends']);
-  const lines = entries
+  return entries
     .filter(([time]) => time <= moment)
     .sort(([one], [other]) => one - other)
     .map(([time, text]) => `${clock(time - run.startedAt).padStart(9)}  ${text}`);
-  if (property !== CONVERGENCE) return lines;
-  const speaker = run.outcome === 'check-failed' ? 'The check' : 'It';
-  const output = run.output.split('\n').map((line) => `  ${line}`);
-  return [
-    ...lines,
-    ...(run.output === '' ? [`${speaker} printed nothing.`] : [`${speaker} last printed:`, ...output]),
-  ];
 }
 
 function clock(time: Micros): string {

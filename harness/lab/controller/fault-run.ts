@@ -29,7 +29,7 @@ export interface FaultRun {
   readonly exit: (Exit & { readonly at: Micros }) | null;
   /** The informers without a valid watch at the end. */
   readonly behind: readonly Informer[];
-  /** The last lines from the controller, or from a check that failed. */
+  /** The last lines from the controller, or from a check that failed. They are for the terminal alone. */
   readonly output: string;
 }
 

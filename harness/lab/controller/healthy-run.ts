@@ -95,7 +95,7 @@ function refusalsIn(exchanges: readonly Exchange[]): string[] {
   );
   const wording = refused.map((exchange) => {
     const { verb, resource, url } = exchange.asked;
-    return `${verb ?? 'access to'} ${resource || url} (${refusal(exchange)})`;
+    return `${verb ?? 'access to'} ${resource || url.split('?')[0]} (${refusal(exchange)})`;
   });
   return [...new Set(wording)];
 }

@@ -15,6 +15,7 @@ export interface ControllerTest {
   readonly fault?: readonly string[];
   readonly startTimeout?: Micros;
   readonly convergeWithin?: Micros;
+  readonly outputDir?: string;
 }
 
 /** client-go may wait a minute between two attempts. */
@@ -23,13 +24,26 @@ export const DEFAULT_TIMEOUTS = { startTimeout: 30 * SECOND, convergeWithin: 75 
 const LAUNCHERS =
   /^(node|nodejs|npx|tsx|deno|bun|python[\d.]*|ruby|java|go|cargo|dotnet|(ba|da|z)?sh|env|exec|nice|run)$/;
 
-/** The name in verdicts: the program, or the script that an interpreter is given. */
+/** What leaves no doubt that the next word is a program: a plain variable, or `-c` or `-m`. */
+const LEADS_ON = /^(\w+=[^'"`(\\]*|-[cm])$/;
+const PLAIN_NAME = /^[\w./][\w./-]*$/;
+const SCRIPT = /\.([cm]?[jt]s|py|rb|jar|go|dll|sh)$/;
+
+/** The name in verdicts: the program, or the script that an interpreter is given. Never an option's value. */
 export function nameOf(command: readonly string[]): string {
   const words = command.flatMap((word, index) => (command[index - 1] === '-c' ? word.split(/\s+/) : word));
-  const names = words.filter((word) => !/^-|^\w+=/.test(word)).map((word) => path.basename(word));
-  return names.find((name) => /\w/.test(name) && !LAUNCHERS.test(name)) ?? names.at(0) ?? 'controller';
+  const rest = words.filter((word) => !LEADS_ON.test(word) && !LAUNCHERS.test(path.basename(word)));
+  const isProgram = (word: string, index: number): boolean =>
+    word === command[0] || (PLAIN_NAME.test(word) && /\w/.test(word) && (index === 0 || SCRIPT.test(word)));
+  return path.basename(rest.find(isProgram) ?? command[0]);
 }
 
+/** A command line may hold a secret, so a result has these words in its place. */
+export function withoutCommands(test: ControllerTest): ControllerTest {
+  return { ...test, command: ['YOUR_COMMAND'], converged: test.converged && 'YOUR_CHECK' };
+}
+
+/** It has a folder of its own, so that the reports and the profile of the whole test stay. */
 export function retryCommand(test: ControllerTest, fault: string): string {
   const time = (value?: Micros): string[] => (value === undefined ? [] : [formatDuration(value)]);
   const options: [string, readonly (string | undefined)[] | undefined][] = [
@@ -40,11 +54,14 @@ export function retryCommand(test: ControllerTest, fault: string): string {
     ['--converged', [test.converged]],
     ['--start-timeout', time(test.startTimeout)],
     ['--converge-within', time(test.convergeWithin)],
+    ['--output-dir', [path.join(test.outputDir ?? 'stampede-out', 'retries', fault)]],
   ];
   const words = options.flatMap(([flag, values = []]) =>
     values.flatMap((value) =>
       value === undefined ? [] : /^-./.test(value) ? [`${flag}=${value}`] : [flag, value],
     ),
   );
-  return ['npx', 'stampede', 'test-controller', ...words, '--', ...test.command].map(quoteShell).join(' ');
+  return ['npx', 'kube-stampede', 'test-controller', ...words, '--', ...test.command]
+    .map(quoteShell)
+    .join(' ');
 }

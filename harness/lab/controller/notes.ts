@@ -21,7 +21,6 @@ export function notesOn(runs: readonly FaultRun[], planned: number, viewChecked:
     );
   const sentence = (opening: string, faults: string): string[] =>
     faults === '' ? [] : [`${opening}: ${faults}.`];
-  const lastFailedStart = runs.findLast(({ outcome, output }) => outcome === 'no-start' && output !== '');
   return [
     ...(runs.length < planned ? [`Interrupted after ${runs.length} of ${count(planned, 'fault')}.`] : []),
     ...Object.entries(UNJUDGED).flatMap(([kind, opening]) =>
@@ -30,9 +29,6 @@ export function notesOn(runs: readonly FaultRun[], planned: number, viewChecked:
         names(({ outcome }) => outcome === kind),
       ),
     ),
-    ...(lastFailedStart
-      ? [`When it did not start, it last printed: ${lastFailedStart.output.split('\n').at(-1)}`]
-      : []),
     ...sentence(
       'It was left with more watches on the same objects than it began with, after',
       names(leaksWatches),

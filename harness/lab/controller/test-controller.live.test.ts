@@ -1,4 +1,4 @@
-import { execFile } from 'node:child_process';
+import { exec, execFile } from 'node:child_process';
 import {
   existsSync,
   mkdirSync,
@@ -12,6 +12,7 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { afterAll, describe, test } from 'vitest';
 import { SECOND } from '../../../model/kernel/units.ts';
+import { MAIN, textsIn } from '../../cli/testing/run-cli.ts';
 import { isRunning } from '../servers/testing/processes.ts';
 import { assetsOf } from '../servers/testing/servers.ts';
 import { waitUntil } from '../servers/waiting.ts';
@@ -58,15 +59,7 @@ function withView(name, script, resources = []) {
 function stampede(name, args, env = {}) {
   const [temporary, out] = ['tmp', 'out'].map((folder) => path.join(scratch, name, folder));
   mkdirSync(temporary, { recursive: true });
-  const words = [
-    '--import',
-    'tsx',
-    packageFile('harness/cli/main.ts'),
-    'test-controller',
-    '--output-dir',
-    out,
-    ...args,
-  ];
+  const words = [...MAIN, 'test-controller', '--output-dir', out, ...args];
   let child;
   const done = new Promise((resolve) => {
     const options = { env: { ...process.env, KUBEBUILDER_ASSETS: assets, TMPDIR: temporary, ...env } };
@@ -166,6 +159,29 @@ describe.concurrent('test-controller', () => {
     expect(run.labs()).toEqual([]);
   });
 
+  test('no file holds a command or its output, and trying again leaves the first result', async ({
+    expect,
+  }) => {
+    const watch = `echo SECRET-output; ${quoteShell(path.join(assets, 'kubectl'))} get configmaps --watch`;
+    const options = ['--start-timeout=2m', '--fault=watch-closed', '--converged', ': SECRET-check'];
+    const run = stampede('secrets', [...options, '--', 'env', 'TOKEN=SECRET-variable', 'sh', '-c', watch]);
+    const { status, stdout, stderr } = await run.done;
+    expect(status).toBe(1);
+    expect(stderr).toContain('SECRET-output');
+    const saved = textsIn(run.out);
+    expect(JSON.stringify(saved)).not.toContain('SECRET');
+    expect(saved['report.md']).toContain('-- YOUR_COMMAND');
+
+    const [, again] = /npx kube-stampede (test-controller .*SECRET-variable.*)/.exec(stdout)!;
+    const retry = `${[process.execPath, ...MAIN].map(quoteShell).join(' ')} ${again}`;
+    const env = { ...process.env, KUBEBUILDER_ASSETS: assets };
+    expect(await new Promise((resolve) => exec(retry, { env }, (error) => resolve(error?.code)))).toBe(1);
+    expect(textsIn(run.out)).toMatchObject({
+      ...saved,
+      'retries/watch-closed/profile.yaml': expect.any(String),
+    });
+  });
+
   test.for([
     ['is missing', ['--', './no-such-controller'], /no-such-controller could not be started \(not found\)/],
     ['exits at once', ['--', 'sh', '-c', 'echo bad flag; exit 3'], /exited with status 3[^]*bad flag/],
@@ -180,25 +196,28 @@ describe.concurrent('test-controller', () => {
     expect(status).toBe(2);
   });
 
-  test("Ctrl-C leaves nothing behind, and the command never saw the user's cluster", async ({ expect }) => {
-    const [home, seen] = ['home', 'seen'].map((name) => path.join(scratch, name));
-    mkdirSync(path.join(home, '.kube'), { recursive: true });
-    writeFileSync(path.join(home, '.kube/config'), 'production');
-    const script = `setsid sleep 600 & { echo $$ $!; cat ~/.kube/config "$KUBECONFIG"; echo $KUBERNETES_SERVICE_HOST; } > ${seen}.new; mv ${seen}.new ${seen}; wait`;
-    const env = {
-      HOME: home,
-      KUBECONFIG: path.join(home, '.kube/config'),
-      KUBERNETES_SERVICE_HOST: 'production',
-    };
-    const run = stampede('interrupted', ['--start-timeout=5m', '--', 'sh', '-c', script], env);
-    expect(await waitUntil(() => existsSync(seen), 240_000)).toBe(true);
-    const told = readFileSync(seen, 'utf8');
-    expect(told).toContain('https://127.0.0.1:');
-    expect(told).not.toContain('production');
-    run.child.kill('SIGINT');
-    expect(await run.done).toMatchObject({ status: 2, stderr: expect.stringContaining('interrupted') });
-    expect(run.labs()).toEqual([]);
-    expect(told.split('\n')[0].split(' ').filter(isRunning)).toEqual([]);
-    expect(readFileSync(path.join(home, '.kube/config'), 'utf8')).toBe('production');
-  });
+  test.for(['SIGINT', 'SIGTERM', 'SIGHUP'])(
+    "%s leaves nothing behind, and the command never saw the user's cluster",
+    async (signal, { expect }) => {
+      const [home, seen] = ['home', 'seen'].map((name) => path.join(scratch, `${signal}-${name}`));
+      mkdirSync(path.join(home, '.kube'), { recursive: true });
+      writeFileSync(path.join(home, '.kube/config'), 'production');
+      const script = `setsid sleep 600 & { echo $$ $!; cat ~/.kube/config "$KUBECONFIG"; echo $KUBERNETES_SERVICE_HOST; } > ${seen}.new; mv ${seen}.new ${seen}; wait`;
+      const env = {
+        HOME: home,
+        KUBECONFIG: path.join(home, '.kube/config'),
+        KUBERNETES_SERVICE_HOST: 'production',
+      };
+      const run = stampede(signal, ['--start-timeout=5m', '--', 'sh', '-c', script], env);
+      expect(await waitUntil(() => existsSync(seen), 240_000)).toBe(true);
+      const told = readFileSync(seen, 'utf8');
+      expect(told).toContain('https://127.0.0.1:');
+      expect(told).not.toContain('production');
+      run.child.kill(signal);
+      expect(await run.done).toMatchObject({ status: 2, stderr: expect.stringContaining('interrupted') });
+      expect(run.labs()).toEqual([]);
+      expect(told.split('\n')[0].split(' ').filter(isRunning)).toEqual([]);
+      expect(readFileSync(path.join(home, '.kube/config'), 'utf8')).toBe('production');
+    },
+  );
 });

@@ -15,7 +15,13 @@ import { listed } from '../../../text/words.ts';
 import { warmCaches, type Bench } from './bench.ts';
 import { createLauncher } from './command.ts';
 import { CLIENT_PROPERTIES, CONVERGENCE, selectFaults, type Fault } from './faults.ts';
-import { DEFAULT_TIMEOUTS, nameOf, retryCommand, type ControllerTest } from './invocation.ts';
+import {
+  DEFAULT_TIMEOUTS,
+  nameOf,
+  retryCommand,
+  withoutCommands,
+  type ControllerTest,
+} from './invocation.ts';
 import { applyManifests, readManifests, type Manifest } from './manifests.ts';
 import { notesOn, notesOnNoise } from './notes.ts';
 import { measureProfile } from './profile/measure.ts';
@@ -81,7 +87,7 @@ export async function testController(test: ControllerTest, surroundings: Surroun
           ...notesOnNoise(lag.percentile(99) / 1e6),
           ...notes,
         ],
-        verdicts: verdictsOf(runs, properties, (fault) => retryCommand(test, fault)),
+        verdicts: verdictsOf(runs, properties, (fault) => retryCommand(withoutCommands(test), fault)),
         stats: {
           runs: runs.length,
           events: runs.reduce((sum, { observations }) => sum + observations, 0),

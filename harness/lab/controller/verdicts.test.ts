@@ -7,7 +7,7 @@ import { nameOf, retryCommand } from './invocation.ts';
 import { wasCutOffFromLease } from './leases.ts';
 import { notesOn } from './notes.ts';
 import { cutAt3, INFORMER, list, PODS, sent, faultRun, watch } from './testing/traffic.ts';
-import { judgeRun, verdictsOf } from './verdicts.ts';
+import { describeRun, judgeRun, verdictsOf } from './verdicts.ts';
 
 const THROTTLED = { status: 429, retryAfter: 7 };
 
@@ -103,6 +103,10 @@ test.each([
   [['env', 'A=1', '/usr/bin/python3', '-u', 'operator.py'], 'operator.py'],
   [['sh', '-c', 'exec kube-scheduler --kubeconfig="$KUBECONFIG"'], 'kube-scheduler'],
   [['go', 'run', '.'], 'go'],
+  [['python3', '-m', 'kopf', 'run'], 'kopf'],
+  [['node', '--token', 'SECRET', 'operator.mjs'], 'operator.mjs'],
+  [['npx', '--registry', 'https://me:SECRET@registry.test', 'operator'], 'npx'],
+  [['sh', '-c', 'TOKEN="a SECRET b" operator'], 'sh'],
 ])('%j is called %s', (command, name) => {
   expect(nameOf(command)).toBe(name);
 });
@@ -114,10 +118,23 @@ test('the command that tries one fault again keeps every word as it was', () => 
     converged: "it's fine",
   };
   expect(retryCommand({ ...asked, convergeWithin: seconds(90) }, 'restart')).toBe(
-    `npx stampede test-controller --fault restart --apply 'my crd.yaml' --apply=-x.yaml --converged 'it'\\''s fine' ` +
-      `--converge-within 1m30s -- sh -c 'run "$KUBECONFIG"'`,
+    `npx kube-stampede test-controller --fault restart --apply 'my crd.yaml' --apply=-x.yaml --converged 'it'\\''s fine' ` +
+      `--converge-within 1m30s --output-dir stampede-out/retries/restart -- sh -c 'run "$KUBECONFIG"'`,
   );
 });
+
+test.each(['check-failed', 'no-start'])(
+  'what a run printed when it ended as %s is for the terminal alone',
+  (outcome) => {
+    const run = faultRun('watch-closed', cutAt3(), { outcome, output: 'token=SECRET' });
+    const stored = [verdictOn('eventual-convergence', run), notesOn([run], 1, true)];
+    expect(JSON.stringify(stored)).not.toContain('SECRET');
+    const judged = judgeRun(run, selectProperties(['eventual-convergence']), 'operator', {
+      name: 'controller',
+    });
+    expect(describeRun(judged)).toContain('token=SECRET');
+  },
+);
 
 test('a leader is excused only when the lab kept it from renewing', () => {
   const renew = (at, status = 200) =>

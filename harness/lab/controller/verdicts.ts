@@ -53,10 +53,15 @@ const OUTCOMES: Record<FaultRun['outcome'], string> = {
   excused: 'lost its lease',
 };
 
-/** One line of progress. */
+/** A line of progress for the terminal. Where the controller failed, its last output or the check's follows. */
 export function describeRun(run: JudgedRun): string {
   const broken = violatedIn(run);
-  return `${run.fault.name.padEnd(23)}${OUTCOMES[run.outcome]}${broken.length > 0 ? `; broke ${listed(broken)}` : ''}`;
+  const line = `${run.fault.name.padEnd(23)}${OUTCOMES[run.outcome]}${broken.length > 0 ? `; broke ${listed(broken)}` : ''}`;
+  if (!broken.includes(CONVERGENCE) && run.outcome !== 'no-start') return line;
+  const speaker = run.outcome === 'check-failed' ? 'The check' : 'It';
+  const output =
+    run.output === '' ? 'printed nothing.' : `last printed:\n${run.output.replace(/^/gm, '    ')}`;
+  return `${line}\n  ${speaker} ${output}`;
 }
 
 /** `retry` gives the command line that tries one fault alone. */
@@ -85,7 +90,7 @@ export function verdictsOf(
     const lines = [
       `The rule: ${statement}`,
       ...(others.length > 0 ? [`Also broken under ${listed(others, 30)}.`] : []),
-      ...evidenceOf(shown.run, name, shown.violation.at),
+      ...evidenceOf(shown.run, shown.violation.at),
     ];
     return {
       ...verdict,

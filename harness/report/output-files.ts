@@ -1,0 +1,98 @@
+/** Which file of an output folder holds what. Counterexamples and profiles feed later runs, so none is ever lost. */
+import { readFileSync, statSync } from 'node:fs';
+import path from 'node:path';
+import { printScenario } from '../config/cluster/scenario-file.ts';
+import { digestOf } from '../io/digest.ts';
+import type { Result, Verdict } from '../result/result.ts';
+import { unwritable } from '../io/write-file.ts';
+import { labelsOf } from './wording.ts';
+
+/** The text that each file is about to get. */
+export type Files = Map<string, string>;
+
+/** Every file that we write says so near its start. */
+const OUR_MARK = /stampede\/v1/;
+const LONGEST_NAME = 80;
+
+/** Empty when there is no such file, and null when something other than a file has the name. */
+function textIn(file: string): string | null {
+  try {
+    const found = statSync(file, { throwIfNoEntry: false });
+    if (found === undefined) return '';
+    return found.isFile() ? readFileSync(file, 'utf8') : null;
+  } catch (error) {
+    throw unwritable(file, error);
+  }
+}
+
+export function isForeign(file: string): boolean {
+  const text = textIn(file);
+  return text === null || (text !== '' && !OUR_MARK.test(text.slice(0, 400)));
+}
+
+/** A name that every file system takes, and that a shell needs no quotes for. */
+export function safeName(name: string): string {
+  const plain = name
+    .toLowerCase()
+    .replace(/[^a-z0-9._]+/g, '-')
+    .slice(0, LONGEST_NAME)
+    .replace(/^[.-]+|[.-]+$/g, '');
+  return /^(con|prn|aux|nul|com\d|lpt\d)?(\.|$)/.test(plain) ? `_${plain}` : plain;
+}
+
+/** What the file holds now, unless that is `text` or nothing. */
+function otherTextIn(file: string, text: string): string | undefined {
+  const held = textIn(file);
+  return held && held !== text ? held : undefined;
+}
+
+/** Gives `file` its new text. What it held before goes to `earlier/` beside it. */
+export function supersede(files: Files, file: string, text: string): void {
+  const earlier = otherTextIn(file, text);
+  const { dir, name, ext } = path.parse(file);
+  if (earlier) files.set(path.join(dir, 'earlier', `${name}-${digestOf([earlier])}${ext}`), earlier);
+  files.set(file, text);
+}
+
+/** Adds the counterexamples to `files`, and returns the result with their names in it. */
+export function placeCounterexamples(result: Result, folder: string, files: Files): Result {
+  const place = (verdict: Verdict): Verdict => {
+    const { counterexample, property } = verdict;
+    if (!counterexample) return verdict;
+    const text = printScenario(counterexample.scenario);
+    // Only a search shrinks, so only a search's counterexample may take the name of an earlier one.
+    const isTaken = (file: string): boolean =>
+      files.has(file) || isForeign(file) || (result.command !== 'check' && !!otherTextIn(file, text));
+    const stem = path.join(folder, safeName(property));
+    let file = `${stem}.json`;
+    for (let copy = 2; isTaken(file); copy++) file = `${stem}-${copy}.json`;
+    supersede(files, file, text);
+    return { ...verdict, counterexample: { ...counterexample, file } };
+  };
+  const { baseline, parts } = result;
+  if (parts) {
+    const labels = labelsOf(parts);
+    const placedParts = parts.map((part, index) =>
+      placeCounterexamples(part, path.join(folder, safeName(labels[index])), files),
+    );
+    // The merged verdicts repeat counterexamples of the parts, and name the same files.
+    const fileOf = new Map(
+      placedParts.flatMap((part) =>
+        part.verdicts.map(({ counterexample }) => [counterexample?.scenario, counterexample?.file]),
+      ),
+    );
+    const verdicts = result.verdicts.map((verdict) => {
+      const { counterexample } = verdict;
+      const file = counterexample && fileOf.get(counterexample.scenario);
+      return counterexample && file
+        ? { ...verdict, counterexample: { ...counterexample, file } }
+        : place(verdict);
+    });
+    return { ...result, verdicts, parts: placedParts };
+  }
+  return {
+    ...result,
+    verdicts: result.verdicts.map(place),
+    ...(baseline && { baseline: placeCounterexamples(baseline, path.join(folder, 'baseline'), files) }),
+  };
+}
