@@ -1,12 +1,10 @@
 import { stripVTControlCharacters } from 'node:util';
 import { marked } from 'marked';
 import { describe, expect, test } from 'vitest';
-import { renderHtml } from './html/report.ts';
 import { renderJson } from './json.ts';
 import { renderJunit } from './junit.ts';
-import { renderMarkdown } from './markdown.ts';
 import { mergeResults } from './merge.ts';
-import { renderTerminal } from './terminal.ts';
+import { renderHtml, renderMarkdown, renderTerminal } from './report.ts';
 import {
   counterexampleOf,
   held,
@@ -86,7 +84,7 @@ describe('the terminal', () => {
 
         At fault: kubelet
         Worst run: etcd scanned 41 copies
-        Replay: npx stampede replay 'my out/a.json'
+        Replay: npx kube-stampede replay 'my out/a.json'
 
       production on Kubernetes 1.30, the baseline, also violates:
         - b (must): b broke at 11 copies

@@ -3,12 +3,11 @@ import { rmSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { withFolderLock } from '../io/folder-lock.ts';
 import { InputError } from '../io/input-error.ts';
-import type { Result, Verdict } from '../result/result.ts';
-import { renderHtml } from './html/report.ts';
+import type { Result } from '../result/result.ts';
 import { renderJson } from './json.ts';
 import { renderJunit } from './junit.ts';
-import { renderMarkdown } from './markdown.ts';
 import { isForeign, placeCounterexamples, supersede, type Files } from './output-files.ts';
+import { renderHtml, renderMarkdown } from './report.ts';
 import { draftIn, makeFolder, unwritable, writeTogether } from '../io/write-file.ts';
 
 const REPORTS: Record<string, (result: Result) => string | Promise<string>> = {
