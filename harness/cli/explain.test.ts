@@ -28,7 +28,18 @@ test('a request is explained on two releases, as JSON', async () => {
     'https://localhost:6443/api/v1/pods',
   ];
   expect(
-    JSON.parse(await explain('--example', ...request, '--kubernetes-version', '1.34', '--against', '1.30', '-o', 'json')),
+    JSON.parse(
+      await explain(
+        '--example',
+        ...request,
+        '--kubernetes-version',
+        '1.34',
+        '--against',
+        '1.30',
+        '-o',
+        'json',
+      ),
+    ),
   ).toMatchObject({
     kind: 'Explanation',
     kubernetesVersion: '1.34',

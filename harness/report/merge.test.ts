@@ -102,6 +102,7 @@ describe('of several shards', () => {
     const merged = mergeResults([shard(1), shard(2), shard(3, undefined, { seed: 8 })]);
     expect(merged.complete).toBe(false);
     expect(merged.notes).toEqual([
+      'These shards are not of one search: they differ in --seed.',
       'seed 7: 1 shard is missing: 3/3.',
       'seed 8: 2 shards are missing: 1/3 and 2/3.',
     ]);
