@@ -1,5 +1,11 @@
-/** What the tap records of each call. The field numbers are those of etcd's `rpc.proto`. */
-import { decode } from './grpc.ts';
+/** What the tap records of each call. */
+import {
+  RANGE_REQUEST,
+  RANGE_RESPONSE,
+  TXN_REQUEST,
+  WATCH_REQUEST,
+  WATCH_RESPONSE,
+} from './etcd-messages.ts';
 
 /** The page size of a watch cache's own list. A client's list with this very limit is taken for one. */
 const FILL_PAGE = 10_000;
@@ -31,28 +37,28 @@ export interface Served {
 }
 
 export function readCall(method: string, message: Buffer): EtcdCall {
-  const fields = decode(message);
   const call = { at: performance.now(), method, answeredAt: null, keys: 0, keysInRange: 0, bytes: 0 };
-  if (method !== 'Range') {
-    const key =
-      method === 'Txn' ? fields.message(1).text(3) : method === 'Watch' ? fields.message(1).text(1) : '';
-    return { ...call, key, reads: null, limit: 0, revision: 0 };
-  }
-  const limit = fields.number(3);
-  const keysOrCountOnly = fields.number(8) + fields.number(9) > 0;
+  if (method !== 'Range')
+    return { ...call, key: keyOf(method, message) ?? '', reads: null, limit: 0, revision: 0 };
+  const { key, rangeEnd, limit, revision, keysOnly, countOnly } = RANGE_REQUEST.decode(message);
   const range = limit === FILL_PAGE ? 'fill' : 'many';
-  const reads = keysOrCountOnly ? 'census' : fields.text(2) === '' ? 'one' : range;
-  return { ...call, key: fields.text(1), reads, limit, revision: fields.number(4) };
+  const reads = keysOnly || countOnly ? 'census' : rangeEnd.length === 0 ? 'one' : range;
+  return { ...call, key, reads, limit, revision };
+}
+
+function keyOf(method: string, message: Buffer): string | undefined {
+  if (method === 'Txn') return TXN_REQUEST.decode(message).compare.at(0)?.key;
+  return method === 'Watch' ? WATCH_REQUEST.decode(message).create?.key : undefined;
 }
 
 export function noteAnswer(call: EtcdCall, message: Buffer): void {
   call.answeredAt = performance.now();
   call.bytes += message.length;
-  if (call.method === 'Watch') call.keys += decode(message).all(11).length;
+  if (call.method === 'Watch') call.keys += WATCH_RESPONSE.decode(message).events.length;
   if (call.method === 'Range') {
-    const fields = decode(message);
-    call.keys = fields.all(2).length;
-    call.keysInRange = fields.number(4);
+    const { kvs, count } = RANGE_RESPONSE.decode(message);
+    call.keys = kvs.length;
+    call.keysInRange = count;
   }
 }
 

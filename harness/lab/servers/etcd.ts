@@ -1,7 +1,14 @@
 import http2 from 'node:http2';
 import path from 'node:path';
 import { etcdIsCapable } from '../../../model/versions.ts';
-import { decode, encode, frame, unframing, type Fields } from './grpc.ts';
+import {
+  COMPACTION_REQUEST,
+  PUT_REQUEST,
+  RANGE_REQUEST,
+  RANGE_RESPONSE,
+  STATUS_RESPONSE,
+} from './etcd-messages.ts';
+import { frame, unframing } from './grpc-frames.ts';
 import { freePort, LOOPBACK } from './loopback.ts';
 import { startTap, type Tap } from './tap.ts';
 import { awaitStart, type Workspace } from './workspace.ts';
@@ -44,10 +51,10 @@ export async function startStore(workspace: Workspace, options: StoreOptions): P
     `--initial-cluster=default=${peerUrl}`,
   ]);
   const revision = async (): Promise<number> =>
-    (await call(url, 'KV/Range', { 1: '/' })).message(1).number(3);
+    RANGE_RESPONSE.decode(await call(url, 'KV/Range', RANGE_REQUEST.encode({ key: '/' }))).header.revision;
   await awaitStart(child, () => revision().then(Boolean, () => false));
 
-  const version = (await call(url, 'Maintenance/Status', {})).text(2);
+  const { version } = STATUS_RESPONSE.decode(await call(url, 'Maintenance/Status', Buffer.alloc(0)));
   const asItIs = options.capable === undefined || options.capable === etcdIsCapable(version);
   const presentedAs = asItIs ? undefined : PRESENTED[options.capable ? 'capable' : 'incapable'];
   return {
@@ -57,17 +64,19 @@ export async function startStore(workspace: Workspace, options: StoreOptions): P
     revision,
     async compact({ revision: upTo, publish = false } = {}) {
       const target = upTo ?? (await revision());
-      if (publish) await call(url, 'KV/Put', { 1: 'compact_rev_key', 2: String(target) });
-      await call(url, 'KV/Compact', { 1: target, 2: 1 }).catch((error: Error) => {
+      if (publish)
+        await call(url, 'KV/Put', PUT_REQUEST.encode({ key: 'compact_rev_key', value: `${target}` }));
+      const compaction = COMPACTION_REQUEST.encode({ revision: target, physical: true });
+      await call(url, 'KV/Compact', compaction).catch((error: Error) => {
         if (!error.message.includes('has been compacted')) throw error;
       });
     },
   };
 }
 
-function call(url: string, method: string, request: Parameters<typeof encode>[0]): Promise<Fields> {
+function call(url: string, method: string, request: Buffer): Promise<Buffer> {
   const session = http2.connect(url);
-  return new Promise<Fields>((resolve, reject) => {
+  return new Promise<Buffer>((resolve, reject) => {
     let failure = 'no answer';
     const noteFailure = (headers: http2.IncomingHttpHeaders): void => {
       failure = String(headers['grpc-message'] ?? failure);
@@ -80,12 +89,9 @@ function call(url: string, method: string, request: Parameters<typeof encode>[0]
       )
       .on('response', noteFailure)
       .on('trailers', noteFailure)
-      .on(
-        'data',
-        unframing((message) => resolve(decode(message))),
-      )
+      .on('data', unframing(resolve))
       .on('error', reject)
       .on('close', () => reject(new Error(`etcd ${method}: ${failure}`)))
-      .end(frame(encode(request)));
+      .end(frame(request));
   }).finally(() => session.destroy());
 }

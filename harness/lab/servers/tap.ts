@@ -1,7 +1,8 @@
 /** A gRPC relay between kube-apiserver and etcd, which counts what etcd serves and can get in its way. */
 import http2 from 'node:http2';
 import { noteAnswer, readCall, sumCalls, type EtcdCall, type Served } from './etcd-calls.ts';
-import { encode, frame, unframing } from './grpc.ts';
+import { STATUS_RESPONSE } from './etcd-messages.ts';
+import { frame, unframing } from './grpc-frames.ts';
 import { freePort, ignoreError, listen, LOOPBACK } from './loopback.ts';
 import { connectWide } from './wide-session.ts';
 
@@ -193,7 +194,7 @@ function passAnswer(
     // Of two values for one field the last counts, so the version is replaced by adding another.
     const version = call?.method === 'Status' ? rules.presentAs : undefined;
     if (down.writable)
-      down.write(frame(version ? Buffer.concat([message, encode({ 2: version })]) : message));
+      down.write(frame(version ? Buffer.concat([message, STATUS_RESPONSE.encode({ version })]) : message));
   };
   up.on('error', () => down.destroy());
   up.on('trailers', (sent) => (trailers = sent));

@@ -1,5 +1,5 @@
 /** The few fields that the proxy reads from bodies, in JSON or in Kubernetes' protobuf envelope. */
-import { decode, type Fields } from '../../servers/grpc.ts';
+import { codec, type Codec } from '../../servers/protobuf.ts';
 
 export interface StreamItem {
   /** As they came, so that they can be passed on untouched. */
@@ -10,39 +10,52 @@ export interface StreamItem {
   readonly synced: boolean;
 }
 
-interface Json {
+interface Body {
   type?: string;
   code?: number;
-  object?: Json;
-  metadata?: { name?: unknown; resourceVersion?: string };
+  object?: Body;
+  metadata?: { name?: unknown; resourceVersion?: string } | null;
 }
 
 const MAGIC = Buffer.from('k8s\0');
 const LENGTH_BYTES = 4;
 const END_OF_INITIAL_EVENTS = 'k8s.io/initial-events-end';
 
-function protobufOf(bytes: Buffer): Fields | null {
-  return bytes.subarray(0, MAGIC.length).equals(MAGIC)
-    ? decode(bytes.subarray(MAGIC.length)).message(2)
-    : null;
-}
+// The numbers are those of `generated.proto` in apimachinery's `runtime` and `meta/v1`.
+const ENVELOPE = codec<{ raw: Buffer }>('bytes raw = 2;');
+const WATCH_EVENT = codec<{ type: string; object: { raw: Buffer } | null }>(
+  'message Extension { bytes raw = 1; } string type = 1; Extension object = 2;',
+);
+const SHAPES = {
+  object: codec<Body>('message Meta { string name = 1; string resource_version = 6; } Meta metadata = 1;'),
+  list: codec<Body>('message Meta { string resource_version = 2; } Meta metadata = 1;'),
+  status: codec<Body>('int32 code = 6;'),
+};
 
-function jsonOf(bytes: Buffer): Json {
+/** The proxy passes on whatever it is sent, so what is malformed reads as empty. */
+function orEmpty(read: () => Body | null): Body {
   try {
-    return (JSON.parse(bytes.toString()) as Json | null) ?? {};
+    return read() ?? {};
   } catch {
     return {};
   }
 }
 
+function bodyOf(bytes: Buffer, shape: Codec<Body> = SHAPES.object): Body {
+  return orEmpty(() =>
+    bytes.subarray(0, MAGIC.length).equals(MAGIC)
+      ? shape.decode(ENVELOPE.decode(bytes.subarray(MAGIC.length)).raw)
+      : (JSON.parse(bytes.toString()) as Body | null),
+  );
+}
+
 export function nameIn(body: Buffer): string {
-  const name = protobufOf(body)?.message(1).text(1) ?? jsonOf(body).metadata?.name;
+  const name = bodyOf(body).metadata?.name;
   return typeof name === 'string' ? name : '';
 }
 
 export function versionIn(body: Buffer, shape: 'list' | 'object'): number {
-  const metadata = protobufOf(body)?.message(1);
-  return Number(metadata?.text(shape === 'list' ? 2 : 6) ?? jsonOf(body).metadata?.resourceVersion) || 0;
+  return Number(bodyOf(body, SHAPES[shape]).metadata?.resourceVersion) || 0;
 }
 
 /** Returns a function that takes the chunks of a watch, and gives the events that each one completes. */
@@ -59,31 +72,19 @@ export function splitEvents(contentType: string): (chunk: Buffer) => StreamItem[
     const items: StreamItem[] = [];
     for (let length = nextLength(); length > 0 && length <= rest.length; length = nextLength()) {
       const bytes = rest.subarray(0, length);
-      const { type, revision, code } = protobuf ? protobufEvent(bytes) : jsonEvent(bytes);
+      const { type, object } = protobuf ? orEmpty(() => protobufEvent(bytes)) : bodyOf(bytes);
+      const revision = Number(object?.metadata?.resourceVersion) || 0;
       const synced = type === 'BOOKMARK' && bytes.includes(END_OF_INITIAL_EVENTS);
-      items.push({ bytes, revision, error: type === 'ERROR' ? code || 500 : 0, synced });
+      items.push({ bytes, revision, error: type === 'ERROR' ? object?.code || 500 : 0, synced });
       rest = rest.subarray(length);
     }
     return items;
   };
 }
 
-interface EventFields {
-  readonly type?: string;
-  readonly revision: number;
-  readonly code?: number;
-}
-
-function jsonEvent(bytes: Buffer): EventFields {
-  const { type, object } = jsonOf(bytes);
-  return { type, revision: Number(object?.metadata?.resourceVersion) || 0, code: object?.code };
-}
-
-function protobufEvent(bytes: Buffer): EventFields {
-  const event = decode(bytes.subarray(LENGTH_BYTES));
-  const [object = Buffer.alloc(0)] = event.message(2).all(1);
-  const revision = versionIn(object, 'object');
-  return { type: event.text(1), revision, code: protobufOf(object)?.number(6) };
+function protobufEvent(bytes: Buffer): Body {
+  const { type, object } = WATCH_EVENT.decode(bytes.subarray(LENGTH_BYTES));
+  return { type, object: object ? bodyOf(object.raw, type === 'ERROR' ? SHAPES.status : SHAPES.object) : {} };
 }
 
 const REASONS = new Map([

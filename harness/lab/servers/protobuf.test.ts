@@ -1,0 +1,35 @@
+import { expect, test } from 'vitest';
+import { nameIn, versionIn } from '../controller/proxy/payload.ts';
+import { readCall } from './etcd-calls.ts';
+import { RANGE_REQUEST } from './etcd-messages.ts';
+
+const hex = (text) => Buffer.from(text.replaceAll(' ', ''), 'hex');
+
+test.each([
+  ['64 bits', '79 0102030405060708'],
+  ['32 bits', '7d 01020304'],
+])('the fields after an unknown one of %s are read', (_, fixed) => {
+  const request = RANGE_REQUEST.encode({
+    key: '/a/',
+    rangeEnd: Buffer.from('/a0'),
+    limit: 500,
+    revision: 2 ** 40,
+  });
+  expect(readCall('Range', Buffer.concat([hex(fixed), request]))).toMatchObject({
+    key: '/a/',
+    reads: 'many',
+    limit: 500,
+    revision: 2 ** 40,
+  });
+});
+
+test('the end of a range need not be text', () => {
+  expect(readCall('Range', hex('0a 01 61 12 01 ff'))).toMatchObject({ key: 'a', reads: 'many' });
+});
+
+test("a body in Kubernetes' envelope gives its name and version, and a cut one gives neither", () => {
+  const body = hex('6b387300 12 09 0a 07 0a 01 61 32 02 3432');
+  expect([nameIn(body), versionIn(body, 'object')]).toEqual(['a', 42]);
+  const cut = body.subarray(0, -3);
+  expect([nameIn(cut), versionIn(cut, 'object')]).toEqual(['', 0]);
+});
