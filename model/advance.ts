@@ -13,9 +13,11 @@ import type { Micros } from './kernel/units.ts';
 import { tick } from './tick.ts';
 import type { TimerKind, World } from './world.ts';
 
-export function advance(world: World, until: Micros): void {
+/** A timer for which `intercept` returns true is not fired: a driver has taken it, to hold something up. */
+export function advance(world: World, until: Micros, intercept?: (timer: Timer<TimerKind>) => boolean): void {
   passOn(world);
   for (let timer = takeDue(world, until); timer !== undefined; timer = takeDue(world, until)) {
+    if (intercept?.(timer)) continue;
     world.events++;
     fire(world, timer);
     passOn(world);

@@ -9,6 +9,7 @@ export const NONE = -1;
 export type ReadVerb = 'get' | 'list' | 'watch';
 export type WriteVerb = 'create' | 'update' | 'patch' | 'delete';
 export type Verb = ReadVerb | WriteVerb;
+export const VERBS: readonly Verb[] = ['get', 'list', 'watch', 'create', 'update', 'patch', 'delete'];
 
 /** Why a caller sends requests. Only an informer's requests are retries of one another. */
 export type Purpose = 'informer' | 'poll' | 'write' | 'reconcile' | 'node-lease' | 'leader-lease';

@@ -1,5 +1,5 @@
 /** Runs a measured profile as the model's client, under the faults that the real one met, and judges it alike. */
-import { runTrial } from '../../harness/fidelity/conformance/client-trace-trial.ts';
+import { runAttempt } from '../../harness/fidelity/conformance/client-trace-attempt.ts';
 import type { InjectedFault } from '../../harness/fidelity/conformance/client-trace-row.ts';
 import { parseCluster } from '../../harness/config/cluster/load.ts';
 import { resolveCluster } from '../../harness/config/cluster/resolve.ts';
@@ -33,7 +33,7 @@ export function underTheSameFaults({ result, profile, runs }: Tested): Verdict[]
   const properties = selectProperties(result.verdicts.map(({ property }) => property));
   const tallies = properties.map((property) => startTally(property));
   for (const faultRun of runs.filter(({ outcome }) => outcome !== 'not-met')) {
-    const { messages, converged, exited } = runTrial(setup, program, scripted(faultRun), {
+    const { messages, converged, exited } = runAttempt(setup, program, scripted(faultRun), {
       seed: 1,
       jitter: 0.5,
     });

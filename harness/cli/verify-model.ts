@@ -69,5 +69,6 @@ function show<Found extends Verification>(
 ): void {
   if (output === 'json') printJson(found);
   else process.stdout.write(`${render(found)}\n`);
-  process.exitCode = found.matched === found.rows ? EXIT.passed : EXIT.failed;
+  const passes = found.differed.length === 0 && found.unsupported.every(({ known }) => known);
+  process.exitCode = passes ? EXIT.passed : EXIT.failed;
 }

@@ -45,7 +45,7 @@ export function closeWatchers(world: World, cache: Cache): void {
 
 export function beginFill(world: World, server: Server, resource: number, cache: Cache): void {
   const store = storeOf(world, resource);
-  cache.fillBlocked = cache.fillHeld || !storeAnswers(world, server, store);
+  cache.fillBlocked = !storeAnswers(world, server, store);
   if (cache.fillBlocked) return;
   cache.fillingAt = world.stores[store].revision;
   const { count } = world.catalog.collections[resource];

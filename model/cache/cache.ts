@@ -21,9 +21,8 @@ export interface Cache {
 
   /** Tells the timers of the current fill from those of an abandoned one. */
   fillToken: number;
-  /** The fill is due, and waits for its store or for `fillHeld` to end. */
+  /** The fill is due, and waits for its store. */
   fillBlocked: boolean;
-  fillHeld: boolean;
   /** The revision that the fill in progress reads at. */
   fillingAt: number;
   /** A slow fill still reads at the revision at which it began, but decodes no sooner than this. */
@@ -45,7 +44,6 @@ export function coldCache(now: Micros, ring: Ring, fillToken: number): Cache {
     waiting: [],
     fillToken,
     fillBlocked: false,
-    fillHeld: false,
     fillingAt: 0,
     fillEndsAfter: 0,
     etcdWatchStalled: false,

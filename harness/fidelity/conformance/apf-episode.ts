@@ -1,26 +1,35 @@
-/** Plays a recorded episode through the limiter, keeping the timers that a server would keep. */
+/**
+ * An episode of flow control on the model. Its requests take the simulator's own way to their seats.
+ * There the lab keeps them running, as the recorder did, until a step ends them.
+ */
 import { z } from 'zod';
-import { flowOf, type Flow } from '../../../model/apf/classify.ts';
-import type { FlowControlConfig } from '../../../model/apf/config.ts';
-import * as apf from '../../../model/apf/limiter.ts';
 import { parseRequest } from '../../../model/apf/request-url.ts';
-import { ONE_SEAT } from '../../../model/apf/work.ts';
-import { emptyAgenda, schedule, takeDue, type Clock } from '../../../model/kernel/agenda.ts';
-import { MILLISECOND, type Micros } from '../../../model/kernel/units.ts';
+import { widthOf } from '../../../model/apf/work.ts';
+import { answer } from '../../../model/apiserver/answers.ts';
+import { ROUND_TRIP } from '../../../model/apiserver/costs.ts';
+import { workOf } from '../../../model/apiserver/seats.ts';
+import { MILLISECOND } from '../../../model/kernel/units.ts';
+import { VERBS, type ApiRequest, type Reply, type RequestOptions } from '../../../model/protocol.ts';
+import type { ResourceSetup, Setup } from '../../../model/setup.ts';
+import type { TimerKind } from '../../../model/world.ts';
 import { parseDuration } from '../../io/quantities.ts';
-import { configOfRow, partOf, requestFields, serverFields, whole } from './apf-input.ts';
-import { differences, type Difference, type RowCheck } from './row.ts';
+import { flowSetup, requestFields, serverFields, whole } from './apf-input.ts';
+import { checkEpisode, type Episode } from './episode.ts';
+import { ModelLab } from './model-lab.ts';
+import { partOf, UnsupportedRow, type RowCheck } from './row.ts';
 
 const pause = z.number().nonnegative().max(3_600_000);
-const send = z.object({
-  op: z.literal('send'),
-  id: z.string(),
-  count: whole.max(10_000),
-  ...requestFields,
-  seats: whole,
-  everyMs: pause.default(0),
-  instant: z.boolean().default(false),
-});
+const send = z
+  .object({
+    op: z.literal('send'),
+    id: z.string(),
+    count: whole.max(10_000),
+    ...requestFields,
+    seats: whole,
+    everyMs: pause.default(0),
+    instant: z.boolean().default(false),
+  })
+  .transform((step) => ({ ...step, ...requestOf(step) }));
 const episodeInput = z.object({
   ...serverFields,
   steps: z.array(
@@ -34,160 +43,191 @@ const episodeInput = z.object({
 });
 type Step = z.infer<typeof episodeInput>['steps'][number];
 
-interface Sent {
-  readonly name: string;
-  readonly flow: Flow | null;
-  readonly instant: boolean;
-  /** Set once it has been answered 429. */
-  retryAfter?: number;
-}
+/** The timers that carry on or end a request that has its seats. */
+const HANDLING: readonly TimerKind[] = [
+  'request-resumes',
+  'revision-read',
+  'freshness-timeout',
+  'range-read',
+  'write-commits',
+  'answer-ready',
+  'deadline',
+];
+/** An exact list of this much is charged one seat, whether a release counts objects or bytes. */
+const ONE_SEAT_OF = { objects: 50, objectBytes: 2000 };
 
-export const checkEpisode: RowCheck = (row) => {
-  const input = partOf(row, 'input', episodeInput);
-  const episode = new Episode(configOfRow(row, input), input.flags['request-timeout']);
-  const impossible = input.steps.flatMap((step, index): Difference[] =>
-    episode.play(step)
-      ? []
-      : [{ field: `steps[${index}]`, expected: step, observed: 'no such request at that point' }],
-  );
-  return [...impossible, ...differences(row.observed, episode.outcome())];
+export const checkApfEpisode: RowCheck = (row) => {
+  const { steps, ...server } = partOf(row, 'input', episodeInput);
+  const setup = withResources(flowSetup(row.kubernetes, server), steps);
+  return checkEpisode(new ApfEpisode(setup), steps, row.observed);
 };
 
-class Episode {
-  private readonly clock: Clock<'adjust' | 'time-out'> = { now: 0, agenda: emptyAgenda() };
-  private readonly limiter: apf.Limiter;
-  private readonly sent: Sent[] = [];
-  /** By name, in the order started. One that bypassed the limiter has no grant. */
-  private readonly executing = new Map<string, apf.Grant | null>();
+/** A row gives a request's width, not what is stored. So a wide one lists a collection that is that large. */
+function requestOf({ method, url, seats }: { method: string; url: string; seats: number }) {
+  const { attributes, options: parsed, query } = parseRequest(method, url);
+  const verb = VERBS.find((known) => known === attributes.verb);
+  if ('path' in attributes || verb === undefined)
+    throw new UnsupportedRow(`no client of the model sends ${method} ${url}`);
+  const { apiGroup: group, resource: plural, namespace, subresource } = attributes;
+  const stored = {
+    name: `${plural}.${group} ${namespace} ${seats}`,
+    group,
+    plural,
+    namespaces: namespace === '' ? 0 : 1,
+    objects: seats > 1 ? seats * ONE_SEAT_OF.objects : 0,
+    objectBytes: ONE_SEAT_OF.objectBytes,
+  };
+  const options: RequestOptions = {
+    timeout: verb === 'watch' ? 0 : (parseDuration(query.get('timeout')) ?? 0),
+    ...(seats > 1 ? { resourceVersion: 1, match: 'Exact' } : { resourceVersion: parsed.resourceVersion }),
+  };
+  return { verb, stored, target: { resource: stored.name, namespace, subresource }, options };
+}
+
+function withResources(setup: Setup, steps: readonly Step[]): Setup {
+  const stored = new Map(
+    steps.flatMap((step) => (step.op === 'send' ? [[step.stored.name, step.stored]] : [])),
+  );
+  const added = [...stored.values()].map((own): ResourceSetup => ({
+    ...setup.resources[0],
+    cached: true,
+    ...own,
+  }));
+  // The estimator of 1.30 sees no objects, so no collection would make a list wide there.
+  const { behavior } = setup.server;
+  const release = { ...behavior.release, estimatorSeesObjects: true };
+  const server = { ...setup.server, behavior: { ...behavior, release } };
+  return { ...setup, server, resources: [...setup.resources, ...added] };
+}
+
+/** A step's outcome is whether the request that it names was there to be ended. */
+class ApfEpisode implements Episode<Step, boolean> {
+  private readonly lab: ModelLab;
+  /** By the request's id. */
+  private readonly sent: { name: string; instant: boolean; request: ApiRequest; refusal?: Reply }[] = [];
+  /** By name, in the order started. */
+  private readonly executing = new Map<string, ApiRequest>();
   private readonly started: string[] = [];
   private readonly reasons: Record<string, number> = {};
   private readonly looks: object[] = [];
 
-  constructor(
-    private readonly config: FlowControlConfig,
-    private readonly requestTimeout: Micros,
-  ) {
-    this.limiter = apf.createLimiter(config, 0);
-    schedule(this.clock, apf.ADJUSTMENT_PERIOD, 'adjust', 0, 0);
+  constructor(setup: Setup) {
+    this.lab = new ModelLab(setup);
+    this.lab.hold(({ kind }) => HANDLING.includes(kind));
   }
 
-  /** False when the step names a request that, in the model, is not executing or waiting as it needs. */
-  play(step: Step): boolean {
-    switch (step.op) {
-      case 'finish':
-        return this.finish(step.id);
-      case 'cancel':
-        return this.withdraw(this.sent.findIndex(({ name }) => name === step.id)) !== undefined;
-      case 'send':
-        for (let number = 1; number <= step.count; number++) this.send(`${step.id}${number}`, step);
-        return true;
-      case 'wait':
-        this.wait(step.ms);
-        return true;
-      case 'drain':
-        // A map's iterator also visits what is added meanwhile.
-        for (const name of this.executing.keys()) {
-          this.wait(step.ms);
-          this.finish(name);
-        }
-        return true;
-      case 'look':
-        this.look();
-        return true;
-    }
-  }
-
-  outcome(): object {
-    const rejected = this.rejected();
-    return {
-      looks: this.looks,
-      started: this.started,
-      rejected: rejected.map(({ name }) => name),
-      retryAfter: rejected
-        .map((one) => one.retryAfter)
-        .filter((value, index, all) => value !== all[index - 1]),
-      reasons: this.config.enabled ? this.reasons : undefined,
-    };
-  }
-
-  private send(
-    name: string,
-    { method, url, user, groups, seats, instant, everyMs }: z.infer<typeof send>,
-  ): void {
-    const { attributes, query } = parseRequest(method, url);
-    const flow = flowOf(this.config, attributes, { name: user, groups });
-    const id = this.sent.push({ name, flow, instant }) - 1;
-    if (flow === null) {
-      this.start(id, null);
-    } else {
-      const work = { ...ONE_SEAT, initialSeats: Math.max(1, seats) };
-      const admission = apf.admit(this.limiter, this.config, this.clock.now, id, flow, work);
-      if (admission !== 'accepted') this.sent[id].retryAfter = this.refuse(flow, admission);
-      const ownTimeout = attributes.verb === 'watch' ? 0 : (parseDuration(query.get('timeout')) ?? 0);
-      schedule(this.clock, apf.waitLimit(this.requestTimeout, ownTimeout), 'time-out', id, 0);
-      this.startGranted();
-    }
-    this.wait(everyMs);
-  }
-
-  private start(id: number, grant: apf.Grant | null): void {
-    const { name, instant } = this.sent[id];
-    this.started.push(name);
-    this.executing.set(name, grant);
-    if (instant) this.finish(name);
-  }
-
-  private startGranted(): void {
-    for (let grant; (grant = this.limiter.started.shift());) this.start(grant.id, grant);
-  }
-
-  private finish(name: string): boolean {
-    const grant = this.executing.get(name);
-    if (!this.executing.delete(name)) return false;
-    if (grant) apf.finish(this.limiter, this.config, this.clock.now, grant);
-    this.startGranted();
+  take(step: Step): boolean {
+    if (step.op === 'finish') return this.finish(step.id);
+    if (step.op === 'cancel') return this.cancel(step.id);
+    if (step.op === 'send') for (let number = 1; number <= step.count; number++) this.send(step, number);
+    if (step.op === 'wait') this.wait(step.ms * MILLISECOND);
+    if (step.op === 'drain') this.drain(step.ms);
+    if (step.op === 'look') this.look();
     return true;
   }
 
-  /** Returns the Retry-After for a request that was waiting. */
-  private withdraw(id: number): number | undefined {
-    const flow = this.sent[id]?.flow;
-    const waited = flow && apf.withdraw(this.limiter, this.config, this.clock.now, id, flow);
-    return waited ? this.refuse(flow, 'time-out') : undefined;
+  observed(outcomes: unknown[]): object {
+    const rejected = this.rejected();
+    const headers = rejected.map(({ refusal }) => refusal?.retryAfter);
+    const impossible = [...outcomes.keys()].filter((index) => outcomes[index] === false);
+    return {
+      impossibleSteps: impossible.length > 0 ? impossible : undefined,
+      looks: this.looks,
+      started: this.started,
+      rejected: rejected.map(({ name }) => name),
+      retryAfter: headers.filter((value, index) => value !== headers[index - 1]),
+      reasons: this.lab.world.setup.server.flowControl.enabled ? this.reasons : undefined,
+    };
   }
 
-  private refuse(flow: Flow, reason: string): number {
-    this.reasons[reason] = (this.reasons[reason] ?? 0) + 1;
-    return apf.retryAfter(this.limiter, this.config, this.clock.now, flow.level);
-  }
-
-  private wait(milliseconds: number): void {
-    const until = this.clock.now + Math.round(milliseconds * MILLISECOND);
-    for (let timer; (timer = takeDue(this.clock, until));) {
-      if (timer.kind === 'time-out') {
-        this.sent[timer.id].retryAfter ??= this.withdraw(timer.id);
-      } else {
-        apf.adjustLimits(this.limiter, this.config, this.clock.now);
-        schedule(this.clock, apf.ADJUSTMENT_PERIOD, 'adjust', 0, 0);
-        this.startGranted();
-      }
+  private send(step: z.infer<typeof send>, number: number): void {
+    const { lab } = this;
+    const { id, user, groups, target, verb, options, seats, instant, everyMs } = step;
+    const request = lab.send({ ...target, user, groups }, verb, options);
+    this.sent.push({ name: `${id}${number}`, instant, request });
+    const exchange = lab.exchangeOf(request);
+    if (
+      exchange?.flow &&
+      seats > 1 &&
+      widthOf(workOf(lab.world, lab.server, exchange, exchange.flow)) !== seats
+    ) {
+      throw new UnsupportedRow(`the model cannot make ${step.method} ${step.url} ${seats} seats wide`);
     }
-    this.clock.now = until;
+    this.follow();
+    // Only a request that did not start at once has an arrival, and is reported.
+    if (exchange?.arrival === null) this.start(request);
+    this.wait(everyMs * MILLISECOND);
+  }
+
+  private start(request: ApiRequest): void {
+    const { name } = this.sent[request.id];
+    this.started.push(name);
+    this.executing.set(name, request);
+  }
+
+  private finish(name: string): boolean {
+    const request = this.executing.get(name);
+    const exchange = request && this.lab.exchangeOf(request);
+    if (!exchange) return false;
+    this.executing.delete(name);
+    answer(this.lab.world, exchange, { status: 200 });
+    this.wait(0);
+    return true;
+  }
+
+  private cancel(name: string): boolean {
+    const request = this.sent.find((one) => one.name === name)?.request;
+    if (request === undefined || this.lab.exchangeOf(request)?.stage !== 'queued') return false;
+    this.lab.world.outbox.push({ kind: 'hang-up', request });
+    this.wait(0);
+    return true;
+  }
+
+  private drain(milliseconds: number): void {
+    // A map's iterator also visits what is added meanwhile.
+    for (const name of this.executing.keys()) {
+      this.wait(milliseconds * MILLISECOND);
+      this.finish(name);
+    }
+  }
+
+  private wait(length: number): void {
+    this.lab.wait(0);
+    this.lab.waitUntil(() => {
+      this.follow();
+      return false;
+    }, Math.round(length));
+  }
+
+  /** Takes in what the lab has seen since the last call, and ends the instant requests that have started. */
+  private follow(): void {
+    for (const seen of this.lab.world.observations.splice(0)) {
+      if (seen.kind === 'response' && seen.status === 429) this.sent[seen.request.id].refusal = seen;
+      if (seen.kind !== 'seat-wait') continue;
+      // The server's label for a request that was given up is that of a time-out.
+      const label = seen.outcome === 'abandoned' ? 'time-out' : seen.outcome;
+      if (label === 'started') this.start(seen.request);
+      else this.reasons[label] = (this.reasons[label] ?? 0) + 1;
+    }
+    for (const [name, { id }] of this.executing) if (this.sent[id].instant) this.finish(name);
   }
 
   private look(): void {
-    const limited = this.limiter.levels.filter(({ index }) => this.config.levels[index].type !== 'exempt');
+    const { levels, enabled } = this.lab.world.setup.server.flowControl;
+    const limited = this.lab.server.limiter.levels.filter(({ index }) => levels[index].type !== 'exempt');
     const total = (gauge: 'seatsInUse' | 'waiting'): number =>
       limited.reduce((sum, level) => sum + level[gauge], 0);
     this.looks.push({
-      executing: this.executing.size,
-      seatsInUse: this.config.enabled ? total('seatsInUse') : undefined,
-      waiting: total('waiting'),
       rejected: this.rejected().length,
+      executing: this.executing.size,
+      seatsInUse: enabled ? total('seatsInUse') : undefined,
+      waiting: total('waiting'),
     });
   }
 
-  private rejected(): Sent[] {
-    return this.sent.filter(({ retryAfter }) => retryAfter !== undefined);
+  /** Once the refusals that are on their way have arrived. */
+  private rejected(): typeof this.sent {
+    this.wait(ROUND_TRIP);
+    return this.sent.filter(({ refusal }) => refusal !== undefined);
   }
 }

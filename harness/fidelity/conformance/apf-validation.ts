@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { readFlowControlObject, servesApiVersion } from '../../config/flow-control/manifests.ts';
-import { partOf, releaseOfRow } from './apf-input.ts';
-import { differences, type Row, type RowCheck } from './row.ts';
+import { differences, partOf, releaseOf, type Row, type RowCheck } from './row.ts';
 
 const validationInput = z.object({
   operation: z.enum(['create', 'update']),
@@ -12,7 +11,7 @@ export const checkValidation: RowCheck = (row) => differences(withoutNulls(row.o
 
 function answerTo(row: Row): object {
   const input = partOf(row, 'input', validationInput);
-  const release = releaseOfRow(row);
+  const release = releaseOf(row);
   if (!servesApiVersion(release, input.object.apiVersion)) return { accepted: false, status: 404 };
   const { object, errors, doubts, decodes } = readFlowControlObject(input.object, release);
   if (!decodes || doubts.some((doubt) => doubt.refused)) return { accepted: false, status: 400 };

@@ -1,11 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { InputError } from '../../io/input-error.ts';
-import { APF_CHECKS } from './apf.ts';
-import { UnsupportedRow, type Row } from './row.ts';
 import { recorded } from './testing/recorded.ts';
+import { checkRow as check } from './verify.ts';
 
 const FILES = ['apf-classify', 'apf-hands', 'apf-seats', 'apf-work', 'apf-validation', 'apf-episodes'];
-const check = (row: Row) => APF_CHECKS[row.kind](row);
 
 /** Every copy of a value in which exactly one leaf is wrong. */
 function corruptions(value: unknown): unknown[] {
@@ -28,38 +25,60 @@ describe.each(FILES)('%s', (file) => {
 
   test('every row matches', () => {
     expect(rows.length).toBeGreaterThan(10);
-    expect(
-      rows.flatMap((row) => check(row).map((difference) => ({ line: row.line, ...difference }))),
-    ).toEqual([]);
+    const outcomes = rows.map((row) => ({ line: row.line, outcome: check(row) }));
+    expect(outcomes.filter(({ outcome }) => outcome.length > 0)).toEqual([]);
   });
 
   test('a row with any one observed value changed does not', () => {
     for (const row of rows.slice(0, 3)) {
-      for (const observed of corruptions(row.observed)) expect(check({ ...row, observed })).not.toEqual([]);
+      for (const observed of corruptions(row.observed))
+        expect(check({ ...row, observed })).toContainEqual(
+          expect.objectContaining({ field: expect.any(String) }),
+        );
     }
   });
 
   test.each([null, 7, {}])('the input %j is refused, with its place', (input) => {
-    expect(() => check({ ...rows[0], input })).toThrow(InputError);
-    expect(() => check({ ...rows[0], input })).toThrow(/^malformed apf-\w+ row: input/);
+    expect(check({ ...rows[0], input })).toMatch(/^input\b/);
   });
 });
 
 test('a release that is not modeled is unsupported, and no match', () => {
-  expect(() => check({ ...recorded('apf-seats')[0], kubernetes: '1.12.0' })).toThrow(UnsupportedRow);
+  expect(check({ ...recorded('apf-seats')[0], kubernetes: '1.12.0' })).toMatch(/1\.12/);
 });
 
-test('an object that no server would hold is named', () => {
+test('an object that no server would hold is refused', () => {
   const [row] = recorded<object>('apf-classify');
-  expect(() => check({ ...row, input: { ...row.input, objects: [{}] } })).toThrow(
-    /input\.objects\[0\]: apiVersion/,
-  );
+  expect(check({ ...row, input: { ...row.input, objects: [{}] } })).toMatch(/not a Kubernetes object/);
 });
 
 test('a step that finishes a request which the model never started is a difference', () => {
   const [row] = recorded<{ steps: object[] }>('apf-episodes');
   const steps = row.input.steps.toSpliced(1, 0, { op: 'finish', id: 'a7' });
-  expect(check({ ...row, input: { ...row.input, steps } })).toMatchObject([{ field: 'steps[1]' }]);
+  expect(check({ ...row, input: { ...row.input, steps } })).toMatchObject([
+    { field: 'impossibleSteps', observed: [1] },
+  ]);
+});
+
+describe('an episode', () => {
+  const wide = recorded<{ name: string; steps: object[] }>('apf-episodes').findLast(({ input }) =>
+    input.name.includes('wider'),
+  )!;
+  const sending = (fields: object) => ({
+    ...wide,
+    input: { ...wide.input, steps: [{ ...wide.input.steps[0], ...fields }] },
+  });
+
+  test('has its wide requests on 1.30 too', () => {
+    expect(check({ ...wide, kubernetes: '1.30.3' })).toEqual([]);
+  });
+
+  test.each([
+    [{ url: '/version' }, 'no client of the model sends GET /version'],
+    [{ seats: 7 }, 'the model cannot make GET /api/v1/nodes/n 7 seats wide'],
+  ])('that sends %j is unsupported', (fields, reason) => {
+    expect(check(sending(fields))).toBe(reason);
+  });
 });
 
 test('a work row follows its feature gates', () => {

@@ -2,14 +2,16 @@
 import { z } from 'zod';
 import { flowOf } from '../../../model/apf/classify.ts';
 import { handOf } from '../../../model/apf/hand.ts';
-import { parseRequest } from '../../../model/apf/request-url.ts';
+import { parseRequest, type ParsedRequest } from '../../../model/apf/request-url.ts';
 import { currentLimits } from '../../../model/apf/seats.ts';
-import { estimateWork, isInterested, UNCOUNTED } from '../../../model/apf/work.ts';
+import { estimateWork, UNCOUNTED } from '../../../model/apf/work.ts';
+import { addWatcher, interestedWatchers, noWatchers } from '../../../model/cache/watchers.ts';
 import { MILLISECOND } from '../../../model/kernel/units.ts';
-import { checkEpisode } from './apf-episode.ts';
-import { behaviorOfRow, configOfRow, partOf, requestFields, serverFields, whole } from './apf-input.ts';
-import { checkValidation } from './apf-validation.ts';
-import { differences, UnsupportedRow, type RowCheck } from './row.ts';
+import type { Selection } from '../../../model/objects/catalog.ts';
+import type { Setup } from '../../../model/setup.ts';
+import { flowSetup, requestFields, serverFields, whole } from './apf-input.ts';
+import { ModelLab } from './model-lab.ts';
+import { differences, partOf, UnsupportedRow, type RowCheck } from './row.ts';
 
 const anyFields = z.looseObject({});
 export const classifyInput = z.object({
@@ -18,10 +20,10 @@ export const classifyInput = z.object({
   headersOnly: z.boolean().default(false),
 });
 
-const checkClassify: RowCheck = (row) => {
+export const checkClassify: RowCheck = (row) => {
   const input = partOf(row, 'input', classifyInput);
   const observed = partOf(row, 'observed', anyFields);
-  const config = configOfRow(row, input);
+  const config = flowSetup(row.kubernetes, input).server.flowControl;
   const { attributes } = parseRequest(input.method, input.url);
   const flow = flowOf(config, attributes, { name: input.user, groups: input.groups });
   const level = flow && config.levels[flow.level];
@@ -51,7 +53,7 @@ const handInput = z
     error: 'must be at most queues',
   });
 
-const checkHand: RowCheck = (row) => {
+export const checkHand: RowCheck = (row) => {
   const { flowSchema, distinguisher, queues, handSize } = partOf(row, 'input', handInput);
   const dealt = handOf(flowSchema, distinguisher, queues, handSize);
   return differences(row.observed, { hand: dealt.toSorted((a, b) => a - b), dealt });
@@ -65,9 +67,9 @@ const seatsInput = z.object({
   ),
 });
 
-const checkSeats: RowCheck = (row) => {
+export const checkSeats: RowCheck = (row) => {
   const input = partOf(row, 'input', seatsInput);
-  const config = configOfRow(row, input);
+  const config = flowSetup(row.kubernetes, input).server.flowControl;
   const demand = new Map(Object.entries(input.demand));
   const limits = currentLimits(
     config,
@@ -88,30 +90,22 @@ const workInput = z.object({
   watchers: z.array(z.object({ url: requestFields.url, count: whole })),
 });
 
-const checkWork: RowCheck = (row) => {
+export const checkWork: RowCheck = (row) => {
   const input = partOf(row, 'input', workInput);
   const observed = partOf(row, 'observed', z.looseObject({ additionalLatencyMs: z.number() }));
-  const config = configOfRow(row, input);
-  const { attributes, options } = parseRequest(input.method, input.url);
+  const setup = flowSetup(row.kubernetes, input, input.etcdWatchProgress);
+  const { flowControl: config, behavior } = setup.server;
+  const request = parseRequest(input.method, input.url);
+  const { attributes, options } = request;
   const flow = flowOf(config, attributes, { name: input.user, groups: input.groups });
   if (flow === null) throw new UnsupportedRow('the request bypasses flow control, so it has no estimate');
-  let watchers = 0;
-  for (const { url, count } of input.watchers) {
-    const watch = parseRequest('GET', url);
-    if ('path' in attributes || 'path' in watch.attributes) continue;
-    if (isInterested(watch.attributes, watch.pinnedNode, attributes)) watchers += count;
-  }
   const level = config.levels[flow.level];
-  const { initialSeats, finalSeats, additionalLatency } = estimateWork(
-    behaviorOfRow(row, input, input.etcdWatchProgress),
-    level,
-    {
-      ...options,
-      objects: input.stored?.count ?? UNCOUNTED,
-      objectBytes: input.stored?.averageBytes ?? 0,
-      watchers,
-    },
-  );
+  const { initialSeats, finalSeats, additionalLatency } = estimateWork(behavior, level, {
+    ...options,
+    objects: input.stored?.count ?? UNCOUNTED,
+    objectBytes: input.stored?.averageBytes ?? 0,
+    watchers: watchersOf(setup, request, input.watchers),
+  });
   return differences(
     // The model keeps time in whole microseconds.
     {
@@ -127,11 +121,22 @@ const checkWork: RowCheck = (row) => {
   );
 };
 
-export const APF_CHECKS: Record<string, RowCheck> = {
-  'apf-classify': checkClassify,
-  'apf-hand': checkHand,
-  'apf-seats': checkSeats,
-  'apf-work': checkWork,
-  'apf-validation': checkValidation,
-  'apf-episode': checkEpisode,
-};
+/** Counted as the simulator counts them, with pods standing in for the request's resource. */
+function watchersOf(
+  setup: Setup,
+  write: ParsedRequest,
+  watches: z.infer<typeof workInput>['watchers'],
+): number {
+  const lab = new ModelLab(setup);
+  const selectionOf = ({ attributes, pinnedNode }: ParsedRequest): Selection => {
+    const { namespace = '', name = '' } = 'path' in attributes ? {} : attributes;
+    const fieldSelector = `metadata.name=${name},spec.nodeName=${pinnedNode}`;
+    return lab.world.catalog.selections[lab.selectionOf({ resource: 'pods', namespace, fieldSelector })];
+  };
+  return watches.reduce((sum, { url, count }) => {
+    const watch = parseRequest('GET', url);
+    const watchers = noWatchers();
+    if (watch.options.resource === write.options.resource) addWatcher(watchers, selectionOf(watch), 0);
+    return sum + count * interestedWatchers(watchers, selectionOf(write));
+  }, 0);
+}

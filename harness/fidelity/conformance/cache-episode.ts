@@ -1,9 +1,7 @@
 /** A cache episode on the model: writes, reads, watches and faults against one resource, step by step. */
 import { match } from 'ts-pattern';
-import { recordOf } from '../../../model/apiserver/callers.ts';
-import { liveExchange } from '../../../model/apiserver/exchange.ts';
 import { catchUp, reopenEtcdWatches } from '../../../model/apiserver/etcd-watch.ts';
-import { beginFill, REFILL_DELAY } from '../../../model/apiserver/fill.ts';
+import { REFILL_DELAY } from '../../../model/apiserver/fill.ts';
 import { healthOf } from '../../../model/apiserver/health.ts';
 import { keepReading } from '../../../model/apiserver/streams.ts';
 import type { Cache } from '../../../model/cache/cache.ts';
@@ -22,8 +20,9 @@ import {
   withSource,
 } from './cache-steps.ts';
 import type { CacheOutcome, CacheStep, CacheStepOf, EpisodeMode } from './cache-steps.ts';
+import { checkEpisode, type Episode } from './episode.ts';
 import type { ModelLab } from './model-lab.ts';
-import { differences, UnsupportedRow, type RowCheck } from './row.ts';
+import { partOf, UnsupportedRow, type RowCheck } from './row.ts';
 
 const REASONS: Partial<Record<number, string>> = {
   400: 'BadRequest',
@@ -37,16 +36,12 @@ const REASONS: Partial<Record<number, string>> = {
 /** Time enough for a cache whose feed was cut to fill again. */
 const REFILLED_AFTER = 2 * REFILL_DELAY;
 
-export const checkCacheEpisode: RowCheck = ({ kubernetes, input, observed }) => {
-  const { steps, ...settings } = cacheEpisodeInput.parse(input);
-  const episode = new ModelEpisode({ kubernetes, ...settings });
-  return differences(
-    observed,
-    steps.map((step) => episode.take(step)),
-  );
+export const checkCacheEpisode: RowCheck = (row) => {
+  const { steps, ...settings } = partOf(row, 'input', cacheEpisodeInput);
+  return checkEpisode(new ModelEpisode({ kubernetes: row.kubernetes, ...settings }), steps, row.observed);
 };
 
-export class ModelEpisode {
+export class ModelEpisode implements Episode<CacheStep, CacheOutcome> {
   private readonly lab: ModelLab;
   private readonly objects: EpisodeObjects;
   private readonly detailed: boolean;
@@ -55,7 +50,7 @@ export class ModelEpisode {
   /** For a watch that is not being read: how many objects had been written when it opened. */
   private readonly watches = new Map<string, { request: ApiRequest; unreadSince?: number }>();
   private written = 0;
-  private held = false;
+  private held: string[] = [];
 
   constructor(settings: CacheServer & EpisodeMode) {
     this.lab = cacheLab(settings, { objects: 0, namespaces: 1 }, EPISODE_NODES);
@@ -75,8 +70,8 @@ export class ModelEpisode {
       .with({ op: 'writeOther' }, ({ as }) => void this.label(as, lab.writeOther()))
       .with({ op: 'compact' }, ({ by }) => void lab.compact(by))
       .with({ op: 'holdFill' }, { op: 'releaseFill' }, ({ op }) => {
-        this.held = this.cache.fillHeld = op === 'holdFill';
-        if (this.cache.fillBlocked) beginFill(world, server, resource, this.cache);
+        this.held = op === 'holdFill' ? [this.objects.resource] : [];
+        lab.holdFills(this.held);
         if (this.detailed) lab.wait(SECOND);
       })
       .with({ op: 'stallFeed' }, { op: 'resumeFeed' }, ({ op }) => {
@@ -87,7 +82,7 @@ export class ModelEpisode {
         reopenEtcdWatches(world, server, resource);
         if (this.detailed) lab.wait(REFILLED_AFTER);
       })
-      .with({ op: 'restart' }, () => void lab.restart(this.held ? [this.objects.resource] : []))
+      .with({ op: 'restart' }, () => void lab.restart(this.held))
       .with({ op: 'wait' }, (wait) => void this.wait(wait))
       .with({ op: 'health' }, ({ path }) => ({
         status: healthOf(world, server, path === 'readyz' ? path : 'livez').passes ? 200 : 500,
@@ -201,11 +196,10 @@ export class ModelEpisode {
   }
 
   private setReading(request: ApiRequest, reads: boolean): void {
-    const { world } = this.lab;
-    const exchange = liveExchange(world, recordOf(world, request.caller).slot, request.id);
+    const exchange = this.lab.exchangeOf(request);
     if (!exchange?.stream) return;
     exchange.stream.paused = !reads;
-    keepReading(world, exchange, exchange.stream);
+    keepReading(this.lab.world, exchange, exchange.stream);
   }
 
   private look(request: ApiRequest): CacheOutcome {

@@ -2,8 +2,7 @@
 import { z } from 'zod';
 import { SECOND } from '../../../model/kernel/units.ts';
 import type { ApiRequest } from '../../../model/protocol.ts';
-import type { Setup } from '../../../model/setup.ts';
-import { labSetup, ModelLab } from './model-lab.ts';
+import { etcdOf, ModelLab, rowSetup } from './model-lab.ts';
 
 /** A request with no headers after this long is recorded as blocked. */
 export const BLOCKED_AFTER = 5 * SECOND;
@@ -44,25 +43,19 @@ export function serverFlags({
   };
 }
 
-/** Thousands of rows were recorded on a few dozen servers. */
-const setups = new Map<string, Setup>();
-
 export function cacheLab(server: CacheServer, pods: object, nodes = 1): ModelLab {
   const { kubernetes, etcdCapable } = server;
   const cluster = {
     kubernetesVersion: kubernetes,
     nodes,
     apiServers: { flags: serverFlags(server) },
-    etcd: { version: etcdCapable ? '3.4.33' : '3.4.23', members: 1 },
+    etcd: etcdOf(etcdCapable),
     resources: {
       pods: { objectSize: 1024, writesPerSecond: 0, ...pods },
       events: { objects: 0, createsPerSecond: 0, namespaces: 1 },
     },
   };
-  const key = JSON.stringify(cluster);
-  const setup = setups.get(key) ?? labSetup(cluster);
-  setups.set(key, setup);
-  return new ModelLab(setup);
+  return new ModelLab(rowSetup(cluster));
 }
 
 export interface WatchSoFar {

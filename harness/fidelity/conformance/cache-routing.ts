@@ -13,7 +13,7 @@ import {
   watchSoFar,
 } from './cache-lab.ts';
 import type { ModelLab } from './model-lab.ts';
-import { differences, type RowCheck } from './row.ts';
+import { differences, partOf, type RowCheck } from './row.ts';
 
 export const routingInput = z.object({
   ...serverFields,
@@ -41,8 +41,9 @@ export const WATCHED_FOR = 1.2 * SECOND;
 /** With two namespaces, the pods with even numbers are those asked for. */
 const POD_ELSEWHERE = 1;
 
-export const checkCacheRouting: RowCheck = ({ kubernetes, input: given, observed }) => {
-  const input = routingInput.parse(given);
+export const checkCacheRouting: RowCheck = (row) => {
+  const { kubernetes, observed } = row;
+  const input = partOf(row, 'input', routingInput);
   const lab = cacheLab({ kubernetes, ...input }, { objects: 2 * input.objects, namespaces: 2 });
   const versions = makeHistory(lab, input.cache);
   const asker = { resource: 'pods', namespace: 'asked', ...SELECTORS[input.selector] };

@@ -2,11 +2,9 @@
 import { z } from 'zod';
 import type { Profile } from '../../../model/clients/profile.ts';
 import { SECOND, type Micros } from '../../../model/kernel/units.ts';
-import type { Release } from '../../../model/versions.ts';
-import { fieldName, validate } from '../../io/validate.ts';
 import { resolveProfile } from '../../config/profiles/resolve.ts';
 import { profileSchema, type ProfileSpec } from '../../config/profiles/schema.ts';
-import { UnsupportedRow, type Row } from './row.ts';
+import { partOf, releaseOf, UnsupportedRow, type Row } from './row.ts';
 
 const seconds = z.number().min(0).max(3600);
 const status = z.int().min(400).max(599);
@@ -54,10 +52,7 @@ const outcomeSchema = z.object({
   openWatches: z.number(),
 });
 
-const rowSchema = z.object({
-  input: z.object({ client: z.string(), version: z.string(), fault: faultSchema }),
-  observed: outcomeSchema,
-});
+const inputSchema = z.object({ client: z.string(), version: z.string(), fault: faultSchema });
 
 export type InjectedFault = z.infer<typeof faultSchema>;
 export type Traced = z.infer<typeof tracedSchema>;
@@ -112,28 +107,19 @@ const PROGRAMS = new Map<string, ProfileSpec>([
   ['kopf', { extends: 'kopf' }],
 ]);
 
-function parsed<Value>(schema: z.ZodType<Value>, value: unknown): Value {
-  const result = validate(schema, value);
-  if (!result.faults) return result.value;
-  throw new UnsupportedRow(
-    result.faults.map(({ path, message }) => `${fieldName(path)}: ${message}`).join('; '),
-  );
-}
-
-export function readTraceRow(
-  row: Row,
-  release: Release,
-): { program: Program; fault: InjectedFault; recorded: Outcome } {
-  const { input, observed } = parsed(rowSchema, row);
-  const { client, version, fault } = input;
+export function readTraceRow(row: Row): { program: Program; fault: InjectedFault; recorded: Outcome } {
+  const { client, version, fault } = partOf(row, 'input', inputSchema);
   const spec = PROGRAMS.get(client);
   if (!spec) throw new UnsupportedRow(`there is no profile for the client ${client}`);
   const http2 = spec.extends === undefined;
   const program = {
-    profile: resolveProfile(parsed(profileSchema, { ...spec, version }), release),
+    profile: resolveProfile(
+      partOf({ ...row, input: { ...spec, version } }, 'input', profileSchema),
+      releaseOf(row),
+    ),
     leads: client === 'client-go-leader',
     http2,
     patience: (http2 ? 65 : client === 'kopf' ? 30 : 20) * SECOND,
   };
-  return { program, fault, recorded: observed };
+  return { program, fault, recorded: partOf(row, 'observed', outcomeSchema) };
 }

@@ -2,12 +2,10 @@
  * Compares a real client's trace with the model's. A recording is one draw of the client's jitter, so
  * the model is run across that jitter, and the recording must lie within what it allows.
  */
-import { parseRelease } from '../../../model/versions.ts';
-import { parseCluster } from '../../config/cluster/load.ts';
-import { resolveCluster } from '../../config/cluster/resolve.ts';
 import { readTraceRow, type InjectedFault, type Outcome, type Traced } from './client-trace-row.ts';
-import { runTrial, type Luck } from './client-trace-trial.ts';
-import { differences, UnsupportedRow, type Difference, type RowCheck } from './row.ts';
+import { runAttempt, type Luck } from './client-trace-attempt.ts';
+import { rowSetup } from './model-lab.ts';
+import { differences, type Difference, type RowCheck } from './row.ts';
 
 /** In seconds. A gap may seem a little short, as times are rounded and the request before may be late. */
 const EARLY = 0.1;
@@ -17,24 +15,22 @@ const LEASE_COUNT_TOLERANCE = 2;
 const JITTERS = [0, 0.05, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 1];
 
 export const checkClientTrace: RowCheck = (row) => {
-  const release = parseRelease(row.kubernetes);
-  if (!release) throw new UnsupportedRow(`the model has no release ${row.kubernetes}`);
-  const { program, fault, recorded } = readTraceRow(row, release);
-  const { setup } = resolveCluster(parseCluster({ kubernetesVersion: release.name, nodes: 3 }));
-  const trial = (luck: Luck): Outcome => runTrial(setup, program, fault, luck);
+  const { program, fault, recorded } = readTraceRow(row);
+  const setup = rowSetup({ kubernetesVersion: row.kubernetes, nodes: 3 });
+  const attempt = (luck: Luck): Outcome => runAttempt(setup, program, fault, luck);
 
   const jitters = program.profile.informer.backoff.jitter > 0 ? JITTERS : [0];
-  const prompt = jitters.map((jitter, seed) => trial({ seed, jitter }));
+  const prompt = jitters.map((jitter, seed) => attempt({ seed, jitter }));
   const all = [
     ...prompt,
-    trial({ seed: 0, jitter: 0, late: 'lift' }),
-    trial({ seed: 0, jitter: 1, late: 'answers' }),
+    attempt({ seed: 0, jitter: 0, late: 'lift' }),
+    attempt({ seed: 0, jitter: 1, late: 'answers' }),
   ];
   // How many requests met the fault is judged with the counts. The trace is judged given that number.
   const timed =
     fault.on !== undefined && fault.on !== 'lease' && fault.times === undefined && !recorded.hotLoop;
   const liftAfter = timed ? requestsUnderFault(recorded) : undefined;
-  const alike = liftAfter ? [0, 1].map((jitter) => trial({ seed: 0, jitter, liftAfter })) : prompt;
+  const alike = liftAfter ? [0, 1].map((jitter) => attempt({ seed: 0, jitter, liftAfter })) : prompt;
   const counts = compareCounts(recorded, all, fault);
   return [
     ...compareVerdicts(recorded, all, fault),
@@ -70,14 +66,18 @@ function fewest(candidates: Difference[][]): Difference[] {
   return candidates.reduce((best, found) => (found.length < best.length ? found : best));
 }
 
-function compareVerdicts(recorded: Outcome, trials: Outcome[], fault: InjectedFault): Difference[] {
-  return fewest(trials.map((trial) => differences(verdictsOf(recorded, fault), verdictsOf(trial, fault))));
+function compareVerdicts(recorded: Outcome, attempts: Outcome[], fault: InjectedFault): Difference[] {
+  return fewest(
+    attempts.map((attempt) => differences(verdictsOf(recorded, fault), verdictsOf(attempt, fault))),
+  );
 }
 
-function compareExit({ exited }: Outcome, trials: Outcome[]): Difference[] {
-  const exits = trials.flatMap((trial) => trial.exited || []).sort((first, second) => first.at - second.at);
+function compareExit({ exited }: Outcome, attempts: Outcome[]): Difference[] {
+  const exits = attempts
+    .flatMap((attempt) => attempt.exited || [])
+    .sort((first, second) => first.at - second.at);
   if (!exited)
-    return exits.length < trials.length ? [] : [{ field: 'exited', expected: false, observed: exits[0] }];
+    return exits.length < attempts.length ? [] : [{ field: 'exited', expected: false, observed: exits[0] }];
   if (exits.length === 0) return [{ field: 'exited', expected: exited, observed: false }];
   const { code, at } = exits[exits.length >> 1];
   return differences(
@@ -100,11 +100,11 @@ function outside(
   return [{ field, expected, observed: from === to ? from : `${from} to ${to}` }];
 }
 
-function compareCounts(recorded: Outcome, trials: Outcome[], fault: InjectedFault): Difference[] {
+function compareCounts(recorded: Outcome, attempts: Outcome[], fault: InjectedFault): Difference[] {
   const slack = fault.on === 'lease' ? LEASE_COUNT_TOLERANCE : 0;
-  const sameEnd = trials.filter(({ reaction }) => reaction === recorded.reaction);
+  const sameEnd = attempts.filter(({ reaction }) => reaction === recorded.reaction);
   return (['requests', 'faulted'] as const).flatMap((field) => {
-    const allowed = (sameEnd.length > 0 ? sameEnd : trials).map((trial) => trial[field]);
+    const allowed = (sameEnd.length > 0 ? sameEnd : attempts).map((attempt) => attempt[field]);
     return outside(field, recorded[field], allowed, slack, slack);
   });
 }
@@ -132,17 +132,17 @@ function gapBefore(trace: readonly Traced[], at: number): number {
   return trace[at].at - (at === 0 ? 0 : trace[at - 1].at);
 }
 
-function compareTrace({ trace, hotLoop }: Outcome, trials: Outcome[], fault: InjectedFault): Difference[] {
-  const patterns = trials.map((trial) => comparePattern(trace, trial.trace, fault));
-  const matching = trials.filter((_, index) => patterns[index].length === 0);
+function compareTrace({ trace, hotLoop }: Outcome, attempts: Outcome[], fault: InjectedFault): Difference[] {
+  const patterns = attempts.map((attempt) => comparePattern(trace, attempt.trace, fault));
+  const matching = attempts.filter((_, index) => patterns[index].length === 0);
   if (matching.length === 0) return fewest(patterns);
   if (hotLoop) return [];
   // The first request's time depends on the phase of a leader's timer, or on how fast a program starts.
   const first = fault.on === 'lease' || (fault.refuse && fault.from === 'start') ? 1 : 0;
-  const shared = Math.min(trace.length, ...matching.map((trial) => trial.trace.length));
-  const raced = matching.some((trial) => trial.trace.length !== trace.length);
+  const shared = Math.min(trace.length, ...matching.map((attempt) => attempt.trace.length));
+  const raced = matching.some((attempt) => attempt.trace.length !== trace.length);
   return trace.slice(0, raced ? shared - 1 : shared).flatMap((_, at) => {
-    const allowed = matching.map((trial) => gapBefore(trial.trace, at));
+    const allowed = matching.map((attempt) => gapBefore(attempt.trace, at));
     return at < first ? [] : outside(`trace[${at}].gap`, gapBefore(trace, at), allowed, EARLY, LATE);
   });
 }

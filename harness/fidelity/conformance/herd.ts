@@ -5,7 +5,7 @@ import { nodeName } from '../../../model/objects/select.ts';
 import { UNSET, type Reply } from '../../../model/protocol.ts';
 import { cacheLab, serverFields } from './cache-lab.ts';
 import type { Asker } from './model-lab.ts';
-import { differences, type RowCheck } from './row.ts';
+import { differences, partOf, type RowCheck } from './row.ts';
 
 export const herdInput = z.object({
   ...serverFields,
@@ -20,9 +20,9 @@ export const herdInput = z.object({
   }),
 });
 
-export const checkHerd: RowCheck = ({ kubernetes, input, observed }) => {
-  const { objects, nodes, cache, clients, list, ...server } = herdInput.parse(input);
-  const lab = cacheLab({ kubernetes, ...server }, { objects }, nodes);
+export const checkHerd: RowCheck = (row) => {
+  const { objects, nodes, cache, clients, list, ...server } = partOf(row, 'input', herdInput);
+  const lab = cacheLab({ kubernetes: row.kubernetes, ...server }, { objects }, nodes);
   lab.restart(cache === 'warming' ? ['pods'] : []);
   const kubelet = (index: number): Asker => {
     const node = nodeName(index % nodes);
@@ -53,7 +53,7 @@ export const checkHerd: RowCheck = ({ kubernetes, input, observed }) => {
     (sum, seen) => sum + (seen.kind === 'scan' && seen.request ? seen.objects : 0),
     0,
   );
-  return differences(observed, {
+  return differences(row.observed, {
     served: ends.filter((answer) => answer?.status === 200).length,
     throttled: ends.filter((answer) => answer?.status === 429).length,
     copiesFromEtcd: Math.round(scanned / objects),

@@ -2,14 +2,18 @@
  * The simulator with one apiserver and no clients, driven by hand as the real one was when the
  * recordings were made. Every answer comes from the transitions that a search runs.
  */
+import { z } from 'zod';
 import { advance } from '../../../model/advance.ts';
+import { recordOf } from '../../../model/apiserver/callers.ts';
 import { commit } from '../../../model/apiserver/commit.ts';
+import { liveExchange, type Exchange } from '../../../model/apiserver/exchange.ts';
 import { restart } from '../../../model/apiserver/lifecycle.ts';
-import { isListening, type Server } from '../../../model/apiserver/server.ts';
+import { cacheId, isListening, type Server } from '../../../model/apiserver/server.ts';
 import type { Cache } from '../../../model/cache/cache.ts';
 import { compact, publishCompaction } from '../../../model/etcd/compaction.ts';
 import { takeRevision } from '../../../model/etcd/space.ts';
 import { indexNamed } from '../../../model/faults/conditions.ts';
+import { schedule, type Timer } from '../../../model/kernel/agenda.ts';
 import { MILLISECOND, MINUTE, type Micros } from '../../../model/kernel/units.ts';
 import { select } from '../../../model/objects/select.ts';
 import type { Observation, ObservationKind, ObservationOf } from '../../../model/observations.ts';
@@ -23,12 +27,13 @@ import {
 } from '../../../model/protocol.ts';
 import type { Setup, Target } from '../../../model/setup.ts';
 import { initialState } from '../../../model/state.ts';
-import type { World } from '../../../model/world.ts';
+import type { TimerKind, World } from '../../../model/world.ts';
 import { parseCluster } from '../../config/cluster/load.ts';
 import { resolveCluster } from '../../config/cluster/resolve.ts';
 
 export interface Asker extends Omit<Target, 'resource'> {
   readonly resource: string;
+  readonly subresource?: string;
   /** By default an administrator, whom flow control never holds up. */
   readonly user?: string;
   readonly groups?: readonly string[];
@@ -41,9 +46,28 @@ export function labSetup(cluster: Record<string, unknown>): Setup {
   return { ...setup, serverCount: 1, clients: [] };
 }
 
+export const flagsField = z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]));
+
+/** Thousands of rows were recorded on a few hundred servers. */
+const setups = new Map<string, Setup>();
+
+export function rowSetup(cluster: Record<string, unknown>): Setup {
+  const key = JSON.stringify(cluster);
+  const setup = setups.get(key) ?? labSetup(cluster);
+  setups.set(key, setup);
+  return setup;
+}
+
+/** The recorded etcd, as it was presented to the apiserver. */
+export function etcdOf(capable: boolean): object {
+  return { version: capable ? '3.4.33' : '3.4.23', members: 1 };
+}
+
 export class ModelLab {
   readonly world: World;
   private requests = 0;
+  private holds: (timer: Timer<TimerKind>) => boolean = () => false;
+  private readonly held: Timer<TimerKind>[] = [];
 
   constructor(setup: Setup) {
     this.world = initialState(setup, 0);
@@ -70,7 +94,8 @@ export class ModelLab {
 
   /** Sends a request straight to the server, ready or not. */
   send(asker: Asker, verb: Verb, options: RequestOptions = {}): ApiRequest {
-    const { resource, user = 'admin', groups = asker.user === undefined ? ['system:masters'] : [] } = asker;
+    const { resource, subresource = '', user = 'admin' } = asker;
+    const groups = asker.groups ?? (asker.user === undefined ? ['system:masters'] : []);
     const id = this.requests++;
     const selection = this.selectionOf(asker);
     const caller = {
@@ -81,7 +106,7 @@ export class ModelLab {
       user,
       groups,
       resource,
-      subresource: '',
+      subresource,
       selection,
     };
     const request = apiRequest(id, this.world.now, { ...caller, purpose: 'poll' }, verb, options);
@@ -97,6 +122,24 @@ export class ModelLab {
     return this.seen('response', request).at(0);
   }
 
+  /** Null once the request has ended. */
+  exchangeOf({ caller, id }: ApiRequest): Exchange | null {
+    return liveExchange(this.world, recordOf(this.world, caller).slot, id);
+  }
+
+  /** Keeps back the timers that match, as the tap keeps back a real server's calls, and lets any other go on. */
+  hold(matches: (timer: Timer<TimerKind>) => boolean): void {
+    this.holds = matches;
+    for (const { kind, id, token } of this.held.splice(0)) schedule(this.world, 0, kind, id, token);
+    this.wait(0);
+  }
+
+  /** Keeps the caches of these resources, and no others, warming from their next fill on. */
+  holdFills(resources: readonly string[]): void {
+    const caches = resources.map((resource) => cacheId(this.world, this.server, this.indexOf(resource)));
+    this.hold(({ kind, id }) => kind === 'fill-due' && caches.includes(id));
+  }
+
   /** What has been observed of one request so far. */
   seen<Kind extends ObservationKind>(kind: Kind, { id }: ApiRequest): ObservationOf<Kind>[] {
     const about = (seen: Observation): seen is ObservationOf<Kind> =>
@@ -105,7 +148,11 @@ export class ModelLab {
   }
 
   wait(length: Micros): void {
-    advance(this.world, this.world.now + Math.max(0, Math.round(length)));
+    advance(this.world, this.world.now + Math.max(0, Math.round(length)), (timer) => {
+      if (!this.holds(timer)) return false;
+      this.held.push(timer);
+      return true;
+    });
   }
 
   waitUntil(done: () => boolean, patience: Micros): boolean {
@@ -144,10 +191,9 @@ export class ModelLab {
     // It listens at this very moment if it can, and its fills have not yet begun.
     this.wait(this.world.setup.server.startupTime);
     if (!isListening(this.server)) return false;
-    for (const cache of held.map((resource) => this.cacheOf(resource))) if (cache) cache.fillHeld = true;
-    return this.waitUntil(
-      () => this.server.caches.every((cache) => !cache || cache.ready || cache.fillBlocked),
-      MINUTE,
-    );
+    this.holdFills(held);
+    const isSettled = (cache: Cache | null, resource: number): boolean =>
+      !cache || cache.ready || cache.fillBlocked || held.includes(this.world.setup.resources[resource].name);
+    return this.waitUntil(() => this.server.caches.every(isSettled), MINUTE);
   }
 }

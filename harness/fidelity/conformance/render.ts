@@ -3,10 +3,17 @@ import { count, figure } from '../../../text/words.ts';
 import type { RowPlace, Verification } from './verify.ts';
 
 const LONGEST_VALUE = 300;
+const BEST_ATTEMPT = "A client trace may take the best of several attempts, across the client's jitter.";
 
 /** Each row that is no match, then the counts. "Expected" is the real server's side. */
 export function renderVerification({ rows, matched, differed, unsupported, kinds }: Verification): string {
   const width = Math.max(...kinds.map(({ kind }) => kind.length));
+  const agreement = ({ kind, ...tally }: Verification['kinds'][number]): string => {
+    const others = Object.entries({ differing: differed, unsupported })
+      .map(([word, found]) => [word, found.filter((row) => row.kind === kind).length] as const)
+      .flatMap(([word, length]) => (length > 0 ? [`, ${figure(length)} ${word}`] : []));
+    return `${kind.padEnd(width)}  ${figure(tally.matched).padStart(6)} of ${figure(tally.rows)}${others.join('')}`;
+  };
   const lines = [
     ...differed.flatMap((row) => [
       `${placeOf(row)} differs`,
@@ -17,11 +24,13 @@ export function renderVerification({ rows, matched, differed, unsupported, kinds
       ),
       '',
     ]),
-    ...unsupported.flatMap((row) => [`${placeOf(row)} is not supported: ${row.reason}`, '']),
-    ...kinds.map(
-      (tally) => `${tally.kind.padEnd(width)}  ${figure(tally.matched).padStart(6)} of ${figure(tally.rows)}`,
-    ),
+    ...unsupported.flatMap((row) => [
+      `${placeOf(row)} is ${row.known ? 'a known gap' : 'not supported'}: ${row.reason}`,
+      '',
+    ]),
+    ...kinds.map(agreement),
     '',
+    ...(kinds.some(({ kind }) => kind === 'client-trace') ? [BEST_ATTEMPT] : []),
     `The model matches ${figure(matched)} of ${count(rows, 'row')}.`,
   ];
   return lines.map(escapeTerminal).join('\n');

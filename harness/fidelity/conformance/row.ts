@@ -1,3 +1,9 @@
+import { createHash } from 'node:crypto';
+import type { z } from 'zod';
+import { parseRelease, type Release } from '../../../model/versions.ts';
+import { quote } from '../../io/suggest.ts';
+import { fieldName, validate } from '../../io/validate.ts';
+
 /** One line of a recording: what a real server or client was given, and what it did. */
 export interface Row<Input = unknown, Observed = unknown> {
   readonly kind: string;
@@ -25,6 +31,38 @@ export class UnsupportedRow extends Error {
   override readonly name = 'UnsupportedRow';
 }
 
+/** The differences of a row, or why it cannot be run. */
+export type RowOutcome = Difference[] | string;
+
+/** In place of the outcome of a step that the model has no answer to, and that changes nothing. */
+export class Unanswered {
+  constructor(readonly reason: string) {}
+}
+
+/** The row's `input` or `observed`, checked against its form. */
+export function partOf<Part>(row: Row, part: 'input' | 'observed', schema: z.ZodType<Part>): Part {
+  const { value, faults } = validate(schema, row[part]);
+  if (!faults) return value;
+  throw new UnsupportedRow(
+    faults.map(({ path, message }) => `${fieldName([part, ...path])}: ${message}`).join('; '),
+  );
+}
+
+export function releaseOf({ kubernetes }: Row): Release {
+  const release = parseRelease(kubernetes);
+  if (!release) throw new UnsupportedRow(`Kubernetes ${quote(kubernetes)} is not modeled`);
+  return release;
+}
+
+/** A row as a line of a recording. */
+export function lineOf({ kind, kubernetes, input, observed }: Row): string {
+  return `${JSON.stringify({ kind, kubernetes, input, observed })}\n`;
+}
+
+export function digestOf(row: Row): string {
+  return createHash('sha256').update(lineOf(row)).digest('hex').slice(0, 8);
+}
+
 /** Compares two JSON values field by field. A field that is undefined counts as absent. */
 export function differences(expected: unknown, observed: unknown, field = ''): Difference[] {
   if (
@@ -41,5 +79,5 @@ export function differences(expected: unknown, observed: unknown, field = ''): D
 }
 
 function isContainer(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null;
+  return typeof value === 'object' && value !== null && !(value instanceof Unanswered);
 }

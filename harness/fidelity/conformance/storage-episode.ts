@@ -3,6 +3,7 @@ import { match } from 'ts-pattern';
 import type { Backend } from '../../../model/apiserver/aggregation.ts';
 import { healthOf } from '../../../model/apiserver/health.ts';
 import { restart } from '../../../model/apiserver/lifecycle.ts';
+import { storeAnswers } from '../../../model/apiserver/store-link.ts';
 import { elect } from '../../../model/apiserver/store-upkeep.ts';
 import { defragment } from '../../../model/etcd/space.ts';
 import { changeConditions } from '../../../model/faults/consequences.ts';
@@ -10,8 +11,9 @@ import type { StoreConditions } from '../../../model/faults/conditions.ts';
 import { HOUR, MINUTE, SECOND, seconds } from '../../../model/kernel/units.ts';
 import { succeeded, UNSET, type ApiRequest, type Cause, type Reply } from '../../../model/protocol.ts';
 import type { StoreSetup } from '../../../model/setup.ts';
+import { checkEpisode, type Episode } from './episode.ts';
 import { ModelLab } from './model-lab.ts';
-import { differences, UnsupportedRow, type RowCheck } from './row.ts';
+import { partOf, Unanswered, UnsupportedRow, type RowCheck } from './row.ts';
 import { RESOURCES, storageSetupOf } from './storage-cluster.ts';
 import {
   storageEpisodeInput,
@@ -35,18 +37,14 @@ const ERRORS: Partial<Record<Cause, string>> = {
 const ROLES = { core: 'core', 'core-leader': 'core', events: 'override', extension: 'aggregated' } as const;
 
 /** A background request's outcome is known only later. */
-type Outcome = object | (() => object);
+type Outcome = object | (() => object) | undefined;
 
-export const checkStorageEpisode: RowCheck = ({ kubernetes, input, observed }) => {
-  const { setup, steps } = storageEpisodeInput.parse(input);
-  const episode = new Episode(kubernetes, setup);
-  const outcomes = steps.map((step) => episode.take(step) ?? {});
-  return differences(observed, {
-    outcomes: outcomes.map((outcome) => (typeof outcome === 'function' ? outcome() : outcome)),
-  });
+export const checkStorageEpisode: RowCheck = (row) => {
+  const { setup, steps } = partOf(row, 'input', storageEpisodeInput);
+  return checkEpisode(new StorageEpisode(row.kubernetes, setup), steps, row.observed);
 };
 
-class Episode {
+class StorageEpisode implements Episode<StorageStep, Outcome> {
   private readonly lab: ModelLab;
   private readonly objects = new Map<string, number>();
   private marked = UNSET;
@@ -62,10 +60,10 @@ class Episode {
     this.lab = new ModelLab(storageSetupOf(kubernetes, recorded));
   }
 
-  take(step: StorageStep): Outcome | undefined {
+  take(step: StorageStep): Outcome {
     const { lab } = this;
     return match(step)
-      .returnType<Outcome | undefined>()
+      .returnType<Outcome>()
       .with({ do: 'request' }, (request) => this.request(request))
       .with({ do: 'fill' }, ({ resource, bytes }) => this.fill(resource, bytes))
       .with({ do: 'probe' }, ({ path }) => this.probe(path))
@@ -91,16 +89,15 @@ class Episode {
         });
       })
       .with({ do: 'awaitAvailability' }, () => this.awaitAvailability())
-      .with({ do: 'discover' }, () => {
-        const { available } = this.backend;
-        return {
-          rootStatus: 200,
-          groupStatus: available ? 200 : 503,
-          freshness: available ? 'Current' : 'Stale',
-        };
-      })
+      .with({ do: 'discover' }, () => new Unanswered('the model has no discovery'))
       .with({ do: 'wait' }, ({ seconds: length }) => void lab.wait(seconds(length)))
       .exhaustive();
+  }
+
+  observed(outcomes: Outcome[]): object {
+    return {
+      outcomes: outcomes.map((outcome = {}) => (typeof outcome === 'function' ? outcome() : outcome)),
+    };
   }
 
   private storeWith(role: StoreSetup['role']): number {
@@ -196,7 +193,7 @@ class Episode {
     if (ROLES[target] === 'core') this.stoppedMembers = 0;
     this.setCondition(ROLES[target], { dead: false, withoutQuorum: false });
     this.lab.wait(SECOND);
-    return true;
+    return storeAnswers(this.lab.world, this.lab.server, this.storeWith(ROLES[target]));
   }
 
   private setCondition(role: StoreSetup['role'], changed: Partial<StoreConditions>): void {

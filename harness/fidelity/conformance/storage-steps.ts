@@ -1,7 +1,7 @@
 /** The set-up and steps of a storage episode, as recordings/README.md describes them. */
 import { z } from 'zod';
+import { flagsField as flags } from './model-lab.ts';
 
-const flags = z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]));
 const store = z.enum(['core', 'events']);
 const time = z.number().min(0).max(86_400);
 const bytes = z.int().min(0);

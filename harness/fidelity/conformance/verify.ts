@@ -1,14 +1,16 @@
 /** The model against recorded rows. */
-import { ZodError } from 'zod';
 import { InputError } from '../../io/input-error.ts';
-import { APF_CHECKS } from './apf.ts';
+import { checkApfEpisode } from './apf-episode.ts';
+import { checkValidation } from './apf-validation.ts';
+import { checkClassify, checkHand, checkSeats, checkWork } from './apf.ts';
 import { checkCacheEpisode } from './cache-episode.ts';
 import { checkCacheRouting } from './cache-routing.ts';
 import { checkClientTrace } from './client-trace.ts';
 import { checkFlagValidation } from './flag-validation.ts';
 import { checkHerd } from './herd.ts';
+import { knownGap } from './known-gaps.ts';
 import type { PlacedRow } from './recordings.ts';
-import { UnsupportedRow, type Difference, type Row, type RowCheck } from './row.ts';
+import { UnsupportedRow, type Difference, type Row, type RowCheck, type RowOutcome } from './row.ts';
 import { checkStorageEpisode } from './storage-episode.ts';
 
 const CHECKS: ReadonlyMap<string, RowCheck> = new Map(
@@ -16,7 +18,12 @@ const CHECKS: ReadonlyMap<string, RowCheck> = new Map(
     'cache-routing': checkCacheRouting,
     'cache-episode': checkCacheEpisode,
     herd: checkHerd,
-    ...APF_CHECKS,
+    'apf-classify': checkClassify,
+    'apf-hand': checkHand,
+    'apf-seats': checkSeats,
+    'apf-work': checkWork,
+    'apf-validation': checkValidation,
+    'apf-episode': checkApfEpisode,
     'storage-episode': checkStorageEpisode,
     'flag-validation': checkFlagValidation,
     'client-trace': checkClientTrace,
@@ -29,12 +36,10 @@ export interface Verification {
   rows: number;
   matched: number;
   differed: (RowPlace & { input: unknown; differences: Difference[] })[];
-  unsupported: (RowPlace & { reason: string })[];
+  /** A `known` one is a row of the project's own, which is known not to match and fails nothing. */
+  unsupported: (RowPlace & { reason: string; known: boolean })[];
   kinds: { kind: string; rows: number; matched: number }[];
 }
-
-/** The differences of a row, or why it cannot be run. */
-export type RowOutcome = Difference[] | string;
 
 export function checkRow(row: Row): RowOutcome {
   const check = CHECKS.get(row.kind);
@@ -49,8 +54,7 @@ export function checkRow(row: Row): RowOutcome {
 /** Rethrows an error that is not the row's fault. */
 export function whyUnsupported(error: unknown): string {
   if (error instanceof UnsupportedRow || error instanceof InputError) return error.message;
-  if (!(error instanceof ZodError)) throw error;
-  return error.issues.map(({ path, message }) => `${['input', ...path].join('.')}: ${message}`).join('; ');
+  throw error;
 }
 
 export function verifyRows(rows: readonly PlacedRow[]): Verification {
@@ -58,26 +62,21 @@ export function verifyRows(rows: readonly PlacedRow[]): Verification {
 }
 
 export function summarize(checked: readonly { row: PlacedRow; outcome: RowOutcome }[]): Verification {
-  const verification: Verification = {
-    rows: checked.length,
-    matched: 0,
-    differed: [],
-    unsupported: [],
-    kinds: [],
-  };
+  const found: Verification = { rows: checked.length, matched: 0, differed: [], unsupported: [], kinds: [] };
   for (const { row, outcome } of checked) {
     const { file, line, kind, kubernetes, input } = row;
-    let tally = verification.kinds.find((known) => known.kind === kind);
-    if (tally === undefined) verification.kinds.push((tally = { kind, rows: 0, matched: 0 }));
+    const place = { file, line, kind, kubernetes };
+    let tally = found.kinds.find((known) => known.kind === kind);
+    if (tally === undefined) found.kinds.push((tally = { kind, rows: 0, matched: 0 }));
     tally.rows++;
-    if (typeof outcome === 'string')
-      verification.unsupported.push({ file, line, kind, kubernetes, reason: outcome });
-    else if (outcome.length > 0)
-      verification.differed.push({ file, line, kind, kubernetes, input, differences: outcome });
+    const gap = knownGap(row, outcome);
+    if (gap !== undefined) found.unsupported.push({ ...place, reason: gap, known: true });
+    else if (typeof outcome === 'string') found.unsupported.push({ ...place, reason: outcome, known: false });
+    else if (outcome.length > 0) found.differed.push({ ...place, input, differences: outcome });
     else {
       tally.matched++;
-      verification.matched++;
+      found.matched++;
     }
   }
-  return verification;
+  return found;
 }

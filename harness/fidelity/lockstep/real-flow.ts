@@ -92,7 +92,9 @@ export class RealFlow {
 
   /** On a server that has `objects` over its defaults, and no others. */
   async classify(objects: readonly unknown[], request: FlowRequest): Promise<Classified> {
-    await this.configure(z.array(flowObject).parse(objects));
+    const { data } = z.array(flowObject).safeParse(objects);
+    if (data === undefined) throw new UnsupportedRow('input.objects: each must be a FlowSchema or a level');
+    await this.configure(data);
     const headers = await this.headersOf(request);
     const flowSchema = await this.nameOf('FlowSchema', headers['x-kubernetes-pf-flowschema-uid']);
     const priorityLevel = await this.nameOf(

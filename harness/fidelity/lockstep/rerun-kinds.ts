@@ -4,7 +4,7 @@ import { classifyInput } from '../conformance/apf.ts';
 import { routingInput } from '../conformance/cache-routing.ts';
 import { cacheEpisodeInput } from '../conformance/cache-steps.ts';
 import { herdInput } from '../conformance/herd.ts';
-import { UnsupportedRow, type Row } from '../conformance/row.ts';
+import { partOf, UnsupportedRow, type Row } from '../conformance/row.ts';
 import type { Lab } from '../../lab/servers/lab.ts';
 import { withRealEpisode } from './real-episode.ts';
 import { RealFlow, validate, validationInput } from './real-flow.ts';
@@ -44,7 +44,7 @@ const writtenFlags = z.object({ flags: z.record(z.string(), z.coerce.string()).o
 
 function kind<Input>({ schema, server, stage, spoilsLab, narrow, open }: Kind<Input>): (row: Row) => Rerun {
   return (row) => {
-    const input = schema.parse(row.input);
+    const input = partOf(row, 'input', schema);
     const stageKey = JSON.stringify([row.kind, stage?.(input)]);
     return {
       row: narrow?.(row) ?? row,

@@ -1,7 +1,7 @@
 /** Recorded rows, run again on a real server of any release and held against the model of that release. */
 import type { PlacedRow } from '../conformance/recordings.ts';
-import { differences } from '../conformance/row.ts';
-import { whyUnsupported, type RowOutcome } from '../conformance/verify.ts';
+import { differences, type RowOutcome } from '../conformance/row.ts';
+import { whyUnsupported } from '../conformance/verify.ts';
 import { groupsBy } from '../../io/group-by.ts';
 import type { Lab } from '../../lab/servers/lab.ts';
 import { findPrograms } from '../../lab/servers/programs.ts';

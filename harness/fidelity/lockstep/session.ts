@@ -1,11 +1,10 @@
 /** What the two live checks share: the labs that they start, the release that stands for the server, the result. */
-import { createHash } from 'node:crypto';
 import path from 'node:path';
 import { parseRelease, RELEASE_NAMES } from '../../../model/versions.ts';
 import { serverFlags, type CacheServer } from '../conformance/cache-lab.ts';
 import type { PlacedRow } from '../conformance/recordings.ts';
-import type { Row } from '../conformance/row.ts';
-import { checkRow, summarize, type RowOutcome, type Verification } from '../conformance/verify.ts';
+import { digestOf, lineOf, type Row, type RowOutcome } from '../conformance/row.ts';
+import { checkRow, summarize, type Verification } from '../conformance/verify.ts';
 import { InputError } from '../../io/input-error.ts';
 import { writeWhole } from '../../io/write-file.ts';
 import type { Flags } from '../../lab/servers/flags.ts';
@@ -74,10 +73,8 @@ export class Session {
   /** The name follows from the contents, so no earlier difference is lost. */
   save({ kind, input, observed }: Omit<Row, 'kubernetes'>): PlacedRow {
     const row = { kind, kubernetes: this.kubernetes, input, observed };
-    const text = `${JSON.stringify(row)}\n`;
-    const hash = createHash('sha256').update(text).digest('hex').slice(0, 8);
-    const file = path.join(this.options.outputDir, 'differences', `${kind}-${hash}.jsonl`);
-    writeWhole(file, text);
+    const file = path.join(this.options.outputDir, 'differences', `${kind}-${digestOf(row)}.jsonl`);
+    writeWhole(file, lineOf(row));
     this.saved.add(file);
     return { ...row, file, line: 1 };
   }

@@ -4,7 +4,15 @@ import { waitAfter } from '../../../model/clients/pacing.ts';
 import { randomStream } from '../../../model/kernel/random.ts';
 import type { Micros } from '../../../model/kernel/units.ts';
 import type { FinalState, ProcessSeen } from '../../../model/observations.ts';
-import { apiRequest, reply, UNSET, type Caller, type Reply, type Verb } from '../../../model/protocol.ts';
+import {
+  apiRequest,
+  reply,
+  UNSET,
+  VERBS,
+  type Caller,
+  type Reply,
+  type Verb,
+} from '../../../model/protocol.ts';
 import type { ClientSetup, Setup } from '../../../model/setup.ts';
 import { emptyView } from '../../../model/objects/view.ts';
 import type { Component, Lab } from '../servers/lab.ts';
@@ -34,7 +42,6 @@ interface Supervised {
   restartAt: Micros | null;
 }
 
-const VERBS: readonly string[] = ['get', 'list', 'watch', 'create', 'update', 'patch', 'delete'];
 /** The monitors ask only whether there is a token. */
 const SOME_PAGE = { revision: 0, offset: 0, keys: 0, view: emptyView() };
 
@@ -124,7 +131,8 @@ export class Components {
     const declared = new Set(this.setup.resources.map(({ name }) => name));
     return this.audit.requests
       .filter(
-        ({ at, resource, verb }) => this.clock.at(at) >= 0 && declared.has(resource) && VERBS.includes(verb),
+        ({ at, resource, verb }) =>
+          this.clock.at(at) >= 0 && declared.has(resource) && VERBS.includes(verb as Verb),
       )
       .map(({ component, resource, namespace, query, status, at, answeredAt, ...audited }, index) => {
         const verb = audited.verb as Verb;

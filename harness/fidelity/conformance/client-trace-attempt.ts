@@ -27,7 +27,7 @@ export interface Luck {
   readonly liftAfter?: number;
 }
 
-export interface Trial extends Outcome {
+export interface Attempt extends Outcome {
   /** What the client was sent, in order of time. */
   readonly messages: readonly Message[];
 }
@@ -73,7 +73,7 @@ function lengthOf(fault: InjectedFault, luck: Luck): Micros {
   return own + startUp + (luck.late === 'lift' ? LATENESS : 0);
 }
 
-export function runTrial(base: Setup, program: Program, fault: InjectedFault, luck: Luck): Trial {
+export function runAttempt(base: Setup, program: Program, fault: InjectedFault, luck: Luck): Attempt {
   const world = worldFor(base, program, luck);
   const proxy = new ScriptedProxy(world, fault, luck.late === 'answers' ? LATENESS : LATENCY);
   for (const watch of startSteady(
