@@ -52,7 +52,7 @@ const USAGE = [
   '# Replays the stored scenarios without searching, and exits with 1 if a verdict has changed',
   'npm run compliance -- --verify',
   '# Tells the story of one scenario on one release',
-  `npx stampede replay ${SCENARIO_FOLDER}/${CASCADE_SCENARIO} --kubernetes-version 1.30`,
+  `npx kube-stampede replay ${SCENARIO_FOLDER}/${CASCADE_SCENARIO} --kubernetes-version 1.30`,
 ];
 
 export function renderTerminal(report: Compliance): string {

@@ -84,7 +84,7 @@ describe('the terminal', () => {
 
         At fault: kubelet
         Worst run: etcd scanned 41 copies
-        Replay: npx stampede replay 'my out/a.json'
+        Replay: npx kube-stampede replay 'my out/a.json'
 
       production on Kubernetes 1.30, the baseline, also violates:
         - b (must): b broke at 11 copies

@@ -1,10 +1,16 @@
 /** junit.xml: a test for each property, which fails exactly when it makes the exit status 1. */
 import { toPlainLines } from '../../text/terminal.ts';
 import type { Result, Verdict } from '../result/result.ts';
-import { failures } from '../result/judgment.ts';
+import { exercisedNothing, failures } from '../result/judgment.ts';
 import { junitXml, type TestCase } from './junit-xml.ts';
 import { evidenceOf } from './violation.ts';
 import { standingOf, subjectOf } from './wording.ts';
+
+const NOTHING_EXERCISED: TestCase = {
+  name: 'a property was exercised',
+  outcome: 'error',
+  message: 'No property was exercised, so this result shows nothing.',
+};
 
 export function renderJunit(result: Result): string {
   const demands = result.demands ?? {};
@@ -27,6 +33,7 @@ export function renderJunit(result: Result): string {
         cases: [
           ...part.verdicts.map((verdict) => testOf(verdict, failed.includes(verdict))),
           ...(part.complete ? [] : [partial]),
+          ...(exercisedNothing(part) && !(demands.named && result.complete) ? [NOTHING_EXERCISED] : []),
         ],
       };
     }),

@@ -26,6 +26,20 @@ test('merged shards give the result of the search that was not sharded', async (
   expect(Math.abs(merged.stats.simulatedSeconds - simulatedSeconds)).toBeLessThan(3);
 });
 
+test.each([
+  ['--runs', { runs: 4 }],
+  ['--time', { seconds: 600 }],
+  ['--seed', { seed: 2 }],
+])('shards that differ in %s do not make a whole search', async (setting, change) => {
+  const cluster = parseCluster({ kubernetesVersion: '1.34', nodes: 1, commands: { only: ['drop-watches'] } });
+  const shards = [{}, change].map((options, index) =>
+    search(cluster, { runs: 2, shrinks: () => false, shard: { index: index + 1, count: 2 }, ...options }),
+  );
+  const { complete, notes } = mergeResults(await Promise.all(shards));
+  expect(complete).toBe(false);
+  expect(notes).toContain(`These shards are not of one search: they differ in ${setting}.`);
+});
+
 describe('of several shards', () => {
   test('the lowest failing run tells the story, and the worst overshoot is kept', () => {
     const worst = { measured: 90, budget: 10, unit: 'copies', reason: '90 copies' };
@@ -88,6 +102,7 @@ describe('of several shards', () => {
     const merged = mergeResults([shard(1), shard(2), shard(3, undefined, { seed: 8 })]);
     expect(merged.complete).toBe(false);
     expect(merged.notes).toEqual([
+      'These shards are not of one search: they differ in --seed.',
       'seed 7: 1 shard is missing: 3/3.',
       'seed 8: 2 shards are missing: 1/3 and 2/3.',
     ]);

@@ -146,5 +146,5 @@ export function budgetUsedOf({ budgetUsed }: Verdict): string {
 export function commandFor({ counterexample, details }: Verdict): string | undefined {
   const file = counterexample?.file;
   if (file === undefined) return details?.retry;
-  return `npx stampede replay ${quoteShell(file.startsWith('-') ? `./${file}` : file)}`;
+  return `npx kube-stampede replay ${quoteShell(file.startsWith('-') ? `./${file}` : file)}`;
 }
