@@ -74,6 +74,8 @@ const TRAITS = {
   refusesEmptyServers:        [no,  no,  no,  no,  yes, yes, yes, yes],
   /** It takes `kube:` before the name of a gate. */
   takesComponentPrefix:       [no,  yes, yes, yes, yes, yes, yes, yes],
+  /** The oldest release that `--emulated-version` may name. 1.30 has no such flag. */
+  oldestEmulated: [null, '1.31', '1.31', '1.31', '1.31', '1.32', '1.33', '1.34'],
 
   /** client-go starts an informer with a streaming list. */
   clientWatchList:            [no,  no,  no,  no,  no,  yes, yes, yes],
@@ -113,6 +115,8 @@ type PatchTraits = { readonly [Name in keyof typeof FROM_PATCH]: boolean };
 
 export interface Release extends Traits, PatchTraits {
   readonly name: ReleaseName;
+  /** The release whose feature gates it runs with, if that is not its own. */
+  readonly emulates?: ReleaseName;
   readonly gates: Readonly<Record<GateName, GateState>>;
 }
 
@@ -137,9 +141,20 @@ export function releaseOf(name: ReleaseName, patch = Infinity): Release {
 
 /** Reads `1.34`, `v1.34.3` or `v1.33.4-eks-1`. Undefined for anything else, or an unknown release. */
 export function parseRelease(version: string): Release | undefined {
-  const [, minor, patch] = /^v?(1\.\d+)(?:\.(\d+))?(?:[-+].*)?$/.exec(version.trim()) ?? [];
+  const [, minor, patch] = /^v?(1\.\d+)(?:\.(\d+))?(?:[-+].*)?$/i.exec(version.trim()) ?? [];
   const name = RELEASE_NAMES.find((known) => known === minor);
   return name && releaseOf(name, patch === undefined ? undefined : Number(patch));
+}
+
+/**
+ * A program under `--emulated-version`. Each gate that it still has is as in the emulated release
+ * (featuregate's getCurrentVersion); what no gate guards, its default FlowSchemas included, stays its own.
+ */
+export function emulating(program: Release, emulates: ReleaseName): Release {
+  if (emulates === program.name) return program;
+  const earlier = releaseOf(emulates).gates;
+  const gates = mapValues(program.gates, (own, gate) => (own === '-' || own === '+' ? own : earlier[gate]));
+  return { ...program, emulates, gates };
 }
 
 /** The gates in force: the release's defaults, under what `--feature-gates` sets. */
@@ -161,7 +176,12 @@ export function gateStateIn(release: Release, gate: string): GateState | undefin
   const stages = STAGES.get(gate);
   if (!stages) return release.evidence === 'recorded' ? '-' : undefined;
   // A gate that was locked or removed stays so in the releases that were not recorded.
-  return STATES[stages[Math.min(RELEASE_NAMES.indexOf(release.name), stages.length - 1)]];
+  const stageIn = (name: ReleaseName): Stage =>
+    stages[Math.min(RELEASE_NAMES.indexOf(name), stages.length - 1)];
+  if (stageIn(release.name) === '-') return '-';
+  const stage = stageIn(release.emulates ?? release.name);
+  // Some gates are dated back when they are added, so the emulated release does not settle this.
+  return stage === '-' ? undefined : STATES[stage];
 }
 
 /** Whether an etcd version reports watch progress on request: 3.4.31, 3.5.13, or later. */

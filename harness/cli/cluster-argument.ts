@@ -43,7 +43,7 @@ export async function compared(
 
 /** `against` is a release for the same cluster, or another cluster file. */
 async function loadBaseline(cluster: Cluster, against: string): Promise<Cluster> {
-  const isRelease = /^v?\d+\.\d+(\.\d+)?([-+][\w.+-]*)?$/.test(against) && !/\.(ya?ml|json)$/.test(against);
+  const isRelease = /^v?\d+\.\d+(\.\d+)?([-+][\w.+-]*)?$/i.test(against) && !/\.(ya?ml|json)$/.test(against);
   if (!isRelease) return loadCluster(against);
   // An older release may not know a gate or flag yet, and that should not prevent the comparison.
   return withRelease(cluster, against, { onDropped: (what) => warn(`warning: the baseline ${what}`) });

@@ -27,7 +27,8 @@ test.each([
   ['1.5KB', 1500],
   ['1e3', 1000],
   ['500m', 0.5],
-  ['8gb', undefined],
+  ['8gb', 8e9],
+  ['512mi', 2 ** 29],
   ['1,5Gi', undefined],
 ])('the quantity %s is %s', (text, amount) => expect(read.parseQuantity(text)).toBe(amount));
 

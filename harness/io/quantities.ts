@@ -11,9 +11,15 @@ const NUMBER = String.raw`[-+]?${DECIMAL}(?:[eE][-+]?\d+)?`;
 const DURATION_PART = `(${DECIMAL})(ns|us|µs|μs|ms|s|m|h)`;
 const NUMBER_PATTERN = new RegExp(`^${NUMBER}$`);
 const DURATION_PATTERN = new RegExp(`^[-+]?(?:0|(?:${DURATION_PART})+)$`);
-const QUANTITY_PATTERN = new RegExp(`^(${NUMBER}) ?(?:(m)|(?:([kKMGTP])(i)?)?B?)$`);
+const QUANTITY_PATTERN = new RegExp(`^(${NUMBER}) ?(?:(m)|(?:([kKmMgGtTpP])([iI])?)?[bB]?)$`);
+/** A small b there could mean bits. */
+const PER_SECOND = /(?<=[^b]|ib)(?: ?\/ ?s(?:ec)?|(?<=B)ps)$/;
 const PERCENT_PATTERN = new RegExp(`^(${NUMBER}) ?%$`);
 const BOOLEAN_PATTERN = /^(?:(true|yes|on)|false|no|off)$/i;
+
+/** A point that may part thousands, as in `1.500`. A program that meant decimals would drop the last 0. */
+export const MAY_PART_THOUSANDS = /^[-+]?[1-9]\d{0,2}\.\d\d0(?![\deE])/;
+const BARE_THOUSANDS = /^[-+]?[1-9]\d{0,2}\.\d{3}$/;
 
 const TIME_UNITS: Record<string, Micros> = { h: HOUR, m: MINUTE, s: SECOND, ms: MILLISECOND, ns: 0.001 };
 
@@ -38,7 +44,7 @@ export function parseDuration(value: unknown): Micros | undefined {
   return finite(Math.round(text.startsWith('-') ? -total : total));
 }
 
-/** Reads `8Gi`, `8GiB`, `8G`, `8GB`, `500m` or a plain number. */
+/** Reads `8Gi`, `8GiB`, `8G` or `8GB` in any case, `500m` or a plain number. */
 export function parseQuantity(value: unknown): number | undefined {
   const match = QUANTITY_PATTERN.exec(textOf(value));
   if (!match) return parseNumber(value);
@@ -79,6 +85,8 @@ export function formatQuantity(bytes: number): string {
 export interface Range {
   readonly min?: number;
   readonly max?: number;
+  /** It has no use for a fraction, so `1.024` may well mean 1024. */
+  readonly whole?: boolean;
 }
 
 /** A zod piece for one value. `read` returns it, or calls `refuse`; `json` describes it to editors. */
@@ -114,9 +122,18 @@ interface Measure<Value> {
   keep(value: unknown, amount: number): Value;
 }
 
-function measured<Value>(measure: Measure<Value>, { min = 0, max = Infinity }: Range): z.ZodType<Value> {
+function measured<Value>(
+  measure: Measure<Value>,
+  { min = 0, max = Infinity, whole }: Range,
+): z.ZodType<Value> {
   const json = { anyOf: [measure.number, { type: 'string', pattern: measure.pattern.source }] };
   return scalar(json, (value, refuse) => {
+    const text = textOf(value);
+    const [ambiguous] = MAY_PART_THOUSANDS.exec(text) ?? (whole ? BARE_THOUSANDS.exec(text) : null) ?? [];
+    if (ambiguous) {
+      const readings = [ambiguous.replace('.', ''), Number(ambiguous)].join(' or ');
+      return refuse(`${quote(value)} is ambiguous, since its point may part thousands; write ${readings}`);
+    }
     const amount = measure.parse(value);
     if (amount === undefined) return refuse(`expected ${measure.expected}, found ${quote(value)}`);
     if (amount < min) return refuse(`must be at least ${measure.format(min)}, found ${quote(value)}`);
@@ -142,7 +159,7 @@ function numeric(type: 'integer' | 'number', range: Range): z.ZodType<number> {
       format: String,
       keep: (_, amount) => amount,
     },
-    range,
+    { ...range, whole: type === 'integer' },
   );
 }
 
@@ -176,6 +193,15 @@ export function quantity(range: Range = {}): z.ZodType<string | number> {
   const expected = 'a quantity such as 8Gi, 500m or 4096';
   const how = { parse: parseQuantity, format: formatQuantity, keep: asWritten };
   return measured({ expected, pattern: QUANTITY_PATTERN, number: { type: 'number' }, ...how }, range);
+}
+
+/** A quantity a second, with or without `/s`. */
+export function byteRate(range: Range): z.ZodType<string | number> {
+  const keep = (value: unknown): string | number =>
+    typeof value === 'number' ? value : textOf(value).replace(PER_SECOND, '');
+  const how = { parse: (value: unknown) => parseQuantity(keep(value)), format: formatQuantity, keep };
+  const expected = 'bytes a second, such as 250MB/s or 250M';
+  return measured({ expected, pattern: new RegExp(`^${NUMBER}`), number: { type: 'number' }, ...how }, range);
 }
 
 /** `2%` or `0.02`, kept as written; `shareOf` reads it. */

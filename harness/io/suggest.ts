@@ -32,15 +32,21 @@ export function suggestion(word: string, known: readonly string[]): string {
   return didYouMean(word, known) || listed;
 }
 
-/** A user's value as it appears in a message: short, on one line, and free of control characters. */
+/** A user's value as it appears in a message: short, on one line, and free of control characters and credentials. */
 export function quote(value: unknown): string {
   if (Array.isArray(value)) return 'a list';
   if (value === null || value === undefined) return 'nothing';
   if (typeof value === 'object') return 'a map';
   if (typeof value !== 'string') return String(value);
-  const short = value.length > LONGEST_QUOTE ? `${value.slice(0, LONGEST_QUOTE)}…` : value;
+  const safe = withoutCredentials(value);
+  const short = safe.length > LONGEST_QUOTE ? `${safe.slice(0, LONGEST_QUOTE)}…` : safe;
   return JSON.stringify(short).replace(
     /[\p{Cc}\p{Cf}\u00a0\u2028\u2029]/gu,
     (character) => `\\u${(character.codePointAt(0) ?? 0).toString(16).padStart(4, '0')}`,
   );
+}
+
+function withoutCredentials(text: string): string {
+  const [scheme, at] = [text.indexOf(':/'), text.lastIndexOf('@')];
+  return scheme >= 0 && at > scheme ? `${text.slice(0, scheme)}://…${text.slice(at)}` : text;
 }

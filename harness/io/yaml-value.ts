@@ -2,6 +2,7 @@
 import { isAlias, isMap, isScalar, isSeq } from 'yaml';
 import type { Alias, Pair, ParsedNode, Scalar, YAMLMap } from 'yaml';
 import { FILE_LIMITS } from './limits.ts';
+import { MAY_PART_THOUSANDS } from './quantities.ts';
 import { quote } from './suggest.ts';
 
 export type Path = readonly PropertyKey[];
@@ -51,9 +52,10 @@ function targetOf(reading: Reading, alias: Alias.Parsed): Node {
   return reading.targets.get(alias) ?? null;
 }
 
-/** A number that a double cannot hold stays as it was written. */
+/** A number that a double cannot hold, or whose point may part thousands, stays as it was written. */
 function scalarValue({ value, source }: Scalar.Parsed): unknown {
-  return typeof value === 'number' && !(Math.abs(value) <= Number.MAX_SAFE_INTEGER) ? source : value;
+  if (typeof value !== 'number') return value;
+  return Math.abs(value) <= Number.MAX_SAFE_INTEGER && !MAY_PART_THOUSANDS.test(source) ? value : source;
 }
 
 function mapValue(reading: Reading, map: YAMLMap.Parsed, depth: number, alias?: Alias.Parsed): unknown {

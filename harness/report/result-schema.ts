@@ -6,6 +6,7 @@ import { z } from 'zod';
 import type { Scenario } from '../config/cluster/scenario-file.ts';
 import type { Counterexample, Remedy, Result, Verdict } from '../result/result.ts';
 import type { Story, Timeline } from '../result/story/types.ts';
+import { redactedVerdict } from './redact-stored.ts';
 
 const text = z.string();
 const texts = z.array(text);
@@ -117,7 +118,7 @@ const single = z.looseObject({
   complete: z.boolean(),
   assumed: texts,
   notes: texts.optional(),
-  verdicts: z.array(verdict),
+  verdicts: z.array(verdict.transform(redactedVerdict)),
   stats: z.looseObject({
     runs: whole,
     fullSizeRuns: whole.optional(),
@@ -142,7 +143,7 @@ const single = z.looseObject({
   story: story.optional(),
   timeline: timeline.optional(),
   prediction: timeline.optional(),
-  predictedVerdicts: z.array(verdict).optional(),
+  predictedVerdicts: z.array(verdict.transform(redactedVerdict)).optional(),
   baseline: z.undefined('a baseline cannot have one').optional(),
   parts: z.undefined('only the outermost result can have parts').optional(),
 });

@@ -77,7 +77,7 @@ const awkwardText = fc.string({
 const awkwardCluster = fc.tuple(awkwardText, awkwardText, awkwardText).map(([name, reason, value]) => ({
   kubernetesVersion: '1.30',
   name,
-  apiServers: { flags: { 'emulated-version': value } },
+  etcd: { flags: { 'wal-dir': value } },
   clients: [{ name, groups: [name], informers: [{ resource: 'pods', labelSelector: name }] }],
   accepted: [{ property: 'no-retry-storm', reason }],
 }));

@@ -7,6 +7,7 @@ import type { Fault } from '../../io/validate.ts';
 import type { Path } from '../../io/yaml.ts';
 import { BUILT_IN_RESOURCES, fullName } from './built-in-resources.ts';
 import { resourceHint } from './check-resources.ts';
+import { selectorRefusal, type SelectableFields } from './check-selectors.ts';
 import type { ClientSpec, TargetSpec } from './cluster.ts';
 import { LIMITS } from './limits.ts';
 import type { Outline } from './outline.ts';
@@ -18,11 +19,12 @@ const PLACEHOLDERS = ['$(INDEX)', '$(NODE_NAME)'];
 
 type Declared = Outline['declared'];
 
-export function clientFaults(outline: Outline): Fault[] {
+/** With `selectable` null, field selectors are taken as they are. */
+export function clientFaults(outline: Outline, selectable: SelectableFields | null = new Map()): Fault[] {
   const { cluster, declared } = outline;
   const names = new Set<string>();
   const faults = (cluster.clients ?? []).flatMap((client, index) => {
-    const own = ownFaults(client, declared);
+    const own = ownFaults(client, declared, selectable);
     if (RESERVED_NAMES.includes(client.name)) {
       own.push({ path: ['name'], message: `${quote(client.name)} is built in; choose another name` });
     } else if (names.has(client.name)) {
@@ -38,11 +40,13 @@ function under(prefix: Path, faults: readonly Fault[]): Fault[] {
   return faults.map(({ path, message }) => ({ path: [...prefix, ...path], message }));
 }
 
-function ownFaults(client: ClientSpec, declared: Declared): Fault[] {
+function ownFaults(client: ClientSpec, declared: Declared, selectable: SelectableFields | null): Fault[] {
   const faults = [
     ...placeholderFaults(['user'], client.user),
     ...TARGET_LISTS.flatMap((list) =>
-      (client[list] ?? []).flatMap((target, index) => under([list, index], targetFaults(target, declared))),
+      (client[list] ?? []).flatMap((target, index) =>
+        under([list, index], targetFaults(target, declared, selectable)),
+      ),
     ),
   ];
   if (client.floods && !client.polls?.length) {
@@ -51,7 +55,7 @@ function ownFaults(client: ClientSpec, declared: Declared): Fault[] {
   return faults;
 }
 
-function targetFaults(target: TargetSpec, declared: Declared): Fault[] {
+function targetFaults(target: TargetSpec, declared: Declared, selectable: SelectableFields | null): Fault[] {
   const faults = (['namespace', 'fieldSelector', 'labelSelector'] as const).flatMap((field) =>
     placeholderFaults([field], target[field]),
   );
@@ -63,6 +67,9 @@ function targetFaults(target: TargetSpec, declared: Declared): Fault[] {
   } else if (declaration.clusterScoped && target.namespace) {
     faults.push({ path: ['namespace'], message: `${declaration.name} is cluster-scoped` });
   }
+  const refusal =
+    declaration && selectable && selectorRefusal(target.fieldSelector ?? '', declaration.name, selectable);
+  if (refusal) faults.push({ path: ['fieldSelector'], message: refusal });
   if (target.matches !== undefined && !target.labelSelector && !target.fieldSelector) {
     faults.push({ path: ['matches'], message: 'needs a labelSelector or a fieldSelector' });
   }

@@ -29,7 +29,7 @@ export function checkFields(written: unknown): { file?: ClusterFile; faults: Fau
     };
   }
   const faults: Fault[] = [];
-  const value = tidy(written, [], faults) as Record<string, unknown>;
+  const value = tidy(withoutExtensions(written), [], faults) as Record<string, unknown>;
   const result = validate(clusterSchema, value);
   if (!result.faults) return { file: result.value, faults };
   faults.push(...result.faults);
@@ -42,6 +42,13 @@ export function checkFields(written: unknown): { file?: ClusterFile; faults: Fau
     rest = validate(salvageSchema, value);
   }
   return { file: rest.value && { kubernetesVersion: '', ...rest.value }, faults };
+}
+
+/** As in a Compose file, a key at the top that begins with `x-` is a place for anchors. */
+export function withoutExtensions(value: unknown): unknown {
+  return isRecord(value)
+    ? Object.fromEntries(Object.entries(value).filter(([key]) => !key.startsWith('x-')))
+    : value;
 }
 
 /** A client keeps its place and its name, which the other clients' paths and `accepted` rely on. */
@@ -65,6 +72,7 @@ function tidy(value: unknown, path: Path, faults: Fault[]): unknown {
   if (path[0] === 'manifests' && path.length === 2) return value;
   // From a program or from JSON, 1.30 arrives as the number 1.3.
   if (value === 1.3 && /version$/i.test(String(key))) return '1.30';
+  if (typeof value === 'string' && /version$/i.test(String(key))) return value.replace(/^V/, 'v');
   if (Array.isArray(value)) return value.map((item, index) => tidy(item, [...path, index], faults));
   if (!isRecord(value)) return value;
   if (path.includes('flags')) return { ...value };

@@ -5,8 +5,9 @@ import { quote, suggestion } from '../../io/suggest.ts';
 import { problemsIn, validate } from '../../io/validate.ts';
 import { objectsOf, partOf, readDocuments, type InputDocument, type Path } from '../../io/yaml.ts';
 import { BUILT_IN_PROFILE_NAMES, profileSchema } from '../profiles/schema.ts';
+import { withoutExtensions } from './check-fields.ts';
 import type { ClientSpec, Cluster, ClusterFile } from './cluster.ts';
-import type { ManifestReader } from './manifests.ts';
+import { countRefusal, type ManifestReader } from './manifests.ts';
 
 /** The documents of each file that a cluster names, by the path as it is written; or why there are none. */
 export type Included = ReadonlyMap<string, InputDocument[] | InputError>;
@@ -54,13 +55,16 @@ export function inlined(
     return undefined;
   };
 
-  file.manifests?.forEach((entry, index) => {
+  const sources = (file.manifests ?? []).map((entry, index) => {
     const place = ['manifests', index];
     const source = partOf(document, place);
     const documents = typeof entry === 'string' ? open(place, entry, reader.problems) : [source];
     if (documents?.length === 0) reader.problems.push(...at(place, `${quote(entry)} is empty`));
-    reader.read(documents?.flatMap(objectsOf) ?? [], source);
+    return { source, objects: documents?.flatMap(objectsOf) ?? [] };
   });
+  const tooMany = countRefusal(sources.flatMap(({ objects }) => objects));
+  if (tooMany) reader.problems.push(...at(['manifests'], tooMany));
+  else for (const { source, objects } of sources) reader.read(objects, source);
 
   const problems: Problem[] = [];
   const profileOf = ({ profile }: ClientSpec, place: Path): ClientSpec['profile'] => {
@@ -76,7 +80,7 @@ export function inlined(
     if (documents && documents.length !== 1)
       problems.push(...at(place, `${quote(profile)} must hold one profile`));
     if (documents?.length !== 1) return undefined;
-    const { value, faults = [] } = validate(profileSchema, documents[0].value);
+    const { value, faults = [] } = validate(profileSchema, withoutExtensions(documents[0].value));
     problems.push(...problemsIn(documents[0], faults));
     return value;
   };

@@ -6,5 +6,6 @@ export function clusterJsonSchema(): Record<string, unknown> {
   return {
     title: 'kube-stampede cluster file',
     ...z.toJSONSchema(clusterSchema, { io: 'input', target: 'draft-7' }),
+    patternProperties: { '^x-': { description: 'A place for anchors. It is not read.' } },
   };
 }

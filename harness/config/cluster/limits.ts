@@ -12,6 +12,8 @@ export const LIMITS = {
   objectBytes: 64 * 1024 * 1024,
   resourceTypes: 5_000,
   clients: 2_000,
+  /** Of FlowSchemas, and of priority levels. */
+  flowControlObjects: 2_000,
   servers: 100,
   members: 9,
   cpu: 4_096,

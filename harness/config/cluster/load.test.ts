@@ -26,6 +26,45 @@ describe('a file as people save it', () => {
     });
   });
 
+  test('may have values as they are typed, and anchors under an x- key', async () => {
+    const text = [
+      'x-machine: &machine { memory: 8gi }',
+      'kubernetesVersion: V1.33',
+      'apiServers: *machine',
+      'etcd: { version: V3.5.9, disk: { throughput: 250MB/s }, flags: { quota-backend-bytes: 4gib } }',
+      'resources: { pods: { writesPerSecond: 1.125 } }',
+    ];
+    const { server, stores, resources } = resolveCluster(
+      await loadFiles({ 'cluster.yaml': text.join('\n') }),
+    ).setup;
+    expect(server).toMatchObject({
+      memoryBytes: 2 ** 33,
+      behavior: { release: { name: '1.33' }, etcdCapable: false },
+    });
+    expect(stores[0]).toMatchObject({ quotaBytes: 2 ** 32, disk: { bytesPerSecond: 250e6 } });
+    expect(resources[0].writesPerSecond).toBe(1.125);
+  });
+
+  test.each([
+    [
+      'nodes: 5.000',
+      ':2:1: nodes: "5.000" is ambiguous, since its point may part thousands; write 5000 or 5',
+    ],
+    ['nodes: 1.234', 'write 1234 or 1.234'],
+    ['resources: { pods: { writesPerSecond: 1.500 } }', 'write 1500 or 1.5'],
+    ['resources: { pods: { objectSize: 1.024 } }', 'write 1024 or 1.024'],
+    ['etcd: { disk: { throughput: 1.000MB/s } }', 'write 1000 or 1'],
+    ['etcd: { disk: { throughput: 250Mb/s } }', 'expected bytes a second'],
+    ['clients: [{ name: a, replicas: 2.000 }]', 'write 2000 or 2'],
+    ['clients: [{ name: a, profile: { requests: { burst: 2.000 } } }]', 'write 2000 or 2'],
+    [
+      'apiServers: { flags: { max-requests-inflight: 3.000 } }',
+      'a plain whole number of requests, found "3.000"',
+    ],
+  ])('gets a message for %s', async (line, message) => {
+    await expect(loadFiles({ 'cluster.yaml': `kubernetesVersion: 1.34\n${line}` })).rejects.toThrow(message);
+  });
+
   test.each([
     [1.3, '1.30'],
     [1.34, '1.34'],
@@ -95,6 +134,10 @@ describe('errors', () => {
     [client({ user: '{{ .Values.user }}' }), 'is an unrendered template'],
     [{ clients: [{ polls: [{}] }, { name: 'etcd' }] }, 'clients[1].name: "etcd" is built in'],
     [{ resources: { 'a-*.x.io': { types: 5000 }, pods: {} } }, '5001 types are past the limit of 5000'],
+    [
+      { manifests: Array(2001).fill({ kind: 'FlowSchema' }) },
+      /^manifests: 2001 FlowSchemas are past the limit of 2000$/,
+    ],
     [client({ floods: true }), 'a flood is made of polls'],
     [client({ user: 'u-$(index)' }), 'did you mean "$(INDEX)"?'],
     [client({ polls: [{ resource: 'pods' }] }), 'clients[0].polls[0].interval: is required'],

@@ -1,6 +1,7 @@
 /**
  * From a document to a `Cluster`, one way, finding all that is wrong with it in one pass:
  * the form of its fields, the files that it names, its outline, and the checks of that outline.
+ * What the model does not use is then left out.
  */
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -13,10 +14,12 @@ import { checkFields } from './check-fields.ts';
 import { flagFaults } from './check-flags.ts';
 import { nameFaults } from './check-names.ts';
 import { resourceFaults } from './check-resources.ts';
+import { declaredFields } from './check-selectors.ts';
 import type { Cluster } from './cluster.ts';
 import { inlined, readIncluded, type Included } from './inline.ts';
 import { ManifestReader } from './manifests.ts';
 import { outlineOf } from './outline.ts';
+import { redacted } from './redact.ts';
 import { releaseFaults, withOrigin } from './release.ts';
 
 export interface Inspection {
@@ -50,25 +53,35 @@ function clusterOrThrow({ cluster, problems, warnings }: Inspection): Cluster {
 /** What is wrong with a cluster file, without throwing. Its paths are relative to `folder`. */
 export async function inspectCluster(document: InputDocument, folder: string): Promise<Inspection> {
   const fields = checkFields(document.value);
-  return checkCluster(document, fields, await readIncluded(folder, fields.file));
+  return checkCluster(document, { fields, included: await readIncluded(folder, fields.file) });
 }
 
-export function checkCluster(
-  document: InputDocument,
-  { file, faults: malformed } = checkFields(document.value),
-  included: Included = new Map(),
-): Inspection {
+interface CheckOptions {
+  /** What `checkFields` gave, and the files that those fields name. */
+  readonly fields?: ReturnType<typeof checkFields>;
+  readonly included?: Included;
+  /** A scenario replays as it ran, even with a field selector or an emulated version that a server refuses. */
+  readonly inScenario?: boolean;
+}
+
+export function checkCluster(document: InputDocument, options: CheckOptions = {}): Inspection {
+  const { fields = checkFields(document.value), included = new Map(), inScenario = false } = options;
+  const { file, faults: malformed } = fields;
   if (!file) return { problems: problemsIn(document, malformed), warnings: [], manifests: [] };
   const reader = new ManifestReader(parseRelease(file.kubernetesVersion) ?? LATEST);
   const { cluster, problems: ofProfiles } = inlined(file, document, included, reader);
-  const outline = outlineOf(withOrigin(cluster, document));
+  const outline = outlineOf(cluster);
   // A resource may be declared in a part that could not be read.
   const unread = reader.problems.length > 0 || malformed.some(({ path }) => path.at(-1) === 'resources');
   const faults = [
     ...malformed,
-    ...flagFaults(outline, document),
+    ...flagFaults(outline, document).filter(
+      ({ path }) => !(inScenario && path.at(-1) === 'emulated-version'),
+    ),
     ...resourceFaults(outline),
-    ...clientFaults(outline).filter(({ path }) => !(unread && path.at(-1) === 'resource')),
+    ...clientFaults(outline, inScenario ? null : declaredFields(reader.documents)).filter(
+      ({ path }) => !(unread && path.at(-1) === 'resource'),
+    ),
     ...nameFaults(outline),
   ];
   const own = document.locate().file;
@@ -77,5 +90,6 @@ export function checkCluster(
     (a, b) => order(a) - order(b),
   );
   const warnings = problemsIn(document, file.kubernetesVersion === '' ? [] : releaseFaults(cluster));
-  return { ...(problems.length === 0 && { cluster }), problems, warnings, manifests: reader.documents };
+  const found = { problems, warnings, manifests: reader.documents };
+  return problems.length > 0 ? found : { ...found, cluster: withOrigin(redacted(cluster), document) };
 }

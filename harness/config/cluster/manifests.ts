@@ -10,6 +10,7 @@ import { closest, quote, suggestion } from '../../io/suggest.ts';
 import { problemsIn, validate } from '../../io/validate.ts';
 import { isRecord, partOf, type InputDocument, type Path } from '../../io/yaml.ts';
 import type { Cluster } from './cluster.ts';
+import { LIMITS } from './limits.ts';
 import { RESOURCE_NAME } from './built-in-resources.ts';
 
 const named = { apiVersion: z.string().optional(), metadata: z.object({ name: z.string() }) };
@@ -48,6 +49,16 @@ export function manifestsOfKind<Kind extends Manifest['kind']>(
   return (cluster.manifests ?? []).filter(
     (manifest): manifest is Extract<Manifest, { kind: Kind }> => manifest.kind === kind,
   );
+}
+
+/** Why these objects are too many to be read. */
+export function countRefusal(objects: readonly InputDocument[]): string | undefined {
+  for (const kind of ['FlowSchema', 'PriorityLevelConfiguration']) {
+    const { length } = objects.filter((object) => partOf(object, ['kind']).value === kind);
+    if (length > LIMITS.flowControlObjects)
+      return `${length} ${kind}s are past the limit of ${LIMITS.flowControlObjects}`;
+  }
+  return undefined;
 }
 
 /** Gathers the manifests of one cluster, and what is wrong with them. */

@@ -12,3 +12,20 @@ test.each([
   const { clients } = resolveCluster(parseCluster({ kubernetesVersion, kubelet })).setup;
   expect(clients.find(({ name }) => name === 'kubelet')!.profile.informer.start).toBe(start);
 });
+
+test("--emulated-version gives the gates of that release, as a real 1.34 reported them, and the program's other ways", () => {
+  const serverWith = (flags: object) =>
+    resolveCluster(parseCluster({ kubernetesVersion: '1.34', apiServers: { flags } })).setup.server;
+  const { behavior, flowControl } = serverWith({ 'emulated-version': '1.31' });
+  expect(Object.keys(behavior.gates).filter((gate) => behavior.gates[gate])).toEqual([
+    'ResilientWatchCacheInitialization',
+    'ConsistentListFromCache',
+    'SeparateCacheWatchRPC',
+  ]);
+  expect(flowControl).toEqual(serverWith({}).flowControl);
+  const unlocked = serverWith({
+    'emulated-version': '1.33.0',
+    'feature-gates': 'ConsistentListFromCache=false',
+  });
+  expect(unlocked.behavior.consistentLists).toBe(false);
+});

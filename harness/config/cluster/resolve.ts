@@ -71,7 +71,7 @@ export function resolveCluster(
 }
 
 function resolveServer({ cluster, nodes, server: { settings } }: Outline, assume: Assumptions): ServerSetup {
-  const { release } = releasesOf(cluster);
+  const release = settings.release ?? releasesOf(cluster).release;
   const { cpu, memory, startupTime, livenessProbe } = cluster.apiServers ?? {};
   const machine = machineFor('apiServer', nodes);
   const capacity = {

@@ -9,6 +9,7 @@ import { problemsIn, validate } from '../../io/validate.ts';
 import { documentOf, isRecord, partOf, readDocument, type InputDocument } from '../../io/yaml.ts';
 import { fullName } from './built-in-resources.ts';
 import { commandFaults } from './check-commands.ts';
+import { withoutExtensions } from './check-fields.ts';
 import type { Cluster } from './cluster.ts';
 import { commandSchema } from './command-schema.ts';
 import { LIMITS } from './limits.ts';
@@ -61,9 +62,13 @@ function checkScenario(document: InputDocument): Scenario {
       problemsIn(document, [{ path: ['kind'], message: `expected "Scenario", found ${quote(kind)}${hint}` }]),
     );
   }
-  const { value, faults = [] } = validate(scenarioSchema, document.value);
+  const { value, faults = [] } = validate(scenarioSchema, withoutExtensions(document.value));
   const written = partOf(document, ['cluster']);
-  const { cluster, problems = [], warnings = [] } = isRecord(written.value) ? checkCluster(written) : {};
+  const {
+    cluster,
+    problems = [],
+    warnings = [],
+  } = isRecord(written.value) ? checkCluster(written, { inScenario: true }) : {};
   const commands = value?.commands.map((command) =>
     'resource' in command ? { ...command, resource: fullName(command.resource) } : command,
   );

@@ -4,6 +4,7 @@ import { KIB, MIB, MILLISECOND } from '../../../model/kernel/units.ts';
 import { BUDGET_FIELDS, type Budgets } from '../../../properties/budgets.ts';
 import {
   boolean,
+  byteRate,
   decimal,
   duration,
   integer,
@@ -42,7 +43,7 @@ const memory = quantity({ min: 64 * MIB, max: LIMITS.bytes });
 
 const disk = z.strictObject({
   fsync: optional(time, 'How long one fsync takes.'),
-  throughput: optional(quantity({ min: 64 * KIB, max: LIMITS.bytes }), 'Bytes written a second.'),
+  throughput: optional(byteRate({ min: 64 * KIB, max: LIMITS.bytes }), 'Bytes written a second.'),
 });
 
 const store = {
@@ -82,7 +83,10 @@ const apiServers = z.strictObject({
 
 const resource = z.strictObject({
   objects: optional(integer({ max: LIMITS.objects }), 'How many objects there are at the start.'),
-  objectSize: optional(quantity({ min: 1, max: LIMITS.objectBytes }), 'The stored size of one object.'),
+  objectSize: optional(
+    quantity({ min: 1, max: LIMITS.objectBytes, whole: true }),
+    'The stored size of one object.',
+  ),
   writesPerSecond: optional(rate, 'Background updates.'),
   createsPerSecond: optional(rate, 'Background creates.'),
   deletesPerSecond: optional(rate, 'Background deletes.'),

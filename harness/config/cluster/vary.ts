@@ -4,8 +4,10 @@ import type { Release } from '../../../model/versions.ts';
 import { LEASES } from './built-in-resources.ts';
 import { flagFaults } from './check-flags.ts';
 import type { Cluster, ResourceSpec } from './cluster.ts';
+import { readApiServerFlags } from './flags/apiserver.ts';
 import { gateRefusal, parseGates } from './flags/gates.ts';
 import { validateFlags, type Flags } from './flags/index.ts';
+import { FlagReader } from './flags/reader.ts';
 import { outlineOf, type Outline } from './outline.ts';
 import { originOf, refusal, releaseNamed, withOrigin } from './release.ts';
 import { resolveResources } from './resolve-resources.ts';
@@ -21,7 +23,10 @@ export function withRelease(
   { onDropped }: { onDropped?: (description: string) => void } = {},
 ): Cluster {
   const release = releaseNamed(version);
-  const varied = withOrigin({ ...cluster, kubernetesVersion: version.trim() }, originOf(cluster));
+  const varied = withOrigin(
+    { ...cluster, kubernetesVersion: version.trim().toLowerCase() },
+    originOf(cluster),
+  );
   if (onDropped && cluster.apiServers?.flags) {
     varied.apiServers = {
       ...cluster.apiServers,
@@ -39,8 +44,9 @@ function acceptedBy(release: Release, flags: Flags, onDropped: (description: str
     onDropped(`left out --${flag}: ${message}`);
     Reflect.deleteProperty(kept, flag);
   }
+  const running = readApiServerFlags(new FlagReader(kept), release).release;
   const settings = parseGates(gates).flatMap((setting) => {
-    const reason = gateRefusal(setting, release);
+    const reason = gateRefusal(setting, running);
     if (reason !== undefined) onDropped(`left out the feature gate ${setting.text}: ${reason}`);
     return reason === undefined ? setting.text : [];
   });

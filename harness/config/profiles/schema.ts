@@ -207,7 +207,7 @@ const workQueue = z.strictObject({
 
 const version = scalar<string>({ type: ['string', 'number'] }, (value, reject) =>
   typeof value === 'string' || typeof value === 'number'
-    ? String(value).trim()
+    ? String(value).trim().toLowerCase()
     : reject(`expected a version such as 1.33, found ${quote(value)}`),
 );
 

@@ -67,7 +67,7 @@ export async function liveDrill(given: Cluster, options: LiveDrillOptions): Prom
   const { cluster, notes } = clusterForLab(given, options);
   const scenario = drillScenario(cluster, { seed, duration, extraFill });
   const script = { ...scenario, setup: resolveCluster(cluster).setup, duration, aftermath, signal, onTime };
-  const labOptions = withAuditLog({ ...labOptionsFor(cluster), assets }, cluster.kubernetesVersion);
+  const labOptions = withAuditLog({ ...labOptionsFor(cluster, given), assets }, cluster.kubernetesVersion);
   const measured = await withLab(labOptions, (lab) => {
     notes.push(...lab.notes);
     return measure(lab, script);

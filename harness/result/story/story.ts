@@ -64,6 +64,7 @@ function stepAt(at: Micros, role: StoryStep['role'], text: string): StoryStep {
 }
 
 function castOf({ nodes, serverCount, server, upgrade }: Setup): string {
+  const { name, emulates } = server.behavior.release;
   const upgraded = upgrade ? ` to ${upgrade.behavior.release.name}` : '';
-  return `${count(nodes, 'node')}, ${count(serverCount, 'apiserver')}, Kubernetes ${server.behavior.release.name}${upgraded}`;
+  return `${count(nodes, 'node')}, ${count(serverCount, 'apiserver')}, Kubernetes ${name}${emulates ? ` emulating ${emulates}` : ''}${upgraded}`;
 }

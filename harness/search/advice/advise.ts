@@ -1,11 +1,9 @@
 /** Advice that was tried: each remedy is replayed against the counterexample, and then searched. */
-import { enablePatches, Immer } from 'immer';
+import { Immer } from 'immer';
 import { fullFleet } from '../../../properties/scenarios/targets.ts';
 import type { Property } from '../../../properties/property.ts';
 import type { Cluster } from '../../config/cluster/cluster.ts';
 import { parseCluster } from '../../config/cluster/load.ts';
-import { printCluster } from '../../config/cluster/print.ts';
-import { originOf } from '../../config/cluster/release.ts';
 import { resolveCluster } from '../../config/cluster/resolve.ts';
 import type { Scenario } from '../../config/cluster/scenario-file.ts';
 import { withFleet } from '../../config/cluster/vary.ts';
@@ -16,7 +14,7 @@ import type { Runner } from '../runner.ts';
 import { search } from '../search.ts';
 import { figure } from '../../../text/words.ts';
 import { candidatesFor } from './candidates.ts';
-import { editedText, unifiedDiff } from './file-change.ts';
+import { changeOf } from './file-change.ts';
 import type { Candidate } from './remedy.ts';
 
 /** The runs of the search with each remedy, unless the search that it follows was shorter. */
@@ -40,7 +38,6 @@ interface Trial extends AdviceOptions {
   readonly mishaps: Set<string>;
 }
 
-enablePatches();
 const immer = new Immer({ autoFreeze: false });
 
 /** The result of searching `cluster`, with advice on each violation that has a counterexample and is not accepted. */
@@ -87,13 +84,9 @@ async function tryRemedy(
   before: string,
 ): Promise<Remedy | undefined> {
   const { cluster, result } = trial;
-  const [edited, edits] = immer.produceWithPatches(cluster, apply);
-  const mended = ifValid(edited);
+  const mended = ifValid(immer.produce(cluster, apply));
   if (mended === undefined) return undefined;
-  const origin = originOf(cluster);
-  const text = origin.text ?? printCluster(cluster);
-  const name = origin.locate().file ?? 'cluster.yaml';
-  const change = unifiedDiff(name, text, editedText(text, edited, edits), origin.savedAs);
+  const change = changeOf(cluster, apply);
   const failed = (verdict: Verdict, where: string, runs = 0): Remedy => {
     return { title, change, outcome: 'did-not-work', before, after: figureOf(verdict) + where, runs };
   };

@@ -1,18 +1,15 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import path from 'node:path';
 import { applyPatch } from 'diff';
-import { enablePatches, produceWithPatches } from 'immer';
+import { produce } from 'immer';
 import { expect, test } from 'vitest';
 import { PROPERTIES } from '../../../properties/catalog.ts';
-import { parseCluster } from '../../config/cluster/load.ts';
+import { checkCluster, parseCluster } from '../../config/cluster/load.ts';
 import { resolveCluster } from '../../config/cluster/resolve.ts';
-import { parseDocuments, readDocument } from '../../io/yaml.ts';
+import { loadFiles } from '../../config/cluster/testing/files.ts';
+import { parseDocuments } from '../../io/yaml.ts';
 import { candidatesFor } from './candidates.ts';
-import { editedText, unifiedDiff } from './file-change.ts';
+import { changeOf } from './file-change.ts';
 
-enablePatches();
-const load = (text: string) => parseCluster(parseDocuments(text)[0].value);
+const load = (text: string) => checkCluster({ ...parseDocuments(text)[0], text }).cluster!;
 
 const ALIGNED = `kubernetesVersion: 1.30      # unquoted
 kubelet: {version: 1.30}
@@ -34,6 +31,17 @@ clients:
     user: system:serviceaccount:ci:runner-$(INDEX)
     polls: [{resource: pods, interval: 1m}]
 `;
+const SECRETS = `kubernetesVersion: "1.33"
+# the password is SEKRET
+apiServers:
+  flags:
+    - --oidc-client-secret=SEKRET
+    - --enable-priority-and-fairness=false
+    - --etcd-servers=postgres://kine:SEKRET@db/k
+etcd:
+  flags:
+    initial-cluster-token: SEKRET
+`;
 const FORMS = {
   'aligned by hand': ALIGNED,
   'with flags as a list, and lists not indented':
@@ -43,6 +51,9 @@ const FORMS = {
   'in JSON': JSON.stringify(load(ALIGNED), null, 2),
   'in JSON on one line': '{"kubernetesVersion":1.30,"etcd":{},"manifests":[ ],"clients":[{"name":"ci"}]}',
   'between empty documents': `# mine\n---\n---\n${ALIGNED}---\n# the end\n`,
+  'with secrets beside what changes': SECRETS,
+  'with anchors under an x- key':
+    'x-agent: &agent\n  profile: hot-loop\nkubernetesVersion: "1.33"\nclients:\n  - <<: *agent\n    name: ci\n',
   'with anchors': `kubernetesVersion: &release "1.30"
 kubelet: {version: *release}
 clients:
@@ -63,8 +74,7 @@ function changes(text: string) {
   );
   return [...new Map(candidates.map((candidate) => [candidate.title, candidate])).values()].map(
     ({ title, apply }) => {
-      const [mended, edits] = produceWithPatches(cluster, apply);
-      return { title, mended, diff: unifiedDiff('cluster.yaml', text, editedText(text, mended, edits)) };
+      return { title, mended: produce(cluster, apply), diff: changeOf(cluster, apply) };
     },
   );
 }
@@ -75,6 +85,7 @@ test.each(Object.entries(FORMS))(
     const all = changes(text);
     expect(all.length).toBeGreaterThan(5);
     for (const { title, mended, diff } of all) {
+      expect(diff, title).not.toMatch(/by hand|SEKRET/);
       expect(load(applyPatch(text, diff) as string), title).toEqual(parseCluster(mended));
     }
   },
@@ -89,13 +100,26 @@ test('a JSON file stays JSON, and keeps its other lines', () => {
 });
 
 test('a patch matches the line ends and the byte order mark of its file', async () => {
-  const file = path.join(mkdtempSync(path.join(tmpdir(), 'patch-')), 'cluster.yaml');
-  writeFileSync(file, '\uFEFFa: 1\r\nb: 2\r\n');
-  const { text, savedAs } = await readDocument(file, 'cluster');
-  rmSync(path.dirname(file), { recursive: true });
-  expect(unifiedDiff('f', text!, 'a: 1\nb: 3\n', savedAs)).toBe(
-    '--- f\n+++ f\n@@ -1,2 +1,2 @@\n \uFEFFa: 1\r\n-b: 2\r\n+b: 3\r\n',
+  const cluster = await loadFiles({ 'cluster.yaml': '\uFEFFkubernetesVersion: 1.34\r\nnodes: 2\r\n' });
+  expect(changeOf(cluster, (draft) => void (draft.nodes = 3))).toContain(
+    '\n@@ -1,2 +1,2 @@\n \uFEFFkubernetesVersion: 1.34\r\n-nodes: 2\r\n+nodes: 3\r\n',
   );
+});
+
+test('a patch keeps the flags that the model does not use', () => {
+  for (const { diff } of changes(SECRETS))
+    expect(String(applyPatch(SECRETS, diff)).match(/SEKRET/g)).toHaveLength(4);
+});
+
+test.each([
+  'apiServers: { flags: { oidc-client-secret: SEKRET, enable-priority-and-fairness: false } }',
+  'apiServers:\n  flags:\n    etcd-servers-overrides: /pods#https://root:SEKRET@pods:2379',
+  'apiServers:\n  flags:\n    --v: 2\n    # --token: SEKRET\n    --event-ttl: 2h',
+  'x-server: &server\n  flags: { token: SEKRET }\napiServers: *server',
+])('a change to a line with a secret is shown on the cluster instead (%#)', (text) => {
+  const diffs = changes(`kubernetesVersion: "1.33"\n${text}\n`).map(({ diff }) => diff);
+  expect(diffs.join('')).not.toContain('SEKRET');
+  expect(diffs.find((diff) => diff.includes('/events#'))).toContain('make this change by hand');
 });
 
 test('a patch leaves the lines that it does not change as the user wrote them', () => {

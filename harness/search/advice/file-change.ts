@@ -1,10 +1,15 @@
 /** A change to a cluster, as a patch of the file that the user wrote. */
-import { diffArrays, structuredPatch } from 'diff';
-import type { Patch } from 'immer';
+import { diffArrays, structuredPatch, type StructuredPatchHunk } from 'diff';
+import { enablePatches, Immer, type Patch } from 'immer';
 import { isAlias, isMap, isNode, isScalar, isSeq, parseAllDocuments, parseDocument, visit } from 'yaml';
 import type { Document, Node, ParsedNode, YAMLMap, YAMLSeq } from 'yaml';
 import type { Cluster } from '../../config/cluster/cluster.ts';
+import { printCluster } from '../../config/cluster/print.ts';
+import { quotableFrom } from '../../config/cluster/quotable.ts';
+import { unredacted } from '../../config/cluster/redact.ts';
+import { originOf } from '../../config/cluster/release.ts';
 import type { SavedForm } from '../../io/text.ts';
+import type { Candidate } from './remedy.ts';
 
 const CONTEXT_LINES = 2;
 const PRINTING = { lineWidth: 0 };
@@ -16,8 +21,35 @@ interface Write {
   readonly appends: boolean;
 }
 
+enablePatches();
+const immer = new Immer({ autoFreeze: false });
+
+/**
+ * The patch shows no line of the file that says more than the cluster does. Where it would have to change
+ * such a line, or there is no file, it is a patch of the cluster as the model reads it.
+ */
+export function changeOf(cluster: Cluster, apply: Candidate['apply']): string {
+  const origin = originOf(cluster);
+  const { text, savedAs } = origin;
+  const name = origin.locate().file ?? 'cluster.yaml';
+  const mended = immer.produce(cluster, apply);
+  if (text !== undefined) {
+    const [whole, edits] = immer.produceWithPatches(unredacted(cluster, origin), apply);
+    const edited = editedText(text, whole, edits);
+    const [asContext, asChange] = [quotableFrom(cluster), quotableFrom(cluster, mended)];
+    const isQuotable = (line: string): boolean =>
+      line.startsWith('\\') || (line.startsWith('+') ? asChange : asContext)(line);
+    for (let context = CONTEXT_LINES; context >= 0; context--) {
+      const hunks = hunksOf(text, edited, context, savedAs);
+      if (hunks.every(({ lines }) => lines.every(isQuotable))) return unifiedDiff(name, hunks);
+    }
+  }
+  const label = text === undefined ? name : `${name} (as the model reads it; make this change by hand)`;
+  return unifiedDiff(label, hunksOf(printCluster(cluster), printCluster(mended), CONTEXT_LINES));
+}
+
 /** `edits` are what made `mended` of the cluster that `text` loads to. Returns the file's new text. */
-export function editedText(text: string, mended: Cluster, edits: readonly Patch[]): string {
+function editedText(text: string, mended: Cluster, edits: readonly Patch[]): string {
   if (isJson(text)) return edits.reduce((json, edit) => editedJson(json, mended, edit), text);
   // Empty documents may stand around the cluster.
   const own = parseAllDocuments(text).find(({ contents }) => isMap(contents));
@@ -26,14 +58,19 @@ export function editedText(text: string, mended: Cluster, edits: readonly Patch[
   return text.slice(0, from) + editedYaml(text.slice(from, end), mended, edits) + text.slice(end);
 }
 
-export function unifiedDiff(name: string, before: string, after: string, savedAs?: SavedForm): string {
+function hunksOf(before: string, after: string, context: number, savedAs?: SavedForm): StructuredPatchHunk[] {
   const [old, next] = [before, after].map(
     (text) =>
       (savedAs?.byteOrderMark ? '\uFEFF' : '') + (savedAs?.crlf ? text.replaceAll('\n', '\r\n') : text),
   );
-  const { hunks } = structuredPatch(name, name, old, next, '', '', { context: CONTEXT_LINES });
+  return structuredPatch('', '', old, next, '', '', { context }).hunks;
+}
+
+function unifiedDiff(name: string, hunks: readonly StructuredPatchHunk[]): string {
+  // A range of no lines is named by the line before it.
+  const range = (start: number, lines: number): string => `${lines === 0 ? start - 1 : start},${lines}`;
   const body = hunks.flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
-    `@@ -${oldStart},${oldLines} +${newStart},${newLines} @@`,
+    `@@ -${range(oldStart, oldLines)} +${range(newStart, newLines)} @@`,
     ...lines,
   ]);
   return [`--- ${name}`, `+++ ${name}`, ...body, ''].join('\n');
@@ -84,7 +121,16 @@ function editedYaml(text: string, mended: Cluster, edits: readonly Patch[]): str
 }
 
 function writeFor(document: Document, mended: Cluster, { op, path, value }: Patch): Write {
-  // Where the file has another form than the cluster (flags as a list, an alias), that whole part is written anew.
+  const flags = path.at(-2) === 'flags' && document.getIn(path.slice(0, -1), true);
+  if (isSeq(flags)) {
+    // The other arguments stay as they are. Of two with one name, the last counts.
+    const argument = `--${path.at(-1)}=`;
+    const index = flags.items.findLastIndex(
+      (item) => isScalar(item) && String(item.value).startsWith(argument),
+    );
+    return { place: [...path.slice(0, -1), index], appends: index < 0, value: argument + String(value) };
+  }
+  // Where the file has another form than the cluster (flags with dashes, an alias), that whole part is written anew.
   let depth = 1;
   while (depth < path.length && hasSameForm(document.getIn(path.slice(0, depth), true), path[depth])) depth++;
   const place = path.slice(0, depth);

@@ -1,5 +1,5 @@
 import { HOUR, MINUTE, SECOND, type Micros } from '../../../../model/kernel/units.ts';
-import type { Release } from '../../../../model/versions.ts';
+import { RELEASE_NAMES, emulating, type Release } from '../../../../model/versions.ts';
 import { quote } from '../../../io/suggest.ts';
 import { gateRefusal, parseGates, type GateSetting } from './gates.ts';
 import type { Flags } from './normalize.ts';
@@ -10,6 +10,7 @@ export const APISERVER_FLAGS = [
   'max-mutating-requests-inflight',
   'enable-priority-and-fairness',
   'feature-gates',
+  'emulated-version',
   'request-timeout',
   'min-request-timeout',
   'etcd-compaction-interval',
@@ -47,6 +48,8 @@ export interface ApiServerSettings {
   /** `--etcd-servers`, in the form of an override's servers. */
   readonly coreServers: string;
   readonly gates: readonly GateSetting[];
+  /** The release as `--emulated-version` leaves it. */
+  readonly release: Release | undefined;
 }
 
 /** Without a release, nothing that differs between releases is checked. */
@@ -81,6 +84,7 @@ export function readApiServerFlags(flags: FlagReader, release?: Release): ApiSer
     overrides: readOverrides(flags, release?.refusesEmptyServers ?? false),
     coreServers: serverSet(flags.list('etcd-servers')),
     gates: parseGates(flags.text('feature-gates')),
+    release: release && readEmulation(flags, release),
   };
   if (priorityAndFairness && settings.maxRequestsInflight + settings.maxMutatingRequestsInflight <= 0) {
     const message = 'with max-mutating-requests-inflight it must add up to more than 0 while APF is on';
@@ -92,10 +96,25 @@ export function readApiServerFlags(flags: FlagReader, release?: Release): ApiSer
     flags.refuse('storage-initialization-timeout', `${release.name} has no such flag`);
   }
   for (const setting of settings.gates) {
-    const refusal = gateRefusal(setting, release);
+    const refusal = gateRefusal(setting, settings.release);
     if (refusal !== undefined) flags.refuse('feature-gates', refusal);
   }
   return settings;
+}
+
+function readEmulation(flags: FlagReader, program: Release): Release {
+  const text = flags.text('emulated-version');
+  if (!text) return program;
+  const { name, oldestEmulated: oldest } = program;
+  const choices = oldest
+    ? RELEASE_NAMES.slice(RELEASE_NAMES.indexOf(oldest), RELEASE_NAMES.indexOf(name) + 1)
+    : [];
+  const [, minor] = /^(?:kube *= *)?v?(1\.\d+)(?:\.0)?$/.exec(text) ?? [];
+  const emulated = choices.find((choice) => choice === minor);
+  if (emulated) return emulating(program, emulated);
+  const expected = `${name} can emulate ${choices.join(', ')}, with no patch number; found ${quote(text)}`;
+  flags.refuse('emulated-version', oldest ? expected : `${name} has no such flag`);
+  return program;
 }
 
 function serverSet(urls: readonly string[]): string {
@@ -104,17 +123,16 @@ function serverSet(urls: readonly string[]): string {
 
 function readOverrides(flags: FlagReader, refusesEmpty: boolean): StoreOverride[] {
   const byResource = new Map<string, string>();
-  for (const entry of flags.list('etcd-servers-overrides')) {
+  for (const [index, entry] of flags.list('etcd-servers-overrides').entries()) {
     const [, group, plural, urls] = /^([^/#]*)\/([^/#]*)#([^#]+)$/.exec(entry) ?? [];
     if (urls !== undefined && !(refusesEmpty && urls.split(';').includes(''))) {
       byResource.set(group ? `${plural}.${group}` : plural, serverSet(urls.split(';')));
     } else {
       // An address may hold a password, so it is not quoted.
-      const found = quote(entry.replace(/[a-z]+:\/\/.*/, '…'));
       const form = 'group/resource#url;url, such as /events#https://etcd-events:2379';
       flags.refuse(
         'etcd-servers-overrides',
-        `expected ${form}, found ${found}; semicolons part servers, and commas part overrides`,
+        `expected ${form}, which entry ${index + 1} is not; semicolons part servers, and commas part overrides`,
       );
     }
   }

@@ -66,8 +66,14 @@ describe('kube-apiserver', () => {
     [{ 'request-timeout': '-1s' }, 'must not be negative'],
     [{ 'watch-cache': 'no' }, 'expected true or false'],
     [{ 'watch-cache-sizes': 'pods=0' }, 'expected resource.group#size'],
+    [{ 'emulated-version': '1.30' }, '1.34 can emulate 1.31, 1.32, 1.33, 1.34'],
+    [{ 'emulated-version': '1.33.2' }, 'with no patch number'],
+    [
+      { 'emulated-version': 'kube=v1.32', 'feature-gates': 'ListFromCacheSnapshot=true' },
+      '1.34 emulating 1.32 has no feature gate',
+    ],
     [{ 'quota-backend-bytes': '1' }, 'is a flag of etcd'],
-    [{ 'etcd-servers-overrides': '/events#https://a,https://user:secret@b' }, 'found "…"'],
+    [{ 'etcd-servers-overrides': '/events#https://a,https://user:secret@b' }, 'which entry 2 is not'],
   ])('refuses %j', (flags, message) => expect(apiServer(flags)).toEqual([expect.stringContaining(message)]));
 
   test('accepts flags that are not modeled, and no limit at all with APF off', () => {

@@ -33,11 +33,12 @@ export function gateRefusal({ text, name, enabled }: GateSetting, release?: Rele
     return `${release.name} does not take the prefix kube:`;
   }
   const state = gateStateIn(release, name);
-  if (state === (enabled ? 'OFF' : 'ON')) return `${name} is locked to ${!enabled} in ${release.name}`;
+  const running = release.emulates ? `${release.name} emulating ${release.emulates}` : release.name;
+  if (state === (enabled ? 'OFF' : 'ON')) return `${name} is locked to ${!enabled} in ${running}`;
   const exists = state === undefined ? !closest(name, GATE_NAMES, 1) : state !== '-' && state !== '+';
   if (exists) return undefined;
   const hint = KNOWN_GATES.includes(name) ? '' : didYouMean(name, KNOWN_GATES);
-  return `${release.name} has no feature gate ${quote(name)}${hint}`;
+  return `${running} has no feature gate ${quote(name)}${hint}`;
 }
 
 const SET_WITH: Partial<Record<GateState, string>> = { alpha: 'AllAlpha', beta: 'AllBeta', on: 'AllBeta' };

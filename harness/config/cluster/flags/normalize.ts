@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { quote } from '../../../io/suggest.ts';
 import { isRecord, type Path } from '../../../io/yaml.ts';
 
 /** By name, without dashes. */
@@ -81,7 +80,7 @@ export const flagsSchema: z.ZodType<Flags> = z
     const refuse = (path: PropertyKey[], message: string): void => {
       context.issues.push({ code: 'custom', input: flags, path, message });
     };
-    if (typeof flags !== 'object') refuse([], `expected a map or a list of flags, found ${quote(flags)}`);
+    if (typeof flags !== 'object') refuse([], 'expected a map or a list of flags, found plain text');
     for (const { name, value, step } of writtenFlags(flags)) {
       if (!/^[a-z\d][\w.-]*$/i.test(name) || value === undefined) {
         refuse([step], 'expected a flag and its value, such as event-ttl: 1h or --event-ttl=1h');

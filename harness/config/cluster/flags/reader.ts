@@ -45,7 +45,7 @@ export class FlagReader {
   /** Also reads `8Gi`, which the component does not. */
   bytes(flag: string, byDefault: number): number {
     const text = this.text(flag) ?? '';
-    const meant = /[KMGTP]i?B?$|kB?$/.test(text) ? Math.round(parseQuantity(text) ?? NaN) : NaN;
+    const meant = /[A-Za-z](?<!m)$/.test(text) ? Math.round(parseQuantity(text) ?? NaN) : NaN;
     if (!(meant > 0 && Number.isSafeInteger(meant))) return this.integer(flag, byDefault, 'bytes');
     const message = `takes a plain whole number of bytes; write ${meant} for ${quote(text)}`;
     this.problems.push({ flag, message, understood: true });
