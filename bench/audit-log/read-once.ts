@@ -20,12 +20,12 @@ async function parseOnly(file: string): Promise<void> {
   }
 }
 
-const [way, file] = process.argv.slice(2);
+const [way, file, option, other] = process.argv.slice(2);
 const { cpu } = await timed<unknown>(() =>
   way === 'import'
     ? importCluster([file])
     : way === 'audit'
-      ? audit([file], { properties: PROPERTIES })
+      ? audit([file], { properties: PROPERTIES, ...(option && { [option]: [other] }) })
       : parseOnly(file),
 );
 const figures: ReadFigures = { cpu, residentMB: (process.resourceUsage().maxRSS * 1024) / 1e6 };

@@ -12,6 +12,7 @@ export interface AuditEvent {
   readonly receivedAt: Micros;
   readonly stageAt: Micros;
   readonly verb: string;
+  /** Empty where the log leaves it out, as GKE's does. */
   readonly uri: string;
   /** The impersonated user if there is one, since flow control and authorization see that one. */
   readonly user: string;
@@ -31,21 +32,20 @@ export interface AuditEvent {
   readonly retryAfter: number;
 }
 
-type Fields = Readonly<Record<string, unknown>>;
+export type Fields = Readonly<Record<string, unknown>>;
 
 const NO_FIELDS: Fields = {};
 const NO_ITEMS: readonly unknown[] = [];
 
 export const fieldsOf = (value: unknown): Fields =>
   typeof value === 'object' && value !== null ? (value as Fields) : NO_FIELDS;
-const itemsOf = (value: unknown): readonly unknown[] => (Array.isArray(value) ? value : NO_ITEMS);
-const textOf = (value: unknown): string => (typeof value === 'string' ? value : '');
-const countOf = (value: unknown): number =>
+export const itemsOf = (value: unknown): readonly unknown[] => (Array.isArray(value) ? value : NO_ITEMS);
+export const textOf = (value: unknown): string => (typeof value === 'string' ? value : '');
+export const countOf = (value: unknown): number =>
   typeof value === 'number' || typeof value === 'string' ? Math.max(0, Number(value) | 0) : 0;
 
 /** Undefined for anything that is not an audit event with a verb, a URI and a time. */
-export function auditEventOf(value: unknown): AuditEvent | undefined {
-  const raw = fieldsOf(value);
+export function auditEventOf(raw: Fields): AuditEvent | undefined {
   if (typeof raw.verb !== 'string' || typeof raw.requestURI !== 'string') return undefined;
   const receivedAt = parseTimestamp(
     textOf(raw.requestReceivedTimestamp ?? raw.timestamp ?? raw.stageTimestamp),
@@ -79,6 +79,19 @@ export function auditEventOf(value: unknown): AuditEvent | undefined {
     message: textOf(answer.message),
     retryAfter: countOf(fieldsOf(answer.details).retryAfterSeconds),
   };
+}
+
+const RESOURCE_PATH = /^\/(?:api|apis\/[^/?]+)\/[^/?]+\/[^/?]/;
+
+/** What an apiserver always logs and this event lacks, as when a query has picked only some columns. */
+export function lackOf(raw: Fields, event: AuditEvent): string | undefined {
+  if (raw.stage !== event.stage) return 'stage';
+  if (event.stage === 'RequestReceived') return undefined;
+  if (typeof raw.user !== 'object') return 'user';
+  if (event.status === 0) return 'response status';
+  if (event.resource === '' && RESOURCE_PATH.test(event.uri)) return 'object reference';
+  const isUntimed = event.stageAt === event.receivedAt && !(parseTimestamp(textOf(raw.stageTimestamp)) > 0);
+  return isUntimed ? 'time for its stage' : undefined;
 }
 
 const TIMESTAMP = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d:\d\d)(\.\d+)? ?(Z|[+-]\d\d:?\d\d)?$/i;

@@ -1,102 +1,97 @@
-/** Streams the events of an audit log, as the apiserver writes it or as a log service hands it back. */
+/** Streams the events of an audit log, as the apiserver writes it or as a log store hands it back. */
+import { count } from '../../../text/words.ts';
 import { InputError, type Problem } from '../../io/input-error.ts';
-import { FILE_LIMITS } from '../../io/limits.ts';
-import { eachLine, type TextSource } from '../../io/text-source.ts';
-import { auditEventOf, fieldsOf, type AuditEvent } from './event.ts';
+import type { TextSource } from '../../io/text-source.ts';
+import type { AuditEvent } from './event.ts';
+import { GKE_CAVEAT } from './gke.ts';
+import { readRecords } from './layouts.ts';
+import { startPages } from './pages.ts';
+import { eventsIn, type Fault } from './records.ts';
 
-/** Where log services put an event or a batch: webhooks, CloudWatch, Azure Monitor and Docker. */
-const ENVELOPES = ['items', 'events', 'records', 'message', 'properties', 'log'];
-const DEEPEST_ENVELOPE = 6;
+/** An event in a form that is not read, such as YAML. An apiserver's own log has `auditID="…"`. */
+const TRACE_OF_EVENT = /\b(auditID|requestURI|protoPayload)\b(?!=)|requestReceivedTime| AUDIT: id=/i;
 
-export function looksLikeAuditLog(source: TextSource): boolean {
-  const head = source.head;
-  // A manifest may quote an event.
-  if (/^apiVersion:/m.test(head)) return false;
-  return /"(auditID|stage|verb)\\*"\s*:\s*\\*"/.test(head) && /"requestURI\\*"\s*:\s*\\*"/.test(head);
+const STRAY = 'is no audit event';
+
+export interface Reading {
+  readonly events: number;
+  /** Each place where events may have been lost. */
+  readonly gaps: Problem[];
+  /** Some lines are no records. That is a gap only if the file is a log. */
+  readonly hasStrayText: boolean;
+  readonly isFromGke: boolean;
 }
 
-/** Returns a warning about the lines that it could not read. Throws if it could read none. */
+export function looksLikeAuditLog({ head }: TextSource): boolean {
+  // A manifest may quote an event.
+  if (/^apiVersion:/m.test(head)) return false;
+  const isFromGke = /"serviceName\\*"+\s*:\s*\\*"+k8s\.io/.test(head);
+  return isFromGke || (/\brequestURI\\*["|,;\t]/i.test(head) && /\bverb\\*["|,;\t]/i.test(head));
+}
+
+/** Returns warnings about what it could not read. Throws if it could read no event. */
 export async function readAuditLog(
   source: TextSource,
   onEvent: (event: AuditEvent) => void,
 ): Promise<Problem[]> {
-  let events = 0;
-  const unread = { count: 0, first: 0 };
-  let lastLine = 0;
+  const { events, gaps, isFromGke } = await readEvents(source, onEvent);
+  if (events === 0) throw new InputError(gaps.length > 0 ? gaps : [whyNoEvents(source)]);
+  return isFromGke ? [...gaps, { file: source.file, message: GKE_CAVEAT }] : gaps;
+}
 
-  const unwrap = (value: unknown, depth: number): void => {
-    const event = auditEventOf(value);
-    if (event) {
-      events++;
-      onEvent(event);
-    } else if (typeof value === 'string') unwrap(parseRecord(value), depth + 1);
-    else if (typeof value === 'object' && depth < DEEPEST_ENVELOPE) {
-      const inside = Array.isArray(value) ? value : ENVELOPES.map((key) => fieldsOf(value)[key]);
-      for (const item of inside) unwrap(item, depth + 1);
-    }
-  };
-  const take = (record: string, line: number): void => {
-    const before = events;
-    unwrap(parseRecord(record), 0);
-    lastLine = line;
-    if (events === before && unread.count++ === 0) unread.first = line;
-  };
-
-  const records = startJoining(take);
-  await eachLine(source, records.add);
-  records.finish();
-
+/** Reads what it can of any text, and says what it could not. */
+export async function readEvents(source: TextSource, onEvent: (event: AuditEvent) => void): Promise<Reading> {
   const { file } = source;
-  if (events === 0) throw new InputError([{ file, message: whyNoEvents(source.head) }]);
-  if (unread.count === 0) return [];
-  const message =
-    unread.first === lastLine
-      ? 'the last line is cut short or is no audit event, and is left out'
-      : unread.count === 1
-        ? 'this line is no whole audit event, and is left out'
-        : `this line and ${unread.count - 1} more are no whole audit events, and are left out`;
-  return [{ file, line: unread.first, message }];
-}
+  const pages = startPages();
+  const faults = new Map<string, { line: number; times: number; isOfEvent: boolean }>();
+  let events = 0;
+  let lastId: string | undefined;
+  let isFromGke = false;
 
-/** Passes lines on as records, and joins those of an object that `jq` or the like has spread out. */
-function startJoining(take: (record: string, line: number) => void): {
-  add(text: string, line: number): void;
-  finish(): void;
-} {
-  let open: { text: string; line: number; closer: string } | undefined;
-  const finish = (): void => {
-    if (open) take(open.text, open.line);
-    open = undefined;
+  const note = ({ what, isOfEvent }: Fault, line: number): void => {
+    const known = faults.get(what) ?? { line, times: 0, isOfEvent };
+    faults.set(what, { line: known.line, times: known.times + 1, isOfEvent: known.isOfEvent || isOfEvent });
   };
-  const add = (text: string, line: number): void => {
-    if (open && !text.startsWith('{')) {
-      open.text += text;
-      if (text.startsWith(open.closer) || open.text.length > FILE_LIMITS.bytes) finish();
-      return;
+  const record = (value: unknown, line: number): boolean => {
+    const found = eventsIn(value);
+    for (const event of found.events) {
+      events++;
+      lastId = event.id;
+      isFromGke ||= event.uri === '';
+      onEvent(event);
     }
-    finish();
-    const bare = text.trim();
-    if (bare === '{') open = { text, line, closer: `${text.slice(0, text.indexOf('{'))}}` };
-    else if (bare !== '' && bare !== '[' && bare !== ']' && bare[0] !== '#') take(bare, line);
+    if (found.faults.length === 0) return found.events.length > 0;
+    const whole = new Set([lastId, ...found.events.flatMap(({ id }) => [id, ''])]);
+    for (const fault of found.faults)
+      if (fault.copyOf === undefined || !whole.has(fault.copyOf)) note(fault, line);
+    return true;
   };
-  return { add, finish };
+  const stray = (text: string, line: number): void =>
+    note({ what: STRAY, isOfEvent: TRACE_OF_EVENT.test(text) }, line);
+
+  const stops = await readRecords(source, { record, stray, page: pages.add }).then(
+    () => [],
+    (error: unknown) => {
+      if (!(error instanceof InputError)) throw error;
+      return error.problems;
+    },
+  );
+  const unread = [...faults]
+    .filter(([, { isOfEvent }]) => events > 0 || isOfEvent)
+    .map(([what, { line, times }]) => {
+      const others = times > 1 ? ` (and ${count(times - 1, 'other')} like it)` : '';
+      return { file, line, message: `this record ${what}${others}` };
+    });
+  const incomplete = events > 0 ? pages.whyIncomplete() : undefined;
+  const isOtherForm = events === 0 && faults.get(STRAY)?.isOfEvent;
+  const gaps = isOtherForm ? [whyNoEvents(source)] : [...unread, ...stops];
+  if (incomplete) gaps.push({ file, message: incomplete });
+  return { events, gaps, hasStrayText: faults.size > 0, isFromGke };
 }
 
-/** Passes over a prefix, such as the node name that `oc adm node-logs` adds, and a comma at the end. */
-function parseRecord(text: string): unknown {
-  const isArray = /^\[\s*\{/.test(text) && text.endsWith(']');
-  try {
-    return JSON.parse(isArray ? text : text.slice(text.indexOf('{'), text.lastIndexOf('}') + 1));
-  } catch {
-    return undefined;
-  }
-}
-
-function whyNoEvents(head: string): string {
-  if (head.trim() === '') return 'the file is empty';
-  if (/ AUDIT: id=/.test(head)) return 'this log is in the legacy format: set --audit-log-format=json';
-  if (head.includes('"protoPayload"')) {
-    return "this is Google Cloud's audit format, which leaves out the query of each request and cannot be read";
-  }
-  return 'it holds no audit events (JSON objects with verb, requestURI and requestReceivedTimestamp)';
+export function whyNoEvents({ file, head }: TextSource): Problem {
+  if (head.trim() === '') return { file, message: 'the file is empty' };
+  if (head.includes(' AUDIT: id='))
+    return { file, message: 'this log is in the legacy format: set --audit-log-format=json' };
+  return { file, message: 'it holds no audit events in JSON or CSV' };
 }

@@ -28,7 +28,7 @@ export function firstSightings(): (event: AuditEvent) => boolean {
 /** 52 bits, and never 0. A client may choose its requests' ID, so the ID alone is not enough. */
 function fingerprintOf({ id, stage, receivedAt }: AuditEvent): number {
   const high = hashOf(stage, hashOf(id, receivedAt % 2 ** 32)) >>> 12;
-  return high * 2 ** 32 + (hashOf(id, hashOf(stage, high)) >>> 0) + 1;
+  return high * 2 ** 32 + (hashOf(id, hashOf(stage, receivedAt % 2 ** 32)) >>> 0) + 1;
 }
 
 /** FNV-1a. */

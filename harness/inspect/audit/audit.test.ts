@@ -76,7 +76,7 @@ describe("kube-scheduler's log across a restart", () => {
         'rotated.log': '',
       });
       expect(essence(result)).toEqual(expected);
-      expect(result.notes).toContainEqual(expect.stringMatching(/a\.log:151: the last line is cut/));
+      expect(result.notes).toContainEqual(expect.stringMatching(/a\.log:151: this record is cut/));
     }
   });
 

@@ -6,8 +6,7 @@ import type { Observation, ObservationKind } from '../../../model/observations.t
 import { DEFAULT_BUDGETS } from '../../../properties/budgets.ts';
 import type { Property } from '../../../properties/property.ts';
 import { filesOf } from '../../io/files.ts';
-import { looksLikeAuditLog, readAuditLog } from '../../ingest/audit-log/read.ts';
-import { describeProblem, InputError } from '../../io/input-error.ts';
+import { InputError } from '../../io/input-error.ts';
 import { packageVersion } from '../../io/package-root.ts';
 import type { Result } from '../../result/result.ts';
 import { verdictsOfRun } from '../../result/verdicts.ts';
@@ -18,12 +17,14 @@ import { findCallers } from './callers.ts';
 import { finalStates, runCheck } from './converged.ts';
 import { ETCD_METRICS, etcdCharts } from './etcd-charts.ts';
 import { clockTime, requestsBehind } from './evidence.ts';
+import { GKE_NOTE, neverHeld } from './gke-limits.ts';
 import { startJudges } from './judges.ts';
+import { notesOn, readLogs } from './logs.ts';
 import { readSeries, type Series } from './metric-series.ts';
 import { playBack } from './observations.ts';
 import { recoveryOf } from './recovery.ts';
 import { readServerLog, type ServerLog } from './server-log.ts';
-import { forgetKeys, record, startRecording, type Recording } from './streams.ts';
+import type { Recording } from './streams.ts';
 import { requestsInOrder } from './table.ts';
 import { explained, withCheck } from './verdicts.ts';
 
@@ -43,7 +44,8 @@ export async function audit(inputs: readonly string[], options: AuditOptions): P
   const started = performance.now();
   const { properties } = options;
   const series = await readSeries(options.metrics ?? [], ETCD_METRICS);
-  const { recording, files, notes } = await readLogs(inputs);
+  const logs = await readLogs(inputs);
+  const { recording, files } = logs;
   const serverLogs: ServerLog[] = [];
   for await (const input of filesOf(options.serverLogs ?? []))
     serverLogs.push(await readServerLog(await input.open(), serverLogs.length, recording));
@@ -80,6 +82,7 @@ export async function audit(inputs: readonly string[], options: AuditOptions): P
   );
   const timeline = withCurves(recorder.finish(length), series, recording);
   const refusals = timeline.clients.reduce((sum, { throttled }) => sum + throttled, 0);
+  const isFromGke = recording.streams.some(({ lacksQuery }) => lacksQuery);
   const version = serverLogs.findLast(({ release }) => release)?.release ?? recording.release;
   return {
     apiVersion: 'stampede/v1',
@@ -93,11 +96,15 @@ export async function audit(inputs: readonly string[], options: AuditOptions): P
     seed: 0,
     stampedeVersion: packageVersion(),
     evidence: 'live',
-    complete: recording.overflow === 0,
+    complete: recording.overflow === 0 && logs.gaps.length === 0,
     assumed: [],
     notes: [
       `${count(order.length, 'request')} from ${count(recording.clients.size, 'client')}, with ${count(refusals, 'refusal')} (429). Times count from ${clockTime(recording.from)}.`,
-      ...notes,
+      ...notesOn(logs),
+      ...serverLogs
+        .filter(({ events }) => events.length === 0)
+        .map(({ file }) => `Not used: ${file}: it shows no start of an apiserver, and no cache that fills.`),
+      ...(isFromGke ? [GKE_NOTE] : []),
       ...(callers.uncertain.size > 0
         ? [
             `${count(callers.uncertain.size, 'informer')} cannot be told from others with the same user and address. They are judged leniently, and not for backoff, jitter or resuming.`,
@@ -109,7 +116,7 @@ export async function audit(inputs: readonly string[], options: AuditOptions): P
           ]
         : []),
     ],
-    verdicts,
+    verdicts: isFromGke ? verdicts.map(neverHeld) : verdicts,
     stats: {
       runs: 1,
       events,
@@ -118,34 +125,6 @@ export async function audit(inputs: readonly string[], options: AuditOptions): P
     },
     timeline,
   };
-}
-
-async function readLogs(
-  inputs: readonly string[],
-): Promise<{ recording: Recording; files: string[]; notes: string[] }> {
-  const recording = startRecording();
-  const files: string[] = [];
-  const notes: string[] = [];
-  for await (const input of filesOf(inputs)) {
-    const source = await input.open();
-    // A log that has just been rotated is empty.
-    const isSpare =
-      source.head.length === 0
-        ? !input.named || inputs.length > 1
-        : !input.named && !looksLikeAuditLog(source);
-    if (isSpare) continue;
-    const warnings = await readAuditLog(source, (event) => record(recording, event));
-    notes.push(...warnings.map((warning) => `${describeProblem(warning)}.`));
-    files.push(source.file);
-  }
-  forgetKeys(recording);
-  if (files.length === 0) throw new InputError(`there is no audit log in ${listed(inputs)}`);
-  if (recording.table.length === 0) {
-    throw new InputError(
-      `${listed(files)}: no client's request has an answer here; the audit policy has to log the stage ResponseComplete at the level Metadata`,
-    );
-  }
-  return { recording, files, notes };
 }
 
 function withCurves(timeline: Timeline, series: readonly Series[], { from, to }: Recording): Timeline {

@@ -49,7 +49,7 @@ export function findCallers(recording: Recording, order: Uint32Array): Callers {
     const first = all.length;
     for (let loop = 0; loop < count; loop++) {
       const id = add(stream, 'informer', index);
-      if (count > 1) uncertain.add(id);
+      if (count > 1 || stream.lacksQuery) uncertain.add(id);
     }
     let direct: number | undefined;
     for (const row of rows)

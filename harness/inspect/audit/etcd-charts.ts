@@ -19,6 +19,7 @@ const LATENCIES = [
 const SCANNED = 'apiserver_storage_list_fetched_objects_total';
 const SIZES = ['etcd_mvcc_db_total_size_in_bytes', 'apiserver_storage_size_bytes'];
 const MOST_SERIES = 6;
+const LONGEST_LABEL = 80;
 
 export const ETCD_METRICS = [
   ...REQUESTS.flat(),
@@ -80,11 +81,17 @@ function queryCharts(all: readonly Series[], axis: Axis): Chart[] {
       .filter((series) => series.file === file)
       .slice(0, MOST_SERIES)
       .map((series): [string, Values] => [
-        [series.name, ...series.labels.values()].filter(Boolean).join(' ') || 'value',
+        [series.name, ...series.labels.values()].filter(Boolean).map(shownLabel).join(' ') || 'value',
         /_(total|count|sum)$/.test(series.name) ? rates(series, axis) : levels(series, axis),
       ]);
     return chart(`query:${file}`, path.parse(file).name, '', lines);
   });
+}
+
+/** A label such as `instance` may be a URL, with a password or a token in it. */
+function shownLabel(value: string): string {
+  const [withoutQuery] = value.split('?', 1);
+  return withoutQuery.slice(withoutQuery.lastIndexOf('@') + 1).slice(0, LONGEST_LABEL);
 }
 
 function chart(id: string, title: string, unit: string, lines: readonly [string, Values][]): Chart {

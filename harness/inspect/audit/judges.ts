@@ -6,7 +6,7 @@ import { startJudging } from '../../../properties/judge.ts';
 import type { Finding, Property } from '../../../properties/property.ts';
 
 /** These compare one loop's waits with each other, which means nothing where loops may be mixed up. */
-const NEED_CERTAIN_LOOPS = ['backoff-on-failure', 'retries-desynchronized', 'watches-resume'];
+export const NEED_CERTAIN_LOOPS = ['backoff-on-failure', 'retries-desynchronized', 'watches-resume'];
 /** A server's log shows its start, but never why it stopped, so only this one is shown the servers. */
 const ABOUT_SERVERS = ['ready-means-warm'];
 

@@ -20,6 +20,7 @@ export interface Series {
 const PROCESS_START = 'process_start_time_seconds';
 /** A line of its own before a scrape, as `date +%s` or `date -u +%FT%TZ` prints it, bare or in a comment. */
 const TIME_LINE = /^(?:#\s*(?!HELP|TYPE)[a-z ]*[:= ]\s*|#\s*)?(\d{10}(?:\.\d+)?|\d{4}-\d\d-\d\dT\S+)\s*$/i;
+const LONGEST_TIME_LINE = 100;
 
 const matrix = z.array(
   z.object({
@@ -58,6 +59,7 @@ function queriedSeries(text: string, file: string): Series[] {
     throw new InputError([
       { file, message: 'is not the answer of /api/v1/query_range: it has no data.result with values' },
     ]);
+  if (data.length === 0) throw new InputError([{ file, message: 'its query matched no series' }]);
   return data.map(({ metric: { __name__: name = '', ...labels }, values }) => ({
     name,
     labels: new Map(Object.entries(labels)),
@@ -88,7 +90,7 @@ async function readScrapes(
     scrape = new Map();
   };
   await eachLine(source, (text, line) => {
-    const time = TIME_LINE.exec(text)?.[1];
+    const time = text.length < LONGEST_TIME_LINE ? TIME_LINE.exec(text)?.[1] : undefined;
     if (time !== undefined) {
       endScrape();
       at = timeOf(time);

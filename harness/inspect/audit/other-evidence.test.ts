@@ -127,6 +127,7 @@ describe('--metrics', () => {
   test.each([
     [scrape(1) + scrape(2), /:5: this scrape has no time/],
     [scrape(1), /two readings or more/],
+    ['{"data":{"result":[]}}', /matched no series/],
     ['go_goroutines 5', /none of etcd's metrics/],
     ['{"status":"error"}', /not the answer of \/api\/v1\/query_range/],
   ])('refuses %j', async (file, why) => {

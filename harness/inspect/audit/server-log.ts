@@ -8,6 +8,8 @@ import { eachLine, type TextSource } from '../../io/text-source.ts';
 /** The kubelet asks a kubeadm apiserver for `/readyz` this often. */
 const PROBE_PERIOD = SECOND;
 const MOST_EVENTS = 100_000;
+/** What is looked for stands early in its line, and a line may be of any length. */
+const READ_OF_LINE = 2000;
 
 const STAMPED = /\b\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-]\d\d:?\d\d)/;
 const KLOG = /\b[IWEF](\d\d)(\d\d) (\d\d:\d\d:\d\d\.\d+) +\d+ /;
@@ -16,6 +18,7 @@ const WARM = /cacher \((\S+)\): initialized|"?cacher initialized"?(?: group="(.*
 const FILL_FAILED = /cacher \((\S+)\): unexpected ListAndWatch error/;
 
 export interface ServerLog {
+  readonly file: string;
   /** With times since 1970. */
   readonly events: (ServerSeen | CacheSeen)[];
   /** The `ready` events that only stand in for a moment that the log does not show. */
@@ -37,17 +40,18 @@ export async function readServerLog(
   server: number,
   during: { from: Micros; to: Micros },
 ): Promise<ServerLog> {
-  const log: ServerLog = { events: [], guesses: new Set() };
+  const log: ServerLog = { file: source.file, events: [], guesses: new Set() };
   const span = { from: Infinity, to: -Infinity };
   let release: string | undefined;
   let start: Start | undefined;
+  const refuse = (message: string): InputError => new InputError([{ file: source.file, message }]);
   const serverIs = (at: Micros, state: ServerSeen['state']): ServerSeen => {
     const event: ServerSeen = { kind: 'server', at, server, state, reason: '' };
     log.events.push(event);
     return event;
   };
   const cacheIs = (at: Micros, resource: string, state: CacheSeen['state']): void => {
-    if (log.events.length < MOST_EVENTS) log.events.push({ kind: 'cache', at, server, resource, state });
+    log.events.push({ kind: 'cache', at, server, resource, state });
   };
   const endStart = (): void => {
     if (start?.upAt === undefined) return;
@@ -56,8 +60,11 @@ export async function readServerLog(
   };
 
   await eachLine(source, (line) => {
-    const { at, text } = entryOf(line, during.from);
-    if (Number.isNaN(at)) return;
+    const { at, text: whole } = entryOf(line, during.from);
+    if (Number.isNaN(new Date(at / MILLISECOND).getTime())) return;
+    if (log.events.length > MOST_EVENTS)
+      throw refuse(`has more starts and cache fills than the limit of ${MOST_EVENTS}`);
+    const text = whole.slice(0, READ_OF_LINE);
     if (FIRST_LINE.test(text) && (start === undefined || start.upAt !== undefined)) {
       endStart();
       // The process before it lived at least until its last line.
@@ -85,7 +92,6 @@ export async function readServerLog(
   });
   endStart();
 
-  const refuse = (message: string): InputError => new InputError([{ file: source.file, message }]);
   if (span.to < 0) throw refuse('is not a log of kube-apiserver: no line has a time');
   if (span.to < during.from - 60 * SECOND || span.from > during.to) {
     const shown = ({ from, to }: typeof span): string =>

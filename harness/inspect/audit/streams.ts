@@ -36,6 +36,8 @@ export interface Stream {
   readonly replica: number;
   readonly resource: string;
   readonly purpose: Purpose;
+  /** Its log leaves out selectors, so it may be several informers. */
+  readonly lacksQuery: boolean;
 }
 
 export interface Recording {
@@ -106,23 +108,27 @@ function readStream(
   if (replica === undefined && !isFull)
     client.replicas.set(origin, (replica = { index: client.replicas.size, streams: new Map() }));
 
-  const key = `${resource} ${event.namespace} ${event.name} ${options.fieldSelector} ${options.labelSelector}`;
+  const lacksQuery = event.uri === '';
+  const key = `${resource} ${event.namespace} ${event.name} ${options.fieldSelector} ${options.labelSelector} ${lacksQuery}`;
   const known = replica?.streams.get(key);
   if (known !== undefined) return known;
   if (replica === undefined || isFull) return void recording.overflow++;
   replica.streams.set(key, recording.streams.length);
-  return recording.streams.push({ client, replica: replica.index, resource, purpose: 'informer' }) - 1;
+  return (
+    recording.streams.push({ client, replica: replica.index, resource, purpose: 'informer', lacksQuery }) - 1
+  );
 }
 
 function otherStream(
   { streams }: Recording,
   client: Client,
-  { resource, verb, namespace }: AuditEvent,
+  { resource, verb, namespace, uri }: AuditEvent,
 ): number {
   const lease = namespace === 'kube-node-lease' ? 'node-lease' : 'leader-lease';
   const purpose =
     resource === LEASES ? lease : verb === 'get' || verb === 'list' || verb === 'watch' ? 'poll' : 'write';
-  return (client.others[purpose] ??= streams.push({ client, replica: 0, resource, purpose }) - 1);
+  return (client.others[purpose] ??=
+    streams.push({ client, replica: 0, resource, purpose, lacksQuery: uri === '' }) - 1);
 }
 
 /** Frees the selectors by which streams were found, once every line is in. */
