@@ -40,6 +40,7 @@ export async function openText(
 /** The first chunks of a stream, and the stream again from its start. A failure waits for its place in `all`. */
 export async function peek<Chunk extends { length: number }>(
   stream: AsyncIterable<Chunk>,
+  headLength = HEAD_LENGTH,
 ): Promise<{ head: Chunk[]; all: AsyncGenerator<Chunk>; close: () => Promise<unknown> }> {
   const iterator = stream[Symbol.asyncIterator]();
   const rest = { [Symbol.asyncIterator]: () => ({ next: () => iterator.next() }) };
@@ -49,7 +50,7 @@ export async function peek<Chunk extends { length: number }>(
     let length = 0;
     for await (const chunk of rest) {
       if (chunk.length > 0) head.push(chunk);
-      if ((length += chunk.length) >= HEAD_LENGTH) break;
+      if ((length += chunk.length) >= headLength) break;
     }
   } catch (error) {
     failure = error as Error;

@@ -6,12 +6,14 @@ import { quote } from './suggest.ts';
 
 export type Path = readonly PropertyKey[];
 type Node = ParsedNode | null;
+type Field = Pair<Node, Node>;
 
 /** What the documents of one file share while they are read. */
 export interface Reading {
   readonly anchors: Map<string, ParsedNode>;
   readonly targets: Map<Alias, ParsedNode | undefined>;
-  readonly faults: { offset: number; message: string }[];
+  /** A `local` fault spoils one value, and leaves the rest of its document sound. */
+  readonly faults: { offset: number; message: string; local?: boolean }[];
   aliasedValues: number;
   /** A limit was passed, so nothing more is read. */
   abandoned: boolean;
@@ -44,8 +46,9 @@ function targetOf(reading: Reading, alias: Alias.Parsed): Node {
     const target = reading.anchors.get(alias.source);
     reading.targets.set(alias, target);
     if (target === undefined) {
-      const message = `the alias ${quote(`*${alias.source}`)} has no anchor; put it in quotes if it is text`;
-      reading.faults.push({ offset: alias.range[0], message });
+      // It is not quoted, since it may be a password.
+      const message = 'a value that begins with * is an alias, and this one has no anchor; put it in quotes';
+      reading.faults.push({ offset: alias.range[0], message, local: true });
     }
   }
   return reading.targets.get(alias) ?? null;
@@ -62,15 +65,16 @@ function mapValue(reading: Reading, map: YAMLMap.Parsed, depth: number, alias?: 
   for (const { key, value: node } of map.items) {
     const name = plainValue(reading, key, depth, alias);
     const value = plainValue(reading, node, depth, alias);
-    const complain = (message: string): void => {
-      if (!alias && !reading.abandoned) reading.faults.push({ offset: (key ?? map).range[0], message });
+    const complain = (message: string, local = false): void => {
+      if (!alias && !reading.abandoned)
+        reading.faults.push({ offset: (key ?? map).range[0], message, local });
     };
     if (name === '<<') {
       const sources = [value].flat();
       if (!sources.every(isRecord)) complain('"<<" merges maps only');
       else for (const source of sources.reverse()) Object.entries(source).forEach((e) => merged.push(e));
     } else if (typeof name === 'object' && name !== null) complain('a key must be plain text');
-    else if (own.has(String(name))) complain(`the key ${quote(name)} appears twice`);
+    else if (own.has(String(name))) complain(`the key ${quote(name)} appears twice`, true);
     else {
       // An unquoted 1.30 is a release, not the number 1.3.
       const isVersion = typeof value === 'number' && /version$/i.test(String(name));
@@ -93,14 +97,22 @@ function sourceOf(reading: Reading, node: Node): string | undefined {
   return isScalar(target) ? target.source : undefined;
 }
 
+/** Kept, so that to locate every field of a map takes no longer than to read it. */
+const indexes = new WeakMap<YAMLMap.Parsed, Map<string | undefined, Field>>();
+
+function fieldsOf(reading: Reading, map: YAMLMap.Parsed): Map<string | undefined, Field> {
+  const index = indexes.get(map) ?? new Map(map.items.map((pair) => [sourceOf(reading, pair.key), pair]));
+  indexes.set(map, index);
+  return index;
+}
+
 /** Where the field or item at `path` begins; for one that is absent, the nearest thing around it. */
 export function offsetOf(reading: Reading, root: ParsedNode, path: Path): number {
   let node: Node = root;
   let offset = root.range[0];
   for (const step of path) {
     const parent: Node = followed(reading, node);
-    const named = ({ key }: Pair<Node, Node>): boolean => sourceOf(reading, key) === String(step);
-    const pair: Pair<Node, Node> | undefined = isMap(parent) ? parent.items.find(named) : undefined;
+    const pair: Field | undefined = isMap(parent) ? fieldsOf(reading, parent).get(String(step)) : undefined;
     const start: Node | undefined = isSeq(parent) ? parent.items[Number(step)] : pair?.key;
     if (!start) break;
     offset = start.range[0];

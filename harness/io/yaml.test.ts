@@ -44,7 +44,7 @@ describe('parseDocuments', () => {
     ['```yaml\na: 1\n```', 'f:1:1: has a Markdown code fence'],
     ['a: 1\nb:\u00a02\nc: 3', 'f:2:1: has a no-break space'],
     ['// mine\n{\n"a": 1\n}', 'f:1:1: has a comment that YAML and JSON do not allow'],
-    ['verbs: [*all]', 'f:1:9: the alias "*all" has no anchor'],
+    ['verbs: [*all]', 'f:1:9: a value that begins with * is an alias'],
     ['<<: 5', '"<<" merges maps only'],
     ['a: 1\nname: {{ .Values.name }}', 'f:2:7: is an unrendered Helm template'],
     ['{{- if .Values.enabled }}\na: 1\n{{- end }}', 'f:1:1: is an unrendered Helm template'],
@@ -68,6 +68,9 @@ describe('parseDocuments', () => {
       '"a" hunter2',
       'a: |hunter2\n  x',
       'a: 1\n]hunter2',
+      'a: *hunter2',
+      'a: !hunter2!x b',
+      'a: @hunter2',
     ]) {
       expect(() => values(text)).toThrow(/^f:(?![^]*hunter2)/);
     }

@@ -1,5 +1,5 @@
-/** The one reader of YAML and JSON. */
-import { Composer, Lexer, LineCounter, Parser, type CST, type YAMLError } from 'yaml';
+/** Reads YAML and JSON with the place of every value. */
+import { Composer, CST, Lexer, LineCounter, Parser, type YAMLError } from 'yaml';
 import { InputError, type Problem } from './input-error.ts';
 import { FILE_LIMITS } from './limits.ts';
 import { decodeText, displayName, readBytes, readText, savedFormOf, type SavedForm } from './text.ts';
@@ -20,6 +20,8 @@ export interface InputDocument {
 }
 
 const MOST_SYNTAX_ERRORS = 20;
+/** The lexer adds these to the text. */
+const LEXER_MARKS: string[] = [CST.DOCUMENT, CST.FLOW_END, CST.SCALAR];
 /** Braces outside quotes and comments, which mean a template once the file has failed to parse. */
 const TEMPLATE_ACTION = /^[^"'#\n]*?\{[{%]/m;
 /** A quoted value that is a template parses well. */
@@ -31,7 +33,7 @@ const HELM_ACTION = /\{\{(?:[^{}\n]{0,200}?[\s(])?-?(?:\$|\.[A-Z]|(?:include|tem
 /** What editors and web pages leave in a file. The parser's own words for these name neither line nor cause. */
 const STRAY_TEXT = [
   [/^ *```/m, 'has a Markdown code fence; remove it'],
-  [/^[ -]*(?:[\w.-]+:)?\u00a0/m, 'has a no-break space where YAML needs a plain one'],
+  [/^[ -]*(?:\w[\w.-]*:)?\u00a0/m, 'has a no-break space where YAML needs a plain one'],
   [/^ *\/[/*]/m, 'has a comment that YAML and JSON do not allow; remove it, or begin it with #'],
   [/^ *\t[ \t]*[\w-]/m, 'is indented with a tab; YAML allows only spaces'],
 ] as const;
@@ -53,12 +55,20 @@ export async function readDocument(file: string, what: string): Promise<InputDoc
   return { ...first, text, savedAs: savedFormOf(bytes) };
 }
 
+export interface ParseOptions {
+  /** The line of the file on which the text begins. */
+  readonly firstLine?: number;
+  /** True for an object that nothing will read, in which a repeated key or a lost anchor does no harm. */
+  readonly isUnrelated?: (object: InputDocument) => boolean;
+}
+
 /** The documents of a YAML or JSON text, without the empty ones. Throws all its syntax errors together. */
-export function parseDocuments(text: string, file?: string): InputDocument[] {
+export function parseDocuments(text: string, file?: string, options: ParseOptions = {}): InputDocument[] {
+  const { firstLine = 1, isUnrelated = () => false } = options;
   const lines = new LineCounter();
   const placeOf = (offset: number): Place => {
     const { line, col } = lines.linePos(offset);
-    return { file, line, column: col };
+    return { file, line: firstLine + line - 1, column: col };
   };
   const reading = startReading();
   const documents: InputDocument[] = [];
@@ -73,11 +83,16 @@ export function parseDocuments(text: string, file?: string): InputDocument[] {
     errors.forEach(syntaxFault);
     if (errors.length > 0 || contents === null) continue;
     reading.anchors.clear();
+    const earlier = reading.faults.length;
     const value = plainValue(reading, contents);
     if (value === null) continue;
-    documents.push({ value, locate: (path = []) => placeOf(offsetOf(reading, contents, path)) });
+    const document = { value, locate: (path: Path = []) => placeOf(offsetOf(reading, contents, path)) };
+    const own = reading.faults.slice(earlier);
+    if (own.length > 0 && own.every(({ local }) => local) && objectsOf(document).every(isUnrelated))
+      reading.faults.length = earlier;
+    documents.push(document);
   }
-  const template = (reading.faults.length > 0 && TEMPLATE_ACTION.exec(text)) || QUOTED_HELM_VALUE.exec(text);
+  const template = templateIn(text, !reading.faults.every(({ local }) => local));
   if (template) {
     const message = HELM_ACTION.test(text)
       ? 'is an unrendered Helm template; render it with `helm template` first'
@@ -100,6 +115,15 @@ export function parseDocuments(text: string, file?: string): InputDocument[] {
   throw new InputError([...byLine.values()].slice(0, MOST_SYNTAX_ERRORS));
 }
 
+/** Braces in a text of several lines, such as a ConfigMap holds, are for another program to fill in. */
+function templateIn(text: string, failedToParse: boolean): RegExpExecArray | null {
+  const search = (within: string): RegExpExecArray | null =>
+    (failedToParse && TEMPLATE_ACTION.exec(within)) || QUOTED_HELM_VALUE.exec(within);
+  if (!search(text)) return null;
+  const lexemes = [...new Lexer().lex(text)].filter((lexeme) => !LEXER_MARKS.includes(lexeme));
+  return search(lexemes.map((one) => (one.includes('\n') ? one.replace(/./g, '#') : one)).join(''));
+}
+
 /** Stops at the nesting limit, before anything recurses. */
 function* tokens(text: string, lines: LineCounter, placeOf: (offset: number) => Place): Generator<CST.Token> {
   const parser = new Parser(lines.addNewLine);
@@ -115,7 +139,7 @@ function* tokens(text: string, lines: LineCounter, placeOf: (offset: number) => 
 
 function describeSyntax({ message }: YAMLError): string {
   // Some of the library's messages go on to quote the source, which may hold a key.
-  const [cause] = message.split(/: (?=\S)|\n|(?<=escape sequence) /);
+  const [cause] = message.split(/: (?=\S)|\n|(?<=escape sequence|tag|directive|version) /);
   return `is not valid YAML or JSON: ${cause.slice(0, 200).replace(/\p{Cc}/gu, ' ')}`;
 }
 
@@ -140,11 +164,18 @@ export function partOf(document: InputDocument, path: Path): InputDocument {
 export function objectsOf(document: InputDocument): InputDocument[] {
   const { value } = document;
   if (Array.isArray(value)) return value.flatMap((_, index) => objectsOf(partOf(document, [index])));
-  if (!isRecord(value) || typeof value.kind !== 'string' || !value.kind.endsWith('List')) return [document];
+  if (!isList(value)) return [document];
   if (!Array.isArray(value.items)) return value.items === null ? [] : [document];
-  // The server leaves the kind out of the items of a typed list.
-  const type = { apiVersion: value.apiVersion, kind: value.kind.slice(0, -'List'.length) };
-  return objectsOf(partOf(document, ['items'])).map((item) =>
-    type.kind !== '' && isRecord(item.value) ? { ...item, value: { ...type, ...item.value } } : item,
-  );
+  return objectsOf(partOf(document, ['items'])).map((item) => asItemOf(value, item));
+}
+
+/** client-go leaves the kind out of a list that it has decoded. */
+export function isList(value: unknown): value is Record<string, unknown> {
+  return isRecord(value) && (typeof value.kind === 'string' ? value.kind.endsWith('List') : 'items' in value);
+}
+
+/** The server leaves the kind out of the items of a typed list. */
+export function asItemOf({ apiVersion, kind }: Record<string, unknown>, item: InputDocument): InputDocument {
+  if (typeof kind !== 'string' || kind === 'List' || !isRecord(item.value)) return item;
+  return { ...item, value: { apiVersion, kind: kind.slice(0, -'List'.length), ...item.value } };
 }

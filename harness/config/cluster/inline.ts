@@ -1,12 +1,14 @@
 /** Puts the manifests and profiles that a cluster file names in the place of their paths. */
 import path from 'node:path';
 import { InputError, type Problem } from '../../io/input-error.ts';
+import { parseManifests } from '../../io/manifests.ts';
+import { readText } from '../../io/text.ts';
 import { quote, suggestion } from '../../io/suggest.ts';
 import { problemsIn, validate } from '../../io/validate.ts';
-import { objectsOf, partOf, readDocuments, type InputDocument, type Path } from '../../io/yaml.ts';
+import { objectsOf, partOf, type InputDocument, type Path } from '../../io/yaml.ts';
 import { BUILT_IN_PROFILE_NAMES, profileSchema } from '../profiles/schema.ts';
 import type { ClientSpec, Cluster, ClusterFile } from './cluster.ts';
-import type { ManifestReader } from './manifests.ts';
+import { isOfAnotherKind, type ManifestReader } from './manifests.ts';
 
 /** The documents of each file that a cluster names, by the path as it is written; or why there are none. */
 export type Included = ReadonlyMap<string, InputDocument[] | InputError>;
@@ -24,7 +26,8 @@ export async function readIncluded(folder: string, file?: ClusterFile): Promise<
     const portable = name.replaceAll('\\', '/');
     const whole = path.isAbsolute(portable) ? portable : path.join(folder, portable);
     try {
-      included.set(name, await readDocuments(whole === '-' ? './-' : whole));
+      const text = await readText(whole === '-' ? './-' : whole);
+      included.set(name, parseManifests(text, whole, isOfAnotherKind));
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       included.set(name, error);

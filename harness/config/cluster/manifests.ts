@@ -41,6 +41,11 @@ export type Manifest =
 
 const KINDS = ['FlowSchema', 'PriorityLevelConfiguration', 'APIService', 'CustomResourceDefinition'];
 
+export function isOfAnotherKind(object: InputDocument): boolean {
+  const { value: kind } = partOf(object, ['kind']);
+  return typeof kind === 'string' && ![...KINDS, 'Profile'].includes(kind);
+}
+
 export function manifestsOfKind<Kind extends Manifest['kind']>(
   cluster: Cluster,
   kind: Kind,

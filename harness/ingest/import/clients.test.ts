@@ -140,12 +140,14 @@ test("the control plane's own writes are background load, and not a client", asy
   });
 });
 
-test("several servers' logs add up over one time, and a request at two stages counts once", async () => {
+test("several servers' logs add up over one time, and a copy or a second stage counts once", async () => {
   const log = withLog(times(60, (index) => ({ at: index * 10, verb: 'list' })));
   const { cluster } = await imported({
     a: gzipSync(log),
+    another: log.replaceAll('request-', 'other-request-'),
+    overlap: log.split('\n').slice(20).join('\n'),
     b: log + log.replaceAll('ResponseComplete', 'RequestReceived'),
-    c: log.replaceAll('ResponseComplete', 'RequestReceived').replaceAll('operator', 'other'),
+    c: log.replaceAll('ResponseComplete', 'RequestReceived').replace(/operator|request-/g, 'other'),
   });
   expect(cluster.clients?.map(({ polls }) => polls?.[0].interval)).toEqual(['5s', '10s']);
 });

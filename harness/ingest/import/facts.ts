@@ -6,6 +6,9 @@ import { startTraffic, type Traffic } from './traffic.ts';
 
 export type { Component };
 
+/** Where a cluster file describes each component. */
+export const SECTION = { 'kube-apiserver': 'apiServers', etcd: 'etcd' } as const;
+
 export interface Setting {
   readonly value: string;
   readonly place: Place;
@@ -28,6 +31,8 @@ export interface FlagSet {
   readonly inferred?: boolean;
   /** An etcd that holds only events. */
   readonly forEvents?: boolean;
+  /** A distribution's own names, or flags of a program that it has patched. */
+  readonly nonstandard?: boolean;
 }
 
 /** A value that was measured on the running cluster outranks a stated one, and that an inferred one. */
@@ -52,16 +57,38 @@ export interface Sighting {
   readonly place: Place;
 }
 
+/** A pod, or what makes pods, that runs one of the components for this cluster or for something else. */
+export interface Workload {
+  readonly component: Component;
+  readonly namespace: string;
+  /** It runs where and as a cluster's own components do. */
+  readonly isSystem: boolean;
+  readonly place: Place;
+  /** What it has added to the facts. */
+  readonly pieces: readonly (FlagSet | Claim | Sighting)[];
+}
+
+/** The size of etcd's database, or the resident memory of a component. */
+export interface Usage {
+  readonly what: 'database' | 'apiServers' | 'etcd';
+  readonly bytes: number;
+  readonly place: Place;
+}
+
 export interface Facts {
-  readonly flagSets: FlagSet[];
-  readonly claims: Claim[];
-  readonly sightings: Sighting[];
+  flagSets: FlagSet[];
+  claims: Claim[];
+  sightings: Sighting[];
+  readonly workloads: Workload[];
+  readonly usage: Usage[];
+  /** What says that an etcd member runs beside each apiserver. */
+  readonly stacked: Place[];
   /** Shell and systemd variables by file. They serve only to fill in flags that name them. */
   readonly variables: Map<string | undefined, Map<string, string>>;
   /** FlowSchemas, priority levels, APIServices and CRDs. */
   readonly objects: InputDocument[];
   readonly clusterFiles: { readonly file: string; readonly document: InputDocument }[];
-  /** Files in folders that are of no known form. */
+  /** Files in folders that give nothing. */
   readonly passedOver: string[];
   readonly traffic: Traffic;
   readonly warnings: Problem[];
@@ -72,6 +99,9 @@ export function startFacts(): Facts {
     flagSets: [],
     claims: [],
     sightings: [],
+    workloads: [],
+    usage: [],
+    stacked: [],
     variables: new Map(),
     objects: [],
     clusterFiles: [],
@@ -83,8 +113,8 @@ export function startFacts(): Facts {
 
 /** How many pieces it holds, which tells whether a file gave any. */
 export function sizeOf(facts: Facts): number {
-  const { flagSets, claims, sightings, objects, traffic } = facts;
-  return [flagSets, claims, sightings, objects, traffic.logs].reduce(
+  const { flagSets, claims, sightings, usage, objects, traffic } = facts;
+  return [flagSets, claims, sightings, usage, objects, traffic.logs].reduce(
     (size, pieces) => size + pieces.length,
     0,
   );
@@ -115,6 +145,6 @@ export function claimVersion(
 }
 
 export function claimImage(facts: Facts, of: Component | 'kubelet', { value, place }: Setting): void {
-  const tag = /:([^:/@]+)(?:@.*)?$/.exec(value.replace(/@.*/, ''))?.[1] ?? '';
+  const tag = /:([^:/]+)$/.exec(value.replace(/@.*/s, ''))?.[1] ?? '';
   claimVersion(facts, of, { value: tag, place }, 'the image tag');
 }

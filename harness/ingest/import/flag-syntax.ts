@@ -18,14 +18,16 @@ export function flagsInWords(words: readonly Setting[]): Flag[] {
     if (!isFlag(word)) return [];
     const flag = flagInItem(word);
     const next = words.at(index + 1);
-    const takesNext = next && !isFlag(next) && !word.value.includes('=') && !SWITCHES.includes(flag.name);
+    // What k3s and RKE2 pass on may have dashes of its own.
+    const isValue = next && (!isFlag(next) || flag.name.endsWith('-arg'));
+    const takesNext = isValue && !word.value.includes('=') && !SWITCHES.includes(flag.name);
     return takesNext ? { ...flag, value: next.value } : flag;
   });
 }
 
 /** One whole flag, with or without its dashes. */
 export function flagInItem({ value: item, place }: Setting): Flag {
-  const [, name, value = 'true'] = /^\s*([^=\s]*)(?:[=\s]([^]*))?$/.exec(item) ?? ['', ''];
+  const [, name, value = 'true'] = /^([^=\s]*)(?:[=\s]([^]*))?$/.exec(item.trim()) ?? ['', ''];
   return { name: plainName(name), value: value.trim(), place };
 }
 
@@ -38,11 +40,27 @@ export function flagsInField(field: InputDocument): Flag[] {
       return { name: plainName(name), value: values.join(','), place: given.locate() };
     });
   }
-  return oneOrMany(field).map((item) =>
+  const items = oneOrMany(field);
+  if (!items.some(({ value }) => isRecord(value))) return flagsInItems(items.map(settingOf));
+  return items.map((item) =>
     isRecord(item.value)
       ? { name: plainName(textAt(item, 'name')), value: textAt(item, 'value'), place: item.locate() }
       : flagInItem(settingOf(item)),
   );
+}
+
+/** Whole flags, with or without dashes, among which a value may follow its flag as an item of its own. */
+export function flagsInItems(items: readonly Setting[]): Flag[] {
+  const isValue = (item: Setting, index: number): boolean =>
+    index > 0 &&
+    /^--[\w-]+$/.test(items[index - 1].value) &&
+    !isFlag(item) &&
+    !/^[a-z-]+=[^=]/.test(item.value);
+  return items.flatMap((item, index) => {
+    if (isValue(item, index)) return [];
+    const next = items.at(index + 1);
+    return next && isValue(next, index + 1) ? { ...flagInItem(item), value: next.value } : flagInItem(item);
+  });
 }
 
 /** A map of gates to true or false, as one `--feature-gates`. */

@@ -21,6 +21,7 @@ import { flagEntries } from './flag-entries.ts';
 import { gather } from './gather.ts';
 import { readObjects, type FoundObject } from './objects.ts';
 import { entryOf, resourceEntries } from './resources.ts';
+import { limitsAboveUsage } from './running.ts';
 import { ASSUMED_RELEASE, nearestRelease, settleClaims } from './settle-claims.ts';
 import { settleFlags, valuesOf, type SettledFlags } from './settle-flags.ts';
 import { sizeOf, warnAt, type Claim, type Facts } from './facts.ts';
@@ -74,6 +75,7 @@ export async function importCluster(
     ...all.filter((claim) => isPlainField(claim, release.name)).map(entryOf),
     ...serverFlags,
     ...flagEntries(facts, flags.etcd, versions),
+    ...limitsAboveUsage(facts, claims, flags.etcd.merged),
     ...eventStoreEntries(facts, flagEntries(facts, flags.eventsEtcd, versions), serverFlags),
     ...objects.filter((found) => isInUse(found, claims, resources.entries)).map(manifestEntry),
     ...resources.entries,

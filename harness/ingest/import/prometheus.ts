@@ -8,17 +8,18 @@ export interface MetricSample {
   readonly timestamp?: number;
 }
 
-const SAMPLE = /^\s*([a-zA-Z_:][\w:]*)(?:\s*\{(.*)\}\s*|\s+)(\S+)(?:\s+(-?[\d.]+))?\s*$/;
-const LABEL = /(\w+)\s*=\s*"([^"\\]*(?:\\.[^"\\]*)*)"/g;
+const SAMPLE = /^([a-zA-Z_:][\w:]*)(?:\s*\{(.*)\}\s*|\s+)([^\s}]+)(?:\s+(-?[\d.]+))?$/;
+/** Sticky, so that no label is looked for inside another's value. */
+const LABEL = /[\s,]*(\w+)\s*=\s*"([^"\\]*(?:\\.[^"\\]*)*)"/gy;
 
 export function looksLikeMetrics(head: string): boolean {
-  return /^# (HELP|TYPE) [a-z]\w*_\w+ |^(apiserver|etcd|kubernetes)_\w+(\{.*\})? +[-\d]/m.test(head);
+  return /^# (HELP|TYPE) [a-z]\w*_\w+ |^(apiserver|etcd|kubernetes)_\w+(\{\w+="|[ \t]+[-\d])/m.test(head);
 }
 
 /** Undefined for a comment, a line that is no sample, or a metric that is not wanted. */
 export function metricSampleOf(line: string, wanted: ReadonlySet<string>): MetricSample | undefined {
   if (!wanted.has(/[\w:]*(?=[\s{]|$)/y.exec(line.trimStart())?.[0] ?? '')) return undefined;
-  const [, name, labels = '', value, timestamp] = SAMPLE.exec(line) ?? [];
+  const [, name, labels = '', value, timestamp] = SAMPLE.exec(line.trim()) ?? [];
   if (!Number.isFinite(Number(value))) return undefined;
   return {
     name,

@@ -26,6 +26,13 @@ export function settleClaims(facts: Facts): Map<string, Claim> {
     if (wins) settled.set(key, claim);
     if (earlier && conflict(key, claim, earlier)) rivals.set(key, wins ? earlier : claim);
   }
+  const servers = settled.get('apiServers count');
+  if (servers && facts.stacked.length > 0 && (settled.get('etcd members')?.rank ?? INFERRED) === INFERRED) {
+    // A member's --initial-cluster lists only those that had joined before it.
+    const value = Math.max(Number(servers.value), Number(settled.get('etcd members')?.value ?? 0));
+    const basis = 'one beside each apiserver';
+    settled.set('etcd members', { ...servers, path: SIGHTED['etcd member'], value, basis, rank: INFERRED });
+  }
   for (const [key, rival] of rivals) {
     const { path, value, place } = settled.get(key) as Claim;
     const other = describeProblem({

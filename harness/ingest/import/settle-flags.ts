@@ -11,7 +11,11 @@ export interface ProcessFlags {
   readonly component: Component;
   readonly forEvents: boolean;
   /** Each place's own flags. */
-  readonly sets: readonly { readonly flags: FlagMap; readonly whole: boolean }[];
+  readonly sets: readonly {
+    readonly flags: FlagMap;
+    readonly whole: boolean;
+    readonly nonstandard: boolean;
+  }[];
   /** All of them, a later place over an earlier one. */
   readonly merged: FlagMap;
 }
@@ -40,7 +44,11 @@ export function settleFlags(facts: Facts): SettledFlags {
       (set) => set.component === component && Boolean(set.forEvents) === forEvents,
     );
     const written = own.filter((set) => !set.inferred);
-    const sets = written.map((set) => ({ flags: flagsOf(facts, set), whole: set.whole === true }));
+    const sets = written.map((set) => ({
+      flags: flagsOf(facts, set),
+      whole: set.whole === true,
+      nonstandard: set.nonstandard === true,
+    }));
     // Where all flags are known, one that is absent is at its default, whatever metrics suggest.
     const inferred = sets.some(({ whole }) => whole) ? [] : own.filter((set) => set.inferred);
     const merged = merge(
@@ -66,7 +74,7 @@ function flagsOf(facts: Facts, { component, flags }: FlagSet): Map<string, Flag>
   const settled = new Map<string, Flag>();
   for (const written of flags) {
     const { name, place } = written;
-    const value = withoutCredentials(expanded(facts, written));
+    const value = withoutSecrets(expanded(facts, written));
     const isModeled = MODELED_FLAGS[component].includes(name);
     if (PLACEHOLDER.test(value) && !ADDRESSES.includes(name) && isModeled) {
       warnAt(
@@ -107,6 +115,16 @@ function joined(earlier: string, later: string): string {
   return [...new Set([...earlier.split(','), ...later.split(',')])].filter(Boolean).join(',');
 }
 
+/** Whether a flag names a variable that this file sets. */
+export function givesVariables({ variables, flagSets }: Facts, file: string | undefined): boolean {
+  const own = variables.get(file);
+  const namesOne = ({ value }: Flag): boolean =>
+    [...value.matchAll(REFERENCE)].some(([, braced, , enclosed, bare]) =>
+      own?.has(braced ?? enclosed ?? bare),
+    );
+  return own !== undefined && flagSets.some(({ flags }) => flags.some(namesOne));
+}
+
 /** Fills in variables from the flag's own file or, as for a unit's environment file, from another. */
 function expanded({ variables }: Facts, { value, place }: Flag): string {
   const scopes = [variables.get(place.file), ...variables.values()];
@@ -119,13 +137,14 @@ function expanded({ variables }: Facts, { value, place }: Flag): string {
   });
 }
 
-/** An address may hold them before its host, or in its query. */
-function withoutCredentials(value: string): string {
-  const withoutUser = value.replace(
-    /(?<=:\/\/|[#;])[^\s/@]{1,500}@|(?<=:\/\/)[^\s/@:]{1,200}:[^\s@]{1,500}@(?=[^@]*?(?:[;,]|$))/g,
-    '',
-  );
-  return withoutUser.replace(/(:\/\/[^\s;,?]{0,500})\?[^\s;,]*/g, '$1');
+/** An address may hold them before its host or in its query, and a value may have run on into the next flag. */
+function withoutSecrets(value: string): string {
+  const [own, ...runOn] = value.split(/\s--?[a-z]/i);
+  const addresses = own.split(/(?<=:\/\/)/).map((part, index) => {
+    const withoutUser = index > 0 ? part.replace(/^.*@/s, '') : part.replace(/(^|[#;])[^#;]*@/g, '$1');
+    return withoutUser.replace(/\?[^\s;,]*/g, '');
+  });
+  return addresses.join('') + (runOn.length > 0 ? ' …' : '');
 }
 
 function merge(facts: Facts, component: Component, sets: readonly FlagMap[]): Map<string, Flag> {
@@ -172,9 +191,10 @@ function noteTopology(facts: Facts, flags: FlagMap): void {
     new Set(value.split(',').map((member) => member.split('=')[0])).size;
   claim(['apiServers', 'count'], flags.get('apiserver-count'), Number);
   claim(['etcd', 'members'], flags.get('initial-cluster'), members);
-  claim(['etcd', 'members'], flags.get('etcd-servers'), (value) =>
-    members(value.replace(/[^,]*(localhost|127\.0\.0\.1)[^,]*,|,[^,]*(localhost|127\.0\.0\.1)[^,]*/g, '')),
-  );
   const servers = flags.get('etcd-servers');
-  if (servers && /kine/.test(servers.value)) warnAt(facts, servers.place, NOT_ETCD);
+  if (!servers) return;
+  const remote = servers.value.split(',').filter((url) => !/localhost|127\.0\.0\.1|\[::1\]/.test(url));
+  claim(['etcd', 'members'], servers, () => new Set(remote).size);
+  if (/kine/.test(servers.value)) warnAt(facts, servers.place, NOT_ETCD);
+  else if (remote.length === 0) facts.stacked.push(servers.place);
 }

@@ -1,8 +1,9 @@
-/** Counts who asks for what in audit logs, in memory that does not grow with their length. */
+/** Counts who asks for what in audit logs, keeping of each event only a fingerprint. */
 import { MINUTE, SECOND, type Micros } from '../../../model/kernel/units.ts';
 import { UNSET, type Verb } from '../../../model/protocol.ts';
 import type { AuditEvent } from '../audit-log/event.ts';
 import { readOptionsOf } from '../audit-log/query.ts';
+import { firstSightings } from '../audit-log/repeats.ts';
 import { KUBELET_USER, programOf } from '../audit-log/senders.ts';
 
 /** client-go renews a watch within this time, so a log of this length shows every informer. */
@@ -62,6 +63,8 @@ export interface Sender {
 export interface Traffic {
   readonly logs: (Span & { readonly file: string })[];
   readonly senders: Map<string, Sender>;
+  /** False for an event that a copy of its log, or one that overlaps it, has given. */
+  readonly isNew: (event: AuditEvent) => boolean;
   habits: number;
   origins: number;
   /** Events that were left out because a table was full. */
@@ -69,14 +72,15 @@ export interface Traffic {
 }
 
 export function startTraffic(): Traffic {
-  return { logs: [], senders: new Map(), habits: 0, origins: 0, overflow: 0 };
+  return { logs: [], senders: new Map(), isNew: firstSightings(), habits: 0, origins: 0, overflow: 0 };
 }
 
 /** Returns what takes the events of one file. */
 export function startLog(traffic: Traffic, file: string): (event: AuditEvent) => void {
   const log = { file, from: Infinity, to: -Infinity };
-  traffic.logs.push(log);
   return (event) => {
+    if (!traffic.isNew(event)) return;
+    if (log.from === Infinity) traffic.logs.push(log);
     widen(log, event.stageAt);
     const sender = senderOf(traffic, event, file);
     if (sender === undefined) traffic.overflow++;

@@ -17,6 +17,7 @@ import {
 import type { Claim } from '../../ingest/import/facts.ts';
 import type { Problem } from '../../io/input-error.ts';
 import { quote } from '../../io/suggest.ts';
+import { whyUnknown } from './apiserver-flags.ts';
 
 /** The apiserver's own etcd client sends no larger message. */
 const CLIENT_SEND_LIMIT = 2 * MIB;
@@ -33,9 +34,23 @@ export function flagErrors(
   { component, sets, merged }: ProcessFlags,
   { release, etcd }: Versions,
 ): Problem[] {
-  return sets.flatMap(({ flags, whole }) => {
+  return sets.flatMap(({ flags, whole, nonstandard }) => {
     const together = whole ? flags : new Map([...merged, ...flags]);
-    return placed(flags, validateFlags(component, valuesOf(together), release, etcd));
+    const problems = validateFlags(component, valuesOf(together), release, etcd);
+    const isUpstream = component === 'kube-apiserver' && !nonstandard && !flags.has('openshift-config');
+    return placed(flags, [
+      ...problems,
+      ...(release && isUpstream ? unknownFlags(flags, release, problems) : []),
+    ]);
+  });
+}
+
+function unknownFlags(flags: FlagMap, release: Release, known: readonly FlagProblem[]): FlagProblem[] {
+  const refused = new Set(known.map(({ flag }) => flag));
+  return [...flags.keys()].flatMap((flag) => {
+    // Anything else is a placeholder or a patch's directive, and no name.
+    const message = /^[a-z][\w.-]{0,99}$/i.test(flag) && !refused.has(flag) && whyUnknown(flag, release);
+    return message ? { flag, message } : [];
   });
 }
 

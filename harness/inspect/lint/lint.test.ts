@@ -204,7 +204,6 @@ test.each([
   'kube-apiserver --etcd-compaction-interval=0\netcd --auto-compaction-retention=5m',
   'etcd --auto-compaction-mode=revision --auto-compaction-retention=1000 --quota-backend-bytes=8589934592',
   'kube-apiserver --etcd-servers-overrides=/events#http://b --watch-cache-sizes=secrets#0',
-  'apiVersion: apps/v1\nkind: Deployment\nmetadata: { name: web }',
 ])('has nothing against %j', async (input) => {
   expect(await findings({ input }, '1.33')).toEqual([]);
 });
@@ -212,7 +211,7 @@ test.each([
 test.each([
   ['apiVersion: stampede/v1\nkind: cluster\nkubernetesVersion: 1.34', /^input:2 error kind/],
   ['apiVersion: stampeed/v1\nkind: Cluster\nkubernetesVersion: 1.34', /^input:1 error apiVersion/],
-  ['apiVersion: v1\nkind: pod', /^input:2 warning .*did you mean "Pod"/],
+  ['apiVersion: v1\nkind: pod\n---\napiVersion: v1\nkind: Node', /^input:2 warning .*did you mean "Pod"/],
   [
     'apiVersion: stampede/v1\nkind: Scenario\ncluster:\n  kubernetesVersion: 1.34\n  nodez: 1',
     /^input:5 error nodez/,

@@ -1,15 +1,27 @@
 /** Works out which program some words are meant for, and records its flags. */
-import path from 'node:path';
+import { basename } from 'node:path';
 import { MODELED_FLAGS } from '../../../config/cluster/flags/index.ts';
-import { flagInItem, flagsInWords, isFlag } from '../flag-syntax.ts';
-import { claimImage, warnAt, type Component, type Flag, type Setting, type Facts } from '../facts.ts';
+import { flagsInItems, flagsInWords, isFlag } from '../flag-syntax.ts';
+import {
+  claimImage,
+  SECTION,
+  STATED,
+  warnAt,
+  type Component,
+  type Flag,
+  type Setting,
+  type Facts,
+} from '../facts.ts';
 
 const PROGRAM = /(?:^|[/}])(kube-apiserver|etcd)(?:-(?:amd64|arm64|manager))?(?:\.exe|[:@][\w.:@${}-]+)?$/;
 /** They take a component's name as an argument. */
-const TOOLS = /(?:^|\/)(kubectl|oc|etcdctl|etcdutl|systemctl|journalctl|crictl|helm|grep|useradd|curl|wget)$/;
+const TOOLS =
+  /(?:^|\/)(kubectl|oc|etcdctl|etcdutl|systemctl|journalctl|crictl|helm|grep|useradd|curl|wget|cp|mv|ln|ls|rm|install|chmod|chown|pgrep|pkill|tar)$/;
 
 /** Flags that only one program has. Others, such as `--feature-gates`, could be any component's. */
 const SIGNATURES: readonly [Component | 'other', RegExp][] = [
+  // An aggregated server shares most of kube-apiserver's flags.
+  ['other', /^auth(entic|oriz)ation-kubeconfig$/],
   [
     'kube-apiserver',
     /^(etcd-(servers|cafile)|service-account-(key-file|issuer)|enable-admission-plugins|audit-log-.*|apiserver-count|kubelet-client-.*)$/,
@@ -32,7 +44,9 @@ export function programOf({ value }: Setting): Component | undefined {
 export function readCommand(facts: Facts, words: readonly Setting[]): Component | undefined {
   if (words.slice(0, 2).some(({ value }) => TOOLS.test(value))) return undefined;
   if (readRancherFlags(facts, flagsInWords(words))) return 'kube-apiserver';
-  const start = words.findIndex((word) => !isFlag(word) && programOf(word));
+  const start = words.findIndex(
+    (word, index) => !isFlag(word) && programOf(word) && words[index - 1]?.value !== '--name',
+  );
   if (start === -1) return undefined;
   const component = programOf(words[start]) as Component;
   const flags = flagsInWords(words.slice(start + 1));
@@ -48,7 +62,13 @@ export function readRancherFlags(facts: Facts, flags: readonly Flag[]): boolean 
   const before = facts.flagSets.length;
   for (const component of ['kube-apiserver', 'etcd'] as const) {
     const own = flags.filter(({ name }) => name === `${component}-arg`);
-    if (own.length > 0) facts.flagSets.push({ component, flags: own.map(flagInItem) });
+    if (own.length > 0) facts.flagSets.push({ component, flags: flagsInItems(own) });
+  }
+  for (const { value, place } of flags.filter(({ name }) => name === 'control-plane-resource-limits')) {
+    for (const [, of, resource, limit] of value.matchAll(/(kube-apiserver|etcd)-(cpu|memory)=([\w.]+)/g)) {
+      const path = [SECTION[of as Component], resource];
+      facts.claims.push({ path, value: limit, place, basis: 'the limit', rank: STATED });
+    }
   }
   const datastore = flags.find(
     ({ name, value }) => name === 'datastore-endpoint' && !value.startsWith('http'),
@@ -64,7 +84,7 @@ export function readLooseFlags(facts: Facts, flags: readonly Flag[], label = '')
   if (flags.length === 0) return false;
   if (readRancherFlags(facts, flags)) return true;
   const signed = SIGNATURES.find(([, pattern]) => flags.some(({ name }) => pattern.test(name)))?.[0];
-  const owner = signed ?? namedIn(label) ?? namedIn(path.basename(flags[0].place.file ?? ''));
+  const owner = signed ?? namedIn(label) ?? namedIn(basename(flags[0].place.file ?? ''));
   if (owner === 'other') return false;
   if (owner) return facts.flagSets.push({ component: owner, flags }) > 0;
 

@@ -1,18 +1,11 @@
-/** How kOps, Talos, Rancher's distributions and OpenShift carry the components' flags. */
+/** How kOps, Talos and OpenShift carry the components' flags. */
 import { GIB, MILLISECOND } from '../../../../model/kernel/units.ts';
 import { GATE_NAMES } from '../../../../model/versions.ts';
 import { parseDuration } from '../../../io/quantities.ts';
 import type { InputDocument } from '../../../io/yaml.ts';
 import { at, entriesOf, isSet, itemsOf, oneOrMany, settingOf, textAt, textOf } from '../fields.ts';
-import {
-  etcdFlagsInVariables,
-  flagInItem,
-  flagsInField,
-  gatesInField,
-  variablesInField,
-} from '../flag-syntax.ts';
+import { etcdFlagsInVariables, flagsInField, gatesInField, variablesInField } from '../flag-syntax.ts';
 import { claimImage, claimVersion, STATED, type Component, type Flag, type Facts } from '../facts.ts';
-import { readRancherFlags } from './command-line.ts';
 import { claimName } from './kubeadm.ts';
 import { claimInstances, claimLimits } from './pod.ts';
 
@@ -58,7 +51,7 @@ export function readKopsCluster(facts: Facts, cluster: InputDocument): void {
       });
     }
   }
-  facts.flagSets.push({ component: 'kube-apiserver', flags });
+  facts.flagSets.push({ component: 'kube-apiserver', flags, nonstandard: true });
 }
 
 /** A field is its flag in camel case, but for a few. */
@@ -96,45 +89,13 @@ export function readTalosComponent(facts: Facts, component: Component, config: I
   facts.flagSets.push({ component, flags: flagsInField(at(config, 'extraArgs')) });
 }
 
-/** The `config.yaml` of k3s or RKE2. In a drop-in file, a `+` after a key adds to the list. */
-export function readRancherConfig(facts: Facts, config: InputDocument): void {
-  const flags = entriesOf(config).flatMap(([key, given]) =>
-    oneOrMany(given).map((item) => ({ name: key.replace(/\+$/, ''), ...settingOf(item) })),
-  );
-  if (!readRancherFlags(facts, flags)) facts.flagSets.push({ component: 'kube-apiserver', flags: [] });
-}
-
-/** A cluster that Rancher provisions. */
-export function readRancherCluster(facts: Facts, cluster: InputDocument): void {
-  claimName(facts, at(cluster, 'metadata.name'));
-  claimVersion(
-    facts,
-    'kube-apiserver',
-    settingOf(at(cluster, 'spec.kubernetesVersion')),
-    'kubernetesVersion',
-  );
-  readRancherConfig(facts, at(cluster, 'spec.rkeConfig.machineGlobalConfig'));
-  for (const selector of itemsOf(at(cluster, 'spec.rkeConfig.machineSelectorConfig'))) {
-    readRancherConfig(facts, at(selector, 'config'));
-  }
-}
-
-export function readK3dCluster(facts: Facts, cluster: InputDocument): void {
-  claimImage(facts, 'kube-apiserver', settingOf(at(cluster, 'image')));
-  claimInstances(facts, 'kube-apiserver', at(cluster, 'servers'), 'servers');
-  const args = itemsOf(at(cluster, 'options.k3s.extraArgs'));
-  readRancherFlags(
-    facts,
-    args.map((item) => flagInItem(settingOf(at(item, 'arg')))),
-  );
-}
-
 export function readOpenShiftConfig(facts: Facts, config: InputDocument): void {
   // OpenShift's own gates are unknown upstream, and it lists gates that its operator derives.
   const flags = flagsInField(at(config, 'apiServerArguments')).map((flag) =>
     flag.name === 'feature-gates' ? { ...flag, value: modeledGates(flag.value) } : flag,
   );
-  facts.flagSets.push({ component: 'kube-apiserver', flags: flags.filter(({ value }) => value !== '') });
+  const given = flags.filter(({ value }) => value !== '');
+  facts.flagSets.push({ component: 'kube-apiserver', flags: given, nonstandard: true });
 }
 
 function modeledGates(gates: string): string {

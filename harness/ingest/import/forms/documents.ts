@@ -6,11 +6,15 @@ import { isRecord, objectsOf, type InputDocument } from '../../../io/yaml.ts';
 import { embeddedDocuments } from '../embedded.ts';
 import { at, entriesOf, isSet, itemsOf, settingOf, textAt, textOf } from '../fields.ts';
 import { flagsInField } from '../flag-syntax.ts';
-import { claimVersion, INFERRED, MEASURED, warnAt, type Facts } from '../facts.ts';
+import { claimVersion, MEASURED, warnAt, type Facts } from '../facts.ts';
+import { readControlPlane } from './cluster-api.ts';
 import { readLooseFlags } from './command-line.ts';
 import * as distributions from './distributions.ts';
-import { readClusterConfiguration, readKindCluster, readKubeadmControlPlane } from './kubeadm.ts';
-import { readWorkload } from './pod.ts';
+import { readDruidEtcd, readShoot } from './gardener.ts';
+import { readClusterConfiguration, readKindCluster } from './kubeadm.ts';
+import { readNode } from './node.ts';
+import { candidatesIn, readWorkload } from './pod.ts';
+import { readK3dCluster, readRancherCluster, readRancherConfig } from './rancher.ts';
 import { readVariables } from './script.ts';
 
 type Reader = (facts: Facts, document: InputDocument) => void;
@@ -23,13 +27,15 @@ const READERS: readonly [RegExp, Reader][] = [
   ],
   [
     /^(api\w+\.k8s\.io)?\/(APIService|CustomResourceDefinition)$/,
-    (facts, object) => facts.objects.push(object),
+    (facts, object) => facts.objects.push(withoutSchemas(object)),
   ],
   [/^(v1|apps|)\/(Pod|Deployment|StatefulSet|DaemonSet)$/, readWorkload],
   [/^v1\/Node$/, readNode],
   [/^v1\/ConfigMap$/, readConfigMap],
   [/^(kubeadm\.k8s\.io)?\/ClusterConfiguration$/, readClusterConfiguration],
-  [/\/KubeadmControlPlane(Template)?$/, readKubeadmControlPlane],
+  [/^controlplane\.cluster\.x-k8s\.io\/|\/(Kubeadm|RKE2|KThrees)ControlPlane(Template)?$/, readControlPlane],
+  [/^core\.gardener\.cloud\/Shoot$/, readShoot],
+  [/^druid\.gardener\.cloud\/Etcd$/, readDruidEtcd],
   [/^kind\.(x-k8s|sigs\.k8s)\.io\/Cluster$/, readKindCluster],
   [/^kops(\.k8s\.io)?\/Cluster$/, distributions.readKopsCluster],
   [/^kops(\.k8s\.io)?\/InstanceGroup$/, distributions.readKopsInstanceGroup],
@@ -39,15 +45,25 @@ const READERS: readonly [RegExp, Reader][] = [
   ],
   [/\/KubeAPIServerConfig$/, distributions.readOpenShiftConfig],
   [/^operator\.openshift\.io\/(KubeAPIServer|Etcd)$/, distributions.readOpenShiftOperator],
-  [/^provisioning\.cattle\.io\/Cluster$/, distributions.readRancherCluster],
-  [/^k3d\.io\/Simple$/, distributions.readK3dCluster],
+  [/^provisioning\.cattle\.io\/Cluster$/, readRancherCluster],
+  [/^k3d\.io\/Simple$/, readK3dCluster],
+];
+
+/** A support bundle has objects as client-go decodes them, without their type. A field tells it. */
+const TYPES_BY_FIELD = [
+  ['spec.containers', 'v1', 'Pod'],
+  ['status.nodeInfo', 'v1', 'Node'],
+  ['spec.names.plural', 'apiextensions.k8s.io/v1', 'CustomResourceDefinition'],
+  ['spec.groupPriorityMinimum', 'apiregistration.k8s.io/v1', 'APIService'],
+  ['spec.priorityLevelConfiguration', 'flowcontrol.apiserver.k8s.io/v1', 'FlowSchema'],
+  ['spec.limited', 'flowcontrol.apiserver.k8s.io/v1', 'PriorityLevelConfiguration'],
 ];
 
 const KINDS = ['Pod', 'ClusterConfiguration', 'APIService', 'CustomResourceDefinition', 'FlowSchema'];
 const OWN_KINDS = ['Profile', 'Result'];
 
 const RANCHER_KEY =
-  /^((kube-[a-z-]+|etcd|kubelet)-arg\+?|write-kubeconfig-mode|tls-san|cluster-init|datastore-endpoint|flannel-backend|etcd-(snapshot-.*|expose-metrics)|cni|disable|node-taint)$/;
+  /^((kube-[a-z-]+|etcd|kubelet)-arg\+?|write-kubeconfig-mode|tls-san|cluster-init|datastore-endpoint|flannel-backend|etcd-(snapshot-.*|expose-metrics)|cni|disable|node-taint|control-plane-resource-limits\+?)$/;
 const ETCD_KEY =
   /^((listen|advertise)-(client|peer)-urls|initial-cluster.*|(client|peer)-transport-security)$/;
 
@@ -57,7 +73,9 @@ export function readDocument(facts: Facts, document: InputDocument): boolean {
   const isFlagList =
     items.length > 0 && items.every((item) => textOf(item) !== '' || isSet(at(item, 'value')));
   if (isFlagList) return readLooseFlags(facts, flagsInField(document));
-  const known = objectsOf(document).map((object) => isRecord(object.value) && readObject(facts, object));
+  const known = objectsOf(document).map(
+    (object) => isRecord(object.value) && readObject(facts, withType(object)),
+  );
   return known.length === 0 || known.includes(true);
 }
 
@@ -73,11 +91,39 @@ export function clusterIn(document: InputDocument): InputDocument | undefined {
   return !isKubeadm && has('kubernetesVersion', 'apiServers', 'etcd.flags') ? document : undefined;
 }
 
+/** True for a Kubernetes object from which nothing is taken. */
+export function isUnrelated(object: InputDocument): boolean {
+  if (textAt(object, 'kind') === '' || clusterIn(object)) return false;
+  const read = readerOf(object);
+  if (read === readWorkload) return candidatesIn(object).length === 0;
+  return read === readConfigMap ? configsIn(object).length === 0 : read === undefined;
+}
+
+function readerOf(object: InputDocument): Reader | undefined {
+  const type = `${textAt(object, 'apiVersion').split('/')[0]}/${textAt(object, 'kind')}`;
+  return READERS.find(([pattern]) => pattern.test(type))?.[1];
+}
+
+function withType(object: InputDocument): InputDocument {
+  if (isSet(at(object, 'kind')) || !isSet(at(object, 'metadata.uid'))) return object;
+  const [, apiVersion, kind] = TYPES_BY_FIELD.find(([field]) => isSet(at(object, field))) ?? [];
+  return { ...object, value: { ...(object.value as object), apiVersion, kind } };
+}
+
+/** They are nearly all of a CRD, and would be held until every file is read. */
+function withoutSchemas({ value, locate }: InputDocument): InputDocument {
+  const { apiVersion, kind, metadata, spec } = value as Record<string, unknown>;
+  return {
+    locate,
+    value: { apiVersion, kind, metadata, spec: isRecord(spec) ? { ...spec, versions: [] } : spec },
+  };
+}
+
 function readObject(facts: Facts, object: InputDocument): boolean {
   const kind = textAt(object, 'kind');
   const [group] = textAt(object, 'apiVersion').split('/');
   if (kind === '' && !group.startsWith('flowcontrol.')) return readUntyped(facts, object);
-  const read = READERS.find(([pattern]) => pattern.test(`${group}/${kind}`))?.[1];
+  const read = readerOf(object);
   read?.(facts, object);
   const meant = read || KINDS.includes(kind) ? undefined : closest(kind.normalize('NFKC'), KINDS, 1);
   if (meant)
@@ -92,15 +138,15 @@ function readObject(facts: Facts, object: InputDocument): boolean {
 function readUntyped(facts: Facts, object: InputDocument): boolean {
   const entries = entriesOf(object);
   const has = (...paths: string[]): boolean => paths.some((path) => isRecord(at(object, path).value));
-  const version = ['serverVersion.gitVersion', 'gitVersion', 'Server Version']
+  const version = ['serverVersion.gitVersion', 'info.gitVersion', 'gitVersion', 'Server Version']
     .map((path) => at(object, path))
     .find(isSet);
 
-  if (version) claimVersion(facts, 'kube-apiserver', settingOf(version), "the server's version", MEASURED);
+  if (version) readVersion(facts, object, version);
   else if (has('machine', 'cluster.apiServer', 'cluster.etcd')) distributions.readTalosMachine(facts, object);
   else if (has('apiServerArguments')) distributions.readOpenShiftConfig(facts, object);
   else if (has('apiServer', 'etcd.local')) readClusterConfiguration(facts, object);
-  else if (entries.some(([key]) => RANCHER_KEY.test(key))) distributions.readRancherConfig(facts, object);
+  else if (entries.some(([key]) => RANCHER_KEY.test(key))) readRancherConfig(facts, object);
   else if (entries.some(([key]) => ETCD_KEY.test(key))) readEtcdConfig(facts, object);
   else if (entries.some(([key]) => key.startsWith('ETCD_'))) readVariableMap(facts, object);
   else if (entries.some(([key]) => MODELED_FLAGS.etcd.includes(key) || key === 'data-dir')) {
@@ -114,6 +160,15 @@ function readUntyped(facts: Facts, object: InputDocument): boolean {
     return isFlagMap && readLooseFlags(facts, flagsInField(object));
   }
   return true;
+}
+
+function readVersion(facts: Facts, answer: InputDocument, version: InputDocument): void {
+  claimVersion(facts, 'kube-apiserver', settingOf(version), "the server's version", MEASURED);
+  const server = [at(answer, 'serverVersion'), at(answer, 'info')].find(isSet) ?? answer;
+  const { value: minor, place } = settingOf(at(server, 'emulationMinor'));
+  if (!(parseInt(minor) < parseInt(textAt(server, 'minor')))) return;
+  const flag = { name: 'emulated-version', value: `1.${parseInt(minor)}`, place, basis: 'emulationMinor' };
+  facts.flagSets.push({ component: 'kube-apiserver', flags: [flag], inferred: true });
 }
 
 function readEtcdConfig(facts: Facts, config: InputDocument): void {
@@ -134,34 +189,21 @@ function readVariableMap(facts: Facts, map: InputDocument): void {
 }
 
 /** kubeadm and OpenShift keep their configuration in one. Other ConfigMaps are not looked into. */
-function readConfigMap(facts: Facts, configMap: InputDocument): void {
+function configsIn(configMap: InputDocument): [string, InputDocument][] {
   const carried = /\bkind"?: *"?(ClusterConfiguration|KubeAPIServerConfig|Pod)\b|"apiServerArguments"/;
-  for (const [key, value] of entriesOf(at(configMap, 'data'))) {
-    if (key === 'ClusterConfiguration') {
-      for (const config of embeddedDocuments(value)) readClusterConfiguration(facts, config);
-    } else if (/^(config|pod)\.(yaml|json)$/.test(key) && carried.test(textOf(value))) {
-      for (const document of embeddedDocuments(value)) readDocument(facts, document);
-    }
-  }
+  const isConfig = (key: string, text: string): boolean =>
+    /^(config|pod)\.(yaml|json)$/.test(key) &&
+    carried.test(text) &&
+    /etcd|api-?server/i.test(text) &&
+    !text.includes('{{');
+  return entriesOf(at(configMap, 'data')).filter(
+    ([key, value]) => key === 'ClusterConfiguration' || isConfig(key, textOf(value)),
+  );
 }
 
-function readNode(facts: Facts, node: InputDocument): void {
-  const place = { file: node.locate().file };
-  facts.sightings.push({ what: 'node', identity: textAt(node, 'metadata.name'), place });
-  claimVersion(
-    facts,
-    'kubelet',
-    { value: textAt(node, 'status.nodeInfo.kubeletVersion'), place },
-    'the nodes',
-  );
-  const labels = entriesOf(at(node, 'metadata.labels')).map(([label]) => label);
-  if (!labels.some((label) => /^node-role\.kubernetes\.io\/(control-plane|master)$/.test(label))) return;
-
-  facts.sightings.push({ what: 'apiserver', identity: textAt(node, 'metadata.name'), place });
-  for (const resource of ['cpu', 'memory']) {
-    const capacity = at(node, `status.capacity.${resource}`);
-    const basis = 'the capacity of a control plane node';
-    if (isSet(capacity))
-      facts.claims.push({ path: ['apiServers', resource], ...settingOf(capacity), basis, rank: INFERRED });
+function readConfigMap(facts: Facts, configMap: InputDocument): void {
+  for (const [key, value] of configsIn(configMap)) {
+    const read = key === 'ClusterConfiguration' ? readClusterConfiguration : readDocument;
+    for (const config of embeddedDocuments(value)) read(facts, config);
   }
 }

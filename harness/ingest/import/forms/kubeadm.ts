@@ -11,6 +11,7 @@ export function readClusterConfiguration(facts: Facts, config: InputDocument): v
   claimVersion(facts, 'kube-apiserver', settingOf(at(config, 'kubernetesVersion')), 'kubernetesVersion');
   claimVersion(facts, 'etcd', settingOf(at(config, 'etcd.local.imageTag')), 'imageTag');
   claimInstances(facts, 'etcd', at(config, 'etcd.external.endpoints'), 'the endpoints');
+  if (!isSet(at(config, 'etcd.external'))) facts.stacked.push(config.locate());
   if (textAt(config, 'clusterName') !== 'kubernetes') claimName(facts, at(config, 'clusterName'));
   const environment = etcdFlagsInVariables(variablesInField(at(config, 'etcd.local.extraEnvs')));
   facts.flagSets.push(
@@ -22,14 +23,6 @@ export function readClusterConfiguration(facts: Facts, config: InputDocument): v
 export function claimName(facts: Facts, field: InputDocument): void {
   if (!/^[\w.-]{1,63}$/.test(textOf(field))) return;
   facts.claims.push({ path: ['name'], ...settingOf(field), basis: "the cluster's name", rank: INFERRED });
-}
-
-export function readKubeadmControlPlane(facts: Facts, controlPlane: InputDocument): void {
-  const template = at(controlPlane, 'spec.template.spec');
-  const spec = isSet(template) ? template : at(controlPlane, 'spec');
-  claimVersion(facts, 'kube-apiserver', settingOf(at(spec, 'version')), 'spec.version');
-  claimInstances(facts, 'kube-apiserver', at(spec, 'replicas'), 'replicas');
-  readClusterConfiguration(facts, at(spec, 'kubeadmConfigSpec.clusterConfiguration'));
 }
 
 export function readKindCluster(facts: Facts, cluster: InputDocument): void {

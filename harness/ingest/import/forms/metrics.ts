@@ -4,15 +4,24 @@ import { eachLine, type TextSource } from '../../../io/text-source.ts';
 import type { Place } from '../../../io/yaml.ts';
 import { count, listed } from '../../../../text/words.ts';
 import { metricSampleOf, resourceOf, type MetricSample } from '../prometheus.ts';
-import { claimVersion, MEASURED, warnAt, type Flag, type Facts } from '../facts.ts';
+import { claimVersion, INFERRED, MEASURED, warnAt, type Flag, type Facts } from '../facts.ts';
 
 /** The name from 1.34, and those before it. */
 const OBJECT_COUNTS = ['apiserver_resource_objects', 'apiserver_storage_objects', 'etcd_object_counts'];
+/** kube-apiserver's names for it, the latest first, and etcd's. */
+const DATABASE_SIZES = [
+  'apiserver_storage_size_bytes',
+  'apiserver_storage_db_total_size_in_bytes',
+  'etcd_db_total_size_in_bytes',
+  'etcd_mvcc_db_total_size_in_bytes',
+];
 const WANTED = new Set([
+  ...DATABASE_SIZES,
+  'go_sched_gomaxprocs_threads',
+  'process_resident_memory_bytes',
   ...OBJECT_COUNTS,
   'apiserver_resource_size_estimate_bytes',
   'apiserver_flowcontrol_nominal_limit_seats',
-  'apiserver_storage_size_bytes',
   'kubernetes_build_info',
   'kubernetes_feature_enabled',
   'etcd_server_version',
@@ -53,6 +62,10 @@ export async function readMetrics(facts: Facts, source: TextSource): Promise<voi
     facts.flagSets.push({ component: 'etcd', flags: [quota], inferred: true });
   }
 
+  for (const { value: bytes, place } of DATABASE_SIZES.flatMap(named))
+    facts.usage.push({ what: 'database', bytes, place });
+  readProcess(facts, [...series.values()]);
+
   const sizes = named('apiserver_storage_size_bytes');
   const stores = new Set(
     sizes.map(({ labels }) => labels.get('storage_cluster_id') ?? labels.get('cluster')),
@@ -60,6 +73,24 @@ export async function readMetrics(facts: Facts, source: TextSource): Promise<voi
   if (stores.size > 1) {
     const message = `this server uses ${count(stores.size, 'etcd cluster')}; see that etcd-servers-overrides says so`;
     warnAt(facts, sizes[0].place, message);
+  }
+}
+
+/** Every Go program has these, so they are taken only for a target whose other metrics say what it is. */
+function readProcess(facts: Facts, samples: readonly Placed[]): void {
+  const targetOf = ({ labels }: Placed): string => `${labels.get('job')} ${labels.get('instance')}`;
+  const targets = (metric: RegExp): Set<string> =>
+    new Set(samples.filter(({ name }) => metric.test(name)).map(targetOf));
+  const [servers, members] = [targets(/^apiserver_/), targets(/^etcd_(server|mvcc)_/)];
+  for (const sample of samples) {
+    const { name, value, place } = sample;
+    const target = targetOf(sample);
+    if (servers.has(target) === members.has(target)) continue;
+    const what = servers.has(target) ? 'apiServers' : 'etcd';
+    if (name === 'process_resident_memory_bytes') facts.usage.push({ what, bytes: value, place });
+    // Before Go 1.25 this is the machine's cores, whatever the container's limit, so a limit outranks it.
+    if (name === 'go_sched_gomaxprocs_threads')
+      facts.claims.push({ path: [what, 'cpu'], value, place, basis: name, rank: INFERRED });
   }
 }
 
@@ -77,6 +108,7 @@ function claimObjects(facts: Facts, counts: readonly Placed[], totals: readonly 
       claim(resource === 'nodes' ? ['nodes'] : ['resources', resource, 'objects'], sample.value, sample);
   }
   for (const total of totals) {
+    facts.usage.push({ what: 'database', bytes: total.value, place: total.place });
     // The estimate is of all objects together.
     const size = Math.round(total.value / (objects.get(resourceOf(total))?.value ?? 0));
     if (total.value > 0 && size > 0 && size < Infinity)

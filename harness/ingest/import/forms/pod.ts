@@ -2,37 +2,79 @@
 import type { InputDocument } from '../../../io/yaml.ts';
 import { at, firstLineOf, isSet, itemsOf, settingOf, textAt, textOf } from '../fields.ts';
 import { flagsInWords, variablesInField } from '../flag-syntax.ts';
-import { claimImage, STATED, startFacts, type Component, type Facts } from '../facts.ts';
+import { claimImage, SECTION, STATED, startFacts, type Component, type Facts } from '../facts.ts';
 import { programOf, readCommand } from './command-line.ts';
 import { readScript, readVariables } from './script.ts';
 
-const SECTION = { 'kube-apiserver': 'apiServers', etcd: 'etcd' } as const;
+const SYSTEM_NAMESPACE = /^(kube-system|openshift-(etcd|kube-apiserver))$/;
+
+/** The containers that may run a component. Nearly all those of a cluster are ruled out at a glance. */
+export function candidatesIn(workload: InputDocument): InputDocument[] {
+  return itemsOf(at(podOf(workload), 'spec.containers')).filter((container) =>
+    ['name', 'image', 'command', 'args'].some((field) =>
+      /etcd|api-?server/i.test(String(JSON.stringify(at(container, field).value))),
+    ),
+  );
+}
+
+function podOf(workload: InputDocument): InputDocument {
+  const template = at(workload, 'spec.template');
+  return isSet(template) ? template : workload;
+}
 
 export function readWorkload(facts: Facts, workload: InputDocument): void {
-  const template = at(workload, 'spec.template');
-  const pod = isSet(template) ? template : workload;
-  const forEvents = /events/.test(
-    textAt(workload, 'metadata.name').replace(textAt(pod, 'spec.nodeName'), ''),
-  );
-  for (const container of itemsOf(at(pod, 'spec.containers'))) {
-    const component = readContainer(facts, container, forEvents);
-    if (component === undefined || (component === 'etcd' && forEvents)) continue;
-
-    // kOps runs etcd under a manager, whose image has a version of its own.
-    const image = settingOf(at(container, 'image'));
-    if (!image.value.includes('etcd-manager')) claimImage(facts, component, image);
-    claimLimits(facts, component, container);
-    const probe = at(container, 'livenessProbe.httpGet.path');
-    if (component === 'kube-apiserver' && /[?&]exclude=etcd(&|$)/.test(textOf(probe))) {
-      const path = ['apiServers', 'livenessProbe', 'exclude'];
-      facts.claims.push({ path, value: ['etcd'], place: probe.locate(), basis: 'the probe', rank: STATED });
-    }
-
-    const what = component === 'etcd' ? 'etcd member' : 'apiserver';
-    const node = textAt(pod, 'spec.nodeName');
-    if (pod === workload && node !== '') facts.sightings.push({ what, identity: node, place: pod.locate() });
-    claimInstances(facts, component, at(workload, 'spec.replicas'), 'replicas');
+  for (const container of candidatesIn(workload)) {
+    const own: Facts = { ...startFacts(), variables: facts.variables, warnings: facts.warnings };
+    const component = readComponent(own, workload, container);
+    if (component === undefined) continue;
+    facts.flagSets.push(...own.flagSets);
+    facts.claims.push(...own.claims);
+    facts.sightings.push(...own.sightings);
+    facts.workloads.push({
+      component,
+      namespace: textAt(workload, 'metadata.namespace'),
+      isSystem: isSystem(workload, component),
+      place: workload.locate(),
+      pieces: [...own.flagSets, ...own.claims, ...own.sightings],
+    });
   }
+}
+
+/** A static pod, or what stands for one in a self-hosted cluster. Network plugins put an etcd there too. */
+function isSystem(workload: InputDocument, component: Component): boolean {
+  const namespace = textAt(workload, 'metadata.namespace');
+  const owners = itemsOf(at(workload, 'metadata.ownerReferences'));
+  const isStatic = podOf(workload) === workload && owners.every((owner) => textAt(owner, 'kind') === 'Node');
+  if (isStatic && (namespace === '' || textAt(workload, 'spec.hostNetwork') === 'true')) return true;
+  const isPlainlyNamed = /^etcd(-main|-events)?(-\d+)?$/.test(textAt(workload, 'metadata.name'));
+  return SYSTEM_NAMESPACE.test(namespace) && (isStatic || isPlainlyNamed || component !== 'etcd');
+}
+
+function readComponent(
+  facts: Facts,
+  workload: InputDocument,
+  container: InputDocument,
+): Component | undefined {
+  const pod = podOf(workload);
+  const node = textAt(pod, 'spec.nodeName');
+  const forEvents = /events/.test(textAt(workload, 'metadata.name').replace(node, ''));
+  const component = readContainer(facts, container, forEvents);
+  if (component === undefined || (component === 'etcd' && forEvents)) return component;
+
+  // kOps runs etcd under a manager, whose image has a version of its own.
+  const image = settingOf(at(container, 'image'));
+  if (!image.value.includes('etcd-manager')) claimImage(facts, component, image);
+  claimLimits(facts, component, container);
+  const probe = at(container, 'livenessProbe.httpGet.path');
+  if (component === 'kube-apiserver' && /[?&]exclude=etcd(&|$)/.test(textOf(probe))) {
+    const path = ['apiServers', 'livenessProbe', 'exclude'];
+    facts.claims.push({ path, value: ['etcd'], place: probe.locate(), basis: 'the probe', rank: STATED });
+  }
+
+  const what = component === 'etcd' ? 'etcd member' : 'apiserver';
+  if (pod === workload && node !== '') facts.sightings.push({ what, identity: node, place: pod.locate() });
+  claimInstances(facts, component, at(workload, 'spec.replicas'), 'replicas');
+  return component;
 }
 
 /** A container's requests say little about a control plane, which takes what its machine has. */

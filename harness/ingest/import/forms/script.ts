@@ -20,7 +20,7 @@ export function readScript(facts: Facts, text: string, file: string | undefined,
   for (const words of statementsOf(withoutUnitSyntax(text), firstLine)) {
     const bare = BARE_FLAG.test(words[0].text);
     if (bare) loose.push({ ...words[0], text: `--${words[0].text}` });
-    else if (isFlag(placed(words[0]))) loose.push(...words);
+    else if (isFlag(placed(words[0]))) words.forEach((word) => loose.push(word));
     else commands.push(takeAssignments(words, variables));
   }
 

@@ -1,0 +1,28 @@
+/** A cluster also runs the etcd of its applications, and may host the control planes of other clusters. */
+import { quote } from '../../io/suggest.ts';
+import { warnAt, type Facts, type Workload } from './facts.ts';
+
+/** Takes back what every workload has said that is no part of this control plane. */
+export function settleWorkloads(facts: Facts): void {
+  const { workloads } = facts;
+  const onNodes = new Set(workloads.filter(({ isSystem }) => isSystem).map(({ component }) => component));
+  if (facts.stacked.length > 0) onNodes.add('etcd');
+  const hostedIn = onNodes.has('kube-apiserver')
+    ? undefined
+    : workloads.find(({ component }) => component === 'kube-apiserver')?.namespace;
+  const belongs = ({ isSystem, component, namespace }: Workload): boolean =>
+    isSystem || (namespace === '' ? !onNodes.has(component) : namespace === hostedIn);
+
+  const strangers = workloads.filter((workload) => !belongs(workload));
+  const said = new Set<unknown>(strangers.flatMap(({ pieces }) => pieces));
+  facts.flagSets = facts.flagSets.filter((piece) => !said.has(piece));
+  facts.claims = facts.claims.filter((piece) => !said.has(piece));
+  facts.sightings = facts.sightings.filter((piece) => !said.has(piece));
+
+  const keyOf = ({ place, component, namespace }: Workload): string =>
+    [place.file, component, namespace].join();
+  for (const { place, component, namespace } of new Map(strangers.map((one) => [keyOf(one), one])).values()) {
+    const where = namespace === '' ? 'here' : `in the namespace ${quote(namespace)}`;
+    warnAt(facts, place, `the ${component} ${where} is not this control plane's, and is passed over`);
+  }
+}
