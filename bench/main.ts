@@ -3,11 +3,23 @@ import { availableParallelism, cpus } from 'node:os';
 import { tuneEngine } from '../harness/search/engine.ts';
 import { logs } from './audit-log/section.ts';
 import { exhaustive } from './exhaustive.ts';
+import { pods, readers } from './readers/section.ts';
 import { searchRate, seeds, workers } from './search.ts';
 import { memory, scaling, speed } from './simulation.ts';
 
 const SECTIONS = new Map(
-  Object.entries({ speed, scaling, memory, search: searchRate, workers, seeds, exhaustive, logs }),
+  Object.entries({
+    speed,
+    scaling,
+    memory,
+    search: searchRate,
+    workers,
+    seeds,
+    exhaustive,
+    logs,
+    readers,
+    pods,
+  }),
 );
 /** Two of them take minutes, and run only when asked for. */
 const BY_DEFAULT = [...SECTIONS.keys()].filter((name) => name !== 'seeds' && name !== 'exhaustive');
