@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { HERD } from '../search/testing/clusters.ts';
 import { runCli, scratchFolder } from './testing/run-cli.ts';
 
@@ -48,6 +48,25 @@ test('a baseline is told, and has no effect on the exit status', async () => {
 test('a named property that was not exercised gives 1', async () => {
   const { status } = await check(HERD, '--property', 'aggregated-isolated', '--runs', '1');
   expect(status).toBe(1);
+});
+
+test('an interruption during advice leaves the violation, and marks the result', async () => {
+  const inFolder = scratchFolder({ 'cluster.json': HERD });
+  // Only a terminal is shown the progress, which tells when the remedies are being tried.
+  const { isTTY } = process.stderr;
+  process.stderr.isTTY = true;
+  onTestFinished(() => void (process.stderr.isTTY = isTTY));
+  const interrupt = setInterval(() => {
+    const { calls } = vi.mocked(process.stderr.write).mock;
+    if (calls.some(([text]) => String(text).includes('trying remedies'))) process.emit('SIGHUP');
+  }, 5);
+  const args = [inFolder('cluster.json'), ...SPIKE_ONLY, '-o', 'json', '--output-dir', inFolder('out')];
+  const { status, stdout } = await runCli('check', ...args).finally(() => clearInterval(interrupt));
+  expect(status).toBe(1);
+  expect(JSON.parse(stdout)).toMatchObject({
+    complete: false,
+    notes: expect.arrayContaining(['Interrupted before every remedy was tried.']),
+  });
 });
 
 test.each(['check', 'drill', 'explain'])('%s takes the example only when it is asked to', async (command) => {

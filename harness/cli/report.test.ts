@@ -30,6 +30,14 @@ test('a result that PowerShell saved reads like a clean one', async () => {
   expect(await loadResults([at()])).toEqual(await loadResults([V1]));
 });
 
+test('results in a row are all read, whatever the order of their keys', async () => {
+  const at = scratchFolder();
+  const results = [resultOf([held('a')]), resultOf([violated('a')])];
+  const reversed = results.map((result) => Object.fromEntries(Object.entries(result).reverse()));
+  writeFileSync(at('joined'), reversed.map((result) => JSON.stringify(result)).join('\n'));
+  expect(await loadResults([at('joined')])).toEqual(results);
+});
+
 test('the exit status is that of the merged result, under what the saved runs demanded', async () => {
   const polite = violated('polite', { severity: 'should' });
   const at = scratchFolder({
@@ -104,19 +112,23 @@ test('every bad input is named, with its place and cause', async () => {
     edited: resultOf([held('a', { status: 'hold' as 'held' })]),
   });
   mkdirSync(at('empty'));
+  writeFileSync(at('noted'), '{\n// mine\n}');
   writeFileSync(at('cut'), '{\n"kind": "Res');
   const { status, stderr } = await runCli(
     'report',
-    ...['absent', 'empty', 'cut', 'scenario', 'newer', 'edited'].map((name) => at(name)),
+    ...['absent', 'empty', 'cut', 'noted', 'scenario', 'newer', 'edited'].map((name) => at(name)),
+    '',
   );
   expect(status).toBe(2);
   expect(stderr.replaceAll(`${at()}/`, '')).toMatchInlineSnapshot(`
     "error: absent: no such file
     empty: holds no result.json
-    cut:2: is not JSON: it is cut short
+    cut:2: the JSON is cut short here
+    noted:2: is not valid JSON here
     scenario: is not a result of stampede, which has "kind": "Result"; \`npx kube-stampede replay\` runs a scenario
     newer: apiVersion: expected "stampede/v1", found "stampede/v2"
     edited: verdicts[0].status: cannot be "hold"; did you mean "held"?
+    "": no such file
     "
   `);
 });

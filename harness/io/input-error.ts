@@ -19,7 +19,9 @@ export class InputError extends Error {
 }
 
 export function describeProblem({ file, line, column, message }: Problem): string {
-  const place = [file, line, line && column].filter((part) => part !== undefined).join(':');
+  const place = [file === '' ? '""' : file, line, line && column]
+    .filter((part) => part !== undefined)
+    .join(':');
   return place === '' ? message : `${place}: ${message}`;
 }
 

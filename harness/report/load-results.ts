@@ -1,6 +1,8 @@
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import path from 'node:path';
+import { Readable } from 'node:stream';
 import { InputError, type Problem } from '../io/input-error.ts';
+import { eachJsonValue } from '../io/json-stream.ts';
 import { displayName, readText, unreadable } from '../io/text.ts';
 import { fieldName, validate } from '../io/validate.ts';
 import { isRecord } from '../io/yaml.ts';
@@ -15,8 +17,7 @@ export async function loadResults(places: readonly string[]): Promise<Result[]> 
   const problems: Problem[] = [];
   for (const place of places) {
     try {
-      const file = resultFileAt(place);
-      results.push(parseResult(await readText(file), displayName(file)));
+      results.push(...(await readResults(resultFileAt(place))));
     } catch (error) {
       problems.push(...(error instanceof InputError ? error : unreadable(place, error)).problems);
     }
@@ -45,8 +46,20 @@ function resultFileAt(place: string): string {
   throw new InputError([{ file: place, message: `holds no result.json${hint}` }]);
 }
 
-function parseResult(text: string, file: string): Result {
-  const value = parseJson(text, file);
+/** Results that were joined with `cat` are as good as separate files. */
+async function readResults(place: string): Promise<Result[]> {
+  const file = displayName(place);
+  const text = await readText(place);
+  if (text.trim() === '') throw new InputError([{ file, message: 'is empty' }]);
+  const results: Result[] = [];
+  await eachJsonValue({ file, chunks: Readable.from(text) }, (value, { path: { length: depth } }) => {
+    if (depth === 0) results.push(parseResult(value, file));
+    return false;
+  });
+  return results;
+}
+
+function parseResult(value: unknown, file: string): Result {
   const kind = isRecord(value) ? value.kind : undefined;
   if (kind !== 'Result') {
     const hint = kind === 'Scenario' ? '; `npx kube-stampede replay` runs a scenario' : '';
@@ -59,23 +72,4 @@ function parseResult(text: string, file: string): Result {
   const messages = checked.faults.map((fault) => `${fieldName(fault.path)}: ${fault.message}`);
   const more = messages.length > MOST_FAULTS ? [`and ${messages.length - MOST_FAULTS} more problems`] : [];
   throw new InputError([...messages.slice(0, MOST_FAULTS), ...more].map((message) => ({ file, message })));
-}
-
-/** Results run to megabytes, which is too much for the YAML reader that other files go through. */
-function parseJson(text: string, file: string): unknown {
-  if (text.trim() === '') throw new InputError([{ file, message: 'is empty' }]);
-  try {
-    return JSON.parse(text);
-  } catch (error) {
-    const { message } = error as SyntaxError;
-    const position = Number(
-      /at position (\d+)/.exec(message)?.[1] ?? (message.includes('end of JSON') ? text.length : NaN),
-    );
-    const line = Number.isNaN(position) ? undefined : text.slice(0, position).split('\n').length;
-    const cause =
-      position >= text.trimEnd().length
-        ? 'it is cut short'
-        : message.replace(/(( in JSON)? at position|, (\.\.\.)?").*/s, '');
-    throw new InputError([{ file, line, message: `is not JSON: ${cause}` }]);
-  }
 }

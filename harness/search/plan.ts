@@ -5,6 +5,7 @@ import { randomTrials, type Trial } from '../../properties/scenarios/trials.ts';
 import { InputError } from '../io/input-error.ts';
 import { describeCommand } from '../result/story/describe-command.ts';
 import { count, figure } from '../../text/words.ts';
+import { remoteFor } from './remote.ts';
 import type { Runner } from './runner.ts';
 import { jobOf, type Subject } from './subject.ts';
 
@@ -35,7 +36,7 @@ export async function exhaustivePlan(
   subject: Subject,
   seed: number,
   depth: number,
-  { runner, shards }: { runner: Runner; shards: number },
+  { runner, shards, signal }: { runner: Runner; shards: number; signal?: AbortSignal },
 ): Promise<Plan> {
   const commands = concreteCommands(subject.setup, subject.commandTypes);
   const runs = countSequences(commands, depth);
@@ -46,7 +47,7 @@ export async function exhaustivePlan(
   });
   const sequences = `${count(runs, 'sequence')} of up to ${count(depth, 'command')}`;
 
-  const quiet = await runner.simulate(jobOf(subject, trial(0)), []);
+  const quiet = await runner.simulate({ ...jobOf(subject, trial(0)), remote: remoteFor(signal) }, []);
   const days = (runs * quiet.events) / QUIET_EVENTS_PER_SECOND / runner.workers / shards / DAY_SECONDS;
   if (days > 1) {
     throw new InputError(

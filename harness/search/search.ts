@@ -53,7 +53,7 @@ export async function search(cluster: Cluster, options: SearchOptions = {}): Pro
   const plan =
     options.exhaustive === undefined
       ? randomPlan(subject, seed, options.runs ?? (seconds === Infinity ? DEFAULT_RUNS : Infinity))
-      : await exhaustivePlan(subject, seed, options.exhaustive, { runner, shards: shard.count });
+      : await exhaustivePlan(subject, seed, options.exhaustive, { runner, shards: shard.count, signal });
 
   const startedAt = performance.now();
   const ledger = startLedger(subject.fullFleet);

@@ -162,7 +162,7 @@ describe.concurrent('test-controller', () => {
   test('no file holds a command or its output, and trying again leaves the first result', async ({
     expect,
   }) => {
-    const watch = `echo SECRET-output; ${quoteShell(path.join(assets, 'kubectl'))} get configmaps --watch`;
+    const watch = `${quoteShell(path.join(assets, 'kubectl'))} get configmaps --watch; echo SECRET-output`;
     const options = ['--start-timeout=2m', '--fault=watch-closed', '--converged', ': SECRET-check'];
     const run = stampede('secrets', [...options, '--', 'env', 'TOKEN=SECRET-variable', 'sh', '-c', watch]);
     const { status, stdout, stderr } = await run.done;
