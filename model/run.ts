@@ -1,3 +1,4 @@
+import { checkBooks, eventsBetweenChecks } from './books.ts';
 import { describeState, differencesBetween } from './changes.ts';
 import type { Command } from './commands.ts';
 import type { Micros } from './kernel/units.ts';
@@ -38,7 +39,12 @@ export function run({ setup, seed, commands }: RunInput, options: RunOptions): R
   const { maxEvents = MAX_EVENTS, minDuration, samples } = options;
   const world = initialState(setup, seed, { samples });
   let ended: RunOutcome['ended'] = 'settled';
+  let checkedAt = 0;
   const pause = (): boolean => {
+    if (world.events - checkedAt > eventsBetweenChecks(world)) {
+      checkBooks(world);
+      checkedAt = world.events;
+    }
     const batch = world.observations;
     world.observations = [];
     options.observe(batch);
@@ -54,5 +60,6 @@ export function run({ setup, seed, commands }: RunInput, options: RunOptions): R
     return finished;
   };
   if (commands.every(disturb)) act(world, { type: 'settle', minDuration }, pause);
+  checkBooks(world);
   return { events: world.events, now: world.now, ended };
 }

@@ -1,4 +1,5 @@
 /** The state of one priority level on one server, and what it does whether or not it has queues. */
+import { invariant } from '../kernel/invariant.ts';
 import type { Micros } from '../kernel/units.ts';
 import { noRefusals, type Refusals } from './retry-after.ts';
 import { smoothDemand, type Demand } from './seats.ts';
@@ -121,6 +122,11 @@ export function takeSeats(level: Level, now: Micros, id: number, work: Work, que
   notePeak(level);
   const { initialSeats, additionalLatency } = work;
   return { id, level: level.index, seats, initialSeats, additionalLatency, queue, startedAt: now };
+}
+
+export function freeSeats(level: Level, { seats }: Grant): void {
+  level.seatsInUse -= seats;
+  invariant(level.seatsInUse >= 0 && level.executing >= 0, 'a level gets back only what it granted');
 }
 
 /** Ends the period over which demand is measured, and begins the next. */

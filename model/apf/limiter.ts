@@ -5,6 +5,7 @@ import type { FlowControlConfig } from './config.ts';
 import {
   closePeriod,
   fits,
+  freeSeats,
   idleLevel,
   NO_QUEUE,
   syncTime,
@@ -75,7 +76,7 @@ export function finish(limiter: Limiter, config: FlowControlConfig, now: Micros,
   syncTime(level, now);
   level.executing--;
   if (grant.queue !== NO_QUEUE) finishInQueue(level, now, grant);
-  if (grant.additionalLatency === 0) level.seatsInUse -= grant.seats;
+  if (grant.additionalLatency === 0) freeSeats(level, grant);
   dispatch(level, config.levels[grant.level], now, limiter.started);
   return grant.additionalLatency;
 }
@@ -83,7 +84,7 @@ export function finish(limiter: Limiter, config: FlowControlConfig, now: Micros,
 export function release(limiter: Limiter, config: FlowControlConfig, now: Micros, grant: Grant): void {
   const level = limiter.levels[grant.level];
   syncTime(level, now);
-  level.seatsInUse -= grant.seats;
+  freeSeats(level, grant);
   dispatch(level, config.levels[grant.level], now, limiter.started);
 }
 

@@ -1,4 +1,5 @@
 /** Lending and borrowing: how the server's seats are shared out, given each level's recent demand. */
+import { sumOf } from '../kernel/table.ts';
 import type { FlowControlConfig, LevelConfig } from './config.ts';
 
 /** Of a level's seats in use plus its seats waiting. */
@@ -35,15 +36,15 @@ export function idleLimits(config: FlowControlConfig): number[] {
 export function currentLimits(config: FlowControlConfig, demands: readonly Demand[]): number[] {
   const { levels } = config;
   if (!config.enabled) return levels.map((level) => level.nominal);
-  const seats = sum(levels.map((level) => level.nominal));
+  const seats = sumOf(levels, (level) => level.nominal);
   const claims = levels.map((level, index) => claimOf(level, demands[index]));
   if (!config.exemptSeatsSetAside) return claims.map(fairShare(claims, seats));
 
   const exempt = levels.findIndex((level) => level.type === 'exempt');
   const setAside = Math.max(levels[exempt].lower, demands[exempt].highWatermark);
   const limitedClaims = claims.toSpliced(exempt, 1);
-  const lowers = sum(levels.toSpliced(exempt, 1).map((level) => level.lower));
-  const floors = sum(limitedClaims.map((claim) => claim.floor));
+  const lowers = sumOf(levels.toSpliced(exempt, 1), (level) => level.lower);
+  const floors = sumOf(limitedClaims, (claim) => claim.floor);
   const left = seats - setAside;
   // Unless seats are short, the limited levels share out all of them, those set aside included.
   if (left > floors) return claims.map(fairShare(limitedClaims, seats)).with(exempt, setAside);
@@ -60,22 +61,18 @@ function claimOf({ nominal, lower, upper }: LevelConfig, { highWatermark, smooth
 
 /** Scales every target by the one factor at which, kept within their bounds, they add up to `seats`. */
 function fairShare(claims: readonly Claim[], seats: number): (claim: Claim) => number {
-  const totalAt = (factor: number): number => sum(claims.map((claim) => scaled(claim, factor)));
+  const totalAt = (factor: number): number => sumOf(claims, (claim) => scaled(claim, factor));
   // The total is linear in the factor, except where a claim leaves its floor or meets its upper bound.
   const bends = claims
     .flatMap(({ floor, target, upper }) => [floor / target, upper / target])
     .sort((a, b) => a - b);
   const from = bends.findLast((bend) => totalAt(bend) <= seats) ?? 0;
   const free = claims.filter(({ floor, target, upper }) => floor / target <= from && from < upper / target);
-  const slope = sum(free.map((claim) => claim.target));
+  const slope = sumOf(free, (claim) => claim.target);
   const factor = slope === 0 ? from : from + (seats - totalAt(from)) / slope;
   return (claim) => Math.round(scaled(claim, factor));
 }
 
 function scaled({ floor, target, upper }: Claim, factor: number): number {
   return Math.min(upper, Math.max(floor, factor * target));
-}
-
-function sum(values: readonly number[]): number {
-  return values.reduce((total, value) => total + value, 0);
 }

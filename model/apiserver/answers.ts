@@ -1,5 +1,6 @@
 /** The end of an exchange: every request gets exactly one answer, and gives back what it held. */
 import { receive } from '../clients/index.ts';
+import { invariant } from '../kernel/invariant.ts';
 import { NONE, reply, type Message, type ReplyFields } from '../protocol.ts';
 import type { World } from '../world.ts';
 import { ROUND_TRIP, SERVER_COST } from './costs.ts';
@@ -34,6 +35,7 @@ export function answerAfter(world: World, exchange: Exchange, work: number, fiel
 /** Answers now, or as soon as a round trip has passed since the request was sent. */
 export function answer(world: World, exchange: Exchange, fields: ReplyFields): void {
   const { request, server } = exchange;
+  invariant(exchange.stream === null, 'an open watch has had its answer');
   const early = request.at + ROUND_TRIP - world.now;
   if (early > 0) {
     releaseResources(world, exchange);
@@ -48,6 +50,7 @@ export function answer(world: World, exchange: Exchange, fields: ReplyFields): v
 }
 
 export function close(world: World, exchange: Exchange): void {
+  invariant(world.exchanges[exchange.slot] === exchange, 'each request ends once');
   releaseResources(world, exchange);
   world.exchanges[exchange.slot] = null;
   world.freeSlots.push(exchange.slot);

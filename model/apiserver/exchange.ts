@@ -100,6 +100,14 @@ export function exchangeAt(world: World, slot: number): Exchange {
   return present(world.exchanges[slot], 'a slot that is referred to holds an exchange');
 }
 
+export function streamOf({ stream }: Exchange): Stream {
+  return present(stream, 'only an open watch is sent anything');
+}
+
+export function answerOf({ answer }: Exchange): ReplyFields {
+  return present(answer, 'an answer is decided before it is sent');
+}
+
 /** The exchange that a timer or a waiting list refers to, unless it has ended. */
 export function liveExchange(world: World, slot: number, request: number): Exchange | null {
   const exchange = world.exchanges[slot];

@@ -3,6 +3,7 @@ import type { Flow } from '../apf/classify.ts';
 import { admit, finish, release, retryAfter, waitLimit, withdraw, type Grant } from '../apf/limiter.ts';
 import { estimateWork, UNCOUNTED, widthOf, type Work } from '../apf/work.ts';
 import { interestedWatchers } from '../cache/watchers.ts';
+import { invariant, present } from '../kernel/invariant.ts';
 import { addToEntry } from '../kernel/table.ts';
 import type { SeatWait } from '../observations.ts';
 import { NONE, type ReplyFields } from '../protocol.ts';
@@ -63,13 +64,16 @@ export function askForSeats(
 }
 
 export function takeGrant(world: World, server: Server, exchange: Exchange, grant: Grant): void {
+  invariant(exchange.stage === 'queued', 'seats go to a request that waits for them');
   exchange.grant = grant;
   exchange.stage = 'working';
   reportWait(world, server, exchange, grant.level, 'started');
 }
 
 /** The answer for a request that has waited as long as it may. */
-export function timeOutInQueue(world: World, server: Server, exchange: Exchange, flow: Flow): ReplyFields {
+export function timeOutInQueue(world: World, exchange: Exchange): ReplyFields {
+  const server = world.servers[exchange.server];
+  const flow = present(exchange.flow, 'a request in a queue has a flow');
   withdraw(server.limiter, setupOf(world, server).flowControl, world.now, exchange.slot, flow);
   return refuse(world, server, exchange, flow, 'time-out');
 }
@@ -101,7 +105,9 @@ export function giveUpSeats(world: World, server: Server, exchange: Exchange): v
       return;
     }
     // It was granted seats in this very instant, and has not been started yet.
-    [exchange.grant] = limiter.started.splice(placeAmongStarted(server, exchange), 1);
+    const place = placeAmongStarted(server, exchange);
+    invariant(place >= 0, 'a request that wants seats has them or is in a queue');
+    [exchange.grant] = limiter.started.splice(place, 1);
   }
   holdFor(server, exchange, '');
   addDemand(server, exchange, flow, -exchange.seats);

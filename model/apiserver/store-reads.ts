@@ -6,7 +6,7 @@ import { NONE, type ContinueToken, type ReplyFields } from '../protocol.ts';
 import type { World } from '../world.ts';
 import { answerAfter } from './answers.ts';
 import { decodeCost, encodeCost, MEMORY } from './costs.ts';
-import { continueAfterTask, selectionOf, waitFor, type Exchange } from './exchange.ts';
+import { answerOf, continueAfterTask, selectionOf, waitFor, type Exchange } from './exchange.ts';
 import { holdMemory } from './memory.ts';
 import { pageReply } from './pages.ts';
 import { setupOf, type Server } from './server.ts';
@@ -63,9 +63,8 @@ export function readFromStore(world: World, server: Server, exchange: Exchange, 
 }
 
 export function onRangeRead(world: World, exchange: Exchange): void {
-  if (exchange.answer === null) return;
   holdMemory(world, world.servers[exchange.server], exchange, exchange.bytesNeeded);
-  answerAfter(world, exchange, exchange.workLeft, exchange.answer);
+  answerAfter(world, exchange, exchange.workLeft, answerOf(exchange));
 }
 
 function startOfList(world: World, exchange: Exchange, revision: number): ContinueToken {

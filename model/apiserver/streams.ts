@@ -1,6 +1,5 @@
 /** Open watches: their events, their bookmarks, slow readers, and their end. */
 import { addWatcher, isOverrun, removeWatcher, slotsOf, type Watchers } from '../cache/watchers.ts';
-import { present } from '../kernel/invariant.ts';
 import { runShort } from '../kernel/processor.ts';
 import { MINUTE, SECOND, type Micros } from '../kernel/units.ts';
 import { NONE, type Cause, type Change, type WatchEnd } from '../protocol.ts';
@@ -8,7 +7,7 @@ import type { World } from '../world.ts';
 import { close, send } from './answers.ts';
 import { recordOf } from './callers.ts';
 import { SERVER_COST } from './costs.ts';
-import { exchangeAt, selectionOf, setTimer, type Exchange } from './exchange.ts';
+import { exchangeAt, selectionOf, setTimer, streamOf, type Exchange } from './exchange.ts';
 import type { Server } from './server.ts';
 
 const BOOKMARK_PERIOD = MINUTE;
@@ -77,7 +76,7 @@ export function dispatch(world: World, server: Server, watchers: Watchers, chang
     // Backwards, because a watch that is dropped gives its place to the last one.
     for (let place = slots.length - 1; place >= 0; place--) {
       const exchange = exchangeAt(world, slots[place]);
-      const stream = present(exchange.stream, 'a watcher is an open watch');
+      const stream = streamOf(exchange);
       if (change.revision <= stream.start) continue;
       sent++;
       if (stream.unread.length > 0 && isOverrun(stream.queue, stream.unread.length, change.bytes)) {
@@ -149,8 +148,9 @@ export function endStream(
   status = 0,
   cause: Cause = '',
 ): void {
-  const { request, stream } = exchange;
-  if (stream !== null && !stream.dropped) {
+  const { request } = exchange;
+  const stream = streamOf(exchange);
+  if (!stream.dropped) {
     removeWatcher(watchersOf(world, exchange, stream), selectionOf(world, exchange), exchange.slot);
   }
   if (how === 'reset') world.connections[request.caller.process] = NONE;

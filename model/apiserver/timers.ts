@@ -3,7 +3,7 @@ import type { World, CacheTimerKind, ExchangeTimerKind, ServerTimerKind } from '
 import { answer } from './answers.ts';
 import { arrive, DEAD_CONNECTION_NOTICED } from './connections.ts';
 import { onDeadline, resetConnection } from './deadlines.ts';
-import { liveExchange, selectionOf } from './exchange.ts';
+import { answerOf, liveExchange, selectionOf, streamOf } from './exchange.ts';
 import { catchUp, takeProgress } from './etcd-watch.ts';
 import { beginFill, closeWatchers, completeFill, decodeFill } from './fill.ts';
 import { crash, drain, listen, start, stop, writeOwnLease } from './lifecycle.ts';
@@ -17,21 +17,20 @@ import { onWriteCommits } from './writes.ts';
 export function onExchangeTimer(world: World, kind: ExchangeTimerKind, slot: number, request: number): void {
   const exchange = liveExchange(world, slot, request);
   if (exchange === null || (exchange.stage === 'answered' && kind !== 'answer-arrives')) return;
-  const { stream, flow, stage } = exchange;
+  const { stream, stage } = exchange;
   switch (kind) {
     case 'write-commits':
       return onWriteCommits(world, exchange);
     case 'answer-ready':
     case 'answer-arrives':
-      if (exchange.answer !== null) answer(world, exchange, exchange.answer);
-      return;
+      return answer(world, exchange, answerOf(exchange));
     case 'request-arrives':
       return arrive(world, exchange);
     case 'request-resumes':
       return serve(world, exchange);
     case 'queue-timeout':
-      if (stage !== 'queued' || flow === null) return;
-      return answer(world, exchange, timeOutInQueue(world, world.servers[exchange.server], exchange, flow));
+      if (stage === 'queued') answer(world, exchange, timeOutInQueue(world, exchange));
+      return;
     case 'deadline':
       return onDeadline(world, exchange);
     case 'revision-read':
@@ -43,11 +42,9 @@ export function onExchangeTimer(world: World, kind: ExchangeTimerKind, slot: num
     case 'range-read':
       return onRangeRead(world, exchange);
     case 'watch-due':
-      if (stream !== null) onWatchDue(world, exchange, stream);
-      return;
+      return onWatchDue(world, exchange, streamOf(exchange));
     case 'watch-read':
-      if (stream !== null) onWatchRead(world, exchange, stream);
-      return;
+      return onWatchRead(world, exchange, streamOf(exchange));
     case 'watch-drained':
       return endStream(world, exchange, 'closed');
     case 'watch-lost':

@@ -1,6 +1,7 @@
 /** A cache's recent changes, in a buffer that sizes itself to cover a window of time. */
+import { invariant } from '../kernel/invariant.ts';
 import { SECOND, type Micros } from '../kernel/units.ts';
-import { placeAfter } from '../objects/history.ts';
+import { isAfter, placeAfter } from '../objects/history.ts';
 import type { Change } from '../protocol.ts';
 import type { ServerSetup } from '../setup.ts';
 
@@ -38,6 +39,7 @@ export function resetRing(ring: Ring, fillRevision: number): void {
 }
 
 export function appendToRing(ring: Ring, change: Change): void {
+  invariant(isAfter(change, ring.changes), 'a ring is in order of revision');
   if (ring.changes.length - ring.first === ring.capacity) makeRoom(ring, change.at);
   ring.changes.push(change);
 }

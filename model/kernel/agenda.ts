@@ -1,4 +1,5 @@
 import { popHeap, pushHeap } from './heap.ts';
+import { invariant } from './invariant.ts';
 import type { Micros } from './units.ts';
 
 /**
@@ -40,6 +41,7 @@ export function emptyAgenda<Kind extends string>(): Agenda<Kind> {
 
 /** Each component wraps this in a function that accepts only its own kinds. */
 export function schedule(clock: Clock, delay: Micros, kind: string, id: number, token: number): void {
+  invariant(delay >= 0, 'no timer is set for the past');
   const { agenda } = clock;
   file(agenda, { at: clock.now + Math.ceil(delay), order: agenda.scheduled++, kind, id, token });
 }
@@ -59,6 +61,7 @@ export function takeDue<Kind extends string>(clock: Clock<Kind>, until: Micros):
   while (agenda.soon.length === 0 && agenda.sortedUntil <= until) turnPage(agenda);
   if (agenda.soon.length === 0 || agenda.soon[0].at > until) return undefined;
   const timer = popHeap(agenda.soon);
+  invariant(timer.at >= clock.now, 'time runs forward');
   clock.now = timer.at;
   return timer;
 }

@@ -22,3 +22,7 @@ export function addToEntry(counts: number[], index: number, amount: number): num
   while (counts.length <= index) counts.push(0);
   return (counts[index] += amount);
 }
+
+export function sumOf<Value>(values: readonly Value[], amountOf: (value: Value) => number): number {
+  return values.reduce((total, value) => total + amountOf(value), 0);
+}

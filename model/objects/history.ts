@@ -1,4 +1,5 @@
 /** Changing objects, and looking back at what they were. */
+import { invariant } from '../kernel/invariant.ts';
 import { between, type Random } from '../kernel/random.ts';
 import { NONE, type Change, type View } from '../protocol.ts';
 import { DELETED, digestOf, exists, firstOf, holds, namespaceOf, strideOf, versionOf } from './catalog.ts';
@@ -35,8 +36,13 @@ export function record(catalog: Catalog, resource: number, write: Write): Change
     selections: selectionsHolding(catalog, collection, object),
   };
   for (const selection of change.selections) applyChange(catalog.views[selection], change);
+  invariant(isAfter(change, collection.log), 'revisions rise');
   collection.log.push(change);
   return change;
+}
+
+export function isAfter({ revision }: Change, earlier: readonly Change[]): boolean {
+  return earlier.length === 0 || revision > earlier[earlier.length - 1].revision;
 }
 
 /** A named object, such as a lease, is written over and over, so the answer for it is kept. */
