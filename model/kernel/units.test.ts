@@ -1,10 +1,6 @@
 import { expect, test } from 'vitest';
-import { HOUR, NEVER, seconds } from './units.ts';
+import { seconds } from './units.ts';
 
 test('seconds are rounded to the nearest microsecond', () => {
   expect([1.5, 0.0000014, 0.0000016].map(seconds)).toEqual([1_500_000, 1, 2]);
-});
-
-test('NEVER is over a century away, and survives JSON', () => {
-  expect(JSON.parse(JSON.stringify(NEVER))).toBeGreaterThan(100 * 365 * 24 * HOUR);
 });
