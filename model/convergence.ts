@@ -2,6 +2,7 @@
 import { recordOf } from './apiserver/callers.ts';
 import { liveExchange } from './apiserver/exchange.ts';
 import { storeOf } from './apiserver/store-link.ts';
+import { originOf } from './apiserver/streams.ts';
 import { informerState, informerStates, type InformerState } from './clients/index.ts';
 import type { Micros } from './kernel/units.ts';
 import { viewAt } from './objects/history.ts';
@@ -39,8 +40,7 @@ function againstEtcd(world: World, informer: InformerState, healing: Healing): F
   const { caller, running, watch, renewing, view, unreconciled } = informer;
   const selection = world.catalog.selections[caller.selection];
   const healedRevision = healing.revisions[storeOf(world, selection.resource)];
-  const reached =
-    watch === null ? Infinity : Math.max(healedRevision, positionOf(world, watch, selection.resource));
+  const reached = watch === null ? Infinity : Math.max(healedRevision, positionOf(world, watch));
   const expected = viewAt(world.catalog, selection, reached);
   const watching = watch !== null || renewing;
   return {
@@ -67,11 +67,10 @@ export function isCaughtUp({ running, watching, view, expected, unreconciled }: 
 }
 
 /** The revision up to which a watch's client has been sent everything. */
-function positionOf(world: World, watch: ApiRequest, resource: number): number {
+function positionOf(world: World, watch: ApiRequest): number {
   const exchange = liveExchange(world, recordOf(world, watch.caller).slot, watch.id);
   if (!exchange?.stream) return Infinity;
-  const { unread, fromCache, start } = exchange.stream;
+  const { unread, start } = exchange.stream;
   if (unread.length > 0) return unread[0].revision - 1;
-  const server = world.servers[exchange.server];
-  return Math.max(start, ((fromCache && server.caches[resource]) || server.storeWatches[resource]).revision);
+  return Math.max(start, originOf(world, exchange).revision);
 }

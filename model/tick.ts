@@ -8,7 +8,6 @@ import { isListening, setupOf, type Server } from './apiserver/server.ts';
 import { isLinked, storeOf, writeLatency } from './apiserver/store-link.ts';
 import { maintainStore } from './apiserver/store-upkeep.ts';
 import { endStreams } from './apiserver/streams.ts';
-import { allWatchers } from './cache/watchers.ts';
 import { watchCancelDelay } from './etcd/raft.ts';
 import { followRestart } from './faults/restarts.ts';
 import { SECOND } from './kernel/units.ts';
@@ -45,7 +44,7 @@ function tickServer(world: World, server: Server): void {
     const canceledFor = world.stores[store].withoutQuorumFor - watchCancelDelay(world.setup.stores[store]);
     if (canceledFor <= 0 || !isLinked(world, server, store)) return;
     // No cache stands between these clients and the member that cancels their watches.
-    endStreams(world, allWatchers(server.storeWatches[resource].watchers), 'error', 500);
+    endStreams(world, server.storeWatches[resource].watchers, 'error', 500);
     if (canceledFor > REFLECTOR_RETRY_TIME && cache?.ready) reinitialize(world, server, resource, 0);
   });
   measureMemory(world, server);

@@ -33,13 +33,8 @@ export function flowOf(config: FlowControlConfig, attributes: RequestAttributes,
   const method = object.spec.distinguisherMethod?.type;
   const namespace = 'path' in attributes ? '' : attributes.namespace;
   const distinguisher = method === 'ByUser' ? user.name : method === 'ByNamespace' ? namespace : '';
-  return {
-    schema,
-    level,
-    distinguisher,
-    hand: handOf(schema, distinguisher, queues, handSize),
-    privileged: false,
-  };
+  const hand = handOf(schema, distinguisher, queues, handSize);
+  return { schema, level, distinguisher, hand, privileged: false };
 }
 
 export function bypassesFlowControl(attributes: RequestAttributes): boolean {
@@ -64,11 +59,6 @@ function matchingSchema(
 function countedFlow({ verb }: RequestAttributes, user: User): Flow | null {
   if (verb === 'watch') return null;
   const level = verb === 'get' || verb === 'list' ? READ_ONLY : MUTATING;
-  return {
-    schema: '',
-    level,
-    distinguisher: '',
-    hand: [],
-    privileged: user.groups.includes('system:masters'),
-  };
+  const privileged = user.groups.includes('system:masters');
+  return { schema: '', level, distinguisher: '', hand: [], privileged };
 }

@@ -33,7 +33,7 @@ export interface FlowControlConfig {
   readonly schemas: readonly SchemaConfig[];
 }
 
-export interface FlowControlOptions {
+interface FlowControlOptions {
   readonly release: Release;
   /** Added to the release's defaults. An object replaces an earlier one of its name. */
   readonly schemas?: readonly FlowSchema[];

@@ -3,15 +3,7 @@ import { behaviorOf, gatesOf, releaseOf, type ReleaseName } from '../versions.ts
 import type { LevelConfig } from './config.ts';
 import { parseRequest } from './request-url.ts';
 import { poolConfig } from './testing/fixtures.ts';
-import {
-  estimateWork,
-  isInterested,
-  ONE_SEAT,
-  STALE_COUNT,
-  UNCOUNTED,
-  widestList,
-  type WorkRequest,
-} from './work.ts';
+import { estimateWork, isInterested, ONE_SEAT, UNCOUNTED, widestList, type WorkRequest } from './work.ts';
 
 const large = poolConfig({ shares: 1000 }).levels.at(-1)!;
 const behavior = (name: ReleaseName, etcdCapable = true) =>
@@ -66,7 +58,6 @@ test.each([
   ['1.34', 'continue=x&limit=200&labelSelector=a', {}, 20],
   ['1.34', 'fieldSelector=metadata.name=p', { objectBytes: 0 }, 10],
   ['1.34', 'continue=x&fieldSelector=metadata.name=p', { objectBytes: 0 }, 15],
-  ['1.34', '', { objects: STALE_COUNT }, 10],
 ] as const)(
   'on %s, of 300 objects of 10 kB, ?%s with %j takes %i seats',
   (name, query, known, initialSeats) => {

@@ -21,7 +21,7 @@ export interface Grant {
   readonly startedAt: Micros;
 }
 
-export interface Waiter {
+interface Waiter {
   readonly id: number;
   readonly work: Work;
   /** Its work, and the virtual time at its arrival. */

@@ -2,17 +2,8 @@
 import { MINUTE, SECOND, type Micros } from '../kernel/units.ts';
 import type { Flow } from './classify.ts';
 import type { FlowControlConfig } from './config.ts';
-import {
-  closePeriod,
-  fits,
-  freeSeats,
-  idleLevel,
-  NO_QUEUE,
-  syncTime,
-  takeSeats,
-  type Grant,
-  type Level,
-} from './level.ts';
+import { closePeriod, fits, freeSeats, idleLevel, NO_QUEUE, syncTime, takeSeats } from './level.ts';
+import type { Grant, Level } from './level.ts';
 import { dispatch, enqueue, finishInQueue, leaveQueue } from './queue-set.ts';
 import { recordRefusal } from './retry-after.ts';
 import { currentLimits, idleLimits } from './seats.ts';

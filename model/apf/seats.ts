@@ -26,10 +26,8 @@ export function smoothDemand(smoothed: number, mean: number, deviation: number):
 
 /** Each level's limit on a server that has had no requests. */
 export function idleLimits(config: FlowControlConfig): number[] {
-  return currentLimits(
-    config,
-    config.levels.map(() => ({ highWatermark: 0, smoothed: 0 })),
-  );
+  const none = config.levels.map(() => ({ highWatermark: 0, smoothed: 0 }));
+  return currentLimits(config, none);
 }
 
 /** Each level's limit for the next period. */

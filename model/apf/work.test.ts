@@ -3,7 +3,7 @@ import { behaviorOf, gatesOf, parseRelease } from '../versions.ts';
 import type { ResourceAttributes } from './matching.ts';
 import { parseRequest } from './request-url.ts';
 import { poolConfig } from './testing/fixtures.ts';
-import { estimateWork, isInterested, ONE_SEAT, STALE_COUNT, type WorkRequest } from './work.ts';
+import { estimateWork, isInterested, ONE_SEAT, type WorkRequest } from './work.ts';
 
 const level = poolConfig({ shares: 1000 }).levels.at(-1)!;
 
@@ -46,9 +46,6 @@ test.each([
 });
 
 test.each([
-  ['1.33', 'limit=1&continue=x', { objects: STALE_COUNT }, 10],
-  ['1.34', 'limit=1&continue=x', { objects: STALE_COUNT }, 15],
-  ['1.34', EXACT, { objects: STALE_COUNT }, 100],
   ['1.34', EXACT, { objects: 2, objectBytes: 0 }, 30],
   ['1.34', '', { objects: 0 }, 1],
 ])('on %s, pods?%s with %j takes %i seats', (version, query, known, seats) => {

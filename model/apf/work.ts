@@ -14,8 +14,6 @@ export interface Work {
 
 /** For `objects`: the server has never counted the resource, as with one that it does not store. */
 export const UNCOUNTED = -1;
-/** For `objects`: the last good count is more than 3 minutes old. */
-export const STALE_COUNT = -2;
 
 export interface WorkRequest {
   readonly verb: string;
@@ -34,7 +32,7 @@ export interface WorkRequest {
   readonly sendInitialEvents: boolean;
   /** The list options do not parse. */
   readonly malformed?: boolean;
-  /** The resource's count over all namespaces at the last poll, UNCOUNTED or STALE_COUNT. */
+  /** The resource's count over all namespaces at the last poll, or UNCOUNTED. */
   readonly objects: number;
   /** Their mean stored size; 0 while it is unknown. */
   readonly objectBytes: number;
@@ -51,7 +49,6 @@ const OBJECTS_PER_SEAT = 100;
 const BYTES_PER_SEAT = 100_000;
 const MAX_BYTES_FROM_CACHE = 1_000_000;
 const MAX_OBJECT_BYTES = 1_500_000;
-const OBJECTS_WHEN_STALE = 1_000_000_000;
 const WATCHES_PER_SEAT = 10;
 const LATENCY_PER_SEAT = 5 * MILLISECOND;
 
@@ -142,16 +139,14 @@ function pageOf(objects: number, limit: number): number {
 
 function objectsProcessed({ objects, limit, namePinned, filtered }: WorkRequest, fromEtcd: boolean): number {
   if (namePinned) return 1;
-  if (objects === STALE_COUNT) return OBJECTS_WHEN_STALE;
   if (!fromEtcd) return objects;
   const page = pageOf(objects, limit);
   return page + (filtered ? objects : page);
 }
 
 function bytesInMemory(request: WorkRequest, fromEtcd: boolean): number {
-  const stale = request.objects === STALE_COUNT;
-  const objects = stale ? OBJECTS_WHEN_STALE : request.objects;
-  const size = stale || request.objectBytes <= 0 ? MAX_OBJECT_BYTES : request.objectBytes;
+  const { objects } = request;
+  const size = request.objectBytes > 0 ? request.objectBytes : MAX_OBJECT_BYTES;
   const page = request.namePinned ? 1 : pageOf(objects, request.limit);
   if (!fromEtcd) return Math.min(page * size, MAX_BYTES_FROM_CACHE);
   return (request.filtered && !request.namePinned ? Math.max(page, Math.floor(objects / 2)) : page) * size;
@@ -162,9 +157,6 @@ function writeWork(level: LevelConfig, { watchers, resource, subresource }: Work
     return ONE_SEAT;
   const needed = Math.ceil(watchers / WATCHES_PER_SEAT);
   const finalSeats = Math.min(needed, seatCap(level, MAX_SEATS));
-  return {
-    initialSeats: 1,
-    finalSeats,
-    additionalLatency: Math.round((LATENCY_PER_SEAT * needed) / finalSeats),
-  };
+  const additionalLatency = Math.round((LATENCY_PER_SEAT * needed) / finalSeats);
+  return { initialSeats: 1, finalSeats, additionalLatency };
 }

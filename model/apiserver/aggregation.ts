@@ -72,11 +72,8 @@ export function reachBackend(world: World, exchange: Exchange, store: number): b
 function sendReview(world: World, reviewed: Exchange): void {
   waitFor(world, reviewed, 'waiting-for-review');
   const { id, caller } = reviewed.request;
-  const review = openExchange(
-    world,
-    apiRequest(id, world.now, caller, 'create', { timeout: REVIEW_TIMEOUT }),
-    reviewed.slot,
-  );
+  const request = apiRequest(id, world.now, caller, 'create', { timeout: REVIEW_TIMEOUT });
+  const review = openExchange(world, request, reviewed.slot);
   const server = world.servers[reviewed.server];
   review.server = server.index;
   review.user = userNumber(world, REVIEWER);

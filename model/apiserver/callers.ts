@@ -1,6 +1,7 @@
 /** What the servers work out once about each caller. */
 import { flowOf, type Flow } from '../apf/classify.ts';
 import { groupsOf } from '../apf/identity.ts';
+import { entryAt, setEntry } from '../kernel/table.ts';
 import { NONE, type ApiRequest, type Caller, type Verb } from '../protocol.ts';
 import type { World } from '../world.ts';
 import { setupOf, type Server } from './server.ts';
@@ -33,8 +34,7 @@ export function userNumber(world: World, name: string): number {
 
 export function recordOf(world: World, caller: Caller): CallerRecord {
   const { callers } = world;
-  while (callers.length <= caller.id) callers.push(null);
-  return callers[caller.id] ?? (callers[caller.id] = newRecord(world, caller));
+  return entryAt(callers, caller.id, null) ?? setEntry(callers, caller.id, newRecord(world, caller), null);
 }
 
 function newRecord(world: World, caller: Caller): CallerRecord {

@@ -7,15 +7,8 @@ import { answer, close, releaseResources } from './answers.ts';
 import { flowFor, recordOf } from './callers.ts';
 import { SERVER_COST } from './costs.ts';
 import { deadlineOf } from './deadlines.ts';
-import {
-  exchangesWhere,
-  liveExchange,
-  openExchange,
-  setTimer,
-  waitFor,
-  wake,
-  type Exchange,
-} from './exchange.ts';
+import { exchangesWhere, liveExchange, openExchange, setTimer, waitFor, wake } from './exchange.ts';
+import type { Exchange } from './exchange.ts';
 import { askForSeats, workOf } from './seats.ts';
 import { isListening, type Server } from './server.ts';
 import { endStream } from './streams.ts';

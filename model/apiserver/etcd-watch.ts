@@ -1,6 +1,5 @@
 /** A server's etcd watches: they carry each change to its caches, and on to the clients' watches. */
 import { takeChange, type Cache } from '../cache/cache.ts';
-import { allWatchers } from '../cache/watchers.ts';
 import { changesAfter } from '../objects/history.ts';
 import type { Change } from '../protocol.ts';
 import { after, type World } from '../world.ts';
@@ -50,8 +49,7 @@ export function catchUp(world: World, server: Server, resource: number, cache: C
 export function reopenEtcdWatches(world: World, server: Server, resource: number): void {
   const { compacted } = world.stores[storeOf(world, resource)];
   const direct = server.storeWatches[resource];
-  if (direct.revision + 1 < compacted)
-    endStreams(world, allWatchers(direct.watchers), 'error', 410, 'expired');
+  if (direct.revision + 1 < compacted) endStreams(world, direct.watchers, 'error', 410, 'expired');
   for (const change of changesAfter(world.catalog.collections[resource], direct.revision)) {
     direct.revision = change.revision;
     dispatch(world, server, direct.watchers, change);

@@ -1,6 +1,5 @@
 /** Filling a watch cache from its store: at start-up, and again when its etcd watch ends for good. */
 import { markFilled, type Cache } from '../cache/cache.ts';
-import { allWatchers } from '../cache/watchers.ts';
 import { LARGEST_BATCH, pageOf } from '../etcd/range.ts';
 import { SECOND, type Micros } from '../kernel/units.ts';
 import type { CacheSeen } from '../observations.ts';
@@ -12,7 +11,6 @@ import { measureMemory } from './memory.ts';
 import { cacheId, setupOf, type Server } from './server.ts';
 import { conversionFails, conversionTime } from './conversion.ts';
 import { readTask, reportScan, storeAnswers, storeOf } from './store-link.ts';
-import { endStreams } from './streams.ts';
 
 /** The cacher's loop pauses this long between one attempt and the next. */
 export const REFILL_DELAY = SECOND;
@@ -37,10 +35,6 @@ export function reinitialize(world: World, server: Server, resource: number, ext
   const id = cacheId(world, server, resource);
   after(world, REFILL_DELAY, 'watchers-closed', id, cache.fillToken);
   after(world, REFILL_DELAY, 'fill-due', id, cache.fillToken);
-}
-
-export function closeWatchers(world: World, cache: Cache): void {
-  endStreams(world, allWatchers(cache.watchers), 'closed');
 }
 
 export function beginFill(world: World, server: Server, resource: number, cache: Cache): void {

@@ -3,15 +3,8 @@ import type { Cache } from '../cache/cache.ts';
 import { MILLISECOND, NEVER, SECOND } from '../kernel/units.ts';
 import { NONE, UNSET } from '../protocol.ts';
 import { after, type World } from '../world.ts';
-import {
-  continueAfterTask,
-  liveExchange,
-  selectionOf,
-  setTimer,
-  waitFor,
-  wake,
-  type Exchange,
-} from './exchange.ts';
+import { continueAfterTask, liveExchange, selectionOf, setTimer, waitFor, wake } from './exchange.ts';
+import type { Exchange } from './exchange.ts';
 import { holdFor } from './seats.ts';
 import { cacheId, setupOf, type Server } from './server.ts';
 import { readLatency, readTask, storeAnswers, storeOf } from './store-link.ts';

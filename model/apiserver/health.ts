@@ -14,7 +14,7 @@ const LIVENESS_PERIOD = 10 * SECOND;
 const LIVENESS_FAILURES = 8;
 const STARTUP_FAILURES = 24;
 
-export interface Health {
+interface Health {
   readonly passes: boolean;
   /** The stores whose checks fail. */
   readonly stores: readonly number[];

@@ -4,7 +4,7 @@ import { hasSnapshotAt } from '../cache/ring.ts';
 import { exactRevision, routeRead, type Read, type Route } from '../cache/routing.ts';
 import type { Selection } from '../objects/catalog.ts';
 import { existedAt, viewAt } from '../objects/history.ts';
-import { NONE, UNSET, type ReadVerb, type ReplyFields } from '../protocol.ts';
+import { NONE, UNSET, type ReadVerb } from '../protocol.ts';
 import type { World } from '../world.ts';
 import { answerAfter } from './answers.ts';
 import { encodeCost, SERVER_COST } from './costs.ts';
@@ -61,13 +61,8 @@ function routeOf(world: World, server: Server, { resource }: Selection, read: Re
 
 function readFromCache(world: World, server: Server, exchange: Exchange, cache: Cache, exact: number): void {
   const { request } = exchange;
-  const freshness = awaitFreshness(
-    world,
-    server,
-    exchange,
-    cache,
-    exact > 0 ? exact : request.resourceVersion,
-  );
+  const version = exact > 0 ? exact : request.resourceVersion;
+  const freshness = awaitFreshness(world, server, exchange, cache, version);
   if (freshness === 'waiting') return;
   if (freshness === 'timed-out') {
     answerStale(world, server, exchange, request.resourceVersion === UNSET && exact === 0);
@@ -80,21 +75,14 @@ function readFromCache(world: World, server: Server, exchange: Exchange, cache: 
     const object = request.object === NONE ? selection.object : request.object;
     const found =
       object === NONE || existedAt(world.catalog.collections[selection.resource], object, revision);
-    answerAfter(world, exchange, encodeCost(resource, 1), {
-      status: found ? 200 : 404,
-      source: 'cache',
-      revision,
-    });
+    const status = found ? 200 : 404;
+    answerAfter(world, exchange, encodeCost(resource, 1), { status, source: 'cache', revision });
     return;
   }
   const view = request.continue?.view ?? viewAt(world.catalog, selection, revision);
   const limit = request.resourceVersion === 0 ? 0 : request.limit;
   const keys = world.catalog.views[selection.range].count;
-  const fields: ReplyFields = pageReply(
-    'cache',
-    { revision, view, keys, offset: request.continue?.offset ?? 0 },
-    limit,
-  );
+  const fields = pageReply('cache', { revision, view, keys, offset: request.continue?.offset ?? 0 }, limit);
   const items = fields.items ?? 0;
   const indexed = selection.node !== NONE || selection.object !== NONE;
   const filtering = selection.filtered && !indexed ? keys * SERVER_COST.filterObject : 0;

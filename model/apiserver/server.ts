@@ -33,7 +33,7 @@ export interface Server extends ServerProcess {
 }
 
 /** What a restart loses. */
-export interface ServerProcess {
+interface ServerProcess {
   startedAt: Micros;
   processor: Processor;
   limiter: Limiter;

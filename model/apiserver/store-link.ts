@@ -60,12 +60,8 @@ export function readLatency(world: World, store: number): Micros {
 /** How long a small write would take, without sending one. */
 export function writeLatency(world: World, index: number): Micros {
   const store = world.stores[index];
-  const durable = persistedBy(
-    store,
-    world.setup.stores[index],
-    world.now,
-    world.conditions.stores[index].fsync,
-  );
+  const { fsync } = world.conditions.stores[index];
+  const durable = persistedBy(store, world.setup.stores[index], world.now, fsync);
   const waiting = waitForCores(store.processor, world.now, STORE_COST.writeHandOffs);
   return Math.ceil(Math.max(durable, storeFreeAt(world, index)) - world.now + waiting);
 }

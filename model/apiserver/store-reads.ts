@@ -51,13 +51,8 @@ export function readFromStore(world: World, server: Server, exchange: Exchange, 
   exchange.workLeft = decodeCost(resource, page.scanned) + encodeCost(resource, page.items);
   exchange.bytesNeeded = source === 'backend' ? 0 : copies * objectBytes;
   reportScan(world, server, selection.resource, page.scanned, request);
-  const task = readTask(
-    world,
-    store,
-    page.scanned * objectBytes,
-    page.walked,
-    page.largestBatch * objectBytes,
-  );
+  const batchBytes = page.largestBatch * objectBytes;
+  const task = readTask(world, store, page.scanned * objectBytes, page.walked, batchBytes);
   const converting = conversionTime(world, selection.resource, page.scanned, false);
   continueAfterTask(world, exchange, { ...task, notBefore: task.notBefore + converting }, 'range-read');
 }

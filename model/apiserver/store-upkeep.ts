@@ -49,10 +49,8 @@ function forgetHistory(world: World, index: number): void {
       const cache = caches[resource];
       return cache?.ready ? [oldestResumable(cache.ring)] : [];
     });
-    forgetThrough(
-      world.catalog.collections[resource],
-      Math.min(world.stores[index].compacted - 1, ...stillShown),
-    );
+    const oldest = Math.min(world.stores[index].compacted - 1, ...stillShown);
+    forgetThrough(world.catalog.collections[resource], oldest);
   });
 }
 
@@ -105,13 +103,8 @@ export function raiseAlarm(world: World, index: number): void {
 
 export function reportAlarm(world: World, index: number): void {
   const { name, quotaBytes } = world.setup.stores[index];
-  world.observations.push({
-    kind: 'alarm',
-    at: world.now,
-    store: name,
-    fileBytes: world.stores[index].fileBytes,
-    quotaBytes,
-  });
+  const { fileBytes } = world.stores[index];
+  world.observations.push({ kind: 'alarm', at: world.now, store: name, fileBytes, quotaBytes });
 }
 
 export function reportSizes(world: World): void {

@@ -1,5 +1,6 @@
 /** Open watches: their events, their bookmarks, slow readers, and their end. */
-import { addWatcher, isOverrun, removeWatcher, slotsOf, type Watchers } from '../cache/watchers.ts';
+import { addWatcher, allWatchers, isOverrun, removeWatcher, slotsOf } from '../cache/watchers.ts';
+import type { Watchers } from '../cache/watchers.ts';
 import { runShort } from '../kernel/processor.ts';
 import { MINUTE, SECOND, type Micros } from '../kernel/units.ts';
 import { NONE, type Cause, type Change, type WatchEnd } from '../protocol.ts';
@@ -56,15 +57,16 @@ export function startStream(
   };
   exchange.stream = stream;
   exchange.stage = 'streaming';
-  addWatcher(watchersOf(world, exchange, stream), selectionOf(world, exchange), exchange.slot);
+  addWatcher(originOf(world, exchange).watchers, selectionOf(world, exchange), exchange.slot);
   setWatchTimer(world, exchange, firstBookmarkIn);
   return stream;
 }
 
-function watchersOf(world: World, exchange: Exchange, stream: Stream): Watchers {
+/** The cache or the store that an open watch is served from. */
+export function originOf(world: World, exchange: Exchange): { revision: number; watchers: Watchers } {
   const server = world.servers[exchange.server];
   const { resource } = selectionOf(world, exchange);
-  return ((stream.fromCache && server.caches[resource]) || server.storeWatches[resource]).watchers;
+  return (streamOf(exchange).fromCache && server.caches[resource]) || server.storeWatches[resource];
 }
 
 /** Sends a change to each watch that selects its object. */
@@ -126,12 +128,10 @@ export function onWatchDue(world: World, exchange: Exchange, stream: Stream): vo
     endStream(world, exchange, 'closed');
     return;
   }
-  const cache = stream.fromCache
-    ? world.servers[exchange.server].caches[selectionOf(world, exchange).resource]
-    : null;
-  if (cache !== null && !stream.paused && !stream.dropped && stream.unread.length === 0) {
-    const news = cache.revision > stream.start || (cache.revision === stream.start && !stream.bookmarked);
-    if (news) sendBookmark(world, exchange, cache.revision);
+  if (stream.fromCache && !stream.paused && !stream.dropped && stream.unread.length === 0) {
+    const { revision } = originOf(world, exchange);
+    const news = revision > stream.start || (revision === stream.start && !stream.bookmarked);
+    if (news) sendBookmark(world, exchange, revision);
     stream.bookmarked ||= news;
   }
   setWatchTimer(world, exchange, BOOKMARK_PERIOD);
@@ -149,9 +149,8 @@ export function endStream(
   cause: Cause = '',
 ): void {
   const { request } = exchange;
-  const stream = streamOf(exchange);
-  if (!stream.dropped) {
-    removeWatcher(watchersOf(world, exchange, stream), selectionOf(world, exchange), exchange.slot);
+  if (!streamOf(exchange).dropped) {
+    removeWatcher(originOf(world, exchange).watchers, selectionOf(world, exchange), exchange.slot);
   }
   if (how === 'reset') world.connections[request.caller.process] = NONE;
   close(world, exchange);
@@ -162,10 +161,10 @@ export function endStream(
 
 export function endStreams(
   world: World,
-  slots: readonly number[],
+  watchers: Watchers,
   how: WatchEnd['how'],
   status = 0,
   cause: Cause = '',
 ): void {
-  for (const slot of slots) endStream(world, exchangeAt(world, slot), how, status, cause);
+  for (const slot of allWatchers(watchers)) endStream(world, exchangeAt(world, slot), how, status, cause);
 }

@@ -5,13 +5,13 @@ import { arrive, DEAD_CONNECTION_NOTICED } from './connections.ts';
 import { onDeadline, resetConnection } from './deadlines.ts';
 import { answerOf, liveExchange, selectionOf, streamOf } from './exchange.ts';
 import { catchUp, takeProgress } from './etcd-watch.ts';
-import { beginFill, closeWatchers, completeFill, decodeFill } from './fill.ts';
+import { beginFill, completeFill, decodeFill } from './fill.ts';
 import { crash, drain, listen, start, stop, writeOwnLease } from './lifecycle.ts';
 import { timeOutInQueue } from './seats.ts';
 import { serve } from './serve.ts';
 import { storeOf } from './store-link.ts';
 import { onRangeRead } from './store-reads.ts';
-import { endStream, onWatchDue, onWatchRead } from './streams.ts';
+import { endStream, endStreams, onWatchDue, onWatchRead } from './streams.ts';
 import { onWriteCommits } from './writes.ts';
 
 export function onExchangeTimer(world: World, kind: ExchangeTimerKind, slot: number, request: number): void {
@@ -65,7 +65,7 @@ export function onCacheTimer(world: World, kind: CacheTimerKind, id: number, tok
   if (cache?.fillToken !== token || server.phase === 'down') return;
   switch (kind) {
     case 'watchers-closed':
-      return closeWatchers(world, cache);
+      return endStreams(world, cache.watchers, 'closed');
     case 'fill-due':
       return beginFill(world, server, resource, cache);
     case 'fill-read':

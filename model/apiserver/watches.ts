@@ -38,12 +38,8 @@ export function watchCache(world: World, server: Server, exchange: Exchange, cac
       fromState && !unsupported && freshness === 'fresh' ? world.catalog.views[selection.id].count : 0;
     exchange.prepared = true;
     holdFor(server, exchange, '');
-    continueAfterTask(
-      world,
-      exchange,
-      serverTask(world, exchange, encodeCost(resource, sent)),
-      'request-resumes',
-    );
+    const task = serverTask(world, exchange, encodeCost(resource, sent));
+    continueAfterTask(world, exchange, task, 'request-resumes');
     return;
   }
   if (unsupported) failInStream(world, exchange, 500, '');
@@ -52,13 +48,8 @@ export function watchCache(world: World, server: Server, exchange: Exchange, cac
     failInStream(world, exchange, 410, 'expired');
   else {
     const start = fromState ? cache.revision : request.resourceVersion;
-    const opening = {
-      source: 'cache',
-      start,
-      fromState,
-      queue: queueLength(cache.ring, selection, resource.name),
-    } as const;
-    open(world, server, exchange, opening, ringAfter(cache.ring, start));
+    const queue = queueLength(cache.ring, selection, resource.name);
+    open(world, server, exchange, { source: 'cache', start, fromState, queue }, ringAfter(cache.ring, start));
   }
 }
 
@@ -77,12 +68,8 @@ export function watchStore(world: World, server: Server, exchange: Exchange): vo
     const keys = fromState ? world.catalog.views[selection.range].count : 0;
     if (fromState) reportScan(world, server, selection.resource, keys, request);
     const read = readTask(world, store, keys * resource.objectBytes, keys);
-    const { notBefore } = serverTask(
-      world,
-      exchange,
-      0,
-      decodeCost(resource, keys) + read.notBefore - world.now,
-    );
+    const readAndDecode = decodeCost(resource, keys) + read.notBefore - world.now;
+    const { notBefore } = serverTask(world, exchange, 0, readAndDecode);
     exchange.prepared = true;
     continueAfterTask(world, exchange, { ...read, notBefore }, 'request-resumes');
     return;
@@ -95,13 +82,8 @@ export function watchStore(world: World, server: Server, exchange: Exchange): vo
   else {
     const opening = { source: sourceOf(world, store), start, fromState, queue: STORE_WATCH_QUEUE };
     server.storeWatches[selection.resource].revision = revision;
-    open(
-      world,
-      server,
-      exchange,
-      opening,
-      changesAfter(world.catalog.collections[selection.resource], start),
-    );
+    const history = changesAfter(world.catalog.collections[selection.resource], start);
+    open(world, server, exchange, opening, history);
   }
 }
 

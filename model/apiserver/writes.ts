@@ -72,11 +72,8 @@ function refusalOf(
     return { status: 422 };
   const cause = sizeLimitBroken(world.setup.stores[resource.store], bytes);
   if (cause === '') return null;
-  return {
-    status: 500,
-    cause,
-    source: cause === 'grpc-send-limit' ? 'none' : sourceOf(world, resource.store),
-  };
+  const source = cause === 'grpc-send-limit' ? 'none' : sourceOf(world, resource.store);
+  return { status: 500, cause, source };
 }
 
 /** Sends a write through Raft, and says how long until it is applied. */
@@ -87,18 +84,12 @@ function propose(world: World, index: number, bytes: number): Micros {
   const previousSync = store.syncStartsAt;
   const durable = persist(store, setup, now, bytes, world.conditions.stores[index].fsync);
   // The loop that waits for the WAL is the one that sends heartbeats.
-  if (
-    store.syncStartsAt !== previousSync &&
-    unseatsLeader(store, setup, store.syncEndsAt - store.syncStartsAt)
-  ) {
+  const syncTime = store.syncEndsAt - store.syncStartsAt;
+  if (store.syncStartsAt !== previousSync && unseatsLeader(store, setup, syncTime)) {
     after(world, store.syncStartsAt + store.patience - now, 'wal-stalled', index, store.term);
   }
-  const computing = runShort(
-    store.processor,
-    now,
-    STORE_COST.write * setup.members,
-    STORE_COST.writeHandOffs,
-  );
+  const work = STORE_COST.write * setup.members;
+  const computing = runShort(store.processor, now, work, STORE_COST.writeHandOffs);
   return Math.max(durable, storeFreeAt(world, index)) - now + computing;
 }
 

@@ -12,7 +12,7 @@ export interface Read extends Pick<ApiRequest, 'resourceVersion' | 'match' | 'li
   readonly singleObject: boolean;
 }
 
-export interface CacheCondition {
+interface CacheCondition {
   /** False for a resource with no watch cache. */
   readonly cached: boolean;
   readonly ready: boolean;

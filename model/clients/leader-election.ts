@@ -114,12 +114,8 @@ function onStandbyReply(world: ClientWorld, loop: Loop, owner: Process, answer: 
     takeOver(world, loop, owner, lease);
     return;
   }
-  setLoopTimer(
-    world,
-    loop,
-    between(owner.random, retryPeriod, retryPeriod * (1 + STANDBY_JITTER)),
-    'client-wake',
-  );
+  const wait = between(owner.random, retryPeriod, retryPeriod * (1 + STANDBY_JITTER));
+  setLoopTimer(world, loop, wait, 'client-wake');
 }
 
 function takeOver(world: ClientWorld, loop: Loop, owner: Process, lease: LeaderLease): void {

@@ -3,15 +3,8 @@ import { MINUTE } from '../kernel/units.ts';
 import type { ProcessSeen } from '../observations.ts';
 import { NONE, type ApiRequest } from '../protocol.ts';
 import { cancel } from './call.ts';
-import {
-  clientOf,
-  exit,
-  loopsOf,
-  profileOf,
-  setProcessTimer,
-  type ClientWorld,
-  type Process,
-} from './fleet.ts';
+import { clientOf, exit, loopsOf, profileOf, setProcessTimer } from './fleet.ts';
+import type { ClientWorld, Process } from './fleet.ts';
 import { informerOf, isCopy } from './informer-state.ts';
 import { onLeaderWake } from './leader-election.ts';
 import { isOpenLoop, startBackground } from './open-loop.ts';

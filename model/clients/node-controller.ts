@@ -1,4 +1,5 @@
 /** Marks a node not ready when its own informer has shown no renewal of the node's lease for too long. */
+import { setEntry } from '../kernel/table.ts';
 import { NEVER, SECOND, type Micros } from '../kernel/units.ts';
 import { exists } from '../objects/catalog.ts';
 import { succeeded, UNSET, type Change, type Reply } from '../protocol.ts';
@@ -37,9 +38,7 @@ export function startNodeController(world: ClientWorld, loop: Loop, synced: bool
 }
 
 function setDue(world: ClientWorld, node: number, at: Micros): void {
-  const { due } = world.fleet.nodeController;
-  while (due.length < node) due.push(NEVER);
-  due[node] = at;
+  setEntry(world.fleet.nodeController.due, node, at, NEVER);
 }
 
 export function noteChange(world: ClientWorld, shows: 'leases' | 'nodes', { object, type }: Change): void {

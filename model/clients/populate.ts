@@ -129,12 +129,8 @@ function addInformer(site: Site, setup: InformerSetup): void {
   const { duty, profile } = clientOf(world, owner);
   const selection = selectionOf(site, setup);
   const bucket = limiterFor(site, setup.resource);
-  const { id, resource } = addLoop(site, {
-    role: 'informer',
-    selection,
-    slot: informers.length,
-    bucket,
-  }).caller;
+  const loop = addLoop(site, { role: 'informer', selection, slot: informers.length, bucket });
+  const { id, resource } = loop.caller;
   const nodeHealth = resource === LEASES ? 'leases' : resource === 'nodes' ? resource : '';
   const shows = duty === 'node-controller' ? nodeHealth : '';
   const queue = setup.reconcile ? queues.length : NONE;
@@ -161,11 +157,8 @@ function addDuties(site: Site): void {
   }
   if (duty === 'kubelet') {
     addLoop(site, { role: 'node-lease', selection: named(site, LEASES, 'kube-node-lease', '$(NODE_NAME)') });
-    addLoop(site, {
-      role: 'node-status',
-      selection: named(site, 'nodes', '', '$(NODE_NAME)'),
-      subresource: 'status',
-    });
+    const selection = named(site, 'nodes', '', '$(NODE_NAME)');
+    addLoop(site, { role: 'node-status', selection, subresource: 'status' });
   }
   if (duty === 'node-controller') {
     const own: Site = { ...site, user: 'system:serviceaccount:kube-system:node-controller', buckets: [] };
@@ -204,12 +197,8 @@ export function addProcess(world: ClientWorld, client: number): Process {
   const site = siteOf(world, processes[id]);
   for (const informer of informers) addInformer(site, informer);
   polls.forEach((poll, slot) => {
-    addLoop(site, {
-      role: 'poll',
-      selection: selectionOf(site, poll),
-      slot,
-      bucket: limiterFor(site, poll.resource),
-    });
+    const [selection, bucket] = [selectionOf(site, poll), limiterFor(site, poll.resource)];
+    addLoop(site, { role: 'poll', selection, slot, bucket });
   });
   writes.forEach((write, slot) => {
     const [selection, bucket] = [selectionOf(site, write), limiterFor(site, write.resource)];
@@ -228,11 +217,7 @@ export function addSender(world: ClientWorld, owner: Process, resource: number, 
 /** A caller for one more copy of an informer's loop. Its slot is the next in `Fleet.informers`. */
 export function addCopy(world: ClientWorld, original: Loop): Loop {
   const { caller, bucket } = original;
-  const plan = {
-    role: 'informer',
-    selection: caller.selection,
-    slot: world.fleet.informers.length,
-    bucket,
-  } as const;
-  return addLoop(siteOf(world, processOf(world, original)), plan);
+  const site = siteOf(world, processOf(world, original));
+  const slot = world.fleet.informers.length;
+  return addLoop(site, { role: 'informer', selection: caller.selection, slot, bucket });
 }

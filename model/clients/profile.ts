@@ -48,7 +48,7 @@ export interface Reaction {
 }
 
 /** The inner layer: what the library does with one request before its caller hears of a failure. */
-export interface RequestPolicy {
+interface RequestPolicy {
   readonly repeats: number;
   /** Repeated when they carry `Retry-After`, after waiting it out. */
   readonly retryAfterOn: readonly Fault[];
@@ -95,7 +95,7 @@ export interface InformerPolicy {
   readonly extraLoopInterval: Micros;
 }
 
-export interface LeaderElectionPolicy {
+interface LeaderElectionPolicy {
   readonly leaseDuration: Micros;
   readonly renewDeadline: Micros;
   readonly retryPeriod: Micros;
@@ -105,13 +105,13 @@ export interface LeaderElectionPolicy {
   readonly standbyWatches: boolean;
 }
 
-export interface ProcessPolicy {
+interface ProcessPolicy {
   /** It exits when an informer has not synced by then; 0 to wait for ever. */
   readonly cacheSyncTimeout: Micros;
   readonly restartDelay: Schedule;
 }
 
-export interface WorkQueuePolicy {
+interface WorkQueuePolicy {
   /** By the failures of one key. */
   readonly backoff: Schedule;
   /** The bucket that all failed keys share; negative for none. */

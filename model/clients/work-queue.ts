@@ -2,6 +2,7 @@
  * A controller's work queue. Changed objects are queued by key. A list queues every object that it
  * holds, and those are only counted, so that memory does not grow with objects times clients.
  */
+import { present } from '../kernel/invariant.ts';
 import { fraction } from '../kernel/random.ts';
 import { NEVER, type Micros } from '../kernel/units.ts';
 import { exists } from '../objects/catalog.ts';
@@ -147,21 +148,15 @@ function takeReady(queue: WorkQueue): Item {
 export function onWorkerReply(world: ClientWorld, loop: Loop, answer: Reply): void {
   const queue = world.fleet.queues[loop.slot];
   const worker = loop.caller.id - queue.firstWorker;
-  const item = queue.active[worker];
+  const item = present(queue.active[worker], 'a worker that is answered has an item');
   queue.active[worker] = null;
   // Controllers take 404 to mean that the object is gone.
-  if (item !== null && !succeeded(answer) && answer.status !== 404) {
+  if (!succeeded(answer) && answer.status !== 404) {
     const { random, startedAt } = processOf(world, loop);
-    const own = waitAfter(
-      profileOf(world, loop).workQueue.backoff,
-      item.failures,
-      random,
-      world.now - startedAt,
-    );
-    const wait = Math.max(
-      own,
-      queue.bucket === NONE ? 0 : reserve(world.fleet.buckets[queue.bucket], world.now),
-    );
+    const { backoff } = profileOf(world, loop).workQueue;
+    const own = waitAfter(backoff, item.failures, random, world.now - startedAt);
+    const shared = queue.bucket === NONE ? 0 : reserve(world.fleet.buckets[queue.bucket], world.now);
+    const wait = Math.max(own, shared);
     (queue.delayed[world.now + wait] ??= []).push({ ...item, failures: item.failures + 1 });
     setChoreTimer(world, loop, wait, 'client-requeue');
   }
