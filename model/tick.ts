@@ -14,7 +14,7 @@ import { SECOND } from './kernel/units.ts';
 import type { Sample } from './observations.ts';
 import { after, type World } from './world.ts';
 
-/** How long a cache keeps reopening a watch that etcd cancels, before it lists again. */
+/** How long a cache reopens a watch that etcd cancels (`MaxInternalErrorRetryDuration`, 1.30–1.37). */
 const REFLECTOR_RETRY_TIME = 30 * SECOND;
 
 export function tick(world: World): void {

@@ -21,7 +21,7 @@ export interface Flow {
 
 const LONG_RUNNING_SUBRESOURCES = ['exec', 'attach', 'portforward', 'log', 'proxy'];
 
-/** Null for a request that bypasses flow control. */
+/** Null for a request that bypasses flow control (`configController.startRequest`, 1.30–1.37). */
 export function flowOf(config: FlowControlConfig, attributes: RequestAttributes, user: User): Flow | null {
   if (bypassesFlowControl(attributes)) return null;
   if (!config.enabled) return countedFlow(attributes, user);
@@ -37,6 +37,7 @@ export function flowOf(config: FlowControlConfig, attributes: RequestAttributes,
   return { schema, level, distinguisher, hand, privileged: false };
 }
 
+/** Long-running requests, watches apart (`BasicLongRunningRequestCheck`, 1.30–1.37). */
 export function bypassesFlowControl(attributes: RequestAttributes): boolean {
   if (attributes.verb === 'proxy') return true;
   return 'path' in attributes
@@ -56,6 +57,7 @@ function matchingSchema(
   return match ?? schemas[schemas.findIndex(({ object }) => object.metadata.name === 'catch-all')];
 }
 
+/** With APF off (`WithMaxInFlightLimit`, 1.30–1.37). */
 function countedFlow({ verb }: RequestAttributes, user: User): Flow | null {
   if (verb === 'watch') return null;
   const level = verb === 'get' || verb === 'list' ? READ_ONLY : MUTATING;

@@ -96,6 +96,7 @@ function sharesOf({ spec }: PriorityLevel): Shares {
     : (spec.exempt ?? { nominalConcurrencyShares: 0, lendablePercent: 0 });
 }
 
+/** A level's seats and their bounds (`finishQueueSetReconfigsLocked`, 1.30–1.37). */
 function levelConfig(level: PriorityLevel, totalSeats: number, allShares: number): LevelConfig {
   const { nominalConcurrencyShares: shares, lendablePercent, borrowingLimitPercent } = sharesOf(level);
   const nominal = Math.ceil((totalSeats * shares) / allShares);

@@ -2,7 +2,7 @@
 import { sha256 } from '@noble/hashes/sha2.js';
 import { utf8ToBytes } from '@noble/hashes/utils.js';
 
-/** The queue indexes of a flow, in the order dealt. */
+/** The queue indexes of a flow, in the order dealt (`hashFlowID` and `Dealer.Deal`, 1.30–1.37). */
 export function handOf(schema: string, distinguisher: string, queues: number, handSize: number): number[] {
   const digest = sha256(utf8ToBytes(`${schema}\0${distinguisher}`));
   let hash = new DataView(digest.buffer, digest.byteOffset).getBigUint64(0, true);

@@ -10,7 +10,7 @@ export function serviceAccountOf(user: string): { namespace: string; name: strin
   return parts && { namespace: parts[1], name: parts[2] };
 }
 
-/** A user's own groups, and those that authentication adds. */
+/** A user's own groups, and those that authentication adds (`MakeGroupNames` among others, 1.30–1.37). */
 export function groupsOf(user: string, groups: readonly string[] = []): string[] {
   const all = new Set(groups);
   const account = serviceAccountOf(user);

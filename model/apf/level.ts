@@ -92,7 +92,7 @@ export function idleLevel(index: number, limit: number, now: Micros): Level {
   };
 }
 
-/** Accounts for the time since the last change. It must come before every change. */
+/** Accounts for the time since the last change. Call before each (`syncTimeLocked`, 1.30–1.37). */
 export function syncTime(level: Level, now: Micros): void {
   const elapsed = now - level.syncedAt;
   const demand = level.seatsInUse + level.seatsWaiting;
@@ -110,7 +110,7 @@ export function notePeak(level: Level): void {
   level.peakDemand = Math.max(level.peakDemand, level.seatsInUse + level.seatsWaiting);
 }
 
-/** A request wider than the whole level runs alone. */
+/** A request wider than the whole level runs alone (`canAccommodateSeatsLocked`, 1.30–1.37). */
 export function fits(level: Level, width: number): boolean {
   return width > level.limit ? level.executing === 0 : level.seatsInUse + width <= level.limit;
 }

@@ -107,7 +107,7 @@ export function adjustLimits(limiter: Limiter, config: FlowControlConfig, now: M
   });
 }
 
-/** How long a request may wait for seats. `ownTimeout` is its `?timeout=`: 0 for none, and for a watch. */
+/** `ownTimeout` is a request's `?timeout=`: 0 for none, and for a watch (`getRequestWaitContext`, 1.30–1.37). */
 export function waitLimit(serverRequestTimeout: Micros, ownTimeout: Micros): Micros {
   const timeout = ownTimeout > 0 ? Math.min(ownTimeout, serverRequestTimeout) : serverRequestTimeout;
   return Math.min(Math.floor(timeout / 4), MINUTE);

@@ -1,4 +1,4 @@
-/** Whether a FlowSchema's rules cover a request. */
+/** Whether a FlowSchema's rules cover a request (`matchesPolicyRule`, 1.30–1.37). */
 import { serviceAccountOf, type User } from './identity.ts';
 import type { NonResourceRule, ResourceRule, Rule, Subject } from './objects.ts';
 

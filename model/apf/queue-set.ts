@@ -10,7 +10,7 @@ import { widthOf, type Work } from './work.ts';
 /** What a request is taken to last until it has finished. */
 const ASSUMED_DURATION = 3 * MILLISECOND;
 
-/** False when the queue is full. What starts as a result, the newcomer or not, is added to `started`. */
+/** False when the queue is full. Whatever starts is added to `started` (`queueSet.StartRequest`, 1.30–1.37). */
 export function enqueue(
   level: Level,
   config: LevelConfig,
@@ -46,7 +46,7 @@ export function enqueue(
   return true;
 }
 
-/** Starts waiting requests until the one whose turn it is does not fit. Nothing overtakes that one. */
+/** Nothing overtakes a head whose turn it is, but which does not fit (`dispatchLocked`, 1.30–1.37). */
 export function dispatch(level: Level, config: LevelConfig, now: Micros, started: Grant[]): void {
   while (level.waiting > 0 && level.seatsInUse < level.limit) {
     const index = nextQueue(level, config.queues);
@@ -59,7 +59,7 @@ export function dispatch(level: Level, config: LevelConfig, now: Micros, started
   }
 }
 
-/** Charges a request's queue for how long it really took. */
+/** Charges a request's queue for how long it really took (`finishRequestLocked`, 1.30–1.37). */
 export function finishInQueue(level: Level, now: Micros, grant: Grant): void {
   const queue = queueAt(level, grant.queue);
   queue.executing--;
@@ -84,7 +84,7 @@ function queueAt(level: Level, index: number): Queue {
   return (level.queues[index] ??= { waiters: [], waitingTicks: 0, executing: 0, virtualStart: 0 });
 }
 
-/** The first queue with the least waiting work, in a scan of the hand whose start moves on each time. */
+/** The first queue with the least waiting work, from a start that moves on (`shuffleShardLocked`, 1.30–1.37). */
 function chooseQueue(level: Level, hand: readonly number[]): number {
   const offset = level.arrivals++ % hand.length;
   let best = hand[offset];
@@ -101,7 +101,7 @@ function chooseQueue(level: Level, hand: readonly number[]): number {
   return best;
 }
 
-/** The queue whose head would finish first in virtual time. Ties go round robin. */
+/** The earliest virtual finish wins, and ties go round robin (`findDispatchQueueToBoundLocked`, 1.30–1.37). */
 function nextQueue(level: Level, queueCount: number): number {
   const { backlog, lastDispatched } = level;
   let best = 0;
@@ -135,7 +135,7 @@ function startFrom(
   return takeSeats(level, now, id, work, index);
 }
 
-/** Final seats beyond the limit are traded for time. */
+/** Final seats beyond the limit are traded for time (`findDispatchQueueToBoundLocked`, 1.30–1.37). */
 function narrowed(work: Work, limit: number): Work {
   if (work.finalSeats <= limit) return work;
   const additionalLatency = Math.round((work.finalSeats * work.additionalLatency) / limit);
@@ -160,7 +160,7 @@ function afterDeparture(level: Level, queue: Queue): void {
   boundVirtualStart(queue);
 }
 
-/** A queue earns no credit for the time before its head arrived. */
+/** A queue earns no credit for the time before its head arrived (`boundNextDispatchLocked`, 1.30–1.37). */
 function boundVirtualStart(queue: Queue): void {
   if (queue.waiters.length > 0) queue.virtualStart = Math.max(queue.virtualStart, queue.waiters[0].arrival);
 }

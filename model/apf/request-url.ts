@@ -1,4 +1,4 @@
-/** From a method and a URL to what flow control sees, after `requestinfo.go` in k8s.io/apiserver. */
+/** From a method and a URL to what flow control sees (`NewRequestInfo`, 1.30–1.37). */
 import { UNSET } from '../protocol.ts';
 import type { RequestAttributes, ResourceAttributes } from './matching.ts';
 import { parseFieldSelector, parsesAsLabelSelector, pinnedValue } from './selectors.ts';

@@ -15,7 +15,7 @@ export function noRefusals(now: Micros): Refusals {
   return { retryAfter: 1, doubledIn: Math.floor(now / SECOND) - 1, recent: [] };
 }
 
-/** Counts a refusal, and returns the header to answer it with. */
+/** Counts a refusal, and returns the header to answer it with (`updateRetryAfterIfNeededLocked`, 1.30–1.37). */
 export function recordRefusal(refusals: Refusals, now: Micros): number {
   const second = Math.floor(now / SECOND);
   const latest = refusals.recent.at(-1);

@@ -18,7 +18,7 @@ interface Claim {
 const MIN_TARGET = 0.001;
 const SMOOTHING = 0.977;
 
-/** Demand rises at once to the period's mean plus its standard deviation, and fades slowly. */
+/** Demand rises at once to mean plus deviation, and fades slowly (`seatDemandStats.update`, 1.30–1.37). */
 export function smoothDemand(smoothed: number, mean: number, deviation: number): number {
   const envelope = mean + deviation;
   return Math.max(envelope, SMOOTHING * smoothed + (1 - SMOOTHING) * envelope);
@@ -30,7 +30,7 @@ export function idleLimits(config: FlowControlConfig): number[] {
   return currentLimits(config, none);
 }
 
-/** Each level's limit for the next period. */
+/** Each level's limit for the next period (`updateBorrowingLocked`, 1.30–1.37). */
 export function currentLimits(config: FlowControlConfig, demands: readonly Demand[]): number[] {
   const { levels } = config;
   if (!config.enabled) return levels.map((level) => level.nominal);
@@ -57,7 +57,7 @@ function claimOf({ nominal, lower, upper }: LevelConfig, { highWatermark, smooth
   return { floor, target: Math.max(floor, smoothed, MIN_TARGET), upper };
 }
 
-/** Scales every target by the one factor at which, kept within their bounds, they add up to `seats`. */
+/** Scales the targets alike, within bounds, to add up to `seats` (`computeConcurrencyAllocation`, 1.30–1.37). */
 function fairShare(claims: readonly Claim[], seats: number): (claim: Claim) => number {
   const totalAt = (factor: number): number => sumOf(claims, (claim) => scaled(claim, factor));
   // The total is linear in the factor, except where a claim leaves its floor or meets its upper bound.

@@ -6,7 +6,7 @@ interface FieldTerm {
   readonly value: string;
 }
 
-/** The terms in the sorted order in which the server looks at them; null if it would not parse them. */
+/** The terms, sorted as the server sorts them; null if they do not parse (`fields.ParseSelector`, 1.30–1.37). */
 export function parseFieldSelector(selector: string): FieldTerm[] | null {
   const terms: FieldTerm[] = [];
   for (const term of (selector.match(/(?:\\.?|[^\\,])+/gs) ?? []).sort()) {

@@ -1,4 +1,4 @@
-/** The work estimator: how many seats a request takes, judged before it runs. */
+/** How many seats a request takes, judged before it runs (`workEstimator.estimate`, 1.30–1.37). */
 import { MILLISECOND, type Micros } from '../kernel/units.ts';
 import { UNSET } from '../protocol.ts';
 import type { Behavior } from '../versions.ts';
@@ -79,7 +79,7 @@ export function widestList({ gates }: Pick<Behavior, 'gates'>, level: LevelConfi
   return seatCap(level, gates.SizeBasedListCostEstimate ? MAX_SEATS_BY_SIZE : MAX_SEATS);
 }
 
-/** Whether a watch adds to a write's final seats. Label selectors play no part. */
+/** Whether a watch adds to a write's final seats. Labels play no part (`GetInterestedWatchCount`, 1.30–1.37). */
 export function isInterested(
   watch: ResourceAttributes,
   pinnedNode: string,
@@ -123,7 +123,7 @@ function listSeats(behavior: Behavior, request: WorkRequest): number {
   );
 }
 
-/** The estimator's own guess, which knows nothing of snapshots or of resources without a cache. */
+/** Blind to snapshots and uncached resources (`shouldListFromStorage`; from 1.33 `ShouldDelegateListMeta`). */
 function guessesEtcd({ release, consistentLists }: Behavior, request: WorkRequest): boolean {
   const { resourceVersion, match, limit } = request;
   if (request.continues || match === 'Exact') return true;
@@ -137,6 +137,7 @@ function pageOf(objects: number, limit: number): number {
   return limit > 0 ? Math.min(limit, objects) : objects;
 }
 
+/** `listWorkEstimator.estimate`; from 1.34 `seatsBasedOnObjectCount`. */
 function objectsProcessed({ objects, limit, namePinned, filtered }: WorkRequest, fromEtcd: boolean): number {
   if (namePinned) return 1;
   if (!fromEtcd) return objects;
@@ -144,6 +145,7 @@ function objectsProcessed({ objects, limit, namePinned, filtered }: WorkRequest,
   return page + (filtered ? objects : page);
 }
 
+/** `seatsBasedOnObjectSize`, 1.34–1.37. */
 function bytesInMemory(request: WorkRequest, fromEtcd: boolean): number {
   const { objects } = request;
   const size = request.objectBytes > 0 ? request.objectBytes : MAX_OBJECT_BYTES;
@@ -152,6 +154,7 @@ function bytesInMemory(request: WorkRequest, fromEtcd: boolean): number {
   return (request.filtered && !request.namePinned ? Math.max(page, Math.floor(objects / 2)) : page) * size;
 }
 
+/** A write pays for the watches that it wakes (`mutatingWorkEstimator.estimate`, 1.30–1.37). */
 function writeWork(level: LevelConfig, { watchers, resource, subresource }: WorkRequest): Work {
   if (watchers < WATCHES_PER_SEAT || (subresource === 'token' && resource === 'serviceaccounts'))
     return ONE_SEAT;

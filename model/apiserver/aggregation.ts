@@ -84,7 +84,7 @@ function sendReview(world: World, reviewed: Exchange): void {
   if (refusal) answer(world, review, refusal);
 }
 
-/** The aggregator's check of a backend. Each change of its verdict is a write to the core store. */
+/** Each change of verdict is a write to the core store (`AvailableConditionController.sync`, 1.30–1.37). */
 export function probeBackend(world: World, store: number, backend: Backend): void {
   const { dead, discoveryDelay } = world.conditions.stores[store];
   const available = !dead && discoveryDelay <= PROBE_TIMEOUT;

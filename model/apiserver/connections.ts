@@ -13,7 +13,7 @@ import { askForSeats, workOf } from './seats.ts';
 import { isListening, type Server } from './server.ts';
 import { endStream } from './streams.ts';
 
-/** A silent HTTP/2 connection is pinged after 30 s, and dropped 15 s later. */
+/** A silent connection is pinged after 30 s, and dropped 15 s later (`configureHTTP2`, 1.30–1.37). */
 export const DEAD_CONNECTION_NOTICED = 45 * SECOND;
 
 export function accept(world: World, request: ApiRequest): void {

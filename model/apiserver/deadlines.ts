@@ -9,6 +9,7 @@ import { setupOf, type Server } from './server.ts';
 
 const LONGEST_WRITE = 34 * SECOND;
 
+/** `WithRequestDeadline` and `requestTimeoutUpperBound`; for a watch, `ListResource` (1.30–1.37). */
 export function deadlineOf(world: World, server: Server, { at, verb, timeout }: ApiRequest): Micros {
   const { requestTimeout, minRequestTimeout } = setupOf(world, server);
   if (verb === 'watch') {

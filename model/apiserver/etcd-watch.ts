@@ -61,7 +61,7 @@ export function reopenEtcdWatches(world: World, server: Server, resource: number
   else catchUp(world, server, resource, cache);
 }
 
-/** etcd says how far an etcd watch has come, which moves a quiet resource's cache on. */
+/** etcd's word of its progress moves a quiet resource's cache on (`UpdateResourceVersion`, 1.30–1.37). */
 export function takeProgress(world: World, server: Server, resource: number, cache: Cache): void {
   if (hearsChanges(world, server, resource, cache))
     cache.revision = world.stores[storeOf(world, resource)].revision;

@@ -12,7 +12,7 @@ import { cacheId, setupOf, type Server } from './server.ts';
 import { conversionFails, conversionTime } from './conversion.ts';
 import { readTask, reportScan, storeAnswers, storeOf } from './store-link.ts';
 
-/** The cacher's loop pauses this long between one attempt and the next. */
+/** The pause between two calls of `Cacher.startCaching`, 1.30–1.37. */
 export const REFILL_DELAY = SECOND;
 
 export function reportCache(world: World, server: Server, resource: number, state: CacheSeen['state']): void {

@@ -9,6 +9,7 @@ import { holdFor } from './seats.ts';
 import { cacheId, setupOf, type Server } from './server.ts';
 import { readLatency, readTask, storeAnswers, storeOf } from './store-link.ts';
 
+/** `waitUntilFreshAndBlock`; in 1.37 `waitUntilFreshLocked`. */
 const FRESHNESS_WAIT = 3 * SECOND;
 const PROGRESS_PERIOD = 100 * MILLISECOND;
 
@@ -58,7 +59,7 @@ export function wakeWaiting(world: World, cache: Cache): void {
   }
 }
 
-/** While anyone waits, etcd is asked how far the etcd watch has come: a quiet one would never say. */
+/** While anyone waits, etcd is asked for its progress (`ConditionalProgressRequester.Run`, 1.30–1.37). */
 export function askForProgress(world: World, server: Server, resource: number, cache: Cache): void {
   if (!setupOf(world, server).behavior.consistentLists || cache.progressAskedAt >= world.now) return;
   cache.progressAskedAt = Math.max(world.now, cache.progressAskedAt + PROGRESS_PERIOD);

@@ -38,7 +38,7 @@ export function healthOf(
   return { passes: answers && serving && stores.length === 0 && hookHasPassed(world, server), stores };
 }
 
-/** The readiness hook waits once for the built-in caches, and gives up after its timeout. */
+/** Waits once for the built-in caches, up to its timeout (`StorageReadinessHook.Hook`, 1.31–1.37). */
 function hookHasPassed(world: World, server: Server): boolean {
   server.hookPassed ||=
     world.now >= server.startedAt + setupOf(world, server).storageInitializationTimeout ||

@@ -60,7 +60,7 @@ export function restart(
   after(world, setupOf(world, server).shutdownDelay, 'server-drains', server.index, ++server.epoch);
 }
 
-/** It stops listening, and ends its watches cleanly, spread over their grace period. */
+/** Stops listening, and ends watches over their grace period (`preparedGenericAPIServer.Run`, 1.30–1.37). */
 export function drain(world: World, server: Server): void {
   const { shutdownWatchGracePeriod } = setupOf(world, server);
   server.phase = 'closing';

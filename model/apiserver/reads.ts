@@ -92,7 +92,7 @@ function readFromCache(world: World, server: Server, exchange: Exchange, cache: 
   answerAfter(world, exchange, filtering + encodeCost(resource, items), fields);
 }
 
-/** The cache did not catch up in time. */
+/** The cache did not catch up in time (`Cacher.GetList`; from 1.33 `CacheDelegator.GetList`). */
 function answerStale(world: World, server: Server, exchange: Exchange, consistent: boolean): void {
   const { release, gates } = setupOf(world, server).behavior;
   if (!consistent || !release.staleListFallsBack) {

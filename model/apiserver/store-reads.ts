@@ -71,6 +71,7 @@ function startOfList(world: World, exchange: Exchange, revision: number): Contin
   return { revision, view, keys: range.count, offset: 0 };
 }
 
+/** `interpretListError` and `validateMinimumResourceVersion`, 1.30–1.37. */
 function versionFailure(
   world: World,
   server: Server,

@@ -115,7 +115,7 @@ export function onWatchRead(world: World, exchange: Exchange, stream: Stream): v
   else keepReading(world, exchange, stream);
 }
 
-/** One timer serves a watch's bookmarks and its timeout. */
+/** One timer serves a watch's bookmarks and its timeout (`cacheWatcher.nextBookmarkTime`, 1.30–1.37). */
 function setWatchTimer(world: World, exchange: Exchange, nextBookmarkIn: Micros): void {
   const left = exchange.deadline - world.now;
   const bookmarksLeft = exchange.request.bookmarks && left > BOOKMARK_BEFORE_TIMEOUT;

@@ -53,6 +53,7 @@ export function watchCache(world: World, server: Server, exchange: Exchange, cac
   }
 }
 
+/** `watchChan.startWatching`, 1.30–1.37. */
 export function watchStore(world: World, server: Server, exchange: Exchange): void {
   const { request } = exchange;
   const selection = selectionOf(world, exchange);

@@ -51,7 +51,7 @@ export function coldCache(now: Micros, ring: Ring, fillToken: number): Cache {
   };
 }
 
-/** The fill's revision is etcd's global one, so watches from before it are too old even if nothing changed. */
+/** The revision is etcd's global one, so every older watch is too old (`watchCache.Replace`, 1.30–1.37). */
 export function markFilled(cache: Cache, revision: number): void {
   cache.ready = true;
   cache.revision = revision;
@@ -69,6 +69,7 @@ const RETRY_AFTER_STEPS = Array.from(
   (_, step) => Math.round((Math.log(step + 2) / 0.06) * 1000) / 1000,
 );
 
+/** `calculateRetryAfterForUnreadyCache`, 1.33–1.37. */
 export function warmingRetryAfter(cache: Cache, release: Release, now: Micros): number {
   if (!release.warmingRetryAfterGrows) return 1;
   const cold = (now - cache.coldSince) / SECOND;

@@ -20,7 +20,7 @@ export interface Ring {
   fillRevision: number;
 }
 
-/** An empty ring, of the capacity that a steady `changesPerSecond` would have brought it to. */
+/** Of the capacity that a steady `changesPerSecond` would have led to (`capacityUpperBound`, 1.33–1.37). */
 export function emptyRing({ behavior, requestTimeout }: ServerSetup, changesPerSecond = 0): Ring {
   const follows = behavior.release.ringFollowsRequestTimeout;
   const window = follows ? Math.max(USUAL_WINDOW, requestTimeout + 15 * SECOND) : USUAL_WINDOW;
@@ -44,6 +44,7 @@ export function appendToRing(ring: Ring, change: Change): void {
   ring.changes.push(change);
 }
 
+/** Doubles while all of it is fresh, and halves when under a quarter is (`resizeCacheLocked`, 1.30–1.37). */
 function makeRoom(ring: Ring, now: Micros): void {
   const { changes, capacity, window } = ring;
   if (now - changes[ring.first].at < window) ring.capacity = Math.min(2 * capacity, ring.ceiling);
@@ -59,7 +60,7 @@ function makeRoom(ring: Ring, now: Micros): void {
   }
 }
 
-/** The oldest version from which a watch is accepted. */
+/** The oldest version from which a watch is accepted (`getAllEventsSinceLocked`, 1.30–1.37). */
 export function oldestResumable(ring: Ring): number {
   return ring.fillRevision > 0 ? ring.fillRevision : ring.changes[ring.first].revision - 1;
 }
@@ -68,7 +69,7 @@ export function ringAfter(ring: Ring, revision: number): Change[] {
   return ring.changes.slice(placeAfter(ring.changes, revision, ring.first));
 }
 
-/** Snapshots are taken at the fill and at each change, and leave with the ring or with a compaction. */
+/** One for the fill and each change, gone with the ring or a compaction (`GetLessOrEqual`, 1.33–1.37). */
 export function hasSnapshotAt(ring: Ring, revision: number, compacted: number): boolean {
   if (ring.fillRevision > 0 && ring.fillRevision >= compacted) return ring.fillRevision <= revision;
   const oldest = placeAfter(ring.changes, compacted - 1, ring.first);

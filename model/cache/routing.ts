@@ -57,7 +57,7 @@ function pinnedRevision({ verb, continueAt, match, limit, resourceVersion }: Rea
   return resourceVersion > 0 && (match === 'Exact' || (match === '' && limit > 0)) ? resourceVersion : 0;
 }
 
-/** With WatchList on, a plain watch that begins with the current state is served as a streaming list. */
+/** With WatchList on, a plain watch from the current state streams too (`SetListOptionsDefaults`, 1.30–1.37). */
 export function isStreamingList(
   { gates }: Behavior,
   read: Pick<Read, 'sendInitialEvents' | 'resourceVersion'>,
@@ -65,6 +65,7 @@ export function isStreamingList(
   return read.sendInitialEvents || (gates.WatchList && read.resourceVersion <= 0);
 }
 
+/** `ValidateListOptions` in apimachinery, 1.30–1.37. */
 function validate({ gates }: Behavior, read: Read): Route | undefined {
   const { verb, resourceVersion, sendInitialEvents, continueAt } = read;
   if (verb === 'watch') {
@@ -78,12 +79,14 @@ function validate({ gates }: Behavior, read: Read): Route | undefined {
   return continueAt > 0 && resourceVersion > 0 ? 'bad-request' : undefined;
 }
 
+/** `Cacher.Get`; from 1.33 `CacheDelegator.Get`. */
 function routeGet({ gates }: Behavior, { resourceVersion }: Read, { ready }: CacheCondition): Route {
   if (resourceVersion === UNSET) return 'etcd';
   if (ready) return 'cache';
   return gates.ResilientWatchCacheInitialization || resourceVersion === 0 ? 'etcd' : 'blocked';
 }
 
+/** The opposite of `shouldDelegateList`; from 1.33 of `ShouldDelegateList`. */
 function meantForCache(behavior: Behavior, read: Read, cache: CacheCondition): boolean {
   const { gates, release, consistentLists } = behavior;
   const exact = pinnedRevision(read);
@@ -96,11 +99,13 @@ function meantForCache(behavior: Behavior, read: Read, cache: CacheCondition): b
   return read.resourceVersion !== UNSET || consistentLists;
 }
 
+/** Only a page with no selector is cheap enough for etcd (`shouldDelegateListOnNotReadyCache`, 1.31–1.37). */
 function routeWarmingList({ gates }: Behavior, { limit, filtered, resourceVersion }: Read): Route {
   if (gates.ResilientWatchCacheInitialization) return limit > 0 && !filtered ? 'etcd' : 'throttled';
   return resourceVersion > 0 ? 'blocked' : 'etcd';
 }
 
+/** `Cacher.Watch`, behind `CacheDelegator.Watch` from 1.33. */
 function routeWatch({ gates }: Behavior, { resourceVersion }: Read, { ready }: CacheCondition): Route {
   if (gates.WatchFromStorageWithoutResourceVersion && !gates.WatchList && resourceVersion === UNSET)
     return 'etcd';

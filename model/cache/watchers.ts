@@ -58,20 +58,20 @@ export function allWatchers(watchers: Watchers): number[] {
   return watchers.bySelection.flatMap((slots) => slots ?? []);
 }
 
-/** How many watches flow control expects a write to this selection to wake. */
+/** How many watches a write to this selection is expected to wake (`GetInterestedWatchCount`, 1.30–1.37). */
 export function interestedWatchers(watchers: Watchers, { object, namespaceIndex }: Selection): number {
   const named = object === NONE ? 0 : (watchers.byObject?.[object] ?? 0);
   const nearby = namespaceIndex === NONE ? 0 : entryAt(watchers.byNamespace, namespaceIndex, 0);
   return watchers.clusterWide + nearby + named;
 }
 
-/** The length of each of a new watcher's two queues. Only pods have an index, on their node. */
+/** Of each of a watcher's two queues. Only pods have an index (`suggestedWatchChannelSize`, 1.30–1.37). */
 export function queueLength(ring: Ring, selection: Selection, resource: string): number {
   const most = resource !== 'pods' ? 100 : selection.node === NONE ? 1000 : 10;
   return Math.min(most, Math.max(10, Math.ceil((ring.capacity * SECOND) / ring.window)));
 }
 
-/** Whether a watcher with this many unread events is dropped at the next one. */
+/** Whether a watcher with this many unread events is dropped at the next (`cacheWatcher.add`, 1.30–1.37). */
 export function isOverrun(queue: number, unread: number, eventBytes: number): boolean {
   return unread >= 2 * queue + SOCKET_BYTES / Math.max(1, eventBytes);
 }

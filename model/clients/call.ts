@@ -10,7 +10,7 @@ export function newRequest(world: ClientWorld, loop: Loop, verb: Verb, options: 
   return apiRequest(world.fleet.nextRequest++, world.now, loop.caller, verb, options);
 }
 
-/** Begins a request. Its `timeout` covers all its repeats, unless it is a watch. */
+/** Its `timeout` covers all its repeats, unless it is a watch (`Request.request`, 1.30–1.37). */
 export function call(world: ClientWorld, loop: Loop, verb: Verb, options: RequestOptions): void {
   const request = newRequest(world, loop, verb, options);
   loop.request = request;
@@ -47,7 +47,7 @@ export function timedOut(world: ClientWorld, waiting: ApiRequest): Reply {
   return reply(world.now, waiting, NONE, { status: 0, cause: 'client-timeout' });
 }
 
-/** Arranges a repeat if the profile has one for this failure. Otherwise the caller must hear of it. */
+/** False if the profile has no repeat for this failure (client-go's `withRetry.IsNextRetry`, 1.30–1.37). */
 export function repeat(world: ClientWorld, loop: Loop, failure: Reply): boolean {
   const policy = profileOf(world, loop).requests;
   if (loop.repeats >= policy.repeats || (loop.deadline !== 0 && world.now >= loop.deadline)) return false;

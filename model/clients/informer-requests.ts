@@ -7,7 +7,7 @@ import { processOf, profileOf, type ClientWorld, type Loop } from './fleet.ts';
 import { informerOf, type Informer, type Step } from './informer-state.ts';
 import type { InformerPolicy } from './profile.ts';
 
-/** Fixes the version and page size of the next list. */
+/** Fixes the next list's version and page size (`Reflector.list` and `relistResourceVersion`, 1.30–1.37). */
 export function planList(informer: Informer, policy: InformerPolicy): void {
   const { resourceVersion, limit } = informer.synced ? policy.relist : policy.firstList;
   const version = resourceVersion === '' ? UNSET : resourceVersion === '0' ? 0 : informer.last;

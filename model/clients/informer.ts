@@ -126,6 +126,7 @@ export function onProgress(world: ClientWorld, loop: Loop, revision: number): vo
   if (profileOf(world, loop).informer.backoffResetOn === 'event') informer.backoffs = 0;
 }
 
+/** A very short watch counts as a failure (`watchHandler`; from 1.31 `handleAnyWatch`). */
 export function onWatchEnd(world: ClientWorld, loop: Loop, end: WatchEnd): void {
   const informer = informerOf(world, loop);
   const fault = faultOfEnd(end);

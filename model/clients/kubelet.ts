@@ -30,6 +30,7 @@ export function sendLeaseRequest(world: ClientWorld, loop: Loop): void {
   call(world, loop, loop.failures < ATTEMPTS ? 'update' : 'get', HEARTBEAT);
 }
 
+/** The lease controller's `sync`, `retryUpdateLease` and `backoffEnsureLease`, 1.30–1.37. */
 export function onLeaseReply(world: ClientWorld, loop: Loop, answer: Reply): void {
   const fetching = answer.request.verb === 'get';
   if (fetching && answer.status === 404) call(world, loop, 'create', HEARTBEAT);
@@ -57,7 +58,7 @@ function renewLater(world: ClientWorld, loop: Loop): void {
   setLoopTimer(world, loop, wait, 'client-wake');
 }
 
-/** For a new node, this is also what registers it. */
+/** For a new node, this is also what registers it (`Kubelet.updateNodeStatus`, 1.30–1.37). */
 export function sendStatus(world: ClientWorld, loop: Loop): void {
   call(world, loop, 'patch', HEARTBEAT);
 }

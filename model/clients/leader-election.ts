@@ -18,7 +18,7 @@ export interface LeaderLease {
   version: number;
 }
 
-/** A standby's wait is stretched by up to this share of the retry period. */
+/** A standby's wait is stretched by up to this share of the retry period (`LeaderElector.acquire`, 1.30–1.37). */
 export const STANDBY_JITTER = 1.2;
 
 /** `Loop.failures` tells where a leader stands. `Loop.since` is when its current renewal began. */
@@ -56,7 +56,7 @@ export function onLeaderReply(world: ClientWorld, loop: Loop, answer: Reply): vo
   else onRenewalReply(world, loop, owner, answer);
 }
 
-/** One update. When that fails, a read and a second update; then the same again each retry period. */
+/** One update, then a read and a second, and so again each retry period (`tryAcquireOrRenew`, 1.30–1.37). */
 function onRenewalReply(world: ClientWorld, loop: Loop, owner: Process, answer: Reply): void {
   const lease = world.fleet.leases[owner.client];
   const { retryPeriod } = profileOf(world, loop).leaderElection;
@@ -75,7 +75,7 @@ function onRenewalReply(world: ClientWorld, loop: Loop, owner: Process, answer: 
   else setLoopTimer(world, loop, Math.min(left, untilNextTick(world, loop, retryPeriod)), 'client-wake');
 }
 
-/** The process works on while it tries to release the lease. */
+/** The process works on while it tries to release the lease (`LeaderElector.release`, 1.30–1.37). */
 function stepDown(world: ClientWorld, loop: Loop): void {
   const { release } = profileOf(world, loop).leaderElection;
   world.observations.push({ kind: 'leadership', at: world.now, caller: loop.caller, state: 'lost' });

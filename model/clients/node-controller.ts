@@ -1,4 +1,4 @@
-/** Marks a node not ready when its own informer has shown no renewal of the node's lease for too long. */
+/** Marks a node not ready when its informer shows no lease renewal in time (`monitorNodeHealth`, 1.30–1.37). */
 import { setEntry } from '../kernel/table.ts';
 import { NEVER, SECOND, type Micros } from '../kernel/units.ts';
 import { exists } from '../objects/catalog.ts';

@@ -37,6 +37,7 @@ export function chooseReaction(
   return index < 0 ? CARRY_ON : reactions[index];
 }
 
+/** `quiet` is `NewExponentialBackoffManager`, and `period` is `Backoff.DelayWithReset`, used from 1.36. */
 export function nextBackoff(informer: Informer, policy: InformerPolicy, owner: Process, now: Micros): Micros {
   const { backoffResetOn } = policy;
   const timed = backoffResetOn === 'quiet' || backoffResetOn === 'period';

@@ -145,6 +145,7 @@ function takeReady(queue: WorkQueue): Item {
   return item;
 }
 
+/** A failed key waits the longer of its own and the shared delay (`DefaultControllerRateLimiter`, 1.30–1.37). */
 export function onWorkerReply(world: ClientWorld, loop: Loop, answer: Reply): void {
   const queue = world.fleet.queues[loop.slot];
   const worker = loop.caller.id - queue.firstWorker;

@@ -53,7 +53,7 @@ export function publishCompaction(store: Store, now: Micros): void {
   store.publishedAt = now;
 }
 
-/** Runs the rounds that are due, and says whether there were any. */
+/** Says whether a round ran (the apiserver's `compactor`, 1.30–1.37; `v3compactor`, etcd 3.5–3.6). */
 export function runCompactors(store: Store, now: Micros, apiserverCanWrite: boolean): boolean {
   // The caches hear of compactions through the apiserver's compactor, whoever made them.
   if (now >= store.publishedAt + NOTICE_DELAY && store.compactors.some(({ by }) => by === 'apiserver'))

@@ -43,6 +43,7 @@ export function steadyExpiry({ objects, timeToLive }: ResourceSetup): Expiry {
   return { leases, nextObject: 0, reusableUntil: 0, writesLeft: 0, renewals: {} };
 }
 
+/** `leaseManager.GetLease`, 1.30–1.37. */
 export function needsNewLease(expiry: Expiry, now: Micros): boolean {
   return expiry.writesLeft === 0 || now >= expiry.reusableUntil;
 }
@@ -84,7 +85,7 @@ export function expireDue(expiry: Expiry, now: Micros, expire: (object: number) 
   }
 }
 
-/** A new etcd leader starts every lease's clock again. */
+/** A new etcd leader starts every lease's clock again (`lessor.Promote`, etcd 3.5–3.6). */
 export function restartLeases(expiry: Expiry, now: Micros, timeToLive: Micros): void {
   for (const lease of expiry.leases) lease.expiresAt = now + timeToLive;
 }

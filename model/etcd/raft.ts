@@ -25,12 +25,12 @@ export function beginElection(store: Store, setup: StoreSetup, now: Micros, lead
   store.patience = drawPatience(setup, store.random);
 }
 
-/** How long a lost write hangs before etcd gives up on it. */
+/** How long a lost write hangs before etcd gives up on it (`ServerConfig.ReqTimeout`, etcd 3.5–3.6). */
 export function proposalTimeout(setup: StoreSetup): Micros {
   return 5 * SECOND + 2 * setup.electionTimeout;
 }
 
-/** How long a member goes without a leader before it cancels the apiservers' watches. */
+/** How long a member goes without a leader before it cancels watches (`monitorLeader`, etcd 3.5–3.6). */
 export function watchCancelDelay(setup: StoreSetup): Micros {
   return 3 * setup.electionTimeout;
 }

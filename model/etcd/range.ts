@@ -1,6 +1,6 @@
 /** What a list costs etcd, which knows nothing of selectors. */
 
-/** The most keys that an apiserver asks for at once. */
+/** The most keys that an apiserver asks for at once (`store.GetList`, 1.30–1.37). */
 export const LARGEST_BATCH = 10_000;
 
 export interface Page {

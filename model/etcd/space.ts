@@ -20,7 +20,7 @@ export function sizeLimitBroken(setup: StoreSetup, bytes: number): Cause {
   return bytes > setup.maxRequestBytes ? 'etcd-too-large' : '';
 }
 
-/** The quota is on the file, so free pages inside it do not help. */
+/** The quota is on the file, so free pages inside it do not help (`Quota.Available`, etcd 3.5–3.6). */
 export function exceedsQuota(store: Store, setup: StoreSetup, bytes: number): boolean {
   return setup.quotaBytes > 0 && store.fileBytes + bytes + ENTRY_OVERHEAD >= setup.quotaBytes;
 }
@@ -34,7 +34,7 @@ export function takeRevision(store: Store, oldBytes: number, newBytes: number): 
   return ++store.revision;
 }
 
-/** Rewrites the file without its free pages. Nothing is served until the returned time has passed. */
+/** Drops the file's free pages. Nothing is served for the returned time (`backend.defrag`, etcd 3.5–3.6). */
 export function defragment(store: Store, setup: StoreSetup, now: Micros): Micros {
   store.fileBytes = usedBytes(store);
   const readAndWrite = (2 * store.fileBytes * SECOND) / setup.disk.bytesPerSecond;
