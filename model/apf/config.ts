@@ -33,7 +33,7 @@ export interface FlowControlConfig {
   readonly schemas: readonly SchemaConfig[];
 }
 
-export interface FlowControlOptions {
+interface FlowControlOptions {
   readonly release: Release;
   /** Added to the release's defaults. An object replaces an earlier one of its name. */
   readonly schemas?: readonly FlowSchema[];
@@ -96,6 +96,7 @@ function sharesOf({ spec }: PriorityLevel): Shares {
     : (spec.exempt ?? { nominalConcurrencyShares: 0, lendablePercent: 0 });
 }
 
+/** A level's seats and their bounds (`finishQueueSetReconfigsLocked`, 1.30–1.37). */
 function levelConfig(level: PriorityLevel, totalSeats: number, allShares: number): LevelConfig {
   const { nominalConcurrencyShares: shares, lendablePercent, borrowingLimitPercent } = sharesOf(level);
   const nominal = Math.ceil((totalSeats * shares) / allShares);

@@ -2,16 +2,8 @@
 import { MINUTE, SECOND, type Micros } from '../kernel/units.ts';
 import type { Flow } from './classify.ts';
 import type { FlowControlConfig } from './config.ts';
-import {
-  closePeriod,
-  fits,
-  idleLevel,
-  NO_QUEUE,
-  syncTime,
-  takeSeats,
-  type Grant,
-  type Level,
-} from './level.ts';
+import { closePeriod, fits, freeSeats, idleLevel, NO_QUEUE, syncTime, takeSeats } from './level.ts';
+import type { Grant, Level } from './level.ts';
 import { dispatch, enqueue, finishInQueue, leaveQueue } from './queue-set.ts';
 import { recordRefusal } from './retry-after.ts';
 import { currentLimits, idleLimits } from './seats.ts';
@@ -75,7 +67,7 @@ export function finish(limiter: Limiter, config: FlowControlConfig, now: Micros,
   syncTime(level, now);
   level.executing--;
   if (grant.queue !== NO_QUEUE) finishInQueue(level, now, grant);
-  if (grant.additionalLatency === 0) level.seatsInUse -= grant.seats;
+  if (grant.additionalLatency === 0) freeSeats(level, grant);
   dispatch(level, config.levels[grant.level], now, limiter.started);
   return grant.additionalLatency;
 }
@@ -83,7 +75,7 @@ export function finish(limiter: Limiter, config: FlowControlConfig, now: Micros,
 export function release(limiter: Limiter, config: FlowControlConfig, now: Micros, grant: Grant): void {
   const level = limiter.levels[grant.level];
   syncTime(level, now);
-  level.seatsInUse -= grant.seats;
+  freeSeats(level, grant);
   dispatch(level, config.levels[grant.level], now, limiter.started);
 }
 
@@ -115,7 +107,7 @@ export function adjustLimits(limiter: Limiter, config: FlowControlConfig, now: M
   });
 }
 
-/** How long a request may wait for seats. `ownTimeout` is its `?timeout=`: 0 for none, and for a watch. */
+/** `ownTimeout` is a request's `?timeout=`: 0 for none, and for a watch (`getRequestWaitContext`, 1.30–1.37). */
 export function waitLimit(serverRequestTimeout: Micros, ownTimeout: Micros): Micros {
   const timeout = ownTimeout > 0 ? Math.min(ownTimeout, serverRequestTimeout) : serverRequestTimeout;
   return Math.min(Math.floor(timeout / 4), MINUTE);

@@ -1,4 +1,4 @@
-/** The work estimator: how many seats a request takes, judged before it runs. */
+/** How many seats a request takes, judged before it runs (`workEstimator.estimate`, 1.30–1.37). */
 import { MILLISECOND, type Micros } from '../kernel/units.ts';
 import { UNSET } from '../protocol.ts';
 import type { Behavior } from '../versions.ts';
@@ -14,8 +14,6 @@ export interface Work {
 
 /** For `objects`: the server has never counted the resource, as with one that it does not store. */
 export const UNCOUNTED = -1;
-/** For `objects`: the last good count is more than 3 minutes old. */
-export const STALE_COUNT = -2;
 
 export interface WorkRequest {
   readonly verb: string;
@@ -34,7 +32,7 @@ export interface WorkRequest {
   readonly sendInitialEvents: boolean;
   /** The list options do not parse. */
   readonly malformed?: boolean;
-  /** The resource's count over all namespaces at the last poll, UNCOUNTED or STALE_COUNT. */
+  /** The resource's count over all namespaces at the last poll, or UNCOUNTED. */
   readonly objects: number;
   /** Their mean stored size; 0 while it is unknown. */
   readonly objectBytes: number;
@@ -51,7 +49,6 @@ const OBJECTS_PER_SEAT = 100;
 const BYTES_PER_SEAT = 100_000;
 const MAX_BYTES_FROM_CACHE = 1_000_000;
 const MAX_OBJECT_BYTES = 1_500_000;
-const OBJECTS_WHEN_STALE = 1_000_000_000;
 const WATCHES_PER_SEAT = 10;
 const LATENCY_PER_SEAT = 5 * MILLISECOND;
 
@@ -82,7 +79,7 @@ export function widestList({ gates }: Pick<Behavior, 'gates'>, level: LevelConfi
   return seatCap(level, gates.SizeBasedListCostEstimate ? MAX_SEATS_BY_SIZE : MAX_SEATS);
 }
 
-/** Whether a watch adds to a write's final seats. Label selectors play no part. */
+/** Whether a watch adds to a write's final seats. Labels play no part (`GetInterestedWatchCount`, 1.30–1.37). */
 export function isInterested(
   watch: ResourceAttributes,
   pinnedNode: string,
@@ -126,7 +123,7 @@ function listSeats(behavior: Behavior, request: WorkRequest): number {
   );
 }
 
-/** The estimator's own guess, which knows nothing of snapshots or of resources without a cache. */
+/** Blind to snapshots and uncached resources (`shouldListFromStorage`; from 1.33 `ShouldDelegateListMeta`). */
 function guessesEtcd({ release, consistentLists }: Behavior, request: WorkRequest): boolean {
   const { resourceVersion, match, limit } = request;
   if (request.continues || match === 'Exact') return true;
@@ -140,31 +137,29 @@ function pageOf(objects: number, limit: number): number {
   return limit > 0 ? Math.min(limit, objects) : objects;
 }
 
+/** `listWorkEstimator.estimate`; from 1.34 `seatsBasedOnObjectCount`. */
 function objectsProcessed({ objects, limit, namePinned, filtered }: WorkRequest, fromEtcd: boolean): number {
   if (namePinned) return 1;
-  if (objects === STALE_COUNT) return OBJECTS_WHEN_STALE;
   if (!fromEtcd) return objects;
   const page = pageOf(objects, limit);
   return page + (filtered ? objects : page);
 }
 
+/** `seatsBasedOnObjectSize`, 1.34–1.37. */
 function bytesInMemory(request: WorkRequest, fromEtcd: boolean): number {
-  const stale = request.objects === STALE_COUNT;
-  const objects = stale ? OBJECTS_WHEN_STALE : request.objects;
-  const size = stale || request.objectBytes <= 0 ? MAX_OBJECT_BYTES : request.objectBytes;
+  const { objects } = request;
+  const size = request.objectBytes > 0 ? request.objectBytes : MAX_OBJECT_BYTES;
   const page = request.namePinned ? 1 : pageOf(objects, request.limit);
   if (!fromEtcd) return Math.min(page * size, MAX_BYTES_FROM_CACHE);
   return (request.filtered && !request.namePinned ? Math.max(page, Math.floor(objects / 2)) : page) * size;
 }
 
+/** A write pays for the watches that it wakes (`mutatingWorkEstimator.estimate`, 1.30–1.37). */
 function writeWork(level: LevelConfig, { watchers, resource, subresource }: WorkRequest): Work {
   if (watchers < WATCHES_PER_SEAT || (subresource === 'token' && resource === 'serviceaccounts'))
     return ONE_SEAT;
   const needed = Math.ceil(watchers / WATCHES_PER_SEAT);
   const finalSeats = Math.min(needed, seatCap(level, MAX_SEATS));
-  return {
-    initialSeats: 1,
-    finalSeats,
-    additionalLatency: Math.round((LATENCY_PER_SEAT * needed) / finalSeats),
-  };
+  const additionalLatency = Math.round((LATENCY_PER_SEAT * needed) / finalSeats);
+  return { initialSeats: 1, finalSeats, additionalLatency };
 }

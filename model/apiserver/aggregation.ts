@@ -72,11 +72,8 @@ export function reachBackend(world: World, exchange: Exchange, store: number): b
 function sendReview(world: World, reviewed: Exchange): void {
   waitFor(world, reviewed, 'waiting-for-review');
   const { id, caller } = reviewed.request;
-  const review = openExchange(
-    world,
-    apiRequest(id, world.now, caller, 'create', { timeout: REVIEW_TIMEOUT }),
-    reviewed.slot,
-  );
+  const request = apiRequest(id, world.now, caller, 'create', { timeout: REVIEW_TIMEOUT });
+  const review = openExchange(world, request, reviewed.slot);
   const server = world.servers[reviewed.server];
   review.server = server.index;
   review.user = userNumber(world, REVIEWER);
@@ -87,7 +84,7 @@ function sendReview(world: World, reviewed: Exchange): void {
   if (refusal) answer(world, review, refusal);
 }
 
-/** The aggregator's check of a backend. Each change of its verdict is a write to the core store. */
+/** Each change of verdict is a write to the core store (`AvailableConditionController.sync`, 1.30–1.37). */
 export function probeBackend(world: World, store: number, backend: Backend): void {
   const { dead, discoveryDelay } = world.conditions.stores[store];
   const available = !dead && discoveryDelay <= PROBE_TIMEOUT;

@@ -7,20 +7,13 @@ import { answer, close, releaseResources } from './answers.ts';
 import { flowFor, recordOf } from './callers.ts';
 import { SERVER_COST } from './costs.ts';
 import { deadlineOf } from './deadlines.ts';
-import {
-  exchangesWhere,
-  liveExchange,
-  openExchange,
-  setTimer,
-  waitFor,
-  wake,
-  type Exchange,
-} from './exchange.ts';
+import { exchangesWhere, liveExchange, openExchange, setTimer, waitFor, wake } from './exchange.ts';
+import type { Exchange } from './exchange.ts';
 import { askForSeats, workOf } from './seats.ts';
 import { isListening, type Server } from './server.ts';
 import { endStream } from './streams.ts';
 
-/** A silent HTTP/2 connection is pinged after 30 s, and dropped 15 s later. */
+/** A silent connection is pinged after 30 s, and dropped 15 s later (`configureHTTP2`, 1.30–1.37). */
 export const DEAD_CONNECTION_NOTICED = 45 * SECOND;
 
 export function accept(world: World, request: ApiRequest): void {

@@ -3,19 +3,13 @@ import type { Cache } from '../cache/cache.ts';
 import { MILLISECOND, NEVER, SECOND } from '../kernel/units.ts';
 import { NONE, UNSET } from '../protocol.ts';
 import { after, type World } from '../world.ts';
-import {
-  continueAfterTask,
-  liveExchange,
-  selectionOf,
-  setTimer,
-  waitFor,
-  wake,
-  type Exchange,
-} from './exchange.ts';
+import { continueAfterTask, liveExchange, selectionOf, setTimer, waitFor, wake } from './exchange.ts';
+import type { Exchange } from './exchange.ts';
 import { holdFor } from './seats.ts';
 import { cacheId, setupOf, type Server } from './server.ts';
 import { readLatency, readTask, storeAnswers, storeOf } from './store-link.ts';
 
+/** `waitUntilFreshAndBlock`; in 1.37 `waitUntilFreshLocked`. */
 const FRESHNESS_WAIT = 3 * SECOND;
 const PROGRESS_PERIOD = 100 * MILLISECOND;
 
@@ -65,7 +59,7 @@ export function wakeWaiting(world: World, cache: Cache): void {
   }
 }
 
-/** While anyone waits, etcd is asked how far the etcd watch has come: a quiet one would never say. */
+/** While anyone waits, etcd is asked for its progress (`ConditionalProgressRequester.Run`, 1.30–1.37). */
 export function askForProgress(world: World, server: Server, resource: number, cache: Cache): void {
   if (!setupOf(world, server).behavior.consistentLists || cache.progressAskedAt >= world.now) return;
   cache.progressAskedAt = Math.max(world.now, cache.progressAskedAt + PROGRESS_PERIOD);

@@ -1,6 +1,6 @@
 /** Open watches: their events, their bookmarks, slow readers, and their end. */
-import { addWatcher, isOverrun, removeWatcher, slotsOf, type Watchers } from '../cache/watchers.ts';
-import { present } from '../kernel/invariant.ts';
+import { addWatcher, allWatchers, isOverrun, removeWatcher, slotsOf } from '../cache/watchers.ts';
+import type { Watchers } from '../cache/watchers.ts';
 import { runShort } from '../kernel/processor.ts';
 import { MINUTE, SECOND, type Micros } from '../kernel/units.ts';
 import { NONE, type Cause, type Change, type WatchEnd } from '../protocol.ts';
@@ -8,7 +8,7 @@ import type { World } from '../world.ts';
 import { close, send } from './answers.ts';
 import { recordOf } from './callers.ts';
 import { SERVER_COST } from './costs.ts';
-import { exchangeAt, selectionOf, setTimer, type Exchange } from './exchange.ts';
+import { exchangeAt, selectionOf, setTimer, streamOf, type Exchange } from './exchange.ts';
 import type { Server } from './server.ts';
 
 const BOOKMARK_PERIOD = MINUTE;
@@ -57,15 +57,16 @@ export function startStream(
   };
   exchange.stream = stream;
   exchange.stage = 'streaming';
-  addWatcher(watchersOf(world, exchange, stream), selectionOf(world, exchange), exchange.slot);
+  addWatcher(originOf(world, exchange).watchers, selectionOf(world, exchange), exchange.slot);
   setWatchTimer(world, exchange, firstBookmarkIn);
   return stream;
 }
 
-function watchersOf(world: World, exchange: Exchange, stream: Stream): Watchers {
+/** The cache or the store that an open watch is served from. */
+export function originOf(world: World, exchange: Exchange): { revision: number; watchers: Watchers } {
   const server = world.servers[exchange.server];
   const { resource } = selectionOf(world, exchange);
-  return ((stream.fromCache && server.caches[resource]) || server.storeWatches[resource]).watchers;
+  return (streamOf(exchange).fromCache && server.caches[resource]) || server.storeWatches[resource];
 }
 
 /** Sends a change to each watch that selects its object. */
@@ -77,7 +78,7 @@ export function dispatch(world: World, server: Server, watchers: Watchers, chang
     // Backwards, because a watch that is dropped gives its place to the last one.
     for (let place = slots.length - 1; place >= 0; place--) {
       const exchange = exchangeAt(world, slots[place]);
-      const stream = present(exchange.stream, 'a watcher is an open watch');
+      const stream = streamOf(exchange);
       if (change.revision <= stream.start) continue;
       sent++;
       if (stream.unread.length > 0 && isOverrun(stream.queue, stream.unread.length, change.bytes)) {
@@ -114,7 +115,7 @@ export function onWatchRead(world: World, exchange: Exchange, stream: Stream): v
   else keepReading(world, exchange, stream);
 }
 
-/** One timer serves a watch's bookmarks and its timeout. */
+/** One timer serves a watch's bookmarks and its timeout (`cacheWatcher.nextBookmarkTime`, 1.30–1.37). */
 function setWatchTimer(world: World, exchange: Exchange, nextBookmarkIn: Micros): void {
   const left = exchange.deadline - world.now;
   const bookmarksLeft = exchange.request.bookmarks && left > BOOKMARK_BEFORE_TIMEOUT;
@@ -127,12 +128,10 @@ export function onWatchDue(world: World, exchange: Exchange, stream: Stream): vo
     endStream(world, exchange, 'closed');
     return;
   }
-  const cache = stream.fromCache
-    ? world.servers[exchange.server].caches[selectionOf(world, exchange).resource]
-    : null;
-  if (cache !== null && !stream.paused && !stream.dropped && stream.unread.length === 0) {
-    const news = cache.revision > stream.start || (cache.revision === stream.start && !stream.bookmarked);
-    if (news) sendBookmark(world, exchange, cache.revision);
+  if (stream.fromCache && !stream.paused && !stream.dropped && stream.unread.length === 0) {
+    const { revision } = originOf(world, exchange);
+    const news = revision > stream.start || (revision === stream.start && !stream.bookmarked);
+    if (news) sendBookmark(world, exchange, revision);
     stream.bookmarked ||= news;
   }
   setWatchTimer(world, exchange, BOOKMARK_PERIOD);
@@ -149,9 +148,9 @@ export function endStream(
   status = 0,
   cause: Cause = '',
 ): void {
-  const { request, stream } = exchange;
-  if (stream !== null && !stream.dropped) {
-    removeWatcher(watchersOf(world, exchange, stream), selectionOf(world, exchange), exchange.slot);
+  const { request } = exchange;
+  if (!streamOf(exchange).dropped) {
+    removeWatcher(originOf(world, exchange).watchers, selectionOf(world, exchange), exchange.slot);
   }
   if (how === 'reset') world.connections[request.caller.process] = NONE;
   close(world, exchange);
@@ -162,10 +161,10 @@ export function endStream(
 
 export function endStreams(
   world: World,
-  slots: readonly number[],
+  watchers: Watchers,
   how: WatchEnd['how'],
   status = 0,
   cause: Cause = '',
 ): void {
-  for (const slot of slots) endStream(world, exchangeAt(world, slot), how, status, cause);
+  for (const slot of allWatchers(watchers)) endStream(world, exchangeAt(world, slot), how, status, cause);
 }

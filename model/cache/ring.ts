@@ -1,6 +1,7 @@
 /** A cache's recent changes, in a buffer that sizes itself to cover a window of time. */
+import { invariant } from '../kernel/invariant.ts';
 import { SECOND, type Micros } from '../kernel/units.ts';
-import { placeAfter } from '../objects/history.ts';
+import { isAfter, placeAfter } from '../objects/history.ts';
 import type { Change } from '../protocol.ts';
 import type { ServerSetup } from '../setup.ts';
 
@@ -19,7 +20,7 @@ export interface Ring {
   fillRevision: number;
 }
 
-/** An empty ring, of the capacity that a steady `changesPerSecond` would have brought it to. */
+/** Of the capacity that a steady `changesPerSecond` would have led to (`capacityUpperBound`, 1.33–1.37). */
 export function emptyRing({ behavior, requestTimeout }: ServerSetup, changesPerSecond = 0): Ring {
   const follows = behavior.release.ringFollowsRequestTimeout;
   const window = follows ? Math.max(USUAL_WINDOW, requestTimeout + 15 * SECOND) : USUAL_WINDOW;
@@ -38,10 +39,12 @@ export function resetRing(ring: Ring, fillRevision: number): void {
 }
 
 export function appendToRing(ring: Ring, change: Change): void {
+  invariant(isAfter(change, ring.changes), 'a ring is in order of revision');
   if (ring.changes.length - ring.first === ring.capacity) makeRoom(ring, change.at);
   ring.changes.push(change);
 }
 
+/** Doubles while all of it is fresh, and halves when under a quarter is (`resizeCacheLocked`, 1.30–1.37). */
 function makeRoom(ring: Ring, now: Micros): void {
   const { changes, capacity, window } = ring;
   if (now - changes[ring.first].at < window) ring.capacity = Math.min(2 * capacity, ring.ceiling);
@@ -57,7 +60,7 @@ function makeRoom(ring: Ring, now: Micros): void {
   }
 }
 
-/** The oldest version from which a watch is accepted. */
+/** The oldest version from which a watch is accepted (`getAllEventsSinceLocked`, 1.30–1.37). */
 export function oldestResumable(ring: Ring): number {
   return ring.fillRevision > 0 ? ring.fillRevision : ring.changes[ring.first].revision - 1;
 }
@@ -66,7 +69,7 @@ export function ringAfter(ring: Ring, revision: number): Change[] {
   return ring.changes.slice(placeAfter(ring.changes, revision, ring.first));
 }
 
-/** Snapshots are taken at the fill and at each change, and leave with the ring or with a compaction. */
+/** One for the fill and each change, gone with the ring or a compaction (`GetLessOrEqual`, 1.33–1.37). */
 export function hasSnapshotAt(ring: Ring, revision: number, compacted: number): boolean {
   if (ring.fillRevision > 0 && ring.fillRevision >= compacted) return ring.fillRevision <= revision;
   const oldest = placeAfter(ring.changes, compacted - 1, ring.first);
