@@ -134,9 +134,10 @@ function scrape(resources: number): string {
 }
 
 function merged(parts: number): string {
-  const one = JSON.parse(
+  const stored = JSON.parse(
     readFileSync(packageFile('harness/report/testing/result-v1.json'), 'utf8'),
   ) as object;
+  const one = { ...stored, parts: undefined };
   return asJson({ ...one, parts: times(parts, () => one) });
 }
 
