@@ -33,7 +33,7 @@ const REASONS: Partial<Record<number, string>> = {
   503: 'ServiceUnavailable',
   504: 'Timeout',
 };
-/** Time enough for a cache whose feed was cut to fill again. */
+/** Time enough for a cache whose etcd watch was cut to fill again. */
 const REFILLED_AFTER = 2 * REFILL_DELAY;
 
 export const checkCacheEpisode: RowCheck = (row) => {

@@ -39,14 +39,13 @@ export function spell(sightings: readonly Sighting[]): string {
 
 /** Turns the model's views, which are only counts and digests, back into objects. */
 export class EpisodeObjects {
-  readonly resource: string;
-  private readonly lab: ModelLab;
   private readonly writeAt = new Map<number, number>();
   private writes = 0;
 
-  constructor(lab: ModelLab, resource: string) {
-    this.lab = lab;
-    this.resource = resource;
+  constructor(
+    private readonly lab: ModelLab,
+    readonly resource: string,
+  ) {
     lab.world.catalog.numbers[objectKey(lab.indexOf(resource), NAMESPACE, objectName(0))] = 0;
   }
 

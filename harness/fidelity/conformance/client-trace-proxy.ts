@@ -26,15 +26,13 @@ export class ScriptedProxy {
   lifted = false;
   revision = 100;
   private expiredThrough = 0;
-  private readonly world: ClientWorld;
-  private readonly fault: InjectedFault;
-  private readonly latency: Micros;
   private readonly nodes: number;
 
-  constructor(world: ClientWorld, fault: InjectedFault, latency: Micros) {
-    this.world = world;
-    this.fault = fault;
-    this.latency = latency;
+  constructor(
+    private readonly world: ClientWorld,
+    private readonly fault: InjectedFault,
+    private readonly latency: Micros,
+  ) {
     this.nodes = world.setup.resources.findIndex(({ name }) => name === 'nodes');
   }
 

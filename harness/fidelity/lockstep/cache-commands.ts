@@ -4,7 +4,7 @@ import { gatesOf, parseRelease } from '../../../model/versions.ts';
 import { ModelEpisode } from '../conformance/cache-episode.ts';
 import { selectorField, type CacheServer, type Selector } from '../conformance/cache-lab.ts';
 import { cacheStep, type EpisodeMode, type WrittenStep } from '../conformance/cache-steps.ts';
-import { command, extend, pick, type Commands } from './commands.ts';
+import { commands, extend, pick, type Commands } from './commands.ts';
 
 const LEAST_COMPARED = 24;
 /** Older watches are left alone: when their periodic bookmark comes depends on the machine's speed. */
@@ -22,15 +22,16 @@ class Plan {
   created = 0;
   held = false;
   stalled = false;
-  restarts: number;
   private readonly model: ModelEpisode;
 
-  constructor(settings: CacheServer & EpisodeMode, restarts: number) {
+  constructor(
+    settings: CacheServer & EpisodeMode,
+    public restarts: number,
+  ) {
     const release = parseRelease(settings.kubernetes);
     this.model = new ModelEpisode(settings);
     this.cached = settings.cached;
     this.snapshots = settings.cached && release !== undefined && gatesOf(release).ListFromCacheSnapshot;
-    this.restarts = restarts;
   }
 
   add(...steps: WrittenStep[]): void {
@@ -70,87 +71,54 @@ const version = fc.oneof(
 const selector = fc.constantFrom('none', ...selectorField.options);
 const limit = fc.constantFrom(0, 0, 1, 2, 3, 500);
 
-const write = fc.integer({ min: 1, max: 4 }).map((count) =>
-  command<Plan>((plan) => {
-    plan.add({ op: 'write', count, as: plan.label });
-    plan.created += count;
-  }),
-);
-const change = fc.tuple(fc.constantFrom('update', 'delete'), choice).map(([op, object]) =>
-  command<Plan>(
-    (plan) => plan.add({ op, object: object % plan.created, as: plan.label }),
-    (plan) => plan.created > 0,
-  ),
-);
-const get = fc.tuple(version, choice).map(([at, object]) =>
-  command<Plan>((plan) =>
-    plan.add({
-      op: 'request',
-      verb: 'get',
-      resourceVersion: plan.version(at),
-      object: object % (plan.created + 1),
-    }),
-  ),
-);
-const list = fc
-  .tuple(
-    version,
-    fc.record({
-      match: fc.constantFrom('unset', 'unset', 'unset', 'NotOlderThan', 'Exact'),
-      limit,
-      selector,
-    }),
-  )
-  .map(([at, options]) =>
-    command<Plan>((plan) =>
-      plan.add({
-        op: 'request',
-        verb: 'list',
-        resourceVersion: plan.version(at),
-        ...options,
-        as: plan.label,
-      }),
-    ),
-  );
-const nextPage = fc.tuple(choice, limit, rarely, version).map(([token, pageLimit, versioned, at]) =>
-  command<Plan>(
-    (plan) => {
-      const { label, ...same } = pick(plan.tokens, token);
-      const resourceVersion = versioned ? plan.version(at) : 'unset';
-      plan.add({
-        op: 'request',
-        verb: 'list',
-        resourceVersion,
-        continue: label,
-        limit: pageLimit,
-        ...same,
-        as: plan.label,
-      });
-    },
-    (plan) => plan.tokens.length > 0,
-  ),
-);
-const watch = fc
-  .tuple(version, fc.record({ selector, bookmarks: fc.boolean(), sendInitialEvents: rarely }))
-  .map(([at, options]) =>
-    command<Plan>((plan) =>
-      plan.add({ op: 'openWatch', id: plan.label, resourceVersion: plan.version(at), ...options }),
-    ),
-  );
-const poll = choice.map((which) =>
-  command<Plan>(
-    (plan) => plan.add({ op: 'pollWatch', id: pick(plan.recentWatches, which) }),
-    (plan) => plan.recentWatches.length > 0,
-  ),
-);
-const compact = fc.nat(7).map((drawn) =>
-  command<Plan>((plan) => {
-    plan.add({ op: 'compact', by: drawn === 0 ? 'apiserver' : 'etcd' });
-    if (drawn === 0 && plan.snapshots) plan.add({ op: 'wait', seconds: COMPACTION_NOTICED_SECONDS });
-  }),
-);
+const nothing = fc.constant(null);
 
-const isFed = (plan: Readonly<Plan>): boolean => plan.cached && !plan.held;
+const write = commands(fc.integer({ min: 1, max: 4 }), (plan: Plan, count) => {
+  plan.add({ op: 'write', count, as: plan.label });
+  plan.created += count;
+});
+const change = commands(
+  fc.tuple(fc.constantFrom('update', 'delete'), choice),
+  (plan: Plan, [op, object]) => plan.add({ op, object: object % plan.created, as: plan.label }),
+  (plan) => plan.created > 0,
+);
+const writeOther = commands(nothing, (plan: Plan) => plan.add({ op: 'writeOther', as: plan.label }));
+const get = commands(fc.tuple(version, choice), (plan: Plan, [at, which]) => {
+  const object = which % (plan.created + 1);
+  plan.add({ op: 'request', verb: 'get', resourceVersion: plan.version(at), object });
+});
+const match = fc.constantFrom('unset', 'unset', 'unset', 'NotOlderThan', 'Exact');
+const list = commands(fc.tuple(version, fc.record({ match, limit, selector })), (plan: Plan, [at, options]) =>
+  plan.add({ op: 'request', verb: 'list', resourceVersion: plan.version(at), ...options, as: plan.label }),
+);
+const nextPage = commands(
+  fc.tuple(choice, limit, rarely, version),
+  (plan: Plan, [token, pageLimit, versioned, at]) => {
+    const { label, ...same } = pick(plan.tokens, token);
+    const page = {
+      resourceVersion: versioned ? plan.version(at) : 'unset',
+      continue: label,
+      limit: pageLimit,
+    };
+    plan.add({ op: 'request', verb: 'list', ...page, ...same, as: plan.label });
+  },
+  (plan) => plan.tokens.length > 0,
+);
+const watchOptions = fc.record({ selector, bookmarks: fc.boolean(), sendInitialEvents: rarely });
+const watch = commands(fc.tuple(version, watchOptions), (plan: Plan, [at, options]) =>
+  plan.add({ op: 'openWatch', id: plan.label, resourceVersion: plan.version(at), ...options }),
+);
+const poll = commands(
+  choice,
+  (plan: Plan, which) => plan.add({ op: 'pollWatch', id: pick(plan.recentWatches, which) }),
+  (plan) => plan.recentWatches.length > 0,
+);
+const compact = commands(fc.nat(7), (plan: Plan, drawn) => {
+  plan.add({ op: 'compact', by: drawn === 0 ? 'apiserver' : 'etcd' });
+  if (drawn === 0 && plan.snapshots) plan.add({ op: 'wait', seconds: COMPACTION_NOTICED_SECONDS });
+});
+
+const watchesEtcd = (plan: Readonly<Plan>): boolean => plan.cached && !plan.held;
 
 /** Empties the cache by `steps`, and may keep it warming. */
 function cool(plan: Plan, holds: boolean, ...steps: WrittenStep[]): void {
@@ -160,28 +128,31 @@ function cool(plan: Plan, holds: boolean, ...steps: WrittenStep[]): void {
   plan.stalled = false;
 }
 
-const refill = rarely.map((fills) =>
-  command<Plan>((plan) => cool(plan, !fills, { op: 'compact', by: 'etcd' }, { op: 'cutFeed' }), isFed),
+const refill = commands(
+  rarely,
+  (plan: Plan, fills) => cool(plan, !fills, { op: 'compact', by: 'etcd' }, { op: 'cutFeed' }),
+  watchesEtcd,
 );
-const restart = rarely.map((fills) =>
-  command<Plan>(
-    (plan) => {
-      plan.restarts--;
-      cool(plan, !fills && plan.cached, { op: 'restart' });
-    },
-    (plan) => plan.restarts > 0 && !plan.held,
-  ),
+const restart = commands(
+  rarely,
+  (plan: Plan, fills) => {
+    plan.restarts--;
+    cool(plan, !fills && plan.cached, { op: 'restart' });
+  },
+  (plan) => plan.restarts > 0 && !plan.held,
 );
-const cutFeed = command<Plan>((plan) => cool(plan, false, { op: 'cutFeed' }), isFed);
-const stall = command<Plan>(
-  (plan) => {
+const cut = commands(nothing, (plan: Plan) => cool(plan, false, { op: 'cutFeed' }), watchesEtcd);
+const stall = commands(
+  nothing,
+  (plan: Plan) => {
     plan.add({ op: 'stallFeed' });
     plan.stalled = true;
   },
-  (plan) => isFed(plan) && !plan.stalled,
+  (plan) => watchesEtcd(plan) && !plan.stalled,
 );
-const mend = command<Plan>(
-  (plan) => {
+const mend = commands(
+  nothing,
+  (plan: Plan) => {
     plan.add({ op: plan.held ? 'releaseFill' : 'resumeFeed' });
     plan.held = plan.stalled = false;
   },
@@ -191,7 +162,7 @@ const mend = command<Plan>(
 const COMMANDS: Commands<Plan> = [
   [9, write],
   [10, change],
-  [3, fc.constant(command<Plan>((plan) => plan.add({ op: 'writeOther', as: plan.label })))],
+  [3, writeOther],
   [8, get],
   [22, list],
   [8, nextPage],
@@ -200,9 +171,9 @@ const COMMANDS: Commands<Plan> = [
   [3, compact],
   [3, refill],
   [8, restart],
-  [1, fc.constant(cutFeed)],
-  [2, fc.constant(stall)],
-  [8, fc.constant(mend)],
+  [1, cut],
+  [2, stall],
+  [8, mend],
 ];
 
 /** It ends with a look at its latest watches, for any event that came late. */

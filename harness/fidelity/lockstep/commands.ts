@@ -1,12 +1,13 @@
 import fc from 'fast-check';
 import { mix } from '../../../model/kernel/random.ts';
 
-/** A fast-check command over a plan: what the model has been told so far. */
-export function command<Plan extends object>(
-  run: (plan: Plan) => void,
+/** Commands over a plan, which is what the model has been told so far, each with what was drawn for it. */
+export function commands<Plan extends object, Drawn>(
+  drawing: fc.Arbitrary<Drawn>,
+  run: (plan: Plan, drawn: Drawn) => void,
   check: (plan: Readonly<Plan>) => boolean = () => true,
-): fc.Command<Plan, undefined> {
-  return { check, run };
+): fc.Arbitrary<fc.Command<Plan, undefined>> {
+  return drawing.map((drawn) => ({ check, run: (plan) => run(plan, drawn) }));
 }
 
 export type Commands<Plan extends object> = [weight: number, fc.Arbitrary<fc.Command<Plan, undefined>>][];
@@ -14,11 +15,11 @@ export type Commands<Plan extends object> = [weight: number, fc.Arbitrary<fc.Com
 /** Runs seeded `fc.commands` sequences on a plan until it is long enough. */
 export function extend<Plan extends object>(
   plan: Plan,
-  commands: Commands<Plan>,
+  weighted: Commands<Plan>,
   seed: number,
   enough: () => boolean,
 ): void {
-  const any = fc.oneof(...commands.map(([weight, arbitrary]) => ({ weight, arbitrary })));
+  const any = fc.oneof(...weighted.map(([weight, arbitrary]) => ({ weight, arbitrary })));
   const sequences = fc.commands([any], { maxCommands: 8, size: 'max' });
   for (let draw = 0; !enough(); draw++) {
     const [sequence] = fc.sample(sequences, { seed: mix(seed, draw), numRuns: 1, unbiased: true });

@@ -1,7 +1,7 @@
 /** Generated FlowSchemas, levels and requests. They draw on few names, so that rules and requests often meet. */
 import fc from 'fast-check';
 import { groupsOf } from '../../../model/apf/identity.ts';
-import { command, extend, pick, type Commands } from './commands.ts';
+import { commands, extend, pick, type Commands } from './commands.ts';
 import { FLOW_CONTROL_API, type FlowRequest } from './real-flow.ts';
 
 const LEAST_REQUESTS = 12;
@@ -128,26 +128,23 @@ const request = fc
   .map((sent) => ({ ...sent, groups: groupsOf(sent.user, sent.groups) }));
 
 function apply(kind: string, names: string[], spec: fc.Arbitrary<object>): Commands<Plan>[number][1] {
-  return fc.tuple(named(...names), spec).map(([metadata, drawn]) =>
-    command<Plan>(({ objects }) => {
-      objects.set(metadata.name, { apiVersion: FLOW_CONTROL_API, kind, metadata, spec: drawn });
-    }),
-  );
+  return commands(fc.tuple(named(...names), spec), ({ objects }: Plan, [metadata, drawn]) => {
+    objects.set(metadata.name, { apiVersion: FLOW_CONTROL_API, kind, metadata, spec: drawn });
+  });
 }
 
 const CHANGES: Commands<Plan> = [
   [3, apply('FlowSchema', ['apples', 'limes', 'pears', 'yams'], schemaSpec)],
   [1, apply('PriorityLevelConfiguration', LEVELS, levelSpec)],
 ];
-const remove = fc.nat(999).map((which) =>
-  command<Plan>(
-    ({ objects }) => void objects.delete(pick([...objects.keys()], which)),
-    ({ objects }) => objects.size > 0,
-  ),
+const remove = commands(
+  fc.nat(999),
+  ({ objects }: Plan, which) => void objects.delete(pick([...objects.keys()], which)),
+  ({ objects }) => objects.size > 0,
 );
-const send = request.map((sent) =>
-  command<Plan>(({ steps, objects }) => void steps.push({ ...sent, objects: [...objects.values()] })),
-);
+const send = commands(request, ({ steps, objects }: Plan, sent) => {
+  steps.push({ ...sent, objects: [...objects.values()] });
+});
 
 export function generateFlow(seed: number): FlowStep[] {
   const plan: Plan = { objects: new Map(), steps: [] };

@@ -1,17 +1,12 @@
 /** Generated runs, taken step by step by the model and by a real server. */
 import { mix } from '../../../model/kernel/random.ts';
 import { ModelEpisode } from '../conformance/cache-episode.ts';
-import {
-  cacheStep,
-  type CacheOutcome,
-  type EpisodeMode,
-  type WrittenStep,
-} from '../conformance/cache-steps.ts';
+import { cacheStep, type EpisodeMode, type WrittenStep } from '../conformance/cache-steps.ts';
 import { differences, UnsupportedRow, type Row } from '../conformance/row.ts';
 import type { Lab } from '../../lab/servers/lab.ts';
 import { generateEpisode } from './cache-commands.ts';
 import { generateFlow, type FlowStep } from './flow-commands.ts';
-import { withRealEpisode } from './real-episode.ts';
+import { asOutcome, playOnServer } from './real-episode.ts';
 import { RealFlow } from './real-flow.ts';
 import {
   CONFIRMATIONS,
@@ -136,23 +131,15 @@ function episodePlayer(
     const model = new ModelEpisode({ ...settings, kubernetes: session.modeled });
     const predictions = unlessUnsupported(() => steps.map((step) => model.take(step)));
     if (!predictions?.some((predicted) => predicted !== null)) return null;
-    return withRealEpisode(lab, settings, async (real) => {
-      const observed: CacheOutcome[] = [];
-      let differs = false;
-      for (const [index, step] of steps.entries()) {
-        // The server may have given no continue token where the model gave one.
-        observed.push(await real.take(step, predictions[index]).catch(asOutcome));
-        differs = differences(observed[index], predictions[index]).length > 0;
-        if (differs) break;
-      }
-      const taken = written.slice(0, observed.length);
-      if (differs) lastDiffering = taken;
-      return {
-        row: { kind: 'cache-episode', input: { ...settings, steps: taken }, observed },
-        matched: observed.slice(0, differs ? -1 : undefined).filter((outcome) => outcome !== null).length,
-        differing: differs ? taken : null,
-      };
-    });
+    const observed = await playOnServer(lab, settings, steps, predictions);
+    const differs = differences(observed, predictions).length > 0;
+    const taken = written.slice(0, observed.length);
+    if (differs) lastDiffering = taken;
+    return {
+      row: { kind: 'cache-episode', input: { ...settings, steps: taken }, observed },
+      matched: observed.slice(0, differs ? -1 : undefined).filter((outcome) => outcome !== null).length,
+      differing: differs ? taken : null,
+    };
   };
 }
 
@@ -163,11 +150,6 @@ function requestPlayer(session: Session, flow: RealFlow, step: FlowStep): Player
     const differs = session.check(row).length > 0;
     return { row, matched: differs ? 0 : 1, differing: differs ? objects : null };
   };
-}
-
-function asOutcome(error: unknown): CacheOutcome {
-  if (error instanceof UnsupportedRow) return { failure: error.message };
-  throw error;
 }
 
 function unlessUnsupported<Value>(work: () => Value): Value | null {

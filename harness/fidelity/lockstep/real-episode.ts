@@ -16,35 +16,48 @@ import type { CacheOutcome, CacheStep, CacheStepOf, EpisodeMode } from '../confo
 import { differences, UnsupportedRow } from '../conformance/row.ts';
 import { isSuccess, type Answer, type KubeObject } from '../../lab/servers/client.ts';
 import type { Lab } from '../../lab/servers/lab.ts';
+import type { Query } from '../../lab/servers/query.ts';
 import { waitUntil } from '../../lab/servers/waiting.ts';
 import { BLOCKED_AFTER_MS, RealWatch } from './real-watch.ts';
-import { Subject, versionOf, type Listed, type Query } from './subject.ts';
+import { Subject, versionOf, type Listed } from './subject.ts';
 
 const LOOK_MS = 1_000;
 /** A watch that shows what the model predicts is looked at this soon, and any other this late. */
 const HURRIED_LOOK_MS = { soonest: 150, latest: 2_000 };
 /** After these the cache is given time to hear of every write, which takes the model none. */
-const FEEDS: readonly CacheStep['op'][] = ['write', 'update', 'delete', 'resumeFeed', 'cutFeed'];
+const REACH_THE_CACHE: readonly CacheStep['op'][] = ['write', 'update', 'delete', 'resumeFeed', 'cutFeed'];
 
-export async function withRealEpisode<Value>(
+/** With `predicted` outcomes, it ends at the first step that has another. */
+export async function playOnServer(
   lab: Lab,
   mode: EpisodeMode,
-  use: (episode: RealEpisode) => Promise<Value>,
-): Promise<Value> {
+  steps: readonly CacheStep[],
+  predicted?: readonly CacheOutcome[],
+): Promise<CacheOutcome[]> {
   const subject = await Subject.open(lab, mode.cached ? 'pods' : 'events');
   // Only a restart takes the ring back to its first size, which generated episodes never outgrow.
   await (mode.detailed ? subject.refill() : subject.restart());
   const episode = new RealEpisode(subject, mode.detailed);
+  const outcomes: CacheOutcome[] = [];
   try {
-    return await use(episode);
+    for (const [index, step] of steps.entries()) {
+      const taking = episode.take(step, predicted?.[index]);
+      // The server may have given no continue token where the model gave one.
+      outcomes.push(await (predicted ? taking.catch(asOutcome) : taking));
+      if (predicted && differences(outcomes[index], predicted[index]).length > 0) break;
+    }
+    return outcomes;
   } finally {
     await episode.close();
   }
 }
 
+export function asOutcome(error: unknown): CacheOutcome {
+  if (error instanceof UnsupportedRow) return { failure: error.message };
+  throw error;
+}
+
 class RealEpisode {
-  private readonly subject: Subject;
-  private readonly detailed: boolean;
   private readonly versions = firstVersions();
   private readonly tokens = new Map<string, string>();
   private readonly watches = new Map<string, { watch: RealWatch; unreadSince?: number }>();
@@ -52,10 +65,10 @@ class RealEpisode {
   private writes = 0;
   private lastWrite = 1;
 
-  constructor(subject: Subject, detailed: boolean) {
-    this.subject = subject;
-    this.detailed = detailed;
-  }
+  constructor(
+    private readonly subject: Subject,
+    private readonly detailed: boolean,
+  ) {}
 
   /** `predicted` only decides how soon a watch is looked at. */
   async take(step: CacheStep, predicted?: CacheOutcome): Promise<CacheOutcome> {
@@ -68,9 +81,9 @@ class RealEpisode {
       .with({ op: 'compact' }, ({ by }) => subject.compact(by))
       .with({ op: 'holdFill' }, () => subject.holdFill())
       .with({ op: 'releaseFill' }, () => subject.releaseFill())
-      .with({ op: 'stallFeed' }, () => subject.stallFeed())
-      .with({ op: 'resumeFeed' }, () => subject.resumeFeed())
-      .with({ op: 'cutFeed' }, () => subject.cutFeed(this.detailed))
+      .with({ op: 'stallFeed' }, () => subject.stallWatch())
+      .with({ op: 'resumeFeed' }, () => subject.resumeWatch())
+      .with({ op: 'cutFeed' }, () => subject.cutWatch(this.detailed))
       .with({ op: 'restart' }, () => subject.restart())
       .with({ op: 'wait' }, ({ seconds, since }) => {
         const passed = since === undefined ? 0 : performance.now() - subject.fillBegan();
@@ -84,13 +97,13 @@ class RealEpisode {
       .with({ op: 'openWatch' }, (watch) => this.openWatch(watch, predicted))
       .with({ op: 'pollWatch' }, ({ id }) => this.pollWatch(id, predicted))
       .exhaustive();
-    if (this.detailed && FEEDS.includes(step.op)) await subject.awaitVersion(this.lastWrite);
+    if (this.detailed && REACH_THE_CACHE.includes(step.op)) await subject.awaitVersion(this.lastWrite);
     return outcome ?? null;
   }
 
   async close(): Promise<void> {
     for (const { watch } of this.watches.values()) watch.stream.close();
-    this.subject.resumeFeed();
+    this.subject.resumeWatch();
     await this.subject.releaseFill();
     await this.subject.delete();
   }
@@ -131,7 +144,7 @@ class RealEpisode {
   }
 
   private selecting(selector: Selector): Query {
-    const query: Query = EPISODE_SELECTORS[selector];
+    const query: { fieldSelector?: string; labelSelector?: string } = EPISODE_SELECTORS[selector];
     if (this.subject.resource === 'pods') return query;
     return { ...query, fieldSelector: query.fieldSelector?.replace('spec.nodeName', 'involvedObject.name') };
   }

@@ -81,14 +81,11 @@ export async function validate(
 }
 
 export class RealFlow {
-  private readonly lab: Lab;
   /** The objects put on the server, by URL, each with any default object that it stands in for. */
   private readonly applied = new Map<string, { text: string; replaced?: KubeObject }>();
   private readonly names = new Map<unknown, string>();
 
-  constructor(lab: Lab) {
-    this.lab = lab;
-  }
+  constructor(private readonly lab: Lab) {}
 
   /** On a server that has `objects` over its defaults, and no others. */
   async classify(objects: readonly unknown[], request: FlowRequest): Promise<Classified> {

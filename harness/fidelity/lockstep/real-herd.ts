@@ -6,8 +6,9 @@ import type { herdInput } from '../conformance/herd.ts';
 import { UnsupportedRow } from '../conformance/row.ts';
 import { describeAnswer, isSuccess } from '../../lab/servers/client.ts';
 import type { Lab } from '../../lab/servers/lab.ts';
-import type { Stage } from './stage.ts';
-import { queryText, Subject, type Listed, type Query } from './subject.ts';
+import { queryText, type Query } from '../../lab/servers/query.ts';
+import type { Stage } from './session.ts';
+import { Subject, type Listed } from './subject.ts';
 
 type Input = z.infer<typeof herdInput>;
 
@@ -36,7 +37,7 @@ export async function herdStage(lab: Lab, { objects, nodes, cache }: Input): Pro
       served: ends.filter((status) => status === 200).length,
       throttled: ends.filter((status) => status === 429).length,
       // The pods are of one size, so their keys count copies as their bytes would.
-      copiesFromEtcd: Math.round(tap.served(subject.prefix, mark).keys / objects),
+      copiesFromEtcd: Math.round(tap.keysServed(subject.prefix, mark) / objects),
     };
   };
   return { lanes: [stampede] };

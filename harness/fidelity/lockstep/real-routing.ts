@@ -10,7 +10,7 @@ import { UnsupportedRow } from '../conformance/row.ts';
 import { isSuccess } from '../../lab/servers/client.ts';
 import type { Lab } from '../../lab/servers/lab.ts';
 import { BLOCKED_AFTER_MS, RealWatch } from './real-watch.ts';
-import type { Stage } from './stage.ts';
+import type { Stage } from './session.ts';
 import { Subject, versionOf, type Listed } from './subject.ts';
 
 type Input = z.infer<typeof routingInput>;

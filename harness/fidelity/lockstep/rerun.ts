@@ -6,8 +6,7 @@ import { groupsBy } from '../../io/group-by.ts';
 import type { Lab } from '../../lab/servers/lab.ts';
 import { findPrograms } from '../../lab/servers/programs.ts';
 import { rerunOf, type Rerun } from './rerun-kinds.ts';
-import { CONFIRMATIONS, Session, type LiveOptions, type LiveVerification } from './session.ts';
-import type { Stage } from './stage.ts';
+import { CONFIRMATIONS, Session, type LiveOptions, type LiveVerification, type Stage } from './session.ts';
 
 interface Job extends Rerun {
   readonly placed: PlacedRow;
@@ -30,12 +29,11 @@ export async function rerunRows(rows: readonly PlacedRow[], options: LiveOptions
       return [];
     }
   });
-  for (const inLab of groupsBy(jobs, ({ server, lab }) => JSON.stringify([server, lab]))) {
+  for (const inLab of groupsBy(jobs, (job) => JSON.stringify([job.server, job.spoilsLab && stageOf(job)]))) {
     const { server } = inLab[0];
     try {
       await session.withServer(server, async (lab) => {
-        for (const onStage of groupsBy(inLab, ({ stage }) => JSON.stringify(stage)))
-          await runStage(session, lab, onStage, report);
+        for (const onStage of groupsBy(inLab, stageOf)) await runStage(session, lab, onStage, report);
       });
     } catch (error) {
       // A release may refuse another's gates or flags. One that cannot start without any is no row's fault.
@@ -48,8 +46,13 @@ export async function rerunRows(rows: readonly PlacedRow[], options: LiveOptions
   return session.result();
 }
 
+function stageOf({ row, stage }: Job): string {
+  return JSON.stringify([row.kind, stage]);
+}
+
 async function runStage(session: Session, lab: Lab, jobs: readonly Job[], report: Report): Promise<void> {
-  const stage = await jobs[0].open(lab);
+  // The jobs are of one kind, so each one's input is what the stage takes.
+  const stage = (await jobs[0].open(lab)) as Stage<unknown>;
   // The same input is often recorded on several releases, and is run once.
   const waiting = groupsBy(jobs, ({ row }) => JSON.stringify(row.input));
   const work = async (lane: Stage<unknown>['lanes'][number]): Promise<void> => {
@@ -69,7 +72,7 @@ async function runAlike(
 ): Promise<RowOutcome[]> {
   const { kind, input } = jobs[0].row;
   for (let doubts = 0; ; doubts++) {
-    const now = { kind, input, observed: await run(input) };
+    const now = { kind, input, observed: await run(jobs[0].input) };
     const fromModel = session.check(now);
     const outcomes = jobs.map(({ row }) => {
       if (typeof fromModel === 'string' || minorOf(row.kubernetes) !== minorOf(session.kubernetes))

@@ -35,6 +35,13 @@ export interface ServerSettings extends Omit<CacheServer, 'kubernetes'> {
   readonly flags?: Flags;
 }
 
+/** A real server made ready for rows that begin alike. */
+export interface Stage<Input> {
+  /** Each runs one row at a time and gives what it observed. They may run side by side. */
+  readonly lanes: readonly ((input: Input) => Promise<unknown>)[];
+  close?(): Promise<void>;
+}
+
 export class Session {
   readonly checked: { row: PlacedRow; outcome: RowOutcome }[] = [];
   readonly notes = new Set<string>();
@@ -43,11 +50,8 @@ export class Session {
   kubernetes = '';
   modeled = '';
   private readonly saved = new Set<string>();
-  private readonly options: LiveOptions;
 
-  constructor(options: LiveOptions) {
-    this.options = options;
-  }
+  constructor(private readonly options: LiveOptions) {}
 
   withServer(server: ServerSettings, use: (lab: Lab) => Promise<void>): Promise<void> {
     const { etcdCapable } = server;

@@ -1,27 +1,14 @@
 /** One namespace's pods or events on a real server, and the state of their watch cache. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import { nodeName } from '../../../model/objects/select.ts';
-import { UNSET } from '../../../model/protocol.ts';
 import { objectName } from '../conformance/cache-objects.ts';
 import { InputError } from '../../io/input-error.ts';
 import type { Answer, KubeObject } from '../../lab/servers/client.ts';
 import { keyPrefix, type EtcdCall } from '../../lab/servers/etcd-calls.ts';
 import type { Lab } from '../../lab/servers/lab.ts';
+import { queryText, type Query } from '../../lab/servers/query.ts';
 import type { Undo } from '../../lab/servers/tap.ts';
 import { waitUntil } from '../../lab/servers/waiting.ts';
-
-export interface Query {
-  readonly resourceVersion?: number;
-  readonly resourceVersionMatch?: string;
-  readonly limit?: number;
-  readonly continue?: string;
-  readonly labelSelector?: string;
-  readonly fieldSelector?: string;
-  readonly watch?: boolean;
-  readonly sendInitialEvents?: boolean;
-  readonly allowWatchBookmarks?: boolean;
-  readonly timeoutSeconds?: number;
-}
 
 export interface Listed {
   readonly metadata: { readonly continue?: string };
@@ -29,35 +16,26 @@ export interface Listed {
 }
 
 const PATIENCE_MS = 120_000;
-/** A cache whose feed cannot resume begins to fill a second later. */
+/** A cache whose etcd watch cannot resume begins to fill a second later. */
 const REFILL_BEGUN_MS = 1_500;
 const REFILL_MISSED_MS = 10_000;
 const READY_BUT_FOR_CACHES = '/readyz?exclude=poststarthook/storage-readiness';
-
-/** What is false, 0 or empty is not sent, but for a `resourceVersion` of 0. */
-export function queryText({ resourceVersion = UNSET, ...rest }: Query): string {
-  const sent = Object.entries(rest).filter(([, value]) => value);
-  if (resourceVersion !== UNSET) sent.push(['resourceVersion', resourceVersion]);
-  return new URLSearchParams(sent.map(([name, value]): [string, string] => [name, `${value}`])).toString();
-}
 
 export function versionOf({ body }: Answer): number {
   return Number((JSON.parse(body) as KubeObject).metadata.resourceVersion);
 }
 
 export class Subject {
-  readonly lab: Lab;
-  readonly resource: 'pods' | 'events';
-  readonly namespace: string;
   /** The etcd keys of the resource, in every namespace. */
   readonly prefix: string;
   private release: Undo | undefined;
   private resume: Undo | undefined;
 
-  private constructor(lab: Lab, resource: Subject['resource'], namespace: string) {
-    this.lab = lab;
-    this.resource = resource;
-    this.namespace = namespace;
+  private constructor(
+    readonly lab: Lab,
+    readonly resource: 'pods' | 'events',
+    readonly namespace: string,
+  ) {
     this.prefix = keyPrefix(resource);
   }
 
@@ -129,11 +107,11 @@ export class Subject {
     await this.awaitCache();
   }
 
-  stallFeed(): void {
-    this.resume ??= this.lab.etcd.tap.stallFeed(this.prefix);
+  stallWatch(): void {
+    this.resume ??= this.lab.etcd.tap.stallWatches(this.prefix);
   }
 
-  resumeFeed(): void {
+  resumeWatch(): void {
     this.resume?.();
     this.resume = undefined;
   }
@@ -151,7 +129,7 @@ export class Subject {
 
   async restart(): Promise<void> {
     await this.lab.apiServer.stop();
-    this.resumeFeed();
+    this.resumeWatch();
     const since = performance.now();
     await this.lab.apiServer.start({ waitFor: READY_BUT_FOR_CACHES });
     if (this.resource === 'pods') await this.await('did not fill its cache', () => this.fillBegan() > since);
@@ -159,12 +137,12 @@ export class Subject {
   }
 
   /** Returns when the server has connected again. With `settles`, when any refill is over or held, too. */
-  async cutFeed(settles: boolean): Promise<void> {
+  async cutWatch(settles: boolean): Promise<void> {
     const calls = this.callsFromNow();
-    this.lab.etcd.tap.cutFeed(this.prefix);
-    this.resumeFeed();
+    this.lab.etcd.tap.cutWatches(this.prefix);
+    this.resumeWatch();
     if (this.isHeld() || this.resource !== 'pods') return;
-    await this.await('did not watch etcd again', () => calls().some((call) => this.isFeed(call)));
+    await this.await('did not watch etcd again', () => calls().some((call) => this.isEtcdWatch(call)));
     if (!settles) return;
     await sleep(REFILL_BEGUN_MS);
     await this.awaitCache();
@@ -175,22 +153,22 @@ export class Subject {
     if (this.resource !== 'pods') return;
     await this.awaitCache();
     const since = performance.now();
-    // Word of etcd's progress may reach the feed before the cut, and then it can resume.
+    // Word of etcd's progress may reach the watch before the cut, and then it can resume.
     await this.await('did not fill its cache again', async () => {
       await this.writeOther();
       await this.compact('etcd');
-      await this.cutFeed(false);
+      await this.cutWatch(false);
       return waitUntil(() => this.fillBegan() > since, REFILL_MISSED_MS);
     });
     await this.awaitCache();
   }
 
-  /** Until the cache is ready and fed, or its fill is being held. */
+  /** Until the cache is ready and watches etcd, or its fill is being held. */
   private async awaitCache(): Promise<void> {
     if (this.resource !== 'pods') return;
-    const fed = (): boolean =>
-      (this.lab.etcd.tap.calls.findLast((call) => this.isFeed(call))?.at ?? 0) > this.fillBegan();
-    await this.await('did not warm its cache', async () => this.isHeld() || (fed() && this.isReady()));
+    const watches = (): boolean =>
+      (this.lab.etcd.tap.calls.findLast((call) => this.isEtcdWatch(call))?.at ?? 0) > this.fillBegan();
+    await this.await('did not warm its cache', async () => this.isHeld() || (watches() && this.isReady()));
   }
 
   /** No release lets etcd answer this list. */
@@ -225,7 +203,7 @@ export class Subject {
     return this.release !== undefined && this.latestFill()?.answeredAt === null;
   }
 
-  private isFeed({ method, key, answeredAt }: EtcdCall): boolean {
+  private isEtcdWatch({ method, key, answeredAt }: EtcdCall): boolean {
     return method === 'Watch' && key === this.prefix && answeredAt !== null;
   }
 }

@@ -99,11 +99,11 @@ export class ControlPlane {
   sample(): void {
     // A cache opens its watch on etcd as soon as it is ready.
     for (const [resource, since] of this.cold) {
-      const feed = this.tapOf(resource.store)
+      const watch = this.tapOf(resource.store)
         .calls.slice(since)
         .find(({ method, key }) => method === 'Watch' && key === prefixOf(resource));
-      if (feed === undefined) continue;
-      const at = this.clock.at(feed.at);
+      if (watch === undefined) continue;
+      const at = this.clock.at(watch.at);
       this.cold.delete(resource);
       if (resource.servedBy === 'built-in') this.warmAt = Math.max(this.warmAt, at);
       this.observations.push({ kind: 'cache', at, server: 0, resource: resource.name, state: 'warm' });

@@ -2,10 +2,11 @@
 import { SECOND } from '../../../model/kernel/units.ts';
 import { holds, type Catalog, type Selection } from '../../../model/objects/catalog.ts';
 import { nodeName } from '../../../model/objects/select.ts';
-import { NONE, UNSET, type ApiRequest } from '../../../model/protocol.ts';
+import { NONE, type ApiRequest } from '../../../model/protocol.ts';
 import type { ResourceSetup } from '../../../model/setup.ts';
 import { apiPath } from '../servers/apply.ts';
 import type { KubeObject } from '../servers/client.ts';
+import { queryText } from '../servers/query.ts';
 import { apiVersionOf, kindOf, type Place } from './kinds.ts';
 
 /** About what the server adds to the smallest object: its uid, times and field managers. */
@@ -80,19 +81,19 @@ export class Layout {
     const fields = [name && `metadata.name=${name}`, node && `spec.nodeName=${node}`].filter(Boolean);
     // A selector that matches everything still decides who answers.
     const matchAll = selection.filtered && fields.length === 0 && '!absent';
-    const query = Object.entries({
+    const query = queryText({
       watch: verb === 'watch',
       fieldSelector: fields.join(','),
       labelSelector: this.isLabeled(selection) ? labelOf(selection) : matchAll,
-      resourceVersion: resourceVersion !== UNSET && String(resourceVersion),
+      resourceVersion,
       resourceVersionMatch: request.match,
       limit: request.limit,
       continue: page,
       sendInitialEvents: request.sendInitialEvents,
       allowWatchBookmarks: request.bookmarks,
       timeoutSeconds: verb === 'watch' && Math.ceil(timeout / SECOND),
-    }).flatMap(([key, value]) => (value ? [[key, String(value)] as [string, string]] : []));
-    return `${this.collectionUrl(selection.resource, namespace)}?${new URLSearchParams(query).toString()}`;
+    });
+    return `${this.collectionUrl(selection.resource, namespace)}?${query}`;
   }
 
   /** Whether the server ought to count a real object into a selection. */

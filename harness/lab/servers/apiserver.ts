@@ -17,9 +17,10 @@ export interface ApiServer {
   readonly tls: { readonly cert: string; readonly key: string };
   /** The latest process. */
   child(): Child;
-  stop(how?: 'killed' | 'graceful'): Promise<void>;
+  /** Kills it. */
+  stop(): Promise<void>;
   start(options?: StartOptions): Promise<void>;
-  restart(options?: StartOptions & { readonly how?: 'killed' | 'graceful' }): Promise<void>;
+  restart(options?: StartOptions): Promise<void>;
 }
 
 export interface ApiServerOptions {
@@ -28,9 +29,6 @@ export interface ApiServerOptions {
   readonly credentials: Credentials;
   readonly auditLog: string | null;
 }
-
-/** A graceful stop waits 60 s for open watches, after any `--shutdown-delay-duration`. */
-const GRACE_MS = 150_000;
 
 // Webhooks, aggregated servers and kubelets are dialed through a socket that does not exist. So no
 // object, whoever creates it, makes the server connect to anything.
@@ -62,7 +60,6 @@ export async function startApiServer(workspace: Workspace, options: ApiServerOpt
   };
 
   let child: Child;
-  const stop: ApiServer['stop'] = (how) => child.stop(how === 'graceful' ? GRACE_MS : 0);
   const start: ApiServer['start'] = async ({ waitFor = '/readyz' } = {}) => {
     child = workspace.spawn('kube-apiserver', options.program, args);
     if (waitFor !== null) await awaitStart(child, () => answers(waitFor));
@@ -77,11 +74,11 @@ export async function startApiServer(workspace: Workspace, options: ApiServerOpt
     url,
     tls: { cert: pem('apiserver.crt'), key: pem('apiserver.key') },
     child: latest,
-    stop,
+    stop: () => child.stop(),
     start,
-    async restart(restart = {}) {
-      await stop(restart.how);
-      await start(restart);
+    async restart(how) {
+      await child.stop();
+      await start(how);
     },
   };
 }

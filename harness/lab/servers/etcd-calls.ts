@@ -27,17 +27,10 @@ export interface EtcdCall {
   keys: number;
   /** The keys in a `Range`'s whole interval, whatever its limit. */
   keysInRange: number;
-  bytes: number;
-}
-
-export interface Served {
-  readonly calls: number;
-  readonly keys: number;
-  readonly bytes: number;
 }
 
 export function readCall(method: string, message: Buffer): EtcdCall {
-  const call = { at: performance.now(), method, answeredAt: null, keys: 0, keysInRange: 0, bytes: 0 };
+  const call = { at: performance.now(), method, answeredAt: null, keys: 0, keysInRange: 0 };
   if (method !== 'Range')
     return { ...call, key: keyOf(method, message) ?? '', reads: null, limit: 0, revision: 0 };
   const { key, rangeEnd, limit, revision, keysOnly, countOnly } = RANGE_REQUEST.decode(message);
@@ -53,21 +46,12 @@ function keyOf(method: string, message: Buffer): string | undefined {
 
 export function noteAnswer(call: EtcdCall, message: Buffer): void {
   call.answeredAt = performance.now();
-  call.bytes += message.length;
   if (call.method === 'Watch') call.keys += WATCH_RESPONSE.decode(message).events.length;
   if (call.method === 'Range') {
     const { kvs, count } = RANGE_RESPONSE.decode(message);
     call.keys = kvs.length;
     call.keysInRange = count;
   }
-}
-
-export function sumCalls(calls: readonly EtcdCall[]): Served {
-  return {
-    calls: calls.length,
-    keys: calls.reduce((sum, { keys }) => sum + keys, 0),
-    bytes: calls.reduce((sum, { bytes }) => sum + bytes, 0),
-  };
 }
 
 const STORED_AS = new Map([

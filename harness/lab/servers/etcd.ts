@@ -10,7 +10,7 @@ import {
 } from './etcd-messages.ts';
 import { frame, unframing } from './grpc-frames.ts';
 import { freePort, LOOPBACK } from './loopback.ts';
-import { startTap, type Tap } from './tap.ts';
+import { Tap } from './tap.ts';
 import { awaitStart, type Workspace } from './workspace.ts';
 
 /** One etcd member. Its methods go to it directly, so the tap neither counts nor holds them. */
@@ -60,7 +60,7 @@ export async function startStore(workspace: Workspace, options: StoreOptions): P
   return {
     version,
     presentedAs,
-    tap: await startTap(url, presentedAs),
+    tap: await Tap.start(url, presentedAs),
     revision,
     async compact({ revision: upTo, publish = false } = {}) {
       const target = upTo ?? (await revision());

@@ -117,14 +117,13 @@ describe.each(LIVE_RELEASES)('the lab on %s', (release) => {
     const served = async (query) => {
       const since = tap.calls.length;
       await lab.admin.json(`${PODS}?${query}`);
-      return tap.served(`${PREFIX}default/`, since);
+      return tap.keysServed(`${PREFIX}default/`, since);
     };
-    expect(await served('resourceVersion=0')).toEqual({ calls: 0, keys: 0, bytes: 0 });
-    await expect.poll(async () => (await served('')).keys).toBe(release === '1.30' ? 3 : 0);
+    expect(await served('resourceVersion=0')).toBe(0);
+    await expect.poll(() => served('')).toBe(release === '1.30' ? 3 : 0);
     const since = tap.calls.length;
     await lab.admin.json(`${PODS}/a`);
-    expect(tap.served(PREFIX, since)).toMatchObject({ calls: 1, keys: 1 });
-    expect(tap.served(PREFIX, since).bytes).toBeGreaterThan(200);
+    expect(tap.keysServed(PREFIX, since)).toBe(1);
   });
 
   test('keeps events in the second etcd', async () => {
@@ -134,34 +133,23 @@ describe.each(LIVE_RELEASES)('the lab on %s', (release) => {
     expect([wrote(lab.etcd), wrote(lab.eventsEtcd)]).toEqual([false, true]);
   });
 
-  test('stalls, resumes and cuts a feed without losing an event', async () => {
+  test("stalls, resumes and cuts a cache's etcd watch without losing an event", async () => {
     const { resourceVersion } = (await lab.admin.json(`${PODS}?resourceVersion=0`)).metadata;
     const watch = lab.admin.watch(`${PODS}?watch=true&resourceVersion=${resourceVersion}`);
     const seen = () => watch.events.map(({ object }) => object.metadata.name);
     expect((await watch.answer).status).toBe(200);
-    const resume = lab.etcd.tap.stallFeed(PREFIX);
+    const resume = lab.etcd.tap.stallWatches(PREFIX);
     await lab.apply([pod('d')]);
     await sleep(500);
     expect(seen()).toEqual([]);
     resume();
     await expect.poll(seen).toEqual(['d']);
-    lab.etcd.tap.cutFeed(PREFIX);
+    lab.etcd.tap.cutWatches(PREFIX);
     await expect.poll(async () => (await lab.admin.request(`${PODS}/a`)).status).toBe(200);
     await lab.apply([pod('e')]);
     await expect.poll(seen).toEqual(['d', 'e']);
     watch.close();
     expect(await watch.ended).toBe('hung-up');
-  });
-
-  test('slows etcd, and cuts it off', async () => {
-    const { tap } = lab.etcd;
-    tap.slow(400);
-    expect((await lab.admin.request(`${PODS}/a`)).elapsedMs).toBeGreaterThan(390);
-    tap.slow(0);
-    tap.cut();
-    expect((await lab.admin.request(`${PODS}/a`, { timeoutMs: 500 })).status).not.toBe(200);
-    await tap.restore();
-    await expect.poll(async () => (await lab.admin.request(`${PODS}/a`)).status).toBe(200);
   });
 
   test('lets no webhook be called', async () => {
@@ -222,7 +210,8 @@ describe.each(LIVE_RELEASES)('the lab on %s', (release) => {
   });
 
   test('stops gracefully, and leaves nothing behind', async () => {
-    await lab.apiServer.stop('graceful');
+    // It waits a minute for open watches.
+    await lab.apiServer.child().stop(150_000);
     expect(lab.apiServer.child().exit()).toEqual({ code: 0, signal: null });
     await lab.stop();
     expect(processesIn(lab.workspace.folder)).toEqual([]);

@@ -179,7 +179,7 @@ async function openStore(site: Site, name: string, flags: Flags): Promise<Store>
     ownWalFolder: Boolean(flags['wal-dir']),
     capable: site.options.etcdCapable,
   });
-  site.connections.push(store.tap.cut);
+  site.connections.push(() => store.tap.close());
   if (store.presentedAs !== undefined) {
     const effect = site.options.etcdCapable ? 'allows' : 'does not allow';
     site.notes.push(
