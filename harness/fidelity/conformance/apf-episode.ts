@@ -9,13 +9,19 @@ import { answer } from '../../../model/apiserver/answers.ts';
 import { ROUND_TRIP } from '../../../model/apiserver/costs.ts';
 import { workOf } from '../../../model/apiserver/seats.ts';
 import { MILLISECOND } from '../../../model/kernel/units.ts';
-import { VERBS, type ApiRequest, type Reply, type RequestOptions } from '../../../model/protocol.ts';
+import {
+  VERBS,
+  type ApiRequest,
+  type Reply,
+  type RequestOptions,
+  type Verb,
+} from '../../../model/protocol.ts';
 import type { ResourceSetup, Setup } from '../../../model/setup.ts';
 import type { TimerKind } from '../../../model/world.ts';
 import { parseDuration } from '../../io/quantities.ts';
 import { flowSetup, requestFields, serverFields, whole } from './apf-input.ts';
 import { checkEpisode, type Episode } from './episode.ts';
-import { ModelLab } from './model-lab.ts';
+import { ModelLab, type Asker } from './model-lab.ts';
 import { partOf, UnsupportedRow, type RowCheck } from './row.ts';
 
 const pause = z.number().nonnegative().max(3_600_000);
@@ -62,8 +68,16 @@ export const checkApfEpisode: RowCheck = (row) => {
   return checkEpisode(new ApfEpisode(setup), steps, row.observed);
 };
 
+interface Sending {
+  readonly verb: Verb;
+  readonly target: Asker;
+  readonly options: RequestOptions;
+  /** The resource that it asks for. */
+  readonly stored: Partial<ResourceSetup>;
+}
+
 /** A row gives a request's width, not what is stored. So a wide one lists a collection that is that large. */
-function requestOf({ method, url, seats }: { method: string; url: string; seats: number }) {
+function requestOf({ method, url, seats }: { method: string; url: string; seats: number }): Sending {
   const { attributes, options: parsed, query } = parseRequest(method, url);
   const verb = VERBS.find((known) => known === attributes.verb);
   if ('path' in attributes || verb === undefined)
