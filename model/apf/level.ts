@@ -1,4 +1,5 @@
 /** The state of one priority level on one server, and what it does whether or not it has queues. */
+import { invariant } from '../kernel/invariant.ts';
 import type { Micros } from '../kernel/units.ts';
 import { noRefusals, type Refusals } from './retry-after.ts';
 import { smoothDemand, type Demand } from './seats.ts';
@@ -20,7 +21,7 @@ export interface Grant {
   readonly startedAt: Micros;
 }
 
-export interface Waiter {
+interface Waiter {
   readonly id: number;
   readonly work: Work;
   /** Its work, and the virtual time at its arrival. */
@@ -91,7 +92,7 @@ export function idleLevel(index: number, limit: number, now: Micros): Level {
   };
 }
 
-/** Accounts for the time since the last change. It must come before every change. */
+/** Accounts for the time since the last change. Call before each (`syncTimeLocked`, 1.30–1.37). */
 export function syncTime(level: Level, now: Micros): void {
   const elapsed = now - level.syncedAt;
   const demand = level.seatsInUse + level.seatsWaiting;
@@ -109,7 +110,7 @@ export function notePeak(level: Level): void {
   level.peakDemand = Math.max(level.peakDemand, level.seatsInUse + level.seatsWaiting);
 }
 
-/** A request wider than the whole level runs alone. */
+/** A request wider than the whole level runs alone (`canAccommodateSeatsLocked`, 1.30–1.37). */
 export function fits(level: Level, width: number): boolean {
   return width > level.limit ? level.executing === 0 : level.seatsInUse + width <= level.limit;
 }
@@ -121,6 +122,11 @@ export function takeSeats(level: Level, now: Micros, id: number, work: Work, que
   notePeak(level);
   const { initialSeats, additionalLatency } = work;
   return { id, level: level.index, seats, initialSeats, additionalLatency, queue, startedAt: now };
+}
+
+export function freeSeats(level: Level, { seats }: Grant): void {
+  level.seatsInUse -= seats;
+  invariant(level.seatsInUse >= 0 && level.executing >= 0, 'a level gets back only what it granted');
 }
 
 /** Ends the period over which demand is measured, and begins the next. */

@@ -6,7 +6,7 @@ import { NONE, type ContinueToken, type ReplyFields } from '../protocol.ts';
 import type { World } from '../world.ts';
 import { answerAfter } from './answers.ts';
 import { decodeCost, encodeCost, MEMORY } from './costs.ts';
-import { continueAfterTask, selectionOf, waitFor, type Exchange } from './exchange.ts';
+import { answerOf, continueAfterTask, selectionOf, waitFor, type Exchange } from './exchange.ts';
 import { holdMemory } from './memory.ts';
 import { pageReply } from './pages.ts';
 import { setupOf, type Server } from './server.ts';
@@ -51,21 +51,15 @@ export function readFromStore(world: World, server: Server, exchange: Exchange, 
   exchange.workLeft = decodeCost(resource, page.scanned) + encodeCost(resource, page.items);
   exchange.bytesNeeded = source === 'backend' ? 0 : copies * objectBytes;
   reportScan(world, server, selection.resource, page.scanned, request);
-  const task = readTask(
-    world,
-    store,
-    page.scanned * objectBytes,
-    page.walked,
-    page.largestBatch * objectBytes,
-  );
+  const batchBytes = page.largestBatch * objectBytes;
+  const task = readTask(world, store, page.scanned * objectBytes, page.walked, batchBytes);
   const converting = conversionTime(world, selection.resource, page.scanned, false);
   continueAfterTask(world, exchange, { ...task, notBefore: task.notBefore + converting }, 'range-read');
 }
 
 export function onRangeRead(world: World, exchange: Exchange): void {
-  if (exchange.answer === null) return;
   holdMemory(world, world.servers[exchange.server], exchange, exchange.bytesNeeded);
-  answerAfter(world, exchange, exchange.workLeft, exchange.answer);
+  answerAfter(world, exchange, exchange.workLeft, answerOf(exchange));
 }
 
 function startOfList(world: World, exchange: Exchange, revision: number): ContinueToken {
@@ -77,6 +71,7 @@ function startOfList(world: World, exchange: Exchange, revision: number): Contin
   return { revision, view, keys: range.count, offset: 0 };
 }
 
+/** `interpretListError` and `validateMinimumResourceVersion`, 1.30–1.37. */
 function versionFailure(
   world: World,
   server: Server,
