@@ -85,6 +85,7 @@ const RESOURCE_PATH = /^\/(?:api|apis\/[^/?]+)\/[^/?]+\/[^/?]/;
 
 /** What an apiserver always logs and this event lacks, as when a query has picked only some columns. */
 export function lackOf(raw: Fields, event: AuditEvent): string | undefined {
+  if (event.id === '') return 'ID';
   if (raw.stage !== event.stage) return 'stage';
   if (event.stage === 'RequestReceived') return undefined;
   if (typeof raw.user !== 'object') return 'user';

@@ -66,17 +66,19 @@ function readDocuments(source: TextSource, sink: Sink): Promise<void> {
 
 async function readTable({ file, head, chunks }: TextSource, sink: Sink): Promise<void> {
   const [, before, after] = /([,;\t|]) ?"\{\s*""|\}"([,;\t|])/.exec(head) ?? [];
+  const delimiter = before ?? after ?? ',';
   let columns: string[] | undefined;
   let width = 0;
   const parser = parse({
-    delimiter: before ?? after ?? ',',
+    delimiter,
+    ltrim: delimiter !== '\t',
     record_delimiter: ['\r\n', '\n', '\r'],
     relax_column_count: true,
     relax_quotes: true,
     skip_records_with_empty_values: true,
     max_record_size: FILE_LIMITS.bytes,
     on_record(row: string[], { lines }) {
-      if (row.some((cell) => /^\s*requestURI\s*$/i.test(cell))) columns = row;
+      if (row.some((cell) => /^\s*request ?URI\s*$/i.test(cell))) columns = row;
       else if (sink.record(labeled(row, columns), lines)) width = row.length;
       else if (width > 0 && !row[width - 1]) sink.stray(row.join(), lines);
       return null;

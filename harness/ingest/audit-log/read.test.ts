@@ -58,9 +58,9 @@ test('mangled or cut input gives every event, a warning or a refusal', async () 
           expect(error).toBeInstanceOf(InputError);
         });
         if (!outcome || outcome.warnings.length > 0 || outcome.found.length >= some.length) return;
-        // Nothing shows that a file was cut between two records.
+        // Nothing shows that a file was cut between two records, or in the last digits of a row.
         expect(changes).toEqual([]);
-        const around = form.toString('latin1', Math.max(0, given.length - 4), given.length + 4);
+        const around = form.toString('latin1', Math.max(0, given.length - 4), given.length + 10);
         expect(around).toMatch(/[\r\n]|\}\{|\}\t/);
       },
     ),
@@ -83,6 +83,7 @@ test.each([
   [JSON.stringify([{ log_s: lines[0] }, { log_s: lines[1].slice(0, 12) }], null, 1), 1, 5, 'is cut short'],
   [JSON.stringify([second, second], null, 1).slice(0, -9), 1, expect.any(Number), 'the JSON is cut short'],
   [withSecond({ responseStatus: undefined }), 2, 2, 'no response status'],
+  [withSecond({ auditID: '' }), 2, 2, 'no ID'],
   [withSecond({ objectRef: undefined }), 2, 2, 'no object reference'],
   [withSecond({ user: undefined }), 1, 2, 'no user'],
   [withSecond({ requestReceivedTimestamp: '1/5/2026, 12:00:01.000 PM' }), 1, 2, 'RFC 3339'],

@@ -83,7 +83,7 @@ function respelled(object: Fields): Fields | undefined {
   for (const [key, value] of Object.entries(object)) {
     // `RequestUri`, `kubernetes.audit.requestURI` and `RequestReceivedTime [UTC]`.
     const spelled = key.slice(key.lastIndexOf('.') + 1).replace(' [UTC]', '');
-    const name = FIELD_NAMES.get(spelled.trim().toLowerCase());
+    const name = FIELD_NAMES.get(spelled.replaceAll(' ', '').toLowerCase());
     if (name) raw[name] = typeof value === 'string' && NESTED.includes(name) ? parsed(value) : value;
   }
   const isEvent = ('requestURI' in raw && 'verb' in raw) || ('auditID' in raw && 'stage' in raw);

@@ -1,12 +1,14 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { gzipSync } from 'node:zlib';
+import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { PROPERTIES } from '../../../properties/catalog.ts';
 import { formsOf, gkeEntryOf } from '../../ingest/audit-log/testing/forms.ts';
 import { linesOf, logOf, START, times, type Sent } from '../../ingest/audit-log/testing/lines.ts';
 import { stampede } from '../../ingest/import/testing/command.ts';
 import { written, type Files } from '../../ingest/import/testing/files.ts';
+import { InputError } from '../../io/input-error.ts';
 import { audit } from './audit.ts';
 import { judged, offenders, verdictOf } from './testing/judged.ts';
 
@@ -108,6 +110,38 @@ test('a partial result does not exit with 0, and no output holds a secret', asyn
   expect(status).toBe(1);
   expect(outputs).toContain('probe/a');
   expect(outputs).not.toContain('SEKRET');
+});
+
+test("a mangled log, scrape, query or server's log gives a result or a refusal", async () => {
+  const samples = {
+    log: clean,
+    scrapes: [0, 9].map((at) => `${START + at}\netcd_requests_total{type="pods"} ${at}\n`).join(''),
+    query: JSON.stringify([{ metric: {}, values: [0, 9].map((at) => [START + at, '1']) }]),
+    server: ['Version: v1.33.4', 'Serving securely', 'check failed: readyz', 'cacher (pods): initialized']
+      .map((text, at) => `I0105 12:00:0${at}.000000       1 a.go:1] ${text}\n`)
+      .join(''),
+  };
+  const names = Object.keys(samples) as (keyof typeof samples)[];
+  const splice = fc.tuple(
+    fc.constantFrom(...names),
+    fc.nat(),
+    fc.nat(40),
+    fc.stringMatching(/^[\d{}",e\n-]{0,3}$/),
+  );
+  await fc.assert(
+    fc.asyncProperty(splice, async ([name, place, length, inserted]) => {
+      const [text, at] = [samples[name], place % samples[name].length];
+      const mangled = text.slice(0, at) + inserted + text.slice(at + length);
+      const [log, scrapes, query, server] = written({ ...samples, [name]: mangled }).paths;
+      const outcome = await audit([log], {
+        properties: PROPERTIES,
+        metrics: [scrapes, query],
+        serverLogs: [server],
+      }).catch((error) => error);
+      expect(outcome instanceof InputError || outcome.kind === 'Result', String(outcome)).toBe(true);
+    }),
+    { seed: 13, numRuns: 100 },
+  );
 });
 
 describe("GKE's entries", () => {
