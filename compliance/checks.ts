@@ -5,9 +5,9 @@ import type { Release } from '../model/versions.ts';
 import type { Property } from '../properties/property.ts';
 import { labSetup, ModelLab, type Asker } from '../harness/fidelity/conformance/model-lab.ts';
 import { selectProperties } from '../harness/search/select.ts';
-import { figure } from '../text/words.ts';
+import { count, figure } from '../text/words.ts';
 import { evidence, type Check, type Evidence } from './claim.ts';
-import type { Measures } from './measures.ts';
+import type { Measures, Traffic } from './measures.ts';
 import { play, type Play, type PlayOptions } from './play.ts';
 import type { Scenarios } from './scenarios.ts';
 
@@ -66,17 +66,19 @@ function judged({ name }: Property, { findings }: Play, expects: 'held' | 'viola
   return evidence(expects === 'held', `${name} held${margin}`);
 }
 
-export function measured(
-  heading: Replayed,
-  judge: (measures: Measures) => Evidence,
-  options: PlayOptions = { untilCaughtUp: true },
-): Check {
+export function measured(heading: Replayed, judge: (measures: Measures) => Evidence): Check {
   return {
     ...heading,
     method: 'replay',
     run: (release, scenarios) =>
-      replayed(scenarios, heading.scenario, release, options, ({ measures }) => judge(measures)),
+      replayed(scenarios, heading.scenario, release, { untilCaughtUp: true }, ({ measures }) =>
+        judge(measures),
+      ),
   };
+}
+
+export function failuresOf({ failed, answered }: Traffic, whose: string): string {
+  return `${figure(failed)} of ${count(answered, 'request')} ${whose} failed`;
 }
 
 /** Sends single requests to one apiserver of a cluster with no clients. */

@@ -30,7 +30,7 @@ export interface Check {
 }
 
 export interface Evidence {
-  /** `undecided` never reached the situation. `not-run` says why the release was left out. */
+  /** `undecided` never reached the situation. `not-run` says why the release would not start with the scenario's flags. */
   readonly outcome: 'supports' | 'contradicts' | 'undecided' | 'not-run';
   readonly measured: string;
   /** The stored scenario that was replayed. */

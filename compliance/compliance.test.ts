@@ -53,12 +53,14 @@ describe('verifying', () => {
   test('notices a verdict that changes with its scenario', async () => {
     const claim = CLAIMS[0];
     const files = claim.checks.map(({ scenario }) => scenario);
-    const [kubelets, agents] = await Promise.all(files.map(storedScenario));
+    const [kubelets, restarted, agents] = await Promise.all(files.map(storedScenario));
     const stored = { claims: (await loadVerdicts(STORED)).claims.slice(0, 1), cascade: [] };
     // With no agents restarted, nothing shows that the claim needs its condition.
     const calm = { ...agents, commands: agents.commands.slice(0, 1) };
     calm.commands.push({ type: 'restart-clients', client: 'kubelet' });
-    const scenarios = await Scenarios.load(folderWith({ [files[0]]: kubelets, [files[1]]: calm }));
+    const scenarios = await Scenarios.load(
+      folderWith({ [files[0]]: kubelets, [files[1]]: restarted, [files[2]]: calm }),
+    );
 
     const changes = changedVerdicts(stored, { claims: [await judgeClaim(claim, scenarios, 0)], cascade: [] });
 
@@ -126,6 +128,32 @@ describe('a check', () => {
     };
     const scenarios = await Scenarios.load(folderWith({ [check.scenario]: { ...large, cluster } }));
     expect(check.run(releaseOf('1.34'), scenarios).outcome).toBe('contradicts');
+  });
+
+  test('of recovery fails when every client catches up, but nodes missed their grace period', async () => {
+    const [check] = CLAIMS[19].checks;
+    const large = await storedScenario(check.scenario);
+    const after = async (downSeconds) => {
+      const commands = [large.commands[0], { ...large.commands[1], downSeconds }];
+      const scenario = { ...large, commands, cluster: { ...large.cluster, nodes: 3 } };
+      const scenarios = await Scenarios.load(folderWith({ [check.scenario]: scenario }));
+      return check.run(releaseOf('1.34'), scenarios);
+    };
+    expect((await after(1)).outcome).toBe('supports');
+    expect(await after(60)).toMatchObject({
+      outcome: 'contradicts',
+      measured: expect.stringMatching(/^every client .* 3 nodes missed/),
+    });
+  });
+
+  test('of a retry storm finds no harm when the controllers back off', async () => {
+    const check = CLAIMS[3].checks[2];
+    const storm = await storedScenario(check.scenario);
+    const clients = storm.cluster.clients.map((client) => ({ ...client, profile: 'client-go' }));
+    const scenarios = await Scenarios.load(
+      folderWith({ [check.scenario]: { ...storm, cluster: { ...storm.cluster, clients } } }),
+    );
+    expect(check.run(releaseOf('1.37'), scenarios).outcome).toBe('contradicts');
   });
 });
 

@@ -1,6 +1,6 @@
 /** Figures of one run that no property reports, taken from its observations alone. */
 import { SECOND, type Micros } from '../model/kernel/units.ts';
-import type { Observation } from '../model/observations.ts';
+import type { CacheSeen, Observation, ServerSeen } from '../model/observations.ts';
 import { isWrite, succeeded, type Reply } from '../model/protocol.ts';
 
 export interface Traffic {
@@ -8,14 +8,23 @@ export interface Traffic {
   failed: number;
   refusedByFlowControl: number;
   lastFailureAt: Micros;
+  pollLatencies: Micros[];
 }
 
-const noTraffic = (): Traffic => ({ answered: 0, failed: 0, refusedByFlowControl: 0, lastFailureAt: 0 });
+const noTraffic = (): Traffic => ({
+  answered: 0,
+  failed: 0,
+  refusedByFlowControl: 0,
+  lastFailureAt: 0,
+  pollLatencies: [],
+});
 
 export class Measures {
   readonly nodeLeases = noTraffic();
   /** The nodes that went longer than the grace period without a renewal, whether or not anyone noticed. */
   readonly silentNodes = new Set<number>();
+  /** The resources whose caches were cold on a server as it turned ready. */
+  readonly coldWhenReady = new Set<string>();
   leadersLost = 0;
   elections = 0;
   alarms = 0;
@@ -28,7 +37,8 @@ export class Measures {
   slowestWrite: Micros = 0;
   healedAt: Micros | undefined;
   caughtUpAt: Micros | undefined;
-  private readonly clients = new Map<string, Traffic>();
+  readonly clients = new Map<string, Traffic>();
+  private readonly coldCaches = new Map<string, CacheSeen>();
   private readonly renewedAt = new Map<number, Micros>();
 
   constructor(private readonly gracePeriod: Micros) {}
@@ -37,6 +47,10 @@ export class Measures {
     let traffic = this.clients.get(client);
     if (traffic === undefined) this.clients.set(client, (traffic = noTraffic()));
     return traffic;
+  }
+
+  get nodes(): number {
+    return this.renewedAt.size;
   }
 
   get secondsToCatchUp(): number | undefined {
@@ -48,16 +62,29 @@ export class Measures {
     else if (seen.kind === 'leadership' && seen.state === 'lost') this.leadersLost++;
     else if (seen.kind === 'election') this.elections++;
     else if (seen.kind === 'alarm') this.alarms++;
-    else if (seen.kind === 'cache' && seen.state === 'cold') this.cachesTurnedCold++;
-    else if (seen.kind === 'server' && seen.state === 'unready') this.serversTurnedUnready++;
-    else if (seen.kind === 'server' && seen.state === 'down' && seen.reason !== 'restarted')
-      this.serversKilled++;
+    else if (seen.kind === 'cache') this.noteCache(seen);
+    else if (seen.kind === 'server') this.noteServer(seen);
     else if (seen.kind === 'scan' && seen.resource === 'pods' && seen.request !== null)
       this.podCopies += seen.objects / Math.max(1, seen.collection);
     else if (seen.kind === 'sample')
       this.slowestWrite = Math.max(this.slowestWrite, seen.stores[0].latency ?? 0);
     else if (seen.kind === 'healed') this.healedAt = seen.at;
     else if (seen.kind === 'caught-up') this.caughtUpAt = seen.at;
+  }
+
+  private noteCache(seen: CacheSeen): void {
+    const key = `${seen.server} ${seen.resource}`;
+    if (seen.state === 'cold') this.cachesTurnedCold++;
+    if (seen.state === 'warm') this.coldCaches.delete(key);
+    else this.coldCaches.set(key, seen);
+  }
+
+  private noteServer({ server, state, reason }: ServerSeen): void {
+    if (state === 'unready') this.serversTurnedUnready++;
+    if (state === 'down' && reason !== 'restarted') this.serversKilled++;
+    if (state !== 'ready') return;
+    for (const cache of this.coldCaches.values())
+      if (cache.server === server) this.coldWhenReady.add(cache.resource);
   }
 
   private noteReply(reply: Reply): void {
@@ -75,6 +102,7 @@ export class Measures {
 
 function tally(traffic: Traffic, reply: Reply): void {
   traffic.answered++;
+  if (reply.request.caller.purpose === 'poll') traffic.pollLatencies.push(reply.at - reply.request.at);
   if (succeeded(reply)) return;
   traffic.failed++;
   traffic.lastFailureAt = reply.at;

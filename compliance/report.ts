@@ -110,7 +110,7 @@ function answerOf({ claims }: Compliance): string {
   const open = having('undecided') > 0 ? ` ${having('undecided')} could not be decided.` : '';
   return (
     `Of ${count(claims.length, 'common claim')} about the control plane, on Kubernetes ${latest[0].release}: ` +
-    `${having('holds')} hold, ${having('conditional')} hold on a condition, and ${having('fails')} fail.${open}`
+    `${count(having('holds'), 'holds', 'hold')}, ${count(having('conditional'), 'holds', 'hold')} on a condition, and ${count(having('fails'), 'fails', 'fail')}.${open}`
   );
 }
 

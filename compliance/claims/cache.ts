@@ -1,8 +1,8 @@
 /** Claims about the watch cache. */
 import { MILLISECOND, SECOND, type Micros } from '../../model/kernel/units.ts';
 import type { RequestOptions, Verb } from '../../model/protocol.ts';
-import type { ModelLab } from '../../harness/fidelity/conformance/model-lab.ts';
-import { count, duration, figure } from '../../text/words.ts';
+import type { Asker, ModelLab } from '../../harness/fidelity/conformance/model-lab.ts';
+import { count, duration, figure, listed } from '../../text/words.ts';
 import { ask, describeReply, measured, monitored, probed, undecided } from '../checks.ts';
 import { evidence, type Check, type Claim } from '../claim.ts';
 
@@ -24,19 +24,39 @@ export const warmUpSparesEtcd: Claim = {
       search: true,
     }),
     monitored({
+      title: 'Kubelets start while the caches of a restarted apiserver fill for the first time',
+      scenario: 'kubelets-meet-a-restart.yaml',
+      property: 'bounded-etcd-load',
+    }),
+    monitored({
       title: 'Agents whose first list is paged and has no selector start during the refill',
-      condition: 'few clients begin with a paged list that has no selector',
+      condition:
+        'few clients begin with a paged list that has no selector, as an informer does unless it streams',
       scenario: 'agents-meet-a-refill.yaml',
       property: 'bounded-etcd-load',
     }),
   ],
 };
 
-function refusedWhileWarming(title: string, verb: Verb): Check {
-  return probed({ title }, CLUSTER, (lab) => {
+const NOT_PASSED_ON = 'the request is no get, and no paged list without a selector';
+const AT_ONCE = 100 * MILLISECOND;
+
+/** The request asks for the latest version, unless `options` say otherwise. */
+function refusedWhileWarming(
+  heading: Pick<Check, 'title' | 'condition'>,
+  asker: Asker,
+  verb: Verb,
+  options: RequestOptions = {},
+): Check {
+  return probed(heading, CLUSTER, (lab) => {
     lab.restart(['pods']);
-    const reply = ask(lab, ONE_NODES_PODS, verb, { resourceVersion: lab.world.stores[0].revision });
-    return evidence(reply?.status === 429 && reply.retryAfter > 0, describeReply(reply));
+    const reply = ask(lab, asker, verb, { resourceVersion: lab.world.stores[0].revision, ...options });
+    if (reply === undefined) return evidence(false, describeReply(reply));
+    const waited = reply.at - reply.request.at;
+    return evidence(
+      reply.status === 429 && reply.retryAfter > 0 && waited <= AT_ONCE,
+      `${describeReply(reply)}, after ${duration(waited / SECOND)}`,
+    );
   });
 }
 
@@ -47,8 +67,22 @@ export const warmingCacheRefuses: Claim = {
     'A request that a warming cache cannot serve is answered 429 with Retry-After, so such requests do not collect in flow control.',
   rowKinds: ['cache-routing', 'cache-episode', 'herd'],
   checks: [
-    refusedWhileWarming('A watch meets a warming cache', 'watch'),
-    refusedWhileWarming("A list of one node's pods at a known version meets a warming cache", 'list'),
+    refusedWhileWarming({ title: 'A watch meets a warming cache' }, ONE_NODES_PODS, 'watch'),
+    refusedWhileWarming(
+      { title: "A list of one node's pods at a known version does" },
+      ONE_NODES_PODS,
+      'list',
+    ),
+    refusedWhileWarming({ title: 'A list of all pods at "0", with no limit, does' }, PODS, 'list', {
+      resourceVersion: 0,
+    }),
+    refusedWhileWarming(
+      { title: 'The same list with a limit of 500 does', condition: NOT_PASSED_ON },
+      PODS,
+      'list',
+      { resourceVersion: 0, limit: 500 },
+    ),
+    refusedWhileWarming({ title: 'A get at a known version does', condition: NOT_PASSED_ON }, PODS, 'get'),
     monitored({
       title: 'Kubelets return to an apiserver with 60 seats, whose caches take 75 s to fill',
       scenario: 'few-seats-and-slow-fills.yaml',
@@ -81,6 +115,18 @@ export const readyMeansWarm: Claim = {
       scenario: 'restart-outlasting-hook.yaml',
       property: 'ready-means-warm',
     }),
+    measured(
+      {
+        title: 'The hook on, and a custom resource whose cache is the slowest to fill',
+        condition: 'the resource is built in',
+        scenario: 'restart-with-large-crd.yaml',
+      },
+      ({ coldWhenReady }) =>
+        evidence(
+          coldWhenReady.size === 0,
+          `cold as the server turned ready: ${listed([...coldWhenReady]) || 'none'}`,
+        ),
+    ),
     measured(
       {
         title: 'The hook on, and the pod cache of a running server fills again for 30 s',
@@ -137,6 +183,7 @@ export const versionDecidesSource: Claim = {
       {
         title:
           '2,000 pods are listed from etcd, which is too old for consistent cache reads, and then at "0"',
+        estimated: true,
       },
       { ...CLUSTER, etcd: { version: '3.5.12' } },
       (lab) => {

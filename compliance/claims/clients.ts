@@ -1,16 +1,17 @@
 /** Claims about clients, and about what no release does for them. */
 import { MINUTE, SECOND } from '../../model/kernel/units.ts';
 import { count, duration } from '../../text/words.ts';
-import { measured, monitored, undecided } from '../checks.ts';
+import { failuresOf, measured, monitored, undecided } from '../checks.ts';
 import { evidence, type Check, type Claim } from '../claim.ts';
 
 const ON_CLIENT_GO = 'the client is built on client-go';
+const HARMFUL_SLOWDOWN = 10;
 
 function stillHarms(title: string, scenario: string): Check {
   return measured({ title, scenario }, ({ nodeLeases, leadersLost, elections }) =>
     evidence(
       nodeLeases.failed + leadersLost + elections > 0,
-      `${nodeLeases.failed} of ${count(nodeLeases.answered, 'request')} for node leases failed, ` +
+      `${failuresOf(nodeLeases, 'for node leases')}, ` +
         `${count(leadersLost, 'leader')} lost the lease, and etcd held ${count(elections, 'election')}`,
     ),
   );
@@ -25,12 +26,22 @@ export const upgradeCuresNotAll: Claim = {
   checks: [
     stillHarms("Each fsync of etcd's disk takes 5 s, for a minute", 'slow-disk.yaml'),
     stillHarms('Half of all packets are lost, for a minute', 'packet-loss.yaml'),
-    monitored({
-      title: 'A controller with no backoff is refused its pods for 15 s',
-      scenario: 'hot-loop.yaml',
-      property: 'no-retry-storm',
-      expects: 'violated',
-    }),
+    measured(
+      {
+        title: `Controllers with no backoff are refused their pods for 10 s. A bystander's usual poll should take ${HARMFUL_SLOWDOWN} times as long as its quickest`,
+        estimated: true,
+        scenario: 'hot-loop.yaml',
+      },
+      (measures) => {
+        const latencies = measures.trafficOf('bystander').pollLatencies.toSorted((a, b) => a - b);
+        if (latencies.length === 0) return undecided('the bystander got no answer');
+        const [quickest, median] = [latencies[0], latencies[latencies.length >> 1]];
+        return evidence(
+          median >= HARMFUL_SLOWDOWN * quickest,
+          `${failuresOf(measures.trafficOf('controller'), 'of the controllers')}; the bystander's median poll took ${duration(median / SECOND)}, and its quickest ${duration(quickest / SECOND)}`,
+        );
+      },
+    ),
   ],
 };
 
@@ -72,6 +83,17 @@ export const clientsBackOff: Claim = {
   ],
 };
 
+function givesUp(title: string, client: string): Check {
+  return measured({ title, scenario: 'go-clients-denied-for-good.yaml' }, (measures) => {
+    const { failed, lastFailureAt } = measures.trafficOf(client);
+    if (failed === 0) return undecided(`${client} was never refused`);
+    return evidence(
+      lastFailureAt < (measures.healedAt ?? 0) - 5 * MINUTE,
+      `it was refused ${count(failed, 'time')}, last after ${duration(lastFailureAt / SECOND)}`,
+    );
+  });
+}
+
 export const clientsResumeAndStop: Claim = {
   number: 6,
   title: 'Clients resume, and give up',
@@ -85,33 +107,8 @@ export const clientsResumeAndStop: Claim = {
       property: 'watches-resume',
       search: true,
     }),
-    monitored({
-      title:
-        'client-go is told 403, and controller-runtime 404, for 30 minutes: they should at least slow down',
-      scenario: 'go-clients-denied-for-good.yaml',
-      property: 'terminal-errors-stop',
-    }),
-    measured(
-      {
-        title: 'The same: client-go should have stopped well before the end',
-        condition: 'retrying slowly counts as giving up',
-        scenario: 'go-clients-denied-for-good.yaml',
-      },
-      (measures) => {
-        const { failed, lastFailureAt } = measures.trafficOf('client-go');
-        if (failed === 0) return undecided('client-go was never refused');
-        return evidence(
-          lastFailureAt < (measures.healedAt ?? 0) - 5 * MINUTE,
-          `it was refused ${count(failed, 'time')}, last after ${duration(lastFailureAt / SECOND)}`,
-        );
-      },
-    ),
-    monitored({
-      title: 'The Node.js and Python clients are told 403 for 2 minutes',
-      condition: ON_CLIENT_GO,
-      scenario: 'other-clients-denied.yaml',
-      property: 'terminal-errors-stop',
-    }),
+    givesUp('client-go is told 403 for 30 minutes, and should stop well before the end', 'client-go'),
+    givesUp('The same with controller-runtime, told 404', 'controller-runtime'),
   ],
 };
 

@@ -1,7 +1,7 @@
 /** Claims about API Priority and Fairness, and the limits that it replaced. */
 import { readFlowControlObject } from '../../harness/config/flow-control/manifests.ts';
 import { count, figure } from '../../text/words.ts';
-import { ask, describeReply, measured, monitored, probed, undecided } from '../checks.ts';
+import { ask, describeReply, failuresOf, measured, monitored, probed, undecided } from '../checks.ts';
 import { evidence, type Check, type Claim, type Evidence } from '../claim.ts';
 import type { Measures, Traffic } from '../measures.ts';
 
@@ -9,14 +9,15 @@ function refusals({ refusedByFlowControl, answered }: Traffic, whose: string): s
   return `${figure(refusedByFlowControl)} of ${count(answered, 'request')} ${whose}`;
 }
 
-/** Whether the requests that matter are refused along with those of the flood. */
+/** Whether the requests that matter are refused at least half as often as those of the flood. */
 function refusedAlike(flooder: string, whose: string, important: (measures: Measures) => Traffic) {
   return (measures: Measures): Evidence => {
     const [flood, others] = [measures.trafficOf(flooder), important(measures)];
     if (flood.refusedByFlowControl === 0 || others.answered === 0)
       return undecided('the limit was never reached');
     const text = `refused: ${refusals(flood, 'of the flood')}, and ${refusals(others, whose)}`;
-    return evidence(others.refusedByFlowControl > 0, text);
+    const share = ({ refusedByFlowControl, answered }: Traffic): number => refusedByFlowControl / answered;
+    return evidence(share(others) >= share(flood) / 2, text);
   };
 }
 
@@ -50,6 +51,12 @@ export const inflightLimitIsBlind: Claim = {
   ],
 };
 
+function adminSucceeds(measures: Measures): Evidence {
+  const admin = measures.trafficOf('admin');
+  if (admin.answered === 0) return undecided('the administrator got no answer');
+  return evidence(admin.failed === 0, failuresOf(admin, 'of the administrator'));
+}
+
 export const exemptGetsThrough: Claim = {
   number: 12,
   title: 'Exempt requests get through',
@@ -61,6 +68,10 @@ export const exemptGetsThrough: Claim = {
       scenario: 'admin-in-a-flood.yaml',
       property: 'admin-gets-through',
     }),
+    measured(
+      { title: 'The same: every poll should also succeed', scenario: 'admin-in-a-flood.yaml' },
+      adminSucceeds,
+    ),
     probed(
       {
         title: 'An administrator watches pods while their cache warms',
@@ -79,11 +90,7 @@ export const exemptGetsThrough: Claim = {
         condition: 'etcd answers',
         scenario: 'admin-without-etcd.yaml',
       },
-      (measures) => {
-        const { failed, answered } = measures.trafficOf('admin');
-        if (answered === 0) return undecided('the administrator sent nothing');
-        return evidence(failed === 0, `${failed} of its ${count(answered, 'request')} failed`);
-      },
+      adminSucceeds,
     ),
   ],
 };
@@ -135,11 +142,7 @@ export const schemaProtectsHeartbeats: Claim = {
         estimated: true,
         scenario: 'heartbeats-in-system-level.yaml',
       },
-      ({ nodeLeases }) =>
-        evidence(
-          nodeLeases.failed === 0,
-          `${nodeLeases.failed} of ${count(nodeLeases.answered, 'request')} for node leases failed`,
-        ),
+      ({ nodeLeases }) => evidence(nodeLeases.failed === 0, failuresOf(nodeLeases, 'for node leases')),
     ),
   ],
 };

@@ -1,13 +1,13 @@
 /** Claims about a whole control plane under load. */
-import { RELEASE_NAMES } from '../../model/versions.ts';
 import { count, duration } from '../../text/words.ts';
 import { describeHarm, isCascade } from '../cascade.ts';
 import { measured } from '../checks.ts';
 import { evidence, type Check, type Claim } from '../claim.ts';
 
+/** "All over the cluster" is taken as most of the nodes, and a leader. */
 function floods(title: string, scenario: string, condition?: string): Check {
   return measured({ title, scenario, condition, estimated: true }, (measures) =>
-    evidence(isCascade(measures), describeHarm(measures)),
+    evidence(isCascade(measures) && measures.silentNodes.size > measures.nodes / 2, describeHarm(measures)),
   );
 }
 
@@ -40,28 +40,17 @@ export const floodStopsHeartbeats: Claim = {
   ],
 };
 
-/** Heartbeats that are missed while no server is ready are shown, but are part of the outage. */
+/** A control plane that stays away for longer than its nodes' grace period has not come back well. */
 function recovers(title: string, scenario: string): Check {
   return measured(
     { title, scenario, estimated: true },
-    ({ secondsToCatchUp, serversKilled, silentNodes, alarms }) =>
+    ({ secondsToCatchUp, serversKilled, silentNodes, leadersLost, alarms }) =>
       evidence(
-        secondsToCatchUp !== undefined && serversKilled + alarms === 0,
+        secondsToCatchUp !== undefined && silentNodes.size + serversKilled + alarms === 0,
         `${secondsToCatchUp === undefined ? 'clients were still behind at convergeWithin' : `every client was up to date after ${duration(secondsToCatchUp)}`}; ` +
-          `${count(silentNodes.size, 'node')} missed the grace period, with ${count(serversKilled, 'apiserver')} killed and ${count(alarms, 'alarm')}`,
+          `${count(silentNodes.size, 'node')} missed the grace period and ${count(leadersLost, 'leader')} lost the lease, with ${count(serversKilled, 'apiserver')} killed and ${count(alarms, 'alarm')}`,
       ),
   );
-}
-
-/** One such run costs as much as all the other claims together. */
-function onOldestAndNewest(check: Check): Check {
-  return {
-    ...check,
-    run: (release, scenarios) =>
-      release.name === RELEASE_NAMES[0] || release.name === RELEASE_NAMES.at(-1)
-        ? check.run(release, scenarios)
-        : { outcome: 'not-run', measured: 'this size is run on the oldest and the newest release only' },
-  };
 }
 
 export const tunedClusterRecovers: Claim = {
@@ -72,9 +61,9 @@ export const tunedClusterRecovers: Claim = {
   rowKinds: ['herd', 'cache-episode', 'client-trace'],
   checks: [
     recovers(
-      'All five apiservers of 5,000 nodes are killed at once. Every client should catch up in 5 minutes, with no further kill',
+      'All five apiservers of 5,000 nodes are killed at once. Every client should catch up in 5 minutes, with no further kill and no node past its grace period',
       'restart-of-5000-nodes.yaml',
     ),
-    onOldestAndNewest(recovers('The same with 15,000 nodes', 'restart-of-15000-nodes.yaml')),
+    recovers('The same with 15,000 nodes', 'restart-of-15000-nodes.yaml'),
   ],
 };

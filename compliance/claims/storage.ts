@@ -2,7 +2,7 @@
 import { inject } from '../../model/faults/inject.ts';
 import { GIB, MIB, MINUTE } from '../../model/kernel/units.ts';
 import { count, figure } from '../../text/words.ts';
-import { ask, describeReply, measured, monitored, probed, undecided } from '../checks.ts';
+import { ask, describeReply, failuresOf, measured, monitored, probed, undecided } from '../checks.ts';
 import { evidence, type Claim, type Evidence } from '../claim.ts';
 import type { Measures } from '../measures.ts';
 
@@ -15,15 +15,11 @@ const AGGREGATED = {
   },
 };
 
-function leaseFailures({ nodeLeases: { failed, answered } }: Measures): string {
-  return `${failed} of ${count(answered, 'request')} for node leases failed`;
-}
-
 function stopsControlPlane(measures: Measures): Evidence {
   const { alarms, leadersLost } = measures;
   return evidence(
     alarms > 0 && leadersLost > 0,
-    `${count(alarms, 'NOSPACE alarm')}; ${leaseFailures(measures)}, and ${count(leadersLost, 'leader')} lost the lease`,
+    `${count(alarms, 'NOSPACE alarm')}; ${failuresOf(measures.nodeLeases, 'for node leases')}, and ${count(leadersLost, 'leader')} lost the lease`,
   );
 }
 
@@ -50,10 +46,22 @@ export const aggregationSparesEtcd: Claim = {
       stopsControlPlane,
     ),
     monitored({
-      title: 'The same objects are updated behind an aggregated server',
+      title:
+        'The same objects are updated behind an aggregated server, which the model always gives a store of its own',
       scenario: 'millions-aggregated.yaml',
       property: 'aggregated-isolated',
     }),
+    measured(
+      {
+        title: 'The same, under the default quota: the control plane should run on',
+        scenario: 'millions-aggregated.yaml',
+      },
+      ({ alarms, nodeLeases }) =>
+        evidence(
+          alarms + nodeLeases.failed === 0,
+          `${count(alarms, 'NOSPACE alarm')}; ${failuresOf(nodeLeases, 'for node leases')}`,
+        ),
+    ),
     probed(
       { title: 'A user lists them, and the backend should ask kube-apiserver for permission' },
       AGGREGATED,
@@ -103,7 +111,7 @@ export const diskTuningEndsElections: Claim = {
         const { failed, answered } = measures.trafficOf('workload');
         return evidence(
           measures.elections + failed + measures.nodeLeases.failed > 0,
-          `${count(measures.elections, 'election')}; ${failed} of ${count(answered, 'write')} and ${leaseFailures(measures)}`,
+          `${count(measures.elections, 'election')}; ${failed} of ${count(answered, 'write')} and ${failuresOf(measures.nodeLeases, 'for node leases')}`,
         );
       },
     ),
@@ -129,6 +137,19 @@ export const diskTuningEndsElections: Claim = {
   ],
 };
 
+/** A surge that the events etcd keeps up with shows nothing. */
+function sparesTheRest(measures: Measures): Evidence {
+  const events = measures.trafficOf('event-recorder');
+  if (events.failed === 0) return undecided('the events etcd took every event');
+  const others = [...measures.clients.values()].filter((traffic) => traffic !== events);
+  const failed = others.reduce((sum, traffic) => sum + traffic.failed, 0);
+  return evidence(
+    failed + measures.leadersLost + measures.serversKilled === 0,
+    `${failuresOf(events, 'for events')}, and ${count(failed, 'other request')}; ` +
+      `${count(measures.leadersLost, 'leader')} lost the lease, with ${count(measures.serversKilled, 'apiserver')} killed`,
+  );
+}
+
 export const eventsStoreIsolates: Claim = {
   number: 17,
   title: 'An events etcd contains a surge',
@@ -138,12 +159,7 @@ export const eventsStoreIsolates: Claim = {
     measured(
       { title: 'A surge fills the events etcd to its quota', scenario: 'events-store-full.yaml' },
       (measures) =>
-        measures.alarms === 0
-          ? undecided('the events etcd did not fill')
-          : evidence(
-              measures.nodeLeases.failed + measures.leadersLost === 0,
-              `${count(measures.trafficOf('event-recorder').failed, 'event')} and ${leaseFailures(measures)}`,
-            ),
+        measures.alarms === 0 ? undecided('the events etcd did not fill') : sparesTheRest(measures),
     ),
     monitored({
       title: "A surge outruns the events etcd's disk, while node agents write in the same priority level",
@@ -151,6 +167,14 @@ export const eventsStoreIsolates: Claim = {
       scenario: 'events-store-outrun.yaml',
       property: 'events-isolated',
     }),
+    measured(
+      {
+        title: 'The same: no other request should fail',
+        estimated: true,
+        scenario: 'events-store-outrun.yaml',
+      },
+      sparesTheRest,
+    ),
     monitored({
       title: 'The events etcd stops answering for 40 s of a surge',
       condition: 'the events etcd keeps answering',

@@ -3,6 +3,8 @@ apiVersion: stampede/v1
 kind: Scenario
 seed: 1
 commands:
+  # So that every node has been seen to renew its lease.
+  - { type: wait, seconds: 11 }
   - type: restart-apiserver
     servers: all
     graceful: false
