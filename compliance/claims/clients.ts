@@ -28,7 +28,7 @@ export const upgradeCuresNotAll: Claim = {
     stillHarms('Half of all packets are lost, for a minute', 'packet-loss.yaml'),
     measured(
       {
-        title: `Controllers with no backoff are refused their pods for 10 s. A bystander's usual poll should take ${HARMFUL_SLOWDOWN} times as long as its quickest`,
+        title: `Controllers with no backoff are refused their pods for 20 s. A bystander's usual poll should take ${HARMFUL_SLOWDOWN} times as long as its quickest`,
         estimated: true,
         scenario: 'hot-loop.yaml',
       },

@@ -57,7 +57,7 @@ export const tunedClusterRecovers: Claim = {
   number: 20,
   title: 'A tuned, large cluster recovers',
   statement:
-    'Tuned in all these ways, the control plane of a cluster with 5,000 to 15,000 nodes comes back from a restart.',
+    'With more seats, and etcd tuned as claims 16 to 19 advise, the control plane of a cluster with 5,000 to 15,000 nodes comes back from a restart.',
   rowKinds: ['herd', 'cache-episode', 'client-trace'],
   checks: [
     recovers(

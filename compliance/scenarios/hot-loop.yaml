@@ -4,7 +4,7 @@ kind: Scenario
 seed: 1
 commands:
   - { type: wait, seconds: 2 }
-  - { type: deny, client: controller, resource: pods, seconds: 10 }
+  - { type: deny, client: controller, resource: pods, seconds: 20 }
   - { type: restart-clients, client: controller }
 cluster:
   name: hot-loop
