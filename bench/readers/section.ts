@@ -39,11 +39,8 @@ export function pods(): void {
     const file = named('pods.json');
     const item = (value: object): string => JSON.stringify(value, null, 4).replace(/^/gm, '        ');
     writeFileSync(file, '{\n    "apiVersion": "v1",\n    "items": [\n');
-    for (let index = 0; index < PODS; index++) appendFileSync(file, `${item(pod(index))},\n`);
-    // Without it, the import would have nothing to say, and be refused.
-    const container = { name: 'kube-apiserver', command: ['kube-apiserver', '--event-ttl=30m'] };
-    const last = { ...pod(0), metadata: { namespace: 'kube-system' }, spec: { containers: [container] } };
-    appendFileSync(file, `${item(last)}\n    ],\n    "kind": "List"\n}\n`);
+    for (let index = 1; index < PODS; index++) appendFileSync(file, `${item(pod(index))},\n`);
+    appendFileSync(file, `${item(pod(PODS))}\n    ],\n    "kind": "List"\n}\n`);
 
     const { cpu, residentMiB } = read({ reader: 'import', file });
     show(`${PODS} pods as one JSON List`, statSync(file).size / 1e6, 'MB');

@@ -210,6 +210,28 @@ describe('whose etcd it is', () => {
   });
 });
 
+test('the pods of a whole cluster are counted once, and those of one namespace are not', async () => {
+  const pods = (namespaces: number) =>
+    stringify({
+      apiVersion: 'v1',
+      kind: 'PodList',
+      items: Array.from({ length: 6 }, (_, index) => ({
+        metadata: { name: `web-${index}`, namespace: `team-${index % namespaces}` },
+        spec: { nodeName: `node-${index % 2}` },
+      })),
+    });
+  const { cluster } = await imported({ all: pods(3), copy: pods(3) });
+  expect(cluster).toMatchObject({ nodes: 2, resources: { pods: { objects: 6 } } });
+  await expect(imported(pods(1))).rejects.toThrow('nothing in its objects (Pod)');
+});
+
+test.each([
+  'kube-apiserver --emulated-version=1.33',
+  '{"serverVersion":{"minor":"34","emulationMinor":"33","gitVersion":"v1.34.1"}}',
+])('an emulated version is passed on from %j', async (text) => {
+  expect((await imported(text, '1.34')).cluster.apiServers?.flags).toEqual({ 'emulated-version': '1.33' });
+});
+
 describe('other makers', () => {
   const seats = { 'max-requests-inflight': '900' };
 
@@ -238,11 +260,12 @@ describe('other makers', () => {
   });
 
   test("a drop-in replaces RKE2's list unless it has a +, and limits are read", async () => {
-    const { cluster } = await imported({
+    const { cluster, warnings } = await imported({
       'config.yaml': 'kube-apiserver-arg: [event-ttl=5m]\netcd-arg: [election-timeout=2000]',
       'config.yaml.d/1.yaml': 'kube-apiserver-arg: [max-requests-inflight=900]\netcd-arg+: [wal-dir=/w]',
       'config.yaml.d/2.yaml': 'control-plane-resource-limits: kube-apiserver-memory=6Gi,etcd-cpu=2',
     });
+    expect(warnings).toEqual([expect.stringContaining('no file names the Kubernetes release')]);
     expect(cluster.apiServers).toEqual({ memory: '6Gi', flags: seats });
     expect(cluster.etcd).toMatchObject({ cpu: '2', flags: { 'election-timeout': '2000', 'wal-dir': '/w' } });
   });
@@ -305,6 +328,14 @@ describe('a scrape of a running cluster', () => {
     );
     expect(cluster.etcd?.flags).toEqual({ 'quota-backend-bytes': '3000000000' });
     expect(warnings).toEqual([expect.stringContaining('3.2 GB is stored, which is more')]);
+  });
+
+  test('keeps the assumed sizes of objects within the database', async () => {
+    const counts =
+      'apiserver_storage_objects{resource="secrets"} 600000\napiserver_storage_objects{resource="pods"} 75000';
+    const { cluster } = await imported(scrape(1.5e9, 1e9) + counts, '1.33');
+    expect(cluster.resources).toMatchObject({ secrets: { objectSize: 2000 }, pods: { objectSize: 4000 } });
+    expect(cluster.etcd).toBeUndefined();
   });
 
   test("does not take another program's process for the apiserver's", async () => {

@@ -81,6 +81,13 @@ export interface Facts {
   sightings: Sighting[];
   readonly workloads: Workload[];
   readonly usage: Usage[];
+  /** The pods that are bound to a node. */
+  readonly pods: {
+    readonly names: Set<string>;
+    readonly namespaces: Set<string>;
+    readonly nodes: Set<string>;
+    file?: string;
+  };
   /** What says that an etcd member runs beside each apiserver. */
   readonly stacked: Place[];
   /** Shell and systemd variables by file. They serve only to fill in flags that name them. */
@@ -101,6 +108,7 @@ export function startFacts(): Facts {
     sightings: [],
     workloads: [],
     usage: [],
+    pods: { names: new Set(), namespaces: new Set(), nodes: new Set() },
     stacked: [],
     variables: new Map(),
     objects: [],
@@ -116,8 +124,13 @@ export function sizeOf(facts: Facts): number {
   const { flagSets, claims, sightings, usage, objects, traffic } = facts;
   return [flagSets, claims, sightings, usage, objects, traffic.logs].reduce(
     (size, pieces) => size + pieces.length,
-    0,
+    podCountOf(facts),
   );
+}
+
+/** 0 if the pods are of so few namespaces that they are a selection, and not all that the cluster has. */
+export function podCountOf({ pods }: Facts): number {
+  return pods.namespaces.size >= 3 ? pods.names.size : 0;
 }
 
 export function warnAt(facts: Facts, { file, line }: Place, message: string): void {

@@ -149,5 +149,6 @@ function readSettings(facts: Facts, text: string, { file, named }: InputFile): U
   if (isScript || !isManifest) readScript(facts, text, file);
   const isMeantAsYaml = MANIFEST_NAME.test(file) || (named && /^[a-z][\w-]*\+?:( |$)/m.test(text));
   if (syntaxError && isMeantAsYaml && sizeOf(facts) === before) throw syntaxError;
+  if (text.startsWith('//')) return { why: 'begins with a comment that JSON does not allow', isKnown: false };
   return UNKNOWN;
 }

@@ -21,7 +21,7 @@ import { flagEntries } from './flag-entries.ts';
 import { gather } from './gather.ts';
 import { readObjects, type FoundObject } from './objects.ts';
 import { entryOf, resourceEntries } from './resources.ts';
-import { limitsAboveUsage } from './running.ts';
+import { limitsAboveUsage, sizesWithinDatabase } from './running.ts';
 import { ASSUMED_RELEASE, nearestRelease, settleClaims } from './settle-claims.ts';
 import { settleFlags, valuesOf, type SettledFlags } from './settle-flags.ts';
 import { sizeOf, warnAt, type Claim, type Facts } from './facts.ts';
@@ -59,7 +59,7 @@ export async function importCluster(
 
   const nodes = claims.get('nodes')?.value as number | undefined;
   const clients = facts.traffic.logs.length > 0 ? clientEntries(facts, nodes, release.name) : [];
-  const all = [...claims.values()];
+  const all = [...claims.values(), ...sizesWithinDatabase(facts, claims)];
   const resources = resourceEntries(
     all.filter(({ path }) => path[0] === 'resources'),
     usedResources(facts, clients),
@@ -205,5 +205,6 @@ function defaultsOf(cluster: Cluster): string[] {
   return [
     'No file gave these, so they are at their defaults, as is every flag that is not listed:',
     ...assumed.map((line) => `  ${line}`),
+    ...(cluster.etcd?.flags?.['quota-backend-bytes'] ? [] : ['  etcd.flags.quota-backend-bytes: 2Gi']),
   ];
 }

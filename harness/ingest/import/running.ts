@@ -2,10 +2,10 @@
 import { GIB } from '../../../model/kernel/units.ts';
 import { readEtcdFlags } from '../../config/cluster/flags/etcd.ts';
 import { FlagReader } from '../../config/cluster/flags/reader.ts';
-import { DEFAULTS, machineFor } from '../../config/cluster/sizing.ts';
+import { DEFAULTS, machineFor, resourceDefaults } from '../../config/cluster/sizing.ts';
 import { parseQuantity } from '../../io/quantities.ts';
 import type { Entry } from './draft.ts';
-import { warnAt, type Claim, type Facts, type Usage } from './facts.ts';
+import { INFERRED, warnAt, type Claim, type Facts, type Usage } from './facts.ts';
 import { valuesOf, type FlagMap } from './settle-flags.ts';
 
 const QUOTA = 'quota-backend-bytes';
@@ -44,4 +44,24 @@ export function limitsAboveUsage(facts: Facts, claims: ReadonlyMap<string, Claim
     const value = what === 'database' ? gibibytes * GIB : `${gibibytes}Gi`;
     return { path, value, place, remarks: [`assumed, since ${seen}`] };
   });
+}
+
+/** A scrape before 1.34 gives no object's size, and the defaults must not add up to more than is stored. */
+export function sizesWithinDatabase(facts: Facts, claims: ReadonlyMap<string, Claim>): Claim[] {
+  const [database] = facts.usage.filter(({ what }) => what === 'database').sort((a, b) => b.bytes - a.bytes);
+  const all = [...claims.values()];
+  if (!database || all.some(({ path }) => path[2] === 'objectSize')) return [];
+  const counted = all.filter(({ path }) => path[0] === 'resources' && path[2] === 'objects');
+  const sizeOf = ({ path }: Claim): number =>
+    parseQuantity(String(resourceDefaults(path[1], 0).objectSize)) ?? 0;
+  const total = counted.reduce((sum, claim) => sum + Number(claim.value) * sizeOf(claim), 0);
+  // Less than this is far from any quota.
+  if (total <= Math.max(database.bytes, GIB)) return [];
+  return counted.map((claim) => ({
+    path: claim.path.with(2, 'objectSize'),
+    value: Math.max(1, Math.floor((sizeOf(claim) * database.bytes) / total)),
+    place: database.place,
+    basis: 'assumed: the default, scaled to fit the database',
+    rank: INFERRED,
+  }));
 }

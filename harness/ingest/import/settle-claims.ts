@@ -2,7 +2,7 @@
 import { RELEASE_NAMES, parseRelease, releaseOf, type Release } from '../../../model/versions.ts';
 import { releaseIn, KUBELET_USER } from '../audit-log/senders.ts';
 import { describeProblem } from '../../io/input-error.ts';
-import { claimVersion, INFERRED, MEASURED, warnAt, type Claim, type Facts } from './facts.ts';
+import { claimVersion, INFERRED, MEASURED, podCountOf, warnAt, type Claim, type Facts } from './facts.ts';
 import { replicasOf } from './traffic.ts';
 
 const SIGHTED = { node: ['nodes'], apiserver: ['apiServers', 'count'], 'etcd member': ['etcd', 'members'] };
@@ -15,6 +15,7 @@ export const ASSUMED_RELEASE = RELEASE_NAMES.findLast(
 /** By path, joined with spaces. */
 export function settleClaims(facts: Facts): Map<string, Claim> {
   claimSightings(facts);
+  claimFromPods(facts);
   claimFromTraffic(facts);
   const settled = new Map<string, Claim>();
   const rivals = new Map<string, Claim>();
@@ -71,6 +72,15 @@ function claimSightings(facts: Facts): void {
         rank: MEASURED,
       });
   }
+}
+
+function claimFromPods(facts: Facts): void {
+  if (podCountOf(facts) === 0) return;
+  const from = { place: { file: facts.pods.file }, rank: INFERRED };
+  facts.claims.push(
+    { path: ['resources', 'pods', 'objects'], value: podCountOf(facts), basis: 'counted', ...from },
+    { path: SIGHTED.node, value: facts.pods.nodes.size, basis: 'those that run pods', ...from },
+  );
 }
 
 function claimFromTraffic(facts: Facts): void {

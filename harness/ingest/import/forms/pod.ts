@@ -23,6 +23,7 @@ function podOf(workload: InputDocument): InputDocument {
 }
 
 export function readWorkload(facts: Facts, workload: InputDocument): void {
+  countPod(facts, workload);
   for (const container of candidatesIn(workload)) {
     const own: Facts = { ...startFacts(), variables: facts.variables, warnings: facts.warnings };
     const component = readComponent(own, workload, container);
@@ -38,6 +39,15 @@ export function readWorkload(facts: Facts, workload: InputDocument): void {
       pieces: [...own.flagSets, ...own.claims, ...own.sightings],
     });
   }
+}
+
+function countPod({ pods }: Facts, pod: InputDocument): void {
+  const [node, namespace] = [textAt(pod, 'spec.nodeName'), textAt(pod, 'metadata.namespace')];
+  if (node === '') return;
+  pods.file ??= pod.locate().file;
+  pods.names.add(`${namespace}/${textAt(pod, 'metadata.name')}`);
+  pods.namespaces.add(namespace);
+  pods.nodes.add(node);
 }
 
 /** A static pod, or what stands for one in a self-hosted cluster. Network plugins put an etcd there too. */

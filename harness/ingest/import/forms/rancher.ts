@@ -1,6 +1,6 @@
 /** k3s and RKE2, alone and as Rancher and k3d set them up. */
 import type { InputDocument } from '../../../io/yaml.ts';
-import { claimImage, claimVersion, type Facts } from '../facts.ts';
+import { claimImage, claimVersion, type Facts, type FlagSet } from '../facts.ts';
 import { at, entriesOf, itemsOf, oneOrMany, settingOf } from '../fields.ts';
 import { flagInItem } from '../flag-syntax.ts';
 import { readRancherFlags } from './command-line.ts';
@@ -11,12 +11,11 @@ import { claimInstances } from './pod.ts';
 export function readRancherConfig(facts: Facts, config: InputDocument): void {
   const main = /^(.*\.ya?ml)\.d[/\\]/.exec(config.locate().file ?? '')?.[1];
   const entries = entriesOf(config);
-  if (main !== undefined) {
-    facts.flagSets = facts.flagSets.filter(
-      ({ component, flags }) =>
-        !flags.at(0)?.place.file?.startsWith(main) || !entries.some(([key]) => key === `${component}-arg`),
-    );
-  }
+  const isReplaced = ({ component, flags }: FlagSet): boolean =>
+    main !== undefined &&
+    flags.at(0)?.place.file?.startsWith(main) === true &&
+    entries.some(([key]) => key === `${component}-arg`);
+  facts.flagSets = facts.flagSets.map((set) => (isReplaced(set) ? { ...set, flags: [] } : set));
   const flags = entries.flatMap(([key, given]) =>
     oneOrMany(given).map((item) => ({ name: key.replace(/\+$/, ''), ...settingOf(item) })),
   );
