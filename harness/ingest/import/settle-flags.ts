@@ -72,6 +72,7 @@ export function settleFlags(facts: Facts): SettledFlags {
 
 function flagsOf(facts: Facts, { component, flags }: FlagSet): Map<string, Flag> {
   const settled = new Map<string, Flag>();
+  const repeated = new Set<string>();
   for (const written of flags) {
     const { name, place } = written;
     const value = withoutSecrets(expanded(facts, written));
@@ -85,9 +86,10 @@ function flagsOf(facts: Facts, { component, flags }: FlagSet): Map<string, Flag>
       continue;
     }
     const earlier = settled.get(name);
-    if (earlier && LISTS.includes(name))
-      settled.set(name, { ...written, value: joined(earlier.value, value) });
-    else {
+    if (earlier && LISTS.includes(name)) {
+      repeated.add(name);
+      settled.set(name, { ...written, value: `${earlier.value},${value}` });
+    } else {
       if (earlier && isModeled && earlier.value !== value) {
         warnAt(
           facts,
@@ -97,6 +99,10 @@ function flagsOf(facts: Facts, { component, flags }: FlagSet): Map<string, Flag>
       }
       settled.set(name, { ...written, value });
     }
+  }
+  for (const name of repeated) {
+    const flag = settled.get(name) as Flag;
+    settled.set(name, { ...flag, value: joined(flag.value) });
   }
   const config = settled.get('config-file') ?? settled.get('openshift-config');
   const hasConfig = facts.flagSets.some(
@@ -111,8 +117,8 @@ function flagsOf(facts: Facts, { component, flags }: FlagSet): Map<string, Flag>
   return settled;
 }
 
-function joined(earlier: string, later: string): string {
-  return [...new Set([...earlier.split(','), ...later.split(',')])].filter(Boolean).join(',');
+function joined(...lists: string[]): string {
+  return [...new Set(lists.join(',').split(','))].filter(Boolean).join(',');
 }
 
 /** Whether a flag names a variable that this file sets. */

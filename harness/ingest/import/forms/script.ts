@@ -8,7 +8,7 @@ const ASSIGNMENT = /^([A-Za-z_]\w*)\+?=([^]*)$/;
 const BARE_FLAG = /^[a-z][a-z\d]*(-[a-z\d]+)+=/;
 const ONLY_VARIABLE = /^\$\{?(\w+)\}?$/;
 /** What a component logs at start, from `--v=1`. */
-const LOGGED_FLAG = /\bFLAG: --([\w-]+)=\\?"(.*?)\\?"(?=$|[\s,"\\])/;
+const LOGGED_FLAG = /^FLAG: --([\w-]+)=\\?"(.*?)\\?"(?=$|[\s,"\\])/;
 
 export function readScript(facts: Facts, text: string, file: string | undefined, firstLine = 1): void {
   if (readFlagDump(facts, text, file)) return;
@@ -98,7 +98,8 @@ function readFlagDump(facts: Facts, text: string, file: string | undefined): boo
   if (!isFlagz && !text.includes('FLAG: --')) return false;
   const flags = new Map<string, Flag>();
   for (const [index, line] of text.split('\n').entries()) {
-    const [, name, value] = (isFlagz ? /^([a-z][\w-]*)(?:: ?|=| )(.*)$/ : LOGGED_FLAG).exec(line) ?? [];
+    const fromFlag = line.slice(Math.max(0, line.indexOf('FLAG: --')));
+    const [, name, value] = (isFlagz ? /^([a-z][\w-]*)(?:: ?|=| )(.*)$/ : LOGGED_FLAG).exec(fromFlag) ?? [];
     if (name === undefined) continue;
     // Lists are printed in brackets, and gates behind the name of their component.
     const plain = value.replace(/^(?:map)?\[(.*)\]$/, '$1');
