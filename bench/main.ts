@@ -21,8 +21,9 @@ const SECTIONS = new Map(
     pods,
   }),
 );
-/** Two of them take minutes, and run only when asked for. */
-const BY_DEFAULT = [...SECTIONS.keys()].filter((name) => name !== 'seeds' && name !== 'exhaustive');
+/** These take minutes, and run only when asked for. */
+const SLOW = ['seeds', 'exhaustive', 'readers', 'pods'];
+const BY_DEFAULT = [...SECTIONS.keys()].filter((name) => !SLOW.includes(name));
 
 const asked = process.argv.length > 2 ? process.argv.slice(2) : BY_DEFAULT;
 if (asked.some((name) => !SECTIONS.has(name))) {

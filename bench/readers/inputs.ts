@@ -17,7 +17,7 @@ function metadata(name: string, index: number): object {
   return { name, uid, resourceVersion: String(1_000_000 + index), creationTimestamp: AT };
 }
 
-/** With two containers, as `kubectl get` prints it: about 5 kB, and 12 kB when indented. */
+/** With two containers: 4.6 kB, and 13 kB as `kubectl get` indents it. */
 export function pod(index: number): object {
   const app = `service-${index % 900}`;
   const image = (name: string): string => `registry.example.com/team/${name}:1.${index % 40}.0`;
