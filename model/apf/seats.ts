@@ -64,11 +64,22 @@ function fairShare(claims: readonly Claim[], seats: number): (claim: Claim) => n
   const bends = claims
     .flatMap(({ floor, target, upper }) => [floor / target, upper / target])
     .sort((a, b) => a - b);
-  const from = bends.findLast((bend) => totalAt(bend) <= seats) ?? 0;
+  const from = lastWhere(bends, (bend) => totalAt(bend) <= seats) ?? 0;
   const free = claims.filter(({ floor, target, upper }) => floor / target <= from && from < upper / target);
   const slope = sumOf(free, (claim) => claim.target);
   const factor = slope === 0 ? from : from + (seats - totalAt(from)) / slope;
   return (claim) => Math.round(scaled(claim, factor));
+}
+
+/** By halving, for a test that holds up to some value and for none after it. */
+function lastWhere(sorted: readonly number[], holds: (value: number) => boolean): number | undefined {
+  let [low, high] = [0, sorted.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (holds(sorted[middle])) low = middle + 1;
+    else high = middle;
+  }
+  return sorted[low - 1];
 }
 
 function scaled({ floor, target, upper }: Claim, factor: number): number {
