@@ -6,7 +6,7 @@ import { serve } from './apiserver/serve.ts';
 import { elect } from './apiserver/store-upkeep.ts';
 import { onCacheTimer, onExchangeTimer, onServerTimer } from './apiserver/timers.ts';
 import { onClientTimer, type ClientTimerKind } from './clients/index.ts';
-import { endFault } from './faults/fault.ts';
+import { endFault } from './faults/active.ts';
 import { takeDue, type Timer } from './kernel/agenda.ts';
 import { onProcessorTimer } from './kernel/processor.ts';
 import type { Micros } from './kernel/units.ts';

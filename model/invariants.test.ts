@@ -1,5 +1,5 @@
 import { afterEach, expect, test, vi } from 'vitest';
-import { COMMAND_TYPES } from '../harness/config/cluster/command-schema.ts';
+import { COMMAND_TYPES } from './commands.ts';
 import { randomTrials } from '../properties/scenarios/trials.ts';
 import { advance } from './advance.ts';
 import { answer, close } from './apiserver/answers.ts';

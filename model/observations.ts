@@ -40,7 +40,28 @@ export interface FaultSeen extends Seen<'fault'> {
   readonly id: number;
   readonly phase: 'started' | 'ended';
   readonly command: Command;
+  readonly outage: Outage | null;
+  readonly load: Load | null;
 }
+
+/** What a fault breaks, and so the most that it can excuse. A name that is left out stands for all. */
+export type Outage =
+  | { readonly of: 'server'; readonly server?: number }
+  | { readonly of: 'requests'; readonly client?: string; readonly resource?: string }
+  | {
+      /** The way from a server to a store. */
+      readonly of: 'store';
+      readonly store?: string;
+      readonly server?: number;
+      /** It only slows, by about this much at most. */
+      readonly delay?: Micros;
+      /** The kind of election that it can cause. */
+      readonly election?: Election['reason'];
+    };
+
+/** What a fault adds: one sender's traffic, or clients that come back and ask. Load excuses nothing. */
+export type Load =
+  { readonly of: 'lists' | 'writes' | 'events'; readonly sender: string } | { readonly of: 'returns' };
 
 /** The last fault has run out. */
 export type Healed = Seen<'healed'>;
@@ -80,8 +101,8 @@ export interface ProbeFailed extends Seen<'probe-failed'> {
 }
 
 /**
- * The end of one request's wait for seats. A request that starts at once has none. With APF off the
- * level is `read-only` or `mutating`. The figures are those of the level on that server.
+ * The end of one request's wait for seats. One that starts at once has none, unless others wait. With APF
+ * off the level is `read-only` or `mutating`. The figures are those of the level on that server.
  */
 export interface SeatWait extends Seen<'seat-wait'> {
   readonly request: ApiRequest;

@@ -3,7 +3,7 @@ import { advance } from './advance.ts';
 import { reportSizes } from './apiserver/store-upkeep.ts';
 import type { Command } from './commands.ts';
 import { finalStates, findLaggard, type Healing } from './convergence.ts';
-import { inject } from './faults/inject.ts';
+import { inject } from './faults/active.ts';
 import { MINUTE, SECOND, seconds, type Micros } from './kernel/units.ts';
 import { NONE } from './protocol.ts';
 import type { World } from './world.ts';

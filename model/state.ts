@@ -12,12 +12,11 @@ import { STORE_WATCH_QUEUE } from './apiserver/watches.ts';
 import { markFilled } from './cache/cache.ts';
 import { emptyRing } from './cache/ring.ts';
 import { queueLength } from './cache/watchers.ts';
-import { emptyFleet, startSteady } from './clients/index.ts';
+import { emptyFleet, reportSteadyRate, startSteady } from './clients/index.ts';
 import { steadyExpiry } from './etcd/expiry.ts';
 import { declaredRates } from './etcd/outlook.ts';
 import { FIRST_REVISION, steadyStore } from './etcd/store.ts';
-import { conditionsOf } from './faults/conditions.ts';
-import { reportSteadyRate } from './faults/inject.ts';
+import { calmConditions } from './faults/conditions.ts';
 import { emptyAgenda } from './kernel/agenda.ts';
 import { present } from './kernel/invariant.ts';
 import { between, randomStream } from './kernel/random.ts';
@@ -58,7 +57,7 @@ export function initialState(setup: Setup, seed: number, { samples = false } = {
     balanced: 0,
     faults: [],
     faultsStarted: 0,
-    conditions: conditionsOf(setup, []),
+    conditions: calmConditions(setup),
   };
   for (const { name, servedBy, cached, store } of setup.resources) {
     world.observations.push({

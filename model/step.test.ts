@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { COMMAND_TYPES } from '../harness/config/cluster/command-schema.ts';
+import { COMMAND_TYPES } from './commands.ts';
 import { commandArbitraries } from '../properties/scenarios/commands.ts';
 import type { Command } from './commands.ts';
 import { MINUTE, SECOND } from './kernel/units.ts';

@@ -9,7 +9,7 @@ import { isLinked, storeOf, writeLatency } from './apiserver/store-link.ts';
 import { maintainStore } from './apiserver/store-upkeep.ts';
 import { endStreams } from './apiserver/streams.ts';
 import { watchCancelDelay } from './etcd/raft.ts';
-import { followRestart } from './faults/restarts.ts';
+import { followFaults } from './faults/active.ts';
 import { SECOND } from './kernel/units.ts';
 import type { Sample } from './observations.ts';
 import { after, type World } from './world.ts';
@@ -28,9 +28,7 @@ export function tick(world: World): void {
     if (backend !== null && world.now >= backend.probeAt) probeBackend(world, index, backend);
   });
   for (const server of world.servers) if (server.phase !== 'down') tickServer(world, server);
-  for (const fault of [...world.faults]) {
-    if (fault.command.type === 'restart-apiserver') followRestart(world, fault, fault.command);
-  }
+  followFaults(world);
   if (world.sampling) world.observations.push(sample(world));
 }
 

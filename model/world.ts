@@ -7,7 +7,7 @@ import type { ClientTimerKind, ClientWorld } from './clients/index.ts';
 import type { Expiry } from './etcd/expiry.ts';
 import type { Store } from './etcd/store.ts';
 import type { Conditions } from './faults/conditions.ts';
-import type { Fault } from './faults/fault.ts';
+import type { ActiveFault } from './faults/active.ts';
 import { schedule, type Agenda } from './kernel/agenda.ts';
 import type { Random } from './kernel/random.ts';
 import type { Micros } from './kernel/units.ts';
@@ -41,7 +41,7 @@ export interface World extends ClientWorld {
   /** How many connections the balancer has placed. */
   balanced: number;
 
-  faults: Fault[];
+  faults: ActiveFault[];
   faultsStarted: number;
   /** What the active faults add up to. */
   conditions: Conditions;

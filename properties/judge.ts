@@ -1,10 +1,13 @@
 import type { Micros } from '../model/kernel/units.ts';
 import type { Observation, ObservationKind } from '../model/observations.ts';
 import type { Budgets } from './budgets.ts';
-import type { Finding, Monitor, Property } from './property.ts';
+import type { Finding, Handlers, Property } from './property.ts';
 
 export interface Judge {
   observe(batch: readonly Observation[]): void;
+  /** Whether a monitor has a violation to compare with the same run without its added load. */
+  wantsComparison(now: Micros): boolean;
+  observeWithoutLoad(batch: readonly Observation[]): void;
   /** One finding for each property, in their order. It may be asked for in mid-run, and again. */
   finish(now: Micros): Finding[];
 }
@@ -21,22 +24,24 @@ export function startJudging(
 ): Judge {
   const canJudge = ({ needs }: Property): boolean => needs.every((kind) => supplied?.includes(kind) ?? true);
   const monitors = properties.map((property) => (canJudge(property) ? property.monitor(budgets) : null));
-  const handlers = handlersByKind(monitors);
   return {
-    observe(batch) {
-      for (const observation of batch) {
-        const interested = handlers.get(observation.kind);
-        if (interested !== undefined) for (const handle of interested) handle(observation);
-      }
-    },
+    observe: observerFor(monitors.map((monitor) => monitor?.on)),
+    wantsComparison: (now) =>
+      monitors.some((monitor) => monitor?.withoutLoad && monitor.finish(now).violations.length > 0),
+    observeWithoutLoad: observerFor(monitors.map((monitor) => monitor?.withoutLoad)),
     finish: (now) => monitors.map((monitor) => monitor?.finish(now) ?? NOT_EXERCISED),
   };
 }
 
-function handlersByKind(monitors: readonly (Monitor | null)[]): Map<string, Handler[]> {
+function observerFor(all: readonly (Handlers | undefined)[]): Judge['observe'] {
   const handlers = new Map<string, Handler[]>();
-  for (const [kind, handle] of monitors.flatMap((monitor) => Object.entries(monitor?.on ?? {}))) {
+  for (const [kind, handle] of all.flatMap((on) => Object.entries(on ?? {}))) {
     handlers.set(kind, [...(handlers.get(kind) ?? []), handle as Handler]);
   }
-  return handlers;
+  return (batch) => {
+    for (const observation of batch) {
+      const interested = handlers.get(observation.kind);
+      if (interested !== undefined) for (const handle of interested) handle(observation);
+    }
+  };
 }

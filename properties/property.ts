@@ -23,6 +23,8 @@ export type Handlers = { [Kind in ObservationKind]?: (observation: ObservationOf
 
 export interface Monitor {
   readonly on: Handlers;
+  /** After a violation in the model, these are given the same run without its floods, bursts and storms. */
+  readonly withoutLoad?: Handlers;
   /** What it has found by `now`, the end of the run. */
   finish(now: Micros): Finding;
 }

@@ -1,7 +1,17 @@
 /** Numbers and lists as a story spells them, the same in every locale. */
 
+function decimalsOf(value: number): number {
+  return Math.abs(value) < 1 ? 3 : Math.abs(value) < 100 ? 1 : 0;
+}
+
 export function figure(value: number): string {
-  return value.toLocaleString('en-US', { maximumFractionDigits: Math.abs(value) < 10 ? 1 : 0 });
+  return value.toLocaleString('en-US', { maximumFractionDigits: decimalsOf(value) });
+}
+
+/** Rounded up, so that what has only just passed its budget does not read as equal to it. */
+export function figureOver(value: number): string {
+  const scale = 10 ** decimalsOf(value);
+  return figure(Math.ceil(value * scale - 1e-9) / scale);
 }
 
 export function count(value: number, noun: string, plural = `${noun}s`): string {
@@ -11,7 +21,7 @@ export function count(value: number, noun: string, plural = `${noun}s`): string 
 
 export function duration(seconds: number): string {
   if (seconds > 0 && seconds < 0.9995) return `${Math.max(1, Math.round(seconds * 1000))} ms`;
-  if (seconds < 119.5) return `${figure(seconds)} s`;
+  if (seconds < 119.5) return `${figure(seconds < 10 ? seconds : Math.round(seconds))} s`;
   if (seconds >= 2 * 3600) return `${figure(seconds / 3600)} h`;
   const whole = Math.round(seconds);
   return `${Math.floor(whole / 60)} min${whole % 60 === 0 ? '' : ` ${whole % 60} s`}`;

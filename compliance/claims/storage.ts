@@ -1,5 +1,5 @@
 /** Claims about etcd, the events store and aggregated API servers. */
-import { inject } from '../../model/faults/inject.ts';
+import { inject } from '../../model/faults/active.ts';
 import { GIB, MIB, MINUTE } from '../../model/kernel/units.ts';
 import { count, figure } from '../../text/words.ts';
 import { ask, describeReply, failuresOf, measured, monitored, probed, undecided } from '../checks.ts';

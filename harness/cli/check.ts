@@ -1,6 +1,6 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { SECOND } from '../../model/kernel/units.ts';
-import { MAX_COMMANDS } from '../../properties/scenarios/ranges.ts';
+import { MAX_COMMANDS } from '../../properties/scenarios/sequences.ts';
 import { withAdvice } from '../search/advice/advise.ts';
 import type { Cluster } from '../config/cluster/cluster.ts';
 import { parseDuration } from '../io/quantities.ts';

@@ -83,6 +83,7 @@ export function joinShards(given: readonly Result[]): Result {
     ...first,
     complete: mishaps.length === 0 && shards.every(({ complete }) => complete),
     notes: notes.length > 0 ? notes : undefined,
+    brokenRun: shards.find(({ brokenRun }) => brokenRun)?.brokenRun,
     verdicts: verdictsOf([...shards, ...otherFinds]).map((verdicts) =>
       joinVerdicts(verdicts.toSorted((a, b) => firstRun(a) - firstRun(b))),
     ),

@@ -1,7 +1,7 @@
 /** The folder that a run leaves behind. Files are replaced only if we wrote them, and never removed. */
 import { readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { printScenario } from '../config/cluster/scenario-file.ts';
+import { printScenario, type Scenario } from '../config/cluster/scenario-file.ts';
 import { InputError } from '../io/input-error.ts';
 import type { Result, Verdict } from '../result/result.ts';
 import { renderJson } from './json.ts';
@@ -73,17 +73,23 @@ function safeName(name: string): string {
 }
 
 function saveCounterexamples(result: Result, folder: string, taken: Set<string>): Result {
-  const save = (verdict: Verdict): Verdict => {
-    const { counterexample, property } = verdict;
-    if (!counterexample || (result.command === 'replay' && counterexample.file !== undefined)) return verdict;
-    const stem = path.join(folder, safeName(property));
+  const saveScenario = (name: string, scenario: Scenario): string => {
+    const stem = path.join(folder, safeName(name));
     let file = `${stem}.json`;
     for (let copy = 2; taken.has(file) || isForeign(file); copy++) file = `${stem}-${copy}.json`;
     taken.add(file);
-    writeWhole(file, printScenario(counterexample.scenario));
-    return { ...verdict, counterexample: { ...counterexample, file } };
+    writeWhole(file, printScenario(scenario));
+    return file;
   };
-  const { baseline, parts } = result;
+  const save = (verdict: Verdict): Verdict => {
+    const { counterexample, property } = verdict;
+    if (!counterexample || (result.command === 'replay' && counterexample.file !== undefined)) return verdict;
+    return {
+      ...verdict,
+      counterexample: { ...counterexample, file: saveScenario(property, counterexample.scenario) },
+    };
+  };
+  const { baseline, parts, brokenRun } = result;
   if (parts) {
     const labels = labelsOf(parts);
     const savedParts = parts.map((part, index) =>
@@ -107,6 +113,9 @@ function saveCounterexamples(result: Result, folder: string, taken: Set<string>)
   return {
     ...result,
     verdicts: result.verdicts.map(save),
+    ...(brokenRun && {
+      brokenRun: { ...brokenRun, file: saveScenario('broken-invariant', brokenRun.scenario) },
+    }),
     ...(baseline && { baseline: saveCounterexamples(baseline, path.join(folder, 'baseline'), taken) }),
   };
 }

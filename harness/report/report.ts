@@ -51,6 +51,7 @@ function reportOf(result: Result): Content {
   const asides = [
     facts(sides.filter((side) => side.result !== result).map((side) => answerOfSide(side, result))),
     facts((result.notes ?? []).map((note) => ['Note', note])),
+    facts(result.brokenRun?.file === undefined ? [] : [['Saved for a bug report', result.brokenRun.file]]),
   ];
   return [
     { kind: 'answer', ...answer, content: asides },

@@ -117,6 +117,7 @@ const single = z.looseObject({
   complete: z.boolean(),
   assumed: texts,
   notes: texts.optional(),
+  brokenRun: z.looseObject({ scenario, file: text.optional() }).optional(),
   verdicts: z.array(verdict),
   stats: z.looseObject({
     runs: whole,

@@ -20,6 +20,8 @@ export interface Result {
   /** The defaults that the verdicts rest on, as `field: value`. */
   assumed: string[];
   notes?: string[];
+  /** The first run in which the simulator broke one of its own invariants, and where it was saved. */
+  brokenRun?: { scenario: Scenario; file?: string };
   verdicts: Verdict[];
   stats: Stats;
   /** `--strict` and `--property`, when they were given: reports fail what the exit status fails. */

@@ -5,7 +5,7 @@ import type { Trial } from '../../properties/scenarios/trials.ts';
 import type { Counterexample } from '../result/result.ts';
 import type { Runner } from './runner.ts';
 import { SHORT, shrink } from './shrink.ts';
-import { jobOf, type Subject } from './subject.ts';
+import { jobOf, scenarioOf, type Subject } from './subject.ts';
 import { unaccepted } from '../result/verdicts.ts';
 
 /** A run that violated one property. Shrinking keeps to that property. */
@@ -21,7 +21,7 @@ export interface Explanation {
   readonly counterexample: Counterexample;
 }
 
-export interface Effort {
+export interface ShrinkOptions {
   readonly runner: Runner;
   /** The model events to spend on the fleet and the values. */
   readonly events: number;
@@ -30,7 +30,11 @@ export interface Effort {
 }
 
 /** Shrinks a failure, and runs what is left once more to tell its story. */
-export async function explain(subject: Subject, failure: Failure, effort: Effort): Promise<Explanation> {
+export async function explain(
+  subject: Subject,
+  failure: Failure,
+  shrinking: ShrinkOptions,
+): Promise<Explanation> {
   const { property, run } = failure;
   const { offender } = failure.violation;
   const isAccepted = (violation: Violation): boolean =>
@@ -41,19 +45,19 @@ export async function explain(subject: Subject, failure: Failure, effort: Effort
   const shrunk = async (start: Trial, counts: typeof isOwn, stopFor?: string): Promise<Trial> => {
     let spent = 0;
     const fails = async (trial: Trial): Promise<boolean> => {
-      if (effort.signal?.aborted) return false;
-      const { events, findings } = await effort.runner.simulate({ ...jobOf(subject, trial), stopFor }, [
+      if (shrinking.signal?.aborted) return false;
+      const { events, findings } = await shrinking.runner.simulate({ ...jobOf(subject, trial), stopFor }, [
         property,
       ]);
       spent += events;
-      return findings[0].violations.some(counts) && !effort.signal?.aborted;
+      return findings[0].violations.some(counts) && !shrinking.signal?.aborted;
     };
     const cut = until(failure.violation.at, start);
     return shrink(cut.commands.length < start.commands.length && (await fails(cut)) ? cut : start, {
       arbitraries: commandArbitraries(subject.setup, subject.commandTypes),
       fullFleet: subject.fullFleet,
       fails,
-      isSpent: () => spent >= effort.events,
+      isSpent: () => spent >= shrinking.events,
     });
   };
 
@@ -62,27 +66,15 @@ export async function explain(subject: Subject, failure: Failure, effort: Effort
     const own = await shrunk(failure.trial, isOwn, stopFor);
     // A short story about another client is worth more than a long one about this one.
     const other = own.commands.length > SHORT ? await shrunk(own, isAlike) : own;
-    const job = jobOf(subject, other.commands.length < own.commands.length ? other : own);
-    const { findings, narration } = await effort.runner.simulate({ ...job, narrate: true }, [property]);
+    const smallest = other.commands.length < own.commands.length ? other : own;
+    const job = jobOf(subject, smallest);
+    const { findings, narration } = await shrinking.runner.simulate({ ...job, narrate: true }, [property]);
     const violation = findings[0].violations.find(isOwn) ?? findings[0].violations.find(isAlike);
     if (!violation || !narration) continue;
-    const { cluster, seed } = job;
-    const commands = [...job.commands];
+    const scenario = { ...scenarioOf(subject, smallest), violates: property.name };
     return {
       reason: violation.reason,
-      counterexample: {
-        commands: commands.length,
-        run,
-        scenario: {
-          apiVersion: 'stampede/v1',
-          kind: 'Scenario',
-          cluster,
-          seed,
-          commands,
-          violates: property.name,
-        },
-        ...narration,
-      },
+      counterexample: { commands: scenario.commands.length, run, scenario, ...narration },
     };
   }
   throw new Error(`run ${run} did not violate ${property.name} when it was run again`);

@@ -1,6 +1,6 @@
 import { SECOND } from '../../model/kernel/units.ts';
 import type { Stats } from '../result/result.ts';
-import { describeCommand } from '../result/story/describe-command.ts';
+import { describeCommand } from '../../model/commands.ts';
 import { count, figure } from '../../text/words.ts';
 import type { Attempt } from './sweep.ts';
 
@@ -48,6 +48,8 @@ export function startLedger(fullFleet: number): Ledger {
 
 function mishapOf(attempt: Attempt): string | undefined {
   if ('lost' in attempt) return `died (${attempt.lost})`;
+  if (attempt.outcome.ended === 'broken')
+    return `broke an invariant of the simulator (${attempt.outcome.invariant})`;
   return attempt.outcome.ended === 'event-bound' ? 'stopped at the bound on events' : undefined;
 }
 

@@ -3,7 +3,7 @@ import { mix } from '../../model/kernel/random.ts';
 import { concreteCommands, countSequences, sequenceAt } from '../../properties/scenarios/exhaustive.ts';
 import { randomTrials, type Trial } from '../../properties/scenarios/trials.ts';
 import { InputError } from '../io/input-error.ts';
-import { describeCommand } from '../result/story/describe-command.ts';
+import { describeCommand } from '../../model/commands.ts';
 import { count, figure } from '../../text/words.ts';
 import type { Runner } from './runner.ts';
 import { jobOf, type Subject } from './subject.ts';

@@ -50,15 +50,16 @@ export async function replayOn(
 }
 
 function prepare(
-  { cluster, seed, commands, violates, upgradeTo }: Scenario,
+  scenario: Scenario,
   { properties = PROPERTIES, narrate = true, ...limits }: ReplayOptions,
 ): { job: Job; properties: readonly Property[]; resultOf(outcome: Outcome): Result } {
+  const { cluster, seed, commands, violates, upgradeTo } = scenario;
   const heading = resultHeading('replay', cluster, seed, upgradeTo);
   // On a mended cluster a command may have lost its target, and that may be the only reason why it holds.
   const idle = commandFaults(commands, resolveCluster(cluster, { upgradeTo }).setup);
   const startedAt = performance.now();
 
-  const resultOf = ({ findings, events, now, ended, narration }: Outcome): Result => {
+  const resultOf = ({ findings, events, now, ended, invariant, narration }: Outcome): Result => {
     const finished = ended === 'settled';
     const verdicts = verdictsOfRun(properties, findings, { accepted: cluster.accepted, finished });
     const isMended = verdicts.some(({ property, status }) => property === violates && status !== 'violated');
@@ -67,6 +68,7 @@ function prepare(
         isMended && `The scenario was saved as a violation of ${violates}, which it does not violate here.`,
       stopped: `Interrupted after ${duration(now / SECOND)} of simulated time, so nothing counts as held.`,
       'event-bound': `The run stopped at the bound on events, after ${count(events, 'event')}, so nothing counts as held.`,
+      broken: `The simulator broke one of its invariants (${invariant}), so nothing is judged.`,
     }[ended];
     const notes = [
       ...idle.map(({ message }) => `A command may do nothing: ${message}.`),
@@ -76,6 +78,7 @@ function prepare(
       ...heading,
       complete: finished,
       ...(notes.length > 0 && { notes }),
+      ...(ended === 'broken' && { brokenRun: { scenario } }),
       verdicts,
       stats: {
         runs: Number(finished),

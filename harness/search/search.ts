@@ -5,13 +5,13 @@ import { digestOf } from '../io/digest.ts';
 import type { Result } from '../result/result.ts';
 import { count } from '../../text/words.ts';
 import { DEFAULT_RUNS, DEFAULT_SEED, SHRINK_EVENTS } from './defaults.ts';
-import { startInquiry } from './inquiry.ts';
+import { startPropertySearch } from './property-search.ts';
 import { secondsSince, startLedger } from './ledger.ts';
 import { exhaustivePlan, randomPlan, runsOf, type Shard } from './plan.ts';
 import { remoteFor } from './remote.ts';
 import { IN_THIS_THREAD, type Runner } from './runner.ts';
-import { resultHeading, subjectOf } from './subject.ts';
-import { sweep } from './sweep.ts';
+import { resultHeading, scenarioOf, subjectOf } from './subject.ts';
+import { sweep, type Attempt } from './sweep.ts';
 
 export interface SearchOptions {
   readonly seed?: number;
@@ -29,6 +29,8 @@ export interface SearchOptions {
   readonly runner?: Runner;
   /** Aborting it gives a partial result, with what had been found. */
   readonly signal?: AbortSignal;
+  /** Called in the order of the runs. */
+  readonly onAttempt?: (attempt: Attempt) => void;
   readonly onProgress?: (progress: Progress) => void;
 }
 
@@ -58,11 +60,12 @@ export async function search(cluster: Cluster, options: SearchOptions = {}): Pro
   const startedAt = performance.now();
   const ledger = startLedger(subject.fullFleet);
   let made = 0;
+  let brokenRun: Result['brokenRun'];
   const report = (): void =>
     options.onProgress?.({
       share: Math.min(1, Math.max((made * shard.count) / plan.runs, secondsSince(startedAt) / seconds)),
       runs: made,
-      shrinking: inquiries.filter((inquiry) => inquiry.isShrinking()).map(({ property }) => property.name),
+      shrinking: searches.filter((each) => each.isShrinking()).map(({ property }) => property.name),
     });
   const remote = remoteFor(signal);
   const reporting: Runner = {
@@ -71,9 +74,9 @@ export async function search(cluster: Cluster, options: SearchOptions = {}): Pro
     simulate: (job, judged) =>
       runner.simulate(job.narrate ? job : { ...job, remote }, judged).finally(report),
   };
-  const effort = { runner: reporting, events: SHRINK_EVENTS, signal };
-  const inquiries = properties.map((property) =>
-    startInquiry(subject, property, (options.shrinks?.(property) ?? true) ? effort : undefined),
+  const shrinking = { runner: reporting, events: SHRINK_EVENTS, signal };
+  const searches = properties.map((property) =>
+    startPropertySearch(subject, property, (options.shrinks?.(property) ?? true) ? shrinking : undefined),
   );
 
   const madeAll = await sweep({
@@ -87,12 +90,14 @@ export async function search(cluster: Cluster, options: SearchOptions = {}): Pro
       if ('outcome' in attempt && attempt.outcome.ended === 'stopped') return;
       made++;
       ledger.add(attempt);
+      options.onAttempt?.(attempt);
       if (!('outcome' in attempt)) return;
       const { findings, ended } = attempt.outcome;
-      inquiries.forEach((inquiry, index) => inquiry.add(attempt, findings[index], ended === 'settled'));
+      if (ended === 'broken') brokenRun ??= { scenario: scenarioOf(subject, attempt.trial) };
+      searches.forEach((each, index) => each.add(attempt, findings[index], ended === 'settled'));
     },
   });
-  const conclusions = await Promise.all(inquiries.map((inquiry) => inquiry.conclude()));
+  const conclusions = await Promise.all(searches.map((each) => each.conclude()));
 
   const mishaps = [
     ...(signal?.aborted
@@ -112,6 +117,7 @@ export async function search(cluster: Cluster, options: SearchOptions = {}): Pro
     ...resultHeading('check', cluster, seed),
     complete: mishaps.length === 0,
     ...(notes.length > 0 && { notes }),
+    ...(brokenRun && { brokenRun }),
     verdicts: conclusions.map(({ verdict }) => verdict),
     stats,
     search: {

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { commandArbitraries } from '../../properties/scenarios/commands.ts';
 import { richSetup } from '../../properties/scenarios/testing/generator-checks.ts';
-import { COMMAND_TYPES } from '../config/cluster/command-schema.ts';
+import { COMMAND_TYPES } from '../../model/commands.ts';
 import { shrink } from './shrink.ts';
 
 const arbitraries = commandArbitraries(richSetup(), COMMAND_TYPES);

@@ -2,7 +2,7 @@
 import fc from 'fast-check';
 import type { Command } from '../../model/commands.ts';
 import type { CommandArbitraries } from '../../properties/scenarios/commands.ts';
-import { RANGES } from '../../properties/scenarios/ranges.ts';
+import { LONGEST_WAIT } from '../../model/faults/kinds/wait.ts';
 import type { Trial } from '../../properties/scenarios/trials.ts';
 
 export interface Shrinking {
@@ -57,9 +57,7 @@ function without(commands: readonly Command[], index: number): Command[][] {
   const removed = commands.toSpliced(index, 1);
   if (before?.type !== 'wait' || command.type !== 'wait') return [removed];
   const seconds = Math.round((before.seconds + command.seconds) * 10) / 10;
-  return seconds > RANGES.wait.seconds.max
-    ? [removed]
-    : [removed, removed.with(index - 1, { type: 'wait', seconds })];
+  return seconds > LONGEST_WAIT ? [removed] : [removed, removed.with(index - 1, { type: 'wait', seconds })];
 }
 
 /** Several commands may together do what fewer would do to a larger fleet, or in another order. */

@@ -1,5 +1,6 @@
 /** One run of the model under its monitors: the unit of work that a search hands out. */
-import type { Command } from '../../model/commands.ts';
+import { kindOf, type Command } from '../../model/commands.ts';
+import { BrokenInvariant } from '../../model/kernel/invariant.ts';
 import { SECOND, type Micros } from '../../model/kernel/units.ts';
 import { run } from '../../model/run.ts';
 import { startJudging } from '../../properties/judge.ts';
@@ -31,7 +32,9 @@ export interface Outcome {
   readonly findings: readonly Finding[];
   readonly events: number;
   readonly now: Micros;
-  readonly ended: 'settled' | 'stopped' | 'event-bound';
+  readonly ended: 'settled' | 'stopped' | 'event-bound' | 'broken';
+  /** The invariant that the simulator broke. Such a run says nothing about the cluster. */
+  readonly invariant?: string;
   readonly narration?: { readonly story: Story; readonly timeline: Timeline };
 }
 
@@ -39,6 +42,16 @@ export interface Outcome {
 const LOOK_EVERY = 5 * SECOND;
 
 export function simulate(job: Job, properties: readonly Property[]): Outcome {
+  try {
+    return judgedRun(job, properties);
+  } catch (error) {
+    if (!(error instanceof BrokenInvariant)) throw error;
+    const findings = properties.map(() => ({ exercised: false, violations: [] }));
+    return { findings, events: 0, now: 0, ended: 'broken', invariant: error.message };
+  }
+}
+
+function judgedRun(job: Job, properties: readonly Property[]): Outcome {
   const { seed, commands, stopFor, minDuration, maxEvents, remote } = job;
   const { setup, budgets } = resolveCluster(job.cluster, { upgradeTo: job.upgradeTo });
   const judge = startJudging(properties, budgets);
@@ -71,6 +84,16 @@ export function simulate(job: Job, properties: readonly Property[]): Outcome {
       maxEvents,
     },
   );
+  const unloaded = commands.filter(
+    (command) => (kindOf(command).load?.(command).of ?? 'returns') === 'returns',
+  );
+  if (unloaded.length < commands.length && judge.wantsComparison(now)) {
+    const stopWhen = (): boolean => remote !== undefined && checkIn(remote, seenUntil);
+    run(
+      { setup, seed, commands: unloaded },
+      { observe: judge.observeWithoutLoad, minDuration: now, maxEvents, stopWhen },
+    );
+  }
   const findings = judge.finish(now);
   const broken = findings.flatMap(({ violations }, index) =>
     violations.map((violation) => ({ ...violation, property: properties[index].name })),

@@ -1,9 +1,10 @@
 import type { CommandType } from '../../model/commands.ts';
 import type { Setup } from '../../model/setup.ts';
-import { fullFleet } from '../../properties/scenarios/targets.ts';
+import { fullFleet } from '../../properties/scenarios/trials.ts';
 import type { Trial } from '../../properties/scenarios/trials.ts';
 import type { Cluster } from '../config/cluster/cluster.ts';
 import { resolveCluster } from '../config/cluster/resolve.ts';
+import type { Scenario } from '../config/cluster/scenario-file.ts';
 import { withFleet } from '../config/cluster/vary.ts';
 import { packageVersion } from '../io/package-root.ts';
 import type { Result } from '../result/result.ts';
@@ -24,6 +25,11 @@ export function subjectOf(cluster: Cluster): Subject {
 
 export function jobOf({ cluster, fullFleet }: Subject, { seed, fleet, commands }: Trial): Job {
   return { cluster: fleet === fullFleet ? cluster : withFleet(cluster, fleet / fullFleet), seed, commands };
+}
+
+export function scenarioOf(subject: Subject, trial: Trial): Scenario {
+  const { cluster, seed, commands } = jobOf(subject, trial);
+  return { apiVersion: 'stampede/v1', kind: 'Scenario', cluster, seed, commands: [...commands] };
 }
 
 /** What a result says of the cluster that it is about. */

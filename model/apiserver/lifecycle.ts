@@ -46,8 +46,7 @@ export function restart(
 ): void {
   server.nextStart = {
     downFor,
-    extraFill,
-    promptFills,
+    extraFills: world.setup.resources.map(({ name }) => (promptFills.includes(name) ? 0 : extraFill)),
     upgrade: upgrade || server.nextStart.upgrade,
     dialingSince: NEVER,
   };
@@ -124,21 +123,20 @@ export function start(world: World, server: Server): void {
 }
 
 export function listen(world: World, server: Server): void {
-  const { extraFill, promptFills, upgrade } = server.nextStart;
+  const { extraFills, upgrade } = server.nextStart;
   const token = world.agenda.scheduled;
   server.upgraded ||= upgrade;
   Object.assign(server, newProcess(world.setup, setupOf(world, server), server.index, world.now, token));
   server.phase = 'up';
   server.epoch++;
   server.starts++;
-  server.nextStart.extraFill = 0;
+  server.nextStart.extraFills = [];
   reportServer(world, server, 'up');
   after(world, OWN_LEASE_AFTER, 'own-lease-due', server.index, server.epoch);
   measureMemory(world, server);
   server.caches.forEach((cache, resource) => {
     if (cache === null) return;
-    cache.fillEndsAfter =
-      world.now + (promptFills.includes(world.setup.resources[resource].name) ? 0 : extraFill);
+    cache.fillEndsAfter = world.now + (extraFills.at(resource) ?? 0);
     after(world, FILLS_BEGIN_AFTER, 'fill-due', cacheId(world, server, resource), token);
   });
 }

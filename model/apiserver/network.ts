@@ -13,5 +13,15 @@ export function retransmitDelay(world: World): Micros {
   if (loss === 0) return 0;
   let losses = 0;
   while (losses < MOST_RETRANSMITS && fraction(world.random) < loss) losses++;
+  return delayAfter(losses);
+}
+
+/** The delay that about one message in 10,000 meets. */
+export function rareDelay(loss: number): Micros {
+  const losses = loss < 1 ? Math.round(-4 / Math.log10(loss)) : MOST_RETRANSMITS;
+  return delayAfter(Math.min(losses, MOST_RETRANSMITS));
+}
+
+function delayAfter(losses: number): Micros {
   return FIRST_RETRANSMIT * ((1 << losses) - 1);
 }

@@ -51,10 +51,12 @@ export function askForSeats(
   exchange.seats = widthOf(work);
   const userSeats = addDemand(server, exchange, flow, exchange.seats);
   const admission = admit(limiter, flowControl, world.now, exchange.slot, flow, work);
-  if (admission === 'accepted' && placeAmongStarted(server, exchange) >= 0) return null;
+  const started = admission === 'accepted' && placeAmongStarted(server, exchange) >= 0;
+  if (started && limiter.levels[flow.level].waiting === 0) return null;
 
   const { activeUsers } = server.demand[flow.level];
   exchange.arrival = { at: world.now, userSeats, activeUsers, limit: limiter.levels[flow.level].limit };
+  if (started) return null;
   if (admission !== 'accepted') return refuse(world, server, exchange, flow, admission);
   const { verb, timeout } = exchange.request;
   const limit = waitLimit(requestTimeout, verb === 'watch' ? 0 : timeout);

@@ -25,8 +25,8 @@ export interface Server extends ServerProcess {
   /** How its next start is to go. */
   nextStart: {
     downFor: Micros;
-    extraFill: Micros;
-    promptFills: readonly string[];
+    /** By resource: how much longer its cache takes to fill. */
+    extraFills: readonly Micros[];
     upgrade: boolean;
     dialingSince: Micros;
   };
@@ -102,7 +102,7 @@ export function runningServer(setup: Setup, index: number): Server {
     upgraded: false,
     starts: 0,
     crashes: 0,
-    nextStart: { downFor: 0, extraFill: 0, promptFills: [], upgrade: false, dialingSince: NEVER },
+    nextStart: { downFor: 0, extraFills: [], upgrade: false, dialingSince: NEVER },
     ...newProcess(setup, setup.server, index, 0, 0),
     hookPassed: true,
     startupProbePassed: true,

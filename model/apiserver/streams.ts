@@ -3,12 +3,12 @@ import { addWatcher, allWatchers, isOverrun, removeWatcher, slotsOf } from '../c
 import type { Watchers } from '../cache/watchers.ts';
 import { runShort } from '../kernel/processor.ts';
 import { MINUTE, SECOND, type Micros } from '../kernel/units.ts';
-import { NONE, type Cause, type Change, type WatchEnd } from '../protocol.ts';
+import { NONE, type Caller, type Cause, type Change, type WatchEnd } from '../protocol.ts';
 import type { World } from '../world.ts';
 import { close, send } from './answers.ts';
 import { recordOf } from './callers.ts';
 import { SERVER_COST } from './costs.ts';
-import { exchangeAt, selectionOf, setTimer, streamOf, type Exchange } from './exchange.ts';
+import { exchangeAt, exchangesWhere, selectionOf, setTimer, streamOf, type Exchange } from './exchange.ts';
 import type { Server } from './server.ts';
 
 const BOOKMARK_PERIOD = MINUTE;
@@ -167,4 +167,9 @@ export function endStreams(
   cause: Cause = '',
 ): void {
   for (const slot of allWatchers(watchers)) endStream(world, exchangeAt(world, slot), how, status, cause);
+}
+
+export function endWatches(world: World, how: 'closed' | 'reset', of: (caller: Caller) => boolean): void {
+  const watches = exchangesWhere(world, ({ stage, request }) => stage === 'streaming' && of(request.caller));
+  for (const watch of watches) endStream(world, watch, how);
 }

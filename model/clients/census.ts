@@ -1,4 +1,4 @@
-/** Questions about the whole fleet. Nothing here changes it. */
+/** Questions about the whole fleet. */
 import { SECOND, type Micros } from '../kernel/units.ts';
 import { NONE, type ApiRequest, type Caller, type View } from '../protocol.ts';
 import { clientOf, processOf, profileOf, type ClientWorld, type Loop, type Process } from './fleet.ts';
@@ -46,6 +46,14 @@ export function informerState(world: ClientWorld, index: number, healedAt: Micro
     view: heldView(informer),
     unreconciled: reconciles ? unreconciled(world.fleet.queues[informer.queue], healedAt) : 0,
   };
+}
+
+export function reportSteadyRate(world: ClientWorld): void {
+  world.observations.push({
+    kind: 'steady-rate',
+    at: world.now,
+    requestsPerSecond: steadyRequestRate(world),
+  });
 }
 
 /** The fleet's requests per second when nothing disturbs it. */

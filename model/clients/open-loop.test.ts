@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { UNSET } from '../protocol.ts';
-import { restartClients, startDeletes, startEventStorm, startListFlood, startWriteBurst } from './index.ts';
-import { bench, benchOf, gaps } from './testing/bench.ts';
+import { restartClients } from './index.ts';
+import { bench, benchOf, gaps, startTraffic } from './testing/bench.ts';
 
 const SENDERS = ['workload', 'event-recorder', 'outsider'];
 
@@ -27,12 +27,12 @@ test('background load keeps its declared rates through failures and restarts', (
 
 test('commands send exactly what they say on top of it, and nothing for what is absent', () => {
   const [quiet, busy] = [bench({}, SENDERS), bench({}, SENDERS)];
-  startWriteBurst(busy.world, { type: 'write-burst', resource: 'pods', writes: 7, seconds: 2 });
-  startDeletes(busy.world, { type: 'delete', resource: 'services', objects: 3 });
-  startEventStorm(busy.world, { type: 'event-storm', eventsPerSecond: 300, seconds: 2 });
-  startListFlood(busy.world, { type: 'list-flood', listsPerSecond: 10, seconds: 2 });
-  startDeletes(busy.world, { type: 'delete', resource: 'absent', objects: 3 });
-  startListFlood(busy.world, { type: 'list-flood', client: 'absent', listsPerSecond: 10, seconds: 2 });
+  startTraffic(busy.world, { type: 'write-burst', resource: 'pods', writes: 7, seconds: 2 });
+  startTraffic(busy.world, { type: 'delete', resource: 'services', objects: 3 });
+  startTraffic(busy.world, { type: 'event-storm', eventsPerSecond: 300, seconds: 2 });
+  startTraffic(busy.world, { type: 'list-flood', listsPerSecond: 10, seconds: 2 });
+  startTraffic(busy.world, { type: 'delete', resource: 'absent', objects: 3 });
+  startTraffic(busy.world, { type: 'list-flood', client: 'absent', listsPerSecond: 10, seconds: 2 });
   for (const load of [quiet, busy]) load.run(3);
   expect(busy.requests.length - quiet.requests.length).toBe(7 + 3 + 600 + 20);
   expect(busy.sent('poll')[0]).toMatchObject({
@@ -56,7 +56,7 @@ function pollers(replicas: number, interval: string) {
 
 test("a client's flood is its polls, spread over its replicas and followed to the last page", () => {
   const app = pollers(3, '24h');
-  startListFlood(app.world, { type: 'list-flood', client: 'app', listsPerSecond: 3, seconds: 2 });
+  startTraffic(app.world, { type: 'list-flood', client: 'app', listsPerSecond: 3, seconds: 2 });
   app.run(3);
   expect(app.requests.map(({ caller }) => caller.replica).join('')).toBe('001122001122');
   expect(app.requests[1]).toMatchObject({ limit: 10, continue: { offset: 10 } });

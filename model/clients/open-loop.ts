@@ -1,14 +1,13 @@
 /** Traffic that keeps its pace whatever the answers: background load, bursts, floods and storms. */
-import type { CommandOf } from '../commands.ts';
 import { schedule } from '../kernel/agenda.ts';
 import { fraction } from '../kernel/random.ts';
-import { MILLISECOND, NEVER, SECOND, type Micros } from '../kernel/units.ts';
+import { NEVER, SECOND, type Micros } from '../kernel/units.ts';
 import type { Reply, Verb } from '../protocol.ts';
 import type { ClientSetup } from '../setup.ts';
 import { resourceNamed } from './built-in.ts';
 import { newRequest } from './call.ts';
 import { loopsOf, processOf, type ClientWorld, type ClientTimerKind, type Loop } from './fleet.ts';
-import { addSender } from './populate.ts';
+import { addSender, type Identity } from './populate.ts';
 import { pollOptions } from './tickers.ts';
 
 export interface Stream {
@@ -25,7 +24,6 @@ export interface Stream {
 
 type Duty = 'workload' | 'events' | 'outsider';
 
-const DELETE_INTERVAL = 10 * MILLISECOND;
 const TIMER: ClientTimerKind = 'client-stream';
 
 export function isOpenLoop({ duty }: ClientSetup): boolean {
@@ -33,16 +31,25 @@ export function isOpenLoop({ duty }: ClientSetup): boolean {
 }
 
 /** The caller that a built-in client has for a resource: one, or none if either is absent. */
-function senders(world: ClientWorld, duty: Duty, name: string): Loop[] {
+export function senders(world: ClientWorld, duty: Duty, name: string, as?: Identity): Loop[] {
   const client = world.setup.clients.findIndex((setup) => setup.duty === duty);
   const resource = resourceNamed(world.setup.resources, name);
   if (client < 0 || resource < 0) return [];
   const owner = world.fleet.processes[world.fleet.replicas[client][0]];
-  const known = loopsOf(world, owner, 'open-loop').find(({ caller }) => caller.resource === name);
-  return [known ?? addSender(world, owner, resource, duty === 'outsider' ? 'poll' : 'write')];
+  const identity = as ?? world.setup.clients[client];
+  const known = loopsOf(world, owner, 'open-loop').find(
+    ({ caller }) => caller.resource === name && caller.user === identity.user,
+  );
+  return [known ?? addSender(world, owner, resource, duty === 'outsider' ? 'poll' : 'write', identity)];
 }
 
-function startStream(world: ClientWorld, loops: Loop[], verb: Verb, interval: number, total: number): void {
+export function startStream(
+  world: ClientWorld,
+  loops: Loop[],
+  verb: Verb,
+  interval: number,
+  total: number,
+): void {
   if (loops.length === 0 || total <= 0) return;
   const phase = total === NEVER ? Math.floor(fraction(processOf(world, loops[0]).random) * interval) : 0;
   const callers = loops.map(({ caller }) => caller.id);
@@ -61,34 +68,6 @@ export function startBackground(world: ClientWorld): void {
     ] as const;
     for (const [verb, rate] of rates) if (rate > 0) startStream(world, loops, verb, SECOND / rate, NEVER);
   }
-}
-
-export function startWriteBurst(
-  world: ClientWorld,
-  { resource, writes, seconds }: CommandOf<'write-burst'>,
-): void {
-  startStream(world, senders(world, 'workload', resource), 'update', (seconds * SECOND) / writes, writes);
-}
-
-export function startDeletes(world: ClientWorld, { resource, objects }: CommandOf<'delete'>): void {
-  startStream(world, senders(world, 'workload', resource), 'delete', DELETE_INTERVAL, objects);
-}
-
-export function startEventStorm(
-  world: ClientWorld,
-  { eventsPerSecond, seconds }: CommandOf<'event-storm'>,
-): void {
-  const total = Math.round(eventsPerSecond * seconds);
-  startStream(world, senders(world, 'events', 'events'), 'create', SECOND / eventsPerSecond, total);
-}
-
-export function startListFlood(world: ClientWorld, command: CommandOf<'list-flood'>): void {
-  const { client, listsPerSecond, seconds } = command;
-  const loops =
-    client === undefined
-      ? senders(world, 'outsider', 'pods')
-      : world.fleet.loops.filter(({ role, caller }) => role === 'poll' && caller.client === client);
-  startStream(world, loops, 'list', SECOND / listsPerSecond, Math.round(listsPerSecond * seconds));
 }
 
 const NO_OPTIONS = {};

@@ -2,7 +2,7 @@
 import { randomStream } from '../kernel/random.ts';
 import { nodeName, select } from '../objects/select.ts';
 import { NONE, type Purpose } from '../protocol.ts';
-import type { InformerSetup, Target } from '../setup.ts';
+import type { ClientSetup, InformerSetup, Target } from '../setup.ts';
 import { LEASES, resourceNamed } from './built-in.ts';
 import { clientOf, processOf, type ClientWorld, type Loop, type Process, type Role } from './fleet.ts';
 import { blankInformer } from './informer-state.ts';
@@ -22,11 +22,12 @@ const PURPOSES: Readonly<Record<Role, Purpose>> = {
   'open-loop': 'write',
 };
 
+export type Identity = Pick<ClientSetup, 'user' | 'groups'>;
+
 /** A process under construction. */
-interface Site {
+interface Site extends Identity {
   readonly world: ClientWorld;
   readonly owner: Process;
-  readonly user: string;
   /** Its rate limiters so far, and the API group that each is for. */
   readonly buckets: { readonly group: string; readonly bucket: number }[];
 }
@@ -88,9 +89,9 @@ function limiterFor({ world, owner, buckets }: Site, resource: number): number {
   return bucket;
 }
 
-function addLoop({ world, owner, user }: Site, plan: LoopPlan): Loop {
+function addLoop({ world, owner, user, groups }: Site, plan: LoopPlan): Loop {
   const { role, selection } = plan;
-  const { name, groups } = clientOf(world, owner);
+  const { name } = clientOf(world, owner);
   const id = world.fleet.loops.length;
   world.fleet.loops.push({
     caller: {
@@ -169,8 +170,12 @@ function addDuties(site: Site): void {
   }
 }
 
-function siteOf(world: ClientWorld, owner: Process): Site {
-  return { world, owner, user: substitute(clientOf(world, owner).user, owner.replica), buckets: [] };
+function siteOf(
+  world: ClientWorld,
+  owner: Process,
+  { user, groups }: Identity = clientOf(world, owner),
+): Site {
+  return { world, owner, user: substitute(user, owner.replica), groups, buckets: [] };
 }
 
 /** The client's next replica, not yet running. */
@@ -209,8 +214,14 @@ export function addProcess(world: ClientWorld, client: number): Process {
 }
 
 /** A caller for traffic that waits for nothing, about a whole resource. */
-export function addSender(world: ClientWorld, owner: Process, resource: number, purpose: Purpose): Loop {
-  const site = siteOf(world, owner);
+export function addSender(
+  world: ClientWorld,
+  owner: Process,
+  resource: number,
+  purpose: Purpose,
+  as: Identity,
+): Loop {
+  const site = siteOf(world, owner, as);
   return addLoop(site, { role: 'open-loop', selection: selectionOf(site, { resource }), purpose });
 }
 

@@ -1,8 +1,7 @@
 import { expect, test } from 'vitest';
 import { MILLISECOND, SECOND } from '../kernel/units.ts';
 import { UNSET } from '../protocol.ts';
-import { startDeletes, startEventStorm, startListFlood, startWriteBurst } from './index.ts';
-import { bench, benchOf, gaps, trace } from './testing/bench.ts';
+import { bench, benchOf, gaps, startTraffic, trace } from './testing/bench.ts';
 
 const timed = { informers: [], profile: { requests: { timeout: '30s' } } };
 
@@ -45,18 +44,17 @@ test.each([
   [
     'workload write pods',
     '1 update, 1.5 update, 2 update, 2.5 update',
-    (world: World) =>
-      startWriteBurst(world, { type: 'write-burst', resource: 'pods', writes: 4, seconds: 2 }),
+    (world: World) => startTraffic(world, { type: 'write-burst', resource: 'pods', writes: 4, seconds: 2 }),
   ],
   [
     'event-recorder write events',
     '1 create, 1.4 create, 1.8 create',
-    (world: World) => startEventStorm(world, { type: 'event-storm', eventsPerSecond: 2.5, seconds: 1 }),
+    (world: World) => startTraffic(world, { type: 'event-storm', eventsPerSecond: 2.5, seconds: 1 }),
   ],
   [
     'outsider poll pods',
     '1 list, 3 list',
-    (world: World) => startListFlood(world, { type: 'list-flood', listsPerSecond: 0.5, seconds: 4.5 }),
+    (world: World) => startTraffic(world, { type: 'list-flood', listsPerSecond: 0.5, seconds: 4.5 }),
   ],
 ])('a command starts at once and keeps an even pace: %s at %s', (who, expected, start) => {
   const load = senders();
@@ -73,7 +71,7 @@ test.each([
 test('deletes go out 10 ms apart, always from the one caller of their resource, and none for a count of 0', () => {
   const load = senders();
   for (const objects of [0, 3, 1]) {
-    startDeletes(load.world, { type: 'delete', resource: 'services', objects });
+    startTraffic(load.world, { type: 'delete', resource: 'services', objects });
     load.run(1);
   }
   expect(load.requests.map(({ verb, at }) => `${verb} ${at / MILLISECOND}`)).toEqual([
@@ -104,7 +102,7 @@ test("a client's flood sends only its own polls, with their options, no rate lim
   }));
   const app = bench({ clients }, ['other', 'app']);
   app.answer = () => ({ status: 429, retryAfter: 1 });
-  startListFlood(app.world, { type: 'list-flood', client: 'app', listsPerSecond: 2, seconds: 1 });
+  startTraffic(app.world, { type: 'list-flood', client: 'app', listsPerSecond: 2, seconds: 1 });
   app.run(5);
   expect(trace(app.requests)).toBe('0 list@0, 0.5 list@0');
   expect(app.requests).toMatchObject(

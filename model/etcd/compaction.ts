@@ -1,18 +1,13 @@
 /** The apiserver's compactor and etcd's own. Both free pages, and neither shrinks the file. */
 import { SECOND, type Micros } from '../kernel/units.ts';
 import type { Setup } from '../setup.ts';
-import { REVISION_COMPACTOR_PERIOD, type Load } from './outlook.ts';
+import { compactorsOf, type CompactorSetup, type Load } from './outlook.ts';
 import { FIRST_REVISION, type Store } from './store.ts';
 
 /** How long the watch caches may take to hear of a compaction that an apiserver published. */
 const NOTICE_DELAY = 15 * SECOND;
 
-export interface Compactor {
-  /** An apiserver's round starts with a write, and is made known to the watch caches. */
-  readonly by: 'apiserver' | 'etcd';
-  readonly period: Micros;
-  /** Revisions to keep; with 0 it compacts to what it saw one round earlier. */
-  readonly keep: number;
+export interface Compactor extends CompactorSetup {
   readonly bytesPerRevision: number;
   dueAt: Micros;
   seenRevision: number;
@@ -27,19 +22,13 @@ export function steadyCompactors(
   remaining: (period: Micros) => Micros,
 ): Compactor[] {
   const bytesPerRevision = load.supersededPerSecond / Math.max(1e-9, load.revisionsPerSecond);
-  const compactor = (by: Compactor['by'], period: Micros, keep: number): Compactor => {
+  const compactor = ({ by, period, keep }: CompactorSetup): Compactor => {
     const dueAt = remaining(period);
     const sinceSeen = (load.supersededPerSecond * (period - dueAt)) / SECOND;
     const seenSuperseded = 0 - Math.round(sinceSeen + keep * bytesPerRevision);
     return { by, period, keep, bytesPerRevision, dueAt, seenRevision: FIRST_REVISION, seenSuperseded };
   };
-  const { compactionInterval } = setup.server;
-  const { autoCompaction: auto } = setup.stores[store];
-  return [
-    ...(compactionInterval > 0 ? [compactor('apiserver', compactionInterval, 0)] : []),
-    ...(auto?.mode === 'periodic' ? [compactor('etcd', auto.retention, 0)] : []),
-    ...(auto?.mode === 'revision' ? [compactor('etcd', REVISION_COMPACTOR_PERIOD, auto.retention)] : []),
-  ];
+  return compactorsOf(setup, store).map(compactor);
 }
 
 /** Drops the history before `revision`, when `superseded` bytes had been replaced. */

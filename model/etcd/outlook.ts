@@ -1,5 +1,5 @@
 /** Where a store's declared rates take its size: the size that a run starts with, and the growth that it reports. */
-import { HOUR, KIB, MINUTE, SECOND } from '../kernel/units.ts';
+import { HOUR, KIB, MINUTE, SECOND, type Micros } from '../kernel/units.ts';
 import { shareSelected } from '../objects/select.ts';
 import type { ClientSetup, Setup } from '../setup.ts';
 import { NODE_LEASE_RENEWAL } from '../versions.ts';
@@ -9,7 +9,7 @@ import { ENTRY_OVERHEAD } from './space.ts';
 const BOOTSTRAP_BYTES = 512 * KIB;
 /** History that is kept for longer than this is reported as growth, not as a steady size. */
 const LONGEST_STEADY_HISTORY = 7 * 24 * HOUR;
-export const REVISION_COMPACTOR_PERIOD = 5 * MINUTE;
+const REVISION_COMPACTOR_PERIOD = 5 * MINUTE;
 
 export interface Load {
   readonly liveBytes: number;
@@ -86,12 +86,28 @@ export function outlookOf(
 
 /** How much history the store holds just before a compaction. With two compactors, the shorter wins. */
 function longestHistory(setup: Setup, store: number, load: Load): number {
-  const { compactionInterval } = setup.server;
-  const { autoCompaction: auto } = setup.stores[store];
-  const histories = [compactionInterval > 0 ? 2 * compactionInterval : Infinity];
-  if (auto?.mode === 'periodic') histories.push(auto.retention + Math.min(auto.retention, HOUR));
-  if (auto?.mode === 'revision') {
-    histories.push((auto.retention / load.revisionsPerSecond) * SECOND + REVISION_COMPACTOR_PERIOD);
-  }
-  return Math.min(...histories);
+  const historyOf = ({ by, period, keep }: CompactorSetup): number => {
+    if (keep > 0) return (keep / load.revisionsPerSecond) * SECOND + period;
+    return period + (by === 'etcd' ? Math.min(period, HOUR) : period);
+  };
+  return Math.min(...compactorsOf(setup, store).map(historyOf));
+}
+
+export interface CompactorSetup {
+  /** An apiserver's round starts with a write, and is made known to the watch caches. */
+  readonly by: 'apiserver' | 'etcd';
+  readonly period: Micros;
+  /** Revisions to keep; with 0 it compacts to what it saw one round earlier. */
+  readonly keep: number;
+}
+
+export function compactorsOf({ server, stores }: Setup, store: number): CompactorSetup[] {
+  const { autoCompaction: auto } = stores[store];
+  const compactors: CompactorSetup[] = [];
+  if (server.compactionInterval > 0)
+    compactors.push({ by: 'apiserver', period: server.compactionInterval, keep: 0 });
+  if (auto?.mode === 'periodic') compactors.push({ by: 'etcd', period: auto.retention, keep: 0 });
+  if (auto?.mode === 'revision')
+    compactors.push({ by: 'etcd', period: REVISION_COMPACTOR_PERIOD, keep: auto.retention });
+  return compactors;
 }

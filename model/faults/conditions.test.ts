@@ -1,14 +1,15 @@
 import { expect, test } from 'vitest';
 import { BACKEND, EVENTS_APART, quietSetup } from '../apiserver/testing/lab.ts';
 import type { Command } from '../commands.ts';
-import { conditionsOf } from './conditions.ts';
+import { initialState } from '../state.ts';
+import { startFault } from './active.ts';
 
 const setup = quietSetup({ servers: 2, flags: EVENTS_APART });
-const under = (...commands: object[]) =>
-  conditionsOf(
-    setup,
-    commands.map((command) => ({ command: { seconds: 1, ...command } as Command })),
-  );
+function under(...commands: object[]) {
+  const world = initialState(setup, 1);
+  for (const command of commands) startFault(world, { seconds: 1, ...command } as Command);
+  return world.conditions;
+}
 const WELL = { dead: false, withoutQuorum: false, fsync: 0, delay: 0, discoveryDelay: 0 };
 
 test('faults that act once leave no condition behind', () => {

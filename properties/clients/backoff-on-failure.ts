@@ -1,4 +1,5 @@
 import { SECOND, type Micros } from '../../model/kernel/units.ts';
+import { figure } from '../../text/words.ts';
 import type { Property } from '../property.ts';
 import { Dense } from '../shared/dense.ts';
 import {
@@ -10,7 +11,7 @@ import {
 } from '../shared/informer-failures.ts';
 import { Ledger } from '../shared/ledger.ts';
 import { Restarts } from '../shared/restarts.ts';
-import { APISERVER, failureOf, figure, informerOf, span } from '../shared/wording.ts';
+import { APISERVER, failureOf, informerOf, span } from '../shared/wording.ts';
 
 const SITUATIONS = ['an informer fails again and again', 'a cache fails to fill again and again'] as const;
 type Situation = (typeof SITUATIONS)[number];

@@ -1,11 +1,12 @@
 import { SECOND, type Micros } from '../../model/kernel/units.ts';
-import type { FinalState } from '../../model/observations.ts';
+import type { FaultSeen, FinalState } from '../../model/observations.ts';
+import { count } from '../../text/words.ts';
 import type { Property } from '../property.ts';
 import { Dense } from '../shared/dense.ts';
 import { isFailedReply, isFailedWatch, type Failure } from '../shared/informer-failures.ts';
 import { Ledger } from '../shared/ledger.ts';
 import { addShare, type Shares } from '../shared/shares.ts';
-import { APISERVER, counted, failureOf, informerOf, span } from '../shared/wording.ts';
+import { APISERVER, failureOf, informerOf, span } from '../shared/wording.ts';
 
 const SITUATIONS = [
   'an informer fails',
@@ -15,7 +16,11 @@ const SITUATIONS = [
 ] as const;
 type Situation = (typeof SITUATIONS)[number];
 const [INFORMER_FAILED, WATCH_CUT, RESTARTED, DISTURBED] = SITUATIONS;
-const DISTURBANCES = ['write-burst', 'delete', 'partition', 'etcd-outage', 'add-nodes'];
+
+function disturbs({ outage, load }: FaultSeen): boolean {
+  const cutsOff = outage !== null && (outage.of !== 'store' || outage.delay === undefined);
+  return cutsOff || load?.of === 'writes' || load?.of === 'returns';
+}
 
 /** What is wrong with an informer at the end, if anything. */
 function defectOf({ running, watching, view, expected, unreconciled }: FinalState): string | undefined {
@@ -24,11 +29,11 @@ function defectOf({ running, watching, view, expected, unreconciled }: FinalStat
   if (view !== null && expected !== null) {
     if (view.count !== expected.count) {
       const hint = view.count > expected.count ? ': it missed a delete' : '';
-      return `held ${counted(view.count, 'object')} where etcd held ${counted(expected.count, 'object')}${hint}`;
+      return `held ${count(view.count, 'object')} where etcd held ${count(expected.count, 'object')}${hint}`;
     }
     if (view.digest !== expected.digest) return "held objects that differed from etcd's";
   }
-  return unreconciled > 0 ? `had ${counted(unreconciled, 'change')} still to reconcile` : undefined;
+  return unreconciled > 0 ? `had ${count(unreconciled, 'change')} still to reconcile` : undefined;
 }
 
 export const eventualConvergence: Property = {
@@ -52,7 +57,7 @@ export const eventualConvergence: Property = {
 
     return {
       on: {
-        fault: ({ command }) => DISTURBANCES.includes(command.type) && pending.add(DISTURBED),
+        fault: (fault) => disturbs(fault) && pending.add(DISTURBED),
         process: ({ state }) => state !== 'started' && pending.add(RESTARTED),
         response: (reply) => isFailedReply(reply) && fail(reply),
         'watch-end'(end) {
@@ -90,7 +95,7 @@ export const eventualConvergence: Property = {
                 ? ''
                 : `; its last failure was ${failureOf(failure)} at ${span(failure.at)}`) +
               (measured > 1
-                ? `; in all, ${counted(measured, 'informer')} of ${caller.client} had not converged`
+                ? `; in all, ${count(measured, 'informer')} of ${caller.client} had not converged`
                 : ''),
           );
         },

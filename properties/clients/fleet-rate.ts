@@ -1,10 +1,11 @@
 import { SECOND, type Micros } from '../../model/kernel/units.ts';
 import { NONE, succeeded, type ApiRequest, type Reply } from '../../model/protocol.ts';
+import { figure, figureOver } from '../../text/words.ts';
 import type { Budgets } from '../budgets.ts';
 import { Dense } from '../shared/dense.ts';
 import type { Ledger } from '../shared/ledger.ts';
 import { addShare, atFault, type Shares } from '../shared/shares.ts';
-import { APISERVER, figure, figureOver, span } from '../shared/wording.ts';
+import { APISERVER, span } from '../shared/wording.ts';
 
 /** What one recovery takes: a watch that is told 410, a list, and a new watch. */
 const RECOVERY_REQUESTS = 3;

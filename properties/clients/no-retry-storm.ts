@@ -1,11 +1,12 @@
 import type { Micros } from '../../model/kernel/units.ts';
 import { NONE, succeeded, type ApiRequest, type Reply } from '../../model/protocol.ts';
+import { figure } from '../../text/words.ts';
 import type { Property } from '../property.ts';
 import { Dense } from '../shared/dense.ts';
 import { isFailedReply, isFailedWatch, type Failure } from '../shared/informer-failures.ts';
 import { Ledger } from '../shared/ledger.ts';
 import { SlidingCount } from '../shared/sliding-count.ts';
-import { failureOf, figure, informerOf, requestOf, span } from '../shared/wording.ts';
+import { failureOf, informerOf, requestOf, span } from '../shared/wording.ts';
 import { FleetRate } from './fleet-rate.ts';
 
 const SITUATIONS = [

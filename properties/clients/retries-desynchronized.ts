@@ -1,10 +1,11 @@
 import { MILLISECOND, type Micros } from '../../model/kernel/units.ts';
+import { figure } from '../../text/words.ts';
 import type { Property } from '../property.ts';
 import { Dense } from '../shared/dense.ts';
 import { AT_ONCE, isFailedReply, isFailedWatch, type Failure } from '../shared/informer-failures.ts';
 import { Ledger } from '../shared/ledger.ts';
 import { Restarts } from '../shared/restarts.ts';
-import { failureOf, figure, span } from '../shared/wording.ts';
+import { failureOf, span } from '../shared/wording.ts';
 
 const SITUATIONS = ['informers that failed together try again'] as const;
 

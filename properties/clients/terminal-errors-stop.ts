@@ -1,12 +1,13 @@
 import type { Micros } from '../../model/kernel/units.ts';
 import { succeeded } from '../../model/protocol.ts';
+import { count, figure } from '../../text/words.ts';
 import type { Property } from '../property.ts';
 import { Dense } from '../shared/dense.ts';
 import type { Failure } from '../shared/informer-failures.ts';
 import { Ledger } from '../shared/ledger.ts';
 import { Restarts } from '../shared/restarts.ts';
 import { SlidingCount } from '../shared/sliding-count.ts';
-import { counted, failureOf, figure, informerOf, span } from '../shared/wording.ts';
+import { failureOf, informerOf, span } from '../shared/wording.ts';
 
 const SITUATIONS = [
   'an informer is refused with 400, 403 or 404',
@@ -61,7 +62,7 @@ export const terminalErrorsStop: Property = {
         { at, offender: caller.client, measured, budget: expiredRepeats, unit: 'repeats' },
         () =>
           `${informerOf(caller)} was told at ${span(since)} that resourceVersion ${version} had expired (410), and ` +
-          `sent it ${counted(measured, 'more time')} in place of listing again; the budget is ${figure(expiredRepeats)}`,
+          `sent it ${count(measured, 'more time')} in place of listing again; the budget is ${figure(expiredRepeats)}`,
       );
     }
 

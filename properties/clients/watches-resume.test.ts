@@ -1,8 +1,10 @@
 import { expect, test } from 'vitest';
+import { seconds } from '../../model/kernel/units.ts';
 import {
   call,
   caller,
   failing,
+  fault,
   HELD,
   judge,
   offenders,
@@ -10,7 +12,9 @@ import {
   restarted,
   verdict,
   violation,
+  warming,
   watch,
+  watchEnd,
 } from '../testing/history.ts';
 import { watchesResume as property } from './watches-resume.ts';
 
@@ -84,4 +88,22 @@ test('only an informer that comes back exercises it', () => {
 
 test('a restart before the disconnect is no reason to list', () => {
   expect(verdict(property, [restarted(0, caller()), cut, list])).toBe('violated');
+});
+
+test.each([
+  ['on the server that served it', {}, [], ['kube-apiserver']],
+  ['on another server', { server: 1 }, [], []],
+  ['after a cache has listed again', {}, warming(280, 281), []],
+  [
+    'after its client was cut off',
+    {},
+    fault(250, 290, { type: 'partition', client: 'agent', seconds: 40 }),
+    [],
+  ],
+])('a watch that runs out and is told 410 %s', (_, answer, around, blamed) => {
+  const options = { resourceVersion: 7, bookmarks: true, timeout: seconds(300) };
+  const first = call(0, caller(), 'watch', { status: 200 }, options);
+  const renewal = call(300.01, caller(), 'watch', { status: 200, ...answer }, options);
+  const ends = [watchEnd(300, first[0], 'closed'), watchEnd(300.02, renewal[0], 'error', 410)];
+  expect(offenders(judge(property, [first, renewal, ends, around]))).toEqual(blamed);
 });

@@ -1,11 +1,13 @@
 import { succeeded, type WatchEnd } from '../../model/protocol.ts';
+import { count } from '../../text/words.ts';
 import type { Property } from '../property.ts';
 import { Dense } from '../shared/dense.ts';
 import { isFailedWatch, readsEverything } from '../shared/informer-failures.ts';
 import { Ledger } from '../shared/ledger.ts';
 import { Restarts } from '../shared/restarts.ts';
 import { addShare, type Shares } from '../shared/shares.ts';
-import { counted, informerOf, span } from '../shared/wording.ts';
+import { informerOf, span } from '../shared/wording.ts';
+import { renewalCheck } from './renewals.ts';
 
 const SITUATIONS = ['an informer comes back after its watch ended'] as const;
 const TOO_MANY_REQUESTS = 429;
@@ -21,14 +23,18 @@ export const watchesResume: Property = {
     const restarts = new Restarts();
     const disconnects = new Dense<WatchEnd>();
     const relists: Shares = new Map();
+    const renewals = renewalCheck(ledger);
     return {
       on: {
+        ...renewals,
         process: restarts.note,
         'watch-end'(end) {
+          renewals['watch-end'](end);
           const { caller } = end.request;
           if (caller.purpose === 'informer' && !isFailedWatch(end)) disconnects.set(caller.id, end);
         },
         response(reply) {
+          renewals.response(reply);
           const { caller } = reply.request;
           if (caller.purpose !== 'informer') return;
           // No answer and 429 say nothing against the version. Any other error may.
@@ -47,7 +53,7 @@ export const watchesResume: Property = {
             { at, offender: caller.client, measured, budget: 0, unit: 'needless lists' },
             () =>
               `the watch of ${informerOf(caller)} ended at ${span(end.at)} (${end.how}), and with no 410 it read ` +
-              `every object again in place of resuming; ${caller.client} did so ${counted(measured, 'time')}`,
+              `every object again in place of resuming; ${caller.client} did so ${count(measured, 'time')}`,
           );
         },
       },

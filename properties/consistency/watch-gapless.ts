@@ -1,9 +1,10 @@
 import { MINUTE, type Micros } from '../../model/kernel/units.ts';
 import { succeeded, type ApiRequest, type Bookmark, type WatchEvent } from '../../model/protocol.ts';
+import { count } from '../../text/words.ts';
 import type { Property } from '../property.ts';
 import { Dense } from '../shared/dense.ts';
 import { Ledger } from '../shared/ledger.ts';
-import { APISERVER, counted, requestOf, span } from '../shared/wording.ts';
+import { APISERVER, requestOf, span } from '../shared/wording.ts';
 
 const SITUATIONS = ['a watch delivers a change', 'a watch resumes with changes to catch up on'] as const;
 const [DELIVERED, CAUGHT_UP] = SITUATIONS;
@@ -99,7 +100,7 @@ export const watchGapless: Property = {
       report(
         message,
         skipped,
-        `went from resourceVersion ${had} to ${what} at ${revision}, and was never sent ${counted(skipped, 'matching change')} between them`,
+        `went from resourceVersion ${had} to ${what} at ${revision}, and was never sent ${count(skipped, 'matching change')} between them`,
       );
     }
 

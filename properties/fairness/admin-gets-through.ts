@@ -1,8 +1,9 @@
 import { SECOND, type Micros } from '../../model/kernel/units.ts';
 import type { ApiRequest } from '../../model/protocol.ts';
+import { count } from '../../text/words.ts';
 import type { Property } from '../property.ts';
 import { Ledger } from '../shared/ledger.ts';
-import { APISERVER, counted, fateOf } from '../shared/wording.ts';
+import { APISERVER, fateOf } from '../shared/wording.ts';
 
 const SITUATIONS = ['a member of system:masters calls while others wait for seats'] as const;
 
@@ -29,7 +30,7 @@ export const adminGetsThrough: Property = {
             { at: wait.at, offender: APISERVER, measured, budget: 0, unit: 'requests' },
             () =>
               `${fateOf(wait)}, although ${wait.request.caller.user} is in system:masters; flow control held up ` +
-              `${counted(measured, 'such request')}, and may hold up none`,
+              `${count(measured, 'such request')}, and may hold up none`,
           );
         },
         response({ at, request, status }) {

@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
 import { seconds } from '../../model/kernel/units.ts';
+import { DEFAULT_BUDGETS } from '../budgets.ts';
+import { startJudging } from '../judge.ts';
 import {
-  call,
   caller,
   fault,
   FLOOD,
@@ -13,6 +14,7 @@ import {
   resource,
   restartOf,
   seatWait,
+  seen,
   verdict,
   violation,
 } from '../testing/history.ts';
@@ -24,7 +26,7 @@ const waits = (time: number, fields = {}) =>
   seatWait(100, light, { outcome: 'started', waited: seconds(time), ...fields });
 
 test('a light user may wait 5 s and no longer', () => {
-  expect(judge(property, [heavy(90), waits(5)])).toMatchObject({ ...HELD, budgetUsed: 1 });
+  expect(judge(property, [heavy(99), waits(5)])).toMatchObject({ ...HELD, budgetUsed: 1 });
   expect(judge(property, [heavy(90), waits(6)]).violations).toMatchObject([
     {
       offender: 'ci',
@@ -33,7 +35,7 @@ test('a light user may wait 5 s and no longer', () => {
         'a get of pods by operator queued for 6 s in level workload-low of apiserver 0 at 100 s, although its user asked for 1 seat and a fair share among 2 users was 20; a user of ci asked for 300; the budget is 5 s',
     },
   ]);
-  expect(judge(property, [waits(1, { outcome: 'abandoned' })])).toMatchObject(HELD);
+  expect(judge(property, [heavy(99), waits(1, { outcome: 'abandoned' })])).toMatchObject(HELD);
 });
 
 test('a refusal is blamed on every recent heavy client, or else on the server', () => {
@@ -56,27 +58,55 @@ test('seats that were lent to another level still count', () => {
   ).toContain('the level had lent 40 of its 40 seats');
 });
 
-test('load excuses nothing, and an outage only what it touches', () => {
+test('load and restarts excuse nothing, and an outage only what it touches', () => {
   const under = (command: Parameters<typeof fault>[2], fields = {}) =>
-    judge(property, [resource('events', { store: 'events' }), fault(30, 40, command), waits(6, fields)])
-      .violations.length;
+    judge(property, [
+      resource('events', { store: 'events' }),
+      resource('gauges', { store: 'metrics', servedBy: 'aggregated' }),
+      fault(30, 95, command),
+      waits(6, fields),
+    ]).violations.length;
   const slowBackend = { type: 'slow-backend', backend: 'metrics', delaySeconds: 9, seconds: 9 } as const;
-  expect([under(FLOOD), under(restartOf(1)), under(outageOf('events')), under(slowBackend)]).toEqual([
-    1, 1, 1, 1,
-  ]);
-  expect([
-    under(restartOf(0)),
-    under(outageOf('events'), { heldForEvents: 30 }),
-    under(slowBackend, { heldForBackend: 30 }),
-  ]).toEqual([0, 0, 0]);
+  const loss = { type: 'packet-loss', percent: 1, seconds: 9 } as const;
+  for (const command of [FLOOD, restartOf(0), outageOf('events'), slowBackend, loss])
+    expect(under(command)).toBe(1);
+  expect([20, 21].map((heldForEvents) => under(outageOf('events'), { heldForEvents }))).toEqual([1, 0]);
+  expect([20, 21].map((heldForBackend) => under(slowBackend, { heldForBackend }))).toEqual([1, 0]);
+  expect([20, 21].map((heldForCache) => under(FLOOD, { heldForCache }))).toEqual([1, 0]);
 });
 
-test('is exercised when others are served while a heavy user is held back', () => {
-  const served = (by: typeof light) => call(10.5, by, 'get', { status: 200 });
-  expect(judge(property, [heavy(10), served(light)])).toMatchObject({ ...HELD, budgetUsed: 0 });
-  expect(judge(property, [heavy(10), served(caller(1, { client: 'ci' })), heavy(1)])).toMatchObject(
-    NOT_EXERCISED,
-  );
+test.each([
+  ['is held back in its level', heavy(99), 'held'],
+  ['was held back long ago', heavy(90), 'not-exercised'],
+  ['is held back in another level', { ...heavy(99), level: 'system' }, 'not-exercised'],
+  ['is held back on another server', { ...heavy(99), server: 1 }, 'not-exercised'],
+  ['starts at once', { ...heavy(99), outcome: 'started' }, 'not-exercised'],
+])('a bystander that starts at once while a heavy user %s', (_, rival, expected) => {
+  expect(verdict(property, [rival, waits(0)])).toBe(expected);
+});
+
+test.each([
+  [
+    'a wait that the load adds',
+    waits(7),
+    waits(1),
+    '; without the added load it waited 1 s at most; the budget is 5 s',
+  ],
+  [
+    'a refusal that the load brings',
+    seatWait(100, light),
+    waits(1),
+    '; without the added load it was never refused',
+  ],
+  ['a wait that is too long even without it', waits(7), waits(6), 'asked for 300; the budget is 5 s'],
+  ['no more than it would have waited anyway', waits(7), waits(3), undefined],
+])('against the same run without its load: %s', (_, loaded, unloaded, ending) => {
+  const judging = startJudging([property], DEFAULT_BUDGETS);
+  judging.observe([heavy(99), loaded]);
+  expect(judging.wantsComparison(0)).toBe(true);
+  judging.observeWithoutLoad([unloaded, seen('healed', 100)]);
+  const reasons = judging.finish(0)[0].violations.map(({ reason }) => reason.slice(-ending?.length));
+  expect(reasons).toEqual(ending ? [ending] : []);
 });
 
 const REFUSED =
@@ -84,7 +114,6 @@ const REFUSED =
 
 test('a refusal has no budget, and says nothing of lending where nothing was lent', () => {
   expect(judge(property, [seatWait(100, light, { userSeats: 19 })])).toMatchObject({
-    reached: ['a user within a fair share has to wait for a seat'],
     violations: [
       violation(
         100,
@@ -143,24 +172,12 @@ test.each([
 test("an outage of core etcd hangs every level, and held seats excuse only their own store's outage", () => {
   const events = caller(0, { resource: 'events' });
   const under = (command, wait) =>
-    verdict(property, [resource('events', { store: 'events' }), fault(30, 40, command), wait]);
+    verdict(property, [resource('events', { store: 'events' }), fault(30, 100, command), wait]);
   expect(under(outageOf('core'), seatWait(100, events))).toBe('not-exercised');
   expect(under(outageOf('other'), waits(6, { heldForEvents: 30, heldForBackend: 30 }))).toBe('violated');
 });
 
 test('an excuse goes by when the request was sent', () => {
-  const after = (end) => verdict(property, [fault(0, end, restartOf(0)), waits(6)]);
-  expect([after(34), after(33.999)]).toEqual(['not-exercised', 'violated']);
-});
-
-test.each([
-  ['served within a second', 11, 200, [], true],
-  ['served later', 11.001, 200, [], false],
-  ['served before', 9, 200, [], false],
-  ['refused', 10.5, 500, [], false],
-  ['served during an outage', 10.5, 200, fault(0, 20, outageOf('core')), false],
-])('another user who is %s beside a heavy one shows isolation or not', (_, at, status, outage, shows) => {
-  expect(judge(property, [outage, heavy(10), call(at, light, 'get', { status, took: 0 })]).reached).toEqual(
-    shows ? ['others are served while a user over a fair share is held back'] : [],
-  );
+  const after = (end) => verdict(property, [fault(end - 10, end, outageOf('core')), waits(6)]);
+  expect([after(84), after(83.999)]).toEqual(['not-exercised', 'violated']);
 });

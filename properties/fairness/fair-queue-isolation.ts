@@ -1,16 +1,13 @@
 import { MINUTE, SECOND, type Micros } from '../../model/kernel/units.ts';
 import type { SeatWait } from '../../model/observations.ts';
-import { succeeded } from '../../model/protocol.ts';
-import type { Property } from '../property.ts';
-import { cutsOff, Faults, storeHit, type Fault } from '../shared/faults.ts';
+import { count, figure } from '../../text/words.ts';
+import type { Budgets } from '../budgets.ts';
+import type { Handlers, Property } from '../property.ts';
+import { Faults } from '../shared/faults.ts';
 import { Ledger } from '../shared/ledger.ts';
-import { APISERVER, CORE_STORE, counted, fateOf, figure, span } from '../shared/wording.ts';
+import { APISERVER, CORE_STORE, fateOf, span } from '../shared/wording.ts';
 
-const SITUATIONS = [
-  'a user within a fair share has to wait for a seat',
-  'others are served while a user over a fair share is held back',
-] as const;
-const [LIGHT_USER_WAITS, HEAVY_USER_HELD] = SITUATIONS;
+const SITUATIONS = ['a user within a fair share competes for seats with one who is held back'] as const;
 
 /** Seats that a level has lent are still its own, so lending does not shrink a share. */
 function fairShare({ limit, nominal, activeUsers }: SeatWait): number {
@@ -21,6 +18,91 @@ function othersTakeSeats({ activeUsers, seatsInUse, userSeats, limit, nominal }:
   return activeUsers > 1 || seatsInUse > userSeats || limit < nominal;
 }
 
+interface Setback {
+  readonly wait: SeatWait;
+  /** The latest wait of each client that had asked for more than a fair share of the level. */
+  readonly rivals: readonly SeatWait[];
+}
+
+/** The worst that befell one client in one level while it asked for less than a fair share. */
+interface Fate {
+  longest: Setback;
+  refusal?: Setback;
+}
+
+/** Follows the bystanders of one run. */
+class Bystanders {
+  readonly fates = new Map<string, Fate>();
+  competed = false;
+  readonly on: Handlers;
+  private readonly faults: Faults;
+  private readonly budgets: Budgets;
+  /** By level and client. */
+  private readonly heavy = new Map<string, Map<string, SeatWait>>();
+
+  constructor(budgets: Budgets) {
+    this.budgets = budgets;
+    this.faults = new Faults(budgets);
+    this.on = { ...this.faults.on, 'seat-wait': (wait) => this.note(wait) };
+  }
+
+  private note(wait: SeatWait): void {
+    const { level, request, server, outcome } = wait;
+    const heavy = this.heavy.get(level) ?? new Map<string, SeatWait>();
+    if (wait.userSeats >= fairShare(wait)) {
+      this.heavy.set(level, heavy.set(request.caller.client, wait));
+      return;
+    }
+    if (!othersTakeSeats(wait) || this.isExcused(wait)) return;
+    const rivals = [...heavy.values()].filter(
+      (rival) => rival.at >= request.at - MINUTE && rival.request.caller.user !== request.caller.user,
+    );
+    this.competed ||= rivals.some(
+      (rival) =>
+        rival.at >= request.at - SECOND && (rival.server === server || wait.waited > 0) && isHeldBack(rival),
+    );
+    const key = `${level} ${request.caller.client}`;
+    const setback = { wait, rivals };
+    const fate = this.fates.get(key) ?? { longest: setback };
+    if (wait.waited > fate.longest.wait.waited) fate.longest = setback;
+    if (outcome !== 'started' && outcome !== 'abandoned') fate.refusal ??= setback;
+    this.fates.set(key, fate);
+  }
+
+  /** Seats that only wait for a cache, a backend or the events store are other properties' to judge. */
+  private isExcused({ request: { caller, at }, server, seatsInUse, ...held }: SeatWait): boolean {
+    const { faults, budgets } = this;
+    const hinders = (store: string): boolean => faults.hinders(store, server, at, budgets.fairQueueWait);
+    const most = budgets.heldSeatShare * seatsInUse;
+    return (
+      faults.excuse(caller, server, at, budgets.fairQueueWait) ||
+      hinders(CORE_STORE) ||
+      held.heldForCache > most ||
+      (held.heldForEvents > most && hinders(faults.storeOf('events'))) ||
+      (held.heldForBackend > most &&
+        [...faults.resources.values()].some(
+          ({ servedBy, store }) => servedBy === 'aggregated' && hinders(store),
+        ))
+    );
+  }
+}
+
+function isHeldBack({ waited, outcome }: SeatWait): boolean {
+  return waited > 0 || outcome !== 'started';
+}
+
+function explain({ wait }: Setback, rival: SeatWait | undefined): string {
+  const { userSeats, activeUsers, limit, nominal } = wait;
+  const lent = limit < nominal ? `; the level had lent ${nominal - limit} of its ${nominal} seats` : '';
+  const cause = rival
+    ? `; a user of ${rival.request.caller.client} asked for ${figure(rival.userSeats)}`
+    : lent;
+  return (
+    `${fateOf(wait)}, although its user asked for ${count(userSeats, 'seat')} and a fair share among ` +
+    `${count(activeUsers, 'user')} was ${figure(fairShare(wait))}${cause}`
+  );
+}
+
 export const fairQueueIsolation: Property = {
   name: 'fair-queue-isolation',
   severity: 'must',
@@ -29,72 +111,61 @@ export const fairQueueIsolation: Property = {
   needs: ['seat-wait'],
   situations: SITUATIONS,
   monitor(budgets) {
-    const ledger = new Ledger<(typeof SITUATIONS)[number]>();
-    const faults = new Faults(budgets);
-    /** By level and client, the latest wait of a user who asked for more than a fair share. */
-    const heavy = new Map<string, Map<string, SeatWait>>();
-    let heldBack = { user: '', until: -Infinity as Micros };
+    const loaded = new Bystanders(budgets);
+    const unloaded = new Bystanders(budgets);
+    let compared = false;
+    const budget = budgets.fairQueueWait / SECOND;
 
-    /** An outage also touches a request by hanging those that hold its level's seats. */
-    function touches(fault: Fault, wait: SeatWait): boolean {
-      const { request, server, heldForBackend, heldForEvents } = wait;
-      return (
-        faults.touches(fault, request.caller, server) ||
-        cutsOff(fault, server, CORE_STORE) ||
-        (heldForEvents > 0 && storeHit(fault) === faults.storeOf('events')) ||
-        (heldForBackend > 0 && 'backend' in fault)
-      );
-    }
-
-    function report(wait: SeatWait, measured: number, budget: number, unit: string): void {
-      const { at, level, userSeats, activeUsers, limit, nominal, request } = wait;
-      const rivals = [...(heavy.get(level)?.values() ?? [])].filter(
-        (rival) => rival.at >= request.at - MINUTE && rival.request.caller.user !== request.caller.user,
-      );
-      for (const rival of rivals.length > 0 ? rivals : [undefined]) {
-        const offender = rival?.request.caller.client ?? APISERVER;
-        ledger.report({ at, offender, measured, budget, unit }, () => {
-          const lent =
-            limit < nominal ? `; the level had lent ${nominal - limit} of its ${nominal} seats` : '';
-          const cause =
-            rival === undefined ? lent : `; a user of ${offender} asked for ${figure(rival.userSeats)}`;
-          const allowed = budget > 0 ? `; the budget is ${span(budgets.fairQueueWait)}` : '';
-          return (
-            `${fateOf(wait)}, although its user asked for ${counted(userSeats, 'seat')} and a fair share among ` +
-            `${counted(activeUsers, 'user')} was ${figure(fairShare(wait))}${cause}${allowed}`
-          );
-        });
+    /** What the added load did to a bystander or, with `before` left out, all that befell it. */
+    function judge(
+      ledger: Ledger<string>,
+      { longest, refusal }: Fate,
+      before: Fate | undefined,
+      remark: string,
+    ): void {
+      const report = (
+        setback: Setback,
+        breach: { measured: number; budget: number; unit: string },
+        rest: string,
+      ): void => {
+        for (const rival of setback.rivals.length > 0 ? setback.rivals : [undefined]) {
+          const offender = rival?.request.caller.client ?? APISERVER;
+          ledger.report({ at: setback.wait.at, offender, ...breach }, () => explain(setback, rival) + rest);
+        }
+      };
+      const anyway: Micros = before?.longest.wait.waited ?? 0;
+      const measured = Math.max(0, longest.wait.waited - anyway) / SECOND;
+      if (ledger.exceeds(measured, budget)) {
+        const without = remark && `${remark} it waited ${span(anyway)} at most`;
+        report(
+          longest,
+          { measured, budget, unit: 'seconds' },
+          `${without}; the budget is ${span(budgets.fairQueueWait)}`,
+        );
+      } else if (refusal) {
+        report(
+          refusal,
+          { measured: 1, budget: 0, unit: 'refusals' },
+          remark && `${remark} it was never refused`,
+        );
       }
     }
 
     return {
-      on: {
-        ...faults.on,
-        'seat-wait'(wait) {
-          const { at, level, outcome, waited, request } = wait;
-          if (wait.userSeats >= fairShare(wait)) {
-            heavy.set(
-              level,
-              (heavy.get(level) ?? new Map<string, SeatWait>()).set(request.caller.client, wait),
-            );
-            if (!faults.any(at, (fault) => touches(fault, wait)))
-              heldBack = { user: request.caller.user, until: at + SECOND };
-            return;
-          }
-          if (!othersTakeSeats(wait) || faults.any(request.at, (fault) => touches(fault, wait))) return;
-          ledger.reach(LIGHT_USER_WAITS);
-          const [measured, budget] = [waited / SECOND, budgets.fairQueueWait / SECOND];
-          if (ledger.exceeds(measured, budget)) report(wait, measured, budget, 'seconds');
-          else if (outcome !== 'started' && outcome !== 'abandoned') report(wait, 1, 0, 'refusals');
-        },
-        response(reply) {
-          if (reply.at > heldBack.until || reply.request.caller.user === heldBack.user || !succeeded(reply))
-            return;
-          ledger.reach(HEAVY_USER_HELD);
-          ledger.exceeds(0, budgets.fairQueueWait);
-        },
+      on: loaded.on,
+      withoutLoad: { ...unloaded.on, healed: () => (compared = true) },
+      finish() {
+        const ledger = new Ledger<(typeof SITUATIONS)[number]>();
+        if (loaded.competed) ledger.reach(SITUATIONS[0]);
+        for (const [key, fate] of loaded.fates) {
+          const before = unloaded.fates.get(key);
+          // What befalls a bystander even without that load is the doing of the cluster's own clients.
+          const anyway = before && (before.refusal || before.longest.wait.waited > budgets.fairQueueWait);
+          if (compared && !anyway) judge(ledger, fate, before, '; without the added load');
+          else judge(ledger, fate, undefined, '');
+        }
+        return ledger.finding();
       },
-      finish: () => ledger.finding(),
     };
   },
 };

@@ -50,10 +50,10 @@ test('a node that never renews again is a violation, and reading the lease is no
   ).toEqual(['kube-apiserver']);
 });
 
-test('an outage excuses its length and a minute, and then the clock runs', () => {
+test('an outage excuses its length and as long again, and then the clock runs', () => {
   const outage = [renewal(0), fault(5, 30, outageOf('core'))];
-  expect(judge(property, [outage, timeouts(10, 14)])).toMatchObject(HELD);
-  expect(judge(property, [outage, timeouts(10, 15)]).violations).toMatchObject([{ measured: 60 }]);
+  expect(judge(property, [outage, timeouts(10, 10)])).toMatchObject(HELD);
+  expect(judge(property, [outage, timeouts(10, 11)]).violations).toMatchObject([{ measured: 60 }]);
   expect(judge(property, [outage, renewal(70)]).violations).toEqual([]);
   expect(judge(property, [renewal(0), fault(5, 30, restartOf(2)), timeouts(10, 6)]).violations).toHaveLength(
     1,
@@ -73,7 +73,11 @@ test('a leader that loses its lease is a violation, unless an outage touched its
   expect(judge(property, lost).violations[0].reason).toContain(
     'operator lost its leader lease at 12 s, 12 s after its last renewal',
   );
-  expect(judge(property, [fault(1, 9, restartOf('all')), lost])).toMatchObject(NOT_EXERCISED);
+  expect(judge(property, [fault(1, 9, outageOf('core')), lost])).toMatchObject(NOT_EXERCISED);
+  // A restart explains a refused connection, but not a server that is up and too slow.
+  const refused = call(1.5, leader, 'update', { status: 0, cause: 'refused' });
+  expect(judge(property, [fault(1, 9, restartOf('all')), lost]).violations).toHaveLength(1);
+  expect(judge(property, [fault(1, 9, restartOf('all')), refused, lost]).violations).toEqual([]);
 });
 
 test('renewals exercise it only under load', () => {

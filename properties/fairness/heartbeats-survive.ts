@@ -1,14 +1,17 @@
 import { SECOND, type Micros } from '../../model/kernel/units.ts';
 import { isWrite, NONE, succeeded, type Reply } from '../../model/protocol.ts';
+import { figureOver } from '../../text/words.ts';
 import type { Property } from '../property.ts';
 import { Dense } from '../shared/dense.ts';
-import { Faults, isLoad } from '../shared/faults.ts';
+import { Faults } from '../shared/faults.ts';
 import { Ledger } from '../shared/ledger.ts';
 import { Restarts } from '../shared/restarts.ts';
-import { APISERVER, failureOf, figureOver, replicaOf, span } from '../shared/wording.ts';
+import { APISERVER, failureOf, replicaOf, span } from '../shared/wording.ts';
 
 const SITUATIONS = ['a lease is renewed under load', 'a renewal fails with no outage to excuse it'] as const;
 const [RENEWED_UNDER_LOAD, RENEWAL_FAILED] = SITUATIONS;
+
+const RENEWAL_TIMEOUT = 5 * SECOND;
 
 interface Lease {
   /** Its last renewal, or the last failure that an outage excuses. */
@@ -34,15 +37,26 @@ export const heartbeatsSurvive: Property = {
     let leadersLost = 0;
 
     function offenderAt(at: Micros): string {
-      const flood = faults.find(at, ({ type }) => type === 'list-flood');
-      return flood?.type === 'list-flood' ? (flood.client ?? 'outsider') : APISERVER;
+      const flood = faults.loadAt(at, 'lists');
+      return flood?.of === 'lists' ? flood.sender : APISERVER;
+    }
+
+    function isExcused({ cause, server, request: { at, caller, timeout } }: Reply): boolean {
+      const unanswered = cause === 'refused' || cause === 'reset';
+      // A last attempt has only what is left of a deadline, and that says nothing of how slow is too slow.
+      return (
+        (unanswered && faults.stops(server, at)) ||
+        faults.excuse(caller, server, at, Math.max(timeout, RENEWAL_TIMEOUT))
+      );
     }
 
     function judgeNode({ at, request: { caller } }: Reply, { since, failure }: Lease): void {
       const from = Math.max(since, restarts.latest(caller));
       const measured = (at - from) / SECOND;
       // Where attempts on a closed port cannot be seen, an outage leaves a gap with no failure in it.
-      if (measured > budget && failure === null && faults.excuse(caller, NONE, from)) return;
+      const unseen = (): boolean =>
+        faults.stops(NONE, from) || faults.excuse(caller, NONE, from, budgets.nodeGracePeriod);
+      if (measured > budget && failure === null && unseen()) return;
       if (!ledger.exceeds(measured, budget)) return;
       ledger.report(
         { at, offender: offenderAt(at), measured, budget, unit: 'seconds' },
@@ -58,11 +72,11 @@ export const heartbeatsSurvive: Property = {
         ...faults.on,
         fault(seen) {
           faults.on.fault(seen);
-          loadBegan ||= isLoad(seen.command);
+          loadBegan ||= seen.load !== null;
         },
         process: restarts.note,
         response(reply) {
-          const { at, request, server } = reply;
+          const { at, request } = reply;
           const { caller } = request;
           if (
             (caller.purpose !== 'node-lease' && caller.purpose !== 'leader-lease') ||
@@ -73,7 +87,7 @@ export const heartbeatsSurvive: Property = {
             leases.get(caller.id) ??
             leases.set(caller.id, { since: request.at, excused: false, failure: null });
           const failed = !succeeded(reply);
-          if (failed && faults.excuse(caller, server, request.at)) {
+          if (failed && isExcused(reply)) {
             lease.since = at;
             lease.excused = true;
             return;

@@ -1,5 +1,5 @@
 import type { Property } from '../property.ts';
-import { Faults, stopsServer } from '../shared/faults.ts';
+import { Faults } from '../shared/faults.ts';
 import { judgeHeldSeats } from '../shared/held-seats.ts';
 import { Ledger } from '../shared/ledger.ts';
 import { ColdCaches } from './cold-caches.ts';
@@ -31,15 +31,7 @@ export const noSeatStarvation: Property = {
         },
         'seat-wait'(wait) {
           const { heldForCache: held, request, server, at } = wait;
-          if (held === 0) return;
-          // A restart is no excuse: what follows one is the very thing that is judged.
-          if (
-            faults.any(
-              at,
-              (fault) => !stopsServer(fault, server) && faults.touches(fault, request.caller, server),
-            )
-          )
-            return;
+          if (held === 0 || faults.excuse(request.caller, server, at, budgets.fairQueueWait)) return;
           ledger.reach(QUEUED_BEHIND);
           const holders = 'requests that only waited for a watch cache';
           judgeHeldSeats(ledger, wait, { held, holders, budget: budgets.heldSeatShare });

@@ -40,7 +40,7 @@ test('lists from the cache hold with all of the budget left', () => {
 test('says nothing of a resource with no cache, of a warm-up, or of an outage', () => {
   expect(judge(property, [resource('pods', { cached: false }), polls(20)])).toMatchObject(NOT_EXERCISED);
   expect(judge(property, [resource('pods'), warming(0, 5), polls(60)])).toMatchObject(NOT_EXERCISED);
-  expect(judge(property, [resource('pods'), fault(0, 5, outageOf('core')), polls(60)])).toMatchObject(
+  expect(judge(property, [resource('pods'), fault(0, 30, outageOf('core')), polls(60)])).toMatchObject(
     NOT_EXERCISED,
   );
 });

@@ -1,4 +1,4 @@
-import { MINUTE, type Micros } from '../../model/kernel/units.ts';
+import { MINUTE, SECOND, type Micros } from '../../model/kernel/units.ts';
 import type { ApiRequest } from '../../model/protocol.ts';
 import type { Property } from '../property.ts';
 import { Faults } from '../shared/faults.ts';
@@ -9,6 +9,9 @@ import { ColdCaches } from './cold-caches.ts';
 import { Scanned } from './scanned.ts';
 
 const SITUATIONS = ['a client lists a resource whose cache is warm'] as const;
+
+/** How long a list waits for a cache that lags, before etcd gets it. */
+const FRESHNESS_WAIT = 3 * SECOND;
 
 interface Minute {
   readonly from: Micros;
@@ -32,7 +35,7 @@ export const readsHitTheCache: Property = {
       readsEverything(request) &&
       faults.resources.get(request.caller.resource)?.cached === true &&
       !caches.coldAfter(server, request.caller.resource, request.at - budgets.warmUpTail) &&
-      !faults.excuse(request.caller, server, request.at);
+      !faults.excuse(request.caller, server, request.at, FRESHNESS_WAIT);
 
     const judge = (into: Ledger<string>, resource: string, { from, scanned }: Minute): void =>
       scanned.judge(

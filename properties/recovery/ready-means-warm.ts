@@ -1,7 +1,8 @@
+import { count } from '../../text/words.ts';
 import type { Property } from '../property.ts';
 import { Faults } from '../shared/faults.ts';
 import { Ledger } from '../shared/ledger.ts';
-import { APISERVER, counted, span } from '../shared/wording.ts';
+import { APISERVER, span } from '../shared/wording.ts';
 import { ColdCaches } from './cold-caches.ts';
 
 const SITUATIONS = ['an apiserver turns ready'] as const;
@@ -34,7 +35,7 @@ export const readyMeansWarm: Property = {
           ledger.report(
             { at, offender: APISERVER, measured: cold.length, budget: 0, unit: 'cold caches' },
             () =>
-              `apiserver ${server} turned ready at ${span(at)} with ${counted(cold.length, 'built-in cache')} ` +
+              `apiserver ${server} turned ready at ${span(at)} with ${count(cold.length, 'built-in cache')} ` +
               `still warming (${names}), so the balancer sent it reads that it could not serve from memory`,
           );
         },

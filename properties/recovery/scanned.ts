@@ -1,9 +1,9 @@
 import type { Micros } from '../../model/kernel/units.ts';
 import type { Scan } from '../../model/observations.ts';
 import type { ApiRequest } from '../../model/protocol.ts';
+import { count, figure, figureOver } from '../../text/words.ts';
 import type { Ledger } from '../shared/ledger.ts';
 import { addShare, atFault, type Shares } from '../shared/shares.ts';
-import { counted, figure, figureOver } from '../shared/wording.ts';
 
 /** The copies of one collection that etcd scanned for clients in some stretch of time. */
 export class Scanned {
@@ -33,7 +33,7 @@ export class Scanned {
     const measured = this.total();
     if (!ledger.exceeds(measured, budget)) return;
     for (const [offender, share] of atFault(this.shares, measured, budget)) {
-      const reads = counted(Math.max(1, this.requests.get(offender) ?? 0), 'read');
+      const reads = count(Math.max(1, this.requests.get(offender) ?? 0), 'read');
       ledger.report(
         { at, offender, measured, budget, unit: 'copies' },
         () =>

@@ -49,7 +49,7 @@ test('before any answer, many lists of the same objects outweigh as many of diff
 });
 
 test('an outage of any checked store excuses the liveness probe, but never memory', () => {
-  const outage = [resource('events', { store: 'events' }), fault(0, 30, outageOf('events'))];
+  const outage = [resource('events', { store: 'events' }), fault(0, 45, outageOf('events'))];
   const probe = seen('probe-failed', 80, { server: 1, path: 'livez', stores: ['events'] });
   expect(judge(property, [outage, probe, down(90, 'liveness-probe')])).toMatchObject(NOT_EXERCISED);
   expect(offenders(judge(property, [outage, down(91, 'liveness-probe')]))).toEqual(['kube-apiserver']);

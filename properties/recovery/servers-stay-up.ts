@@ -1,8 +1,9 @@
+import { count } from '../../text/words.ts';
 import type { Property } from '../property.ts';
 import { Faults } from '../shared/faults.ts';
 import { readsEverything } from '../shared/informer-failures.ts';
 import { Ledger } from '../shared/ledger.ts';
-import { APISERVER, counted, span } from '../shared/wording.ts';
+import { APISERVER, span } from '../shared/wording.ts';
 import { ListsInFlight } from './lists-in-flight.ts';
 
 const SITUATIONS = ['several lists are in flight at once', 'a liveness probe fails under load'] as const;
@@ -42,8 +43,8 @@ export const serversStayUp: Property = {
             const load =
               heaviest.length === 0
                 ? ''
-                : `, with ${counted(heaviest.length, 'list')} of ${heaviest[0].caller.resource} by ${offender} unanswered`;
-            return `apiserver ${server} was killed ${cause} at ${span(at)}${load}; load caused ${counted(measured, 'kill')}, and may cause none`;
+                : `, with ${count(heaviest.length, 'list')} of ${heaviest[0].caller.resource} by ${offender} unanswered`;
+            return `apiserver ${server} was killed ${cause} at ${span(at)}${load}; load caused ${count(measured, 'kill')}, and may cause none`;
           });
         },
       },

@@ -1,39 +1,13 @@
 import type { Command, CommandType } from '../../model/commands.ts';
 import type { Setup } from '../../model/setup.ts';
-import { applicableForms } from './commands.ts';
-import type { RANGES } from './ranges.ts';
-
-/** Strong enough to hurt, and long enough to be met by a command that comes one wait later. */
-const VALUES: { [Type in CommandType]: Record<keyof (typeof RANGES)[Type], number> } = {
-  wait: { seconds: 10 },
-  'write-burst': { writes: 500, seconds: 5 },
-  delete: { objects: 10 },
-  'restart-apiserver': { downSeconds: 5, extraFillSeconds: 30 },
-  'reinitialize-cache': { extraFillSeconds: 30 },
-  'drop-watches': {},
-  'restart-clients': {},
-  'add-nodes': { percent: 20 },
-  'list-flood': { listsPerSecond: 500, seconds: 20 },
-  'event-storm': { eventsPerSecond: 500, seconds: 15 },
-  compact: {},
-  defragment: {},
-  'etcd-leader-change': {},
-  'slow-disk': { fsyncMilliseconds: 2000, seconds: 20 },
-  'etcd-outage': { seconds: 30 },
-  'packet-loss': { percent: 20, seconds: 20 },
-  partition: { seconds: 30 },
-  deny: { seconds: 60 },
-  'missing-resource': { seconds: 60 },
-  'failing-conversion': { seconds: 60 },
-  'slow-backend': { delaySeconds: 30, seconds: 60 },
-  'backend-outage': { seconds: 30 },
-};
+import { amountsOf, applicableKinds } from './commands.ts';
 
 /** One concrete command of each kind that applies, aimed at the first of its targets. */
 export function concreteCommands(setup: Setup, allowed: readonly CommandType[]): Command[] {
-  return applicableForms(setup, allowed).map(([type, [form]]) => {
-    const targets = Object.entries(form).map(([field, [first]]) => [field, first]);
-    return { type, ...Object.fromEntries(targets), ...VALUES[type] } as Command;
+  return applicableKinds(setup, allowed).map(([kind, [aim]]) => {
+    const targets = Object.entries(aim).map(([name, choices]) => [name, choices?.[0]]);
+    const amounts = amountsOf(kind).map(([name, { typical }]) => [name, typical]);
+    return { type: kind.type, ...Object.fromEntries([...targets, ...amounts]) } as Command;
   });
 }
 

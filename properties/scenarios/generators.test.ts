@@ -1,13 +1,14 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { COMMAND_TYPES, commandSchema } from '../../harness/config/cluster/command-schema.ts';
-import { commandArbitraries } from './commands.ts';
+import { commandSchema } from '../../harness/config/cluster/command-schema.ts';
+import { COMMAND_TYPES, kindOf } from '../../model/commands.ts';
+import { amountsOf, commandArbitraries } from './commands.ts';
 import { concreteCommands, countSequences, sequenceAt } from './exhaustive.ts';
-import { MAX_COMMANDS, RANGES } from './ranges.ts';
+import { MAX_COMMANDS } from './sequences.ts';
 import { roundNumber, roundNumbers } from './round-number.ts';
-import { fullFleet, targetsOf } from './targets.ts';
+import { targetsOf } from '../../model/faults/targets.ts';
 import { checkGenerator, expectInRange, plainSetup, richSetup } from './testing/generator-checks.ts';
-import { randomTrials } from './trials.ts';
+import { fullFleet, randomTrials } from './trials.ts';
 
 const rich = richSetup();
 const runsOf = (trial, runs) => Array.from({ length: runs }, (_, run) => trial(run));
@@ -35,7 +36,7 @@ describe('commands', () => {
       expect(commandSchema.parse(command)).toEqual(command);
       expectInRange(command);
     });
-    for (const [field, { min, max }] of Object.entries(RANGES[type])) {
+    for (const [field, { min, max }] of amountsOf(kindOf({ type }))) {
       expect(values.map((value) => value[field])).toEqual(expect.arrayContaining([min, max]));
       expect(new Set(smallest.map((value) => value[field]))).toEqual(new Set([min]));
     }
@@ -43,15 +44,19 @@ describe('commands', () => {
 
   test('those with nothing to act on are left out, and wait never is', () => {
     const left = COMMAND_TYPES.filter((type) => !commandArbitraries(plainSetup(), COMMAND_TYPES).has(type));
-    expect(left).toEqual(['failing-conversion', 'slow-backend', 'backend-outage']);
-    expect([...commandArbitraries(rich, ['compact']).keys()]).toEqual(['wait', 'compact']);
+    expect(left).toEqual(['backend-outage', 'failing-conversion', 'slow-backend']);
+    expect([...commandArbitraries(rich, ['compact']).keys()]).toEqual(['compact', 'wait']);
   });
 
   test('a flood comes from a client that floods, or else from an outsider', () => {
     const floodsOf = (setup) =>
       fc.sample(commandArbitraries(setup, COMMAND_TYPES).get('list-flood')!, { seed: 1, numRuns: 20 });
-    expect(new Set(floodsOf(rich).map(({ client }) => client))).toEqual(new Set(['ci']));
+    expect(new Set(floodsOf(rich).map(({ client }) => client))).toEqual(new Set(['ci', undefined]));
     expect(floodsOf(plainSetup()).some((flood) => 'client' in flood)).toBe(false);
+  });
+
+  test('a flood is aimed beside the clients whose level a neighbor would share', () => {
+    expect(targetsOf(rich).bystanders).toEqual(['ci', 'operator', 'kubelet']);
   });
 
   test('targets are what the cluster has, the most watched resource first', () => {
@@ -62,8 +67,8 @@ describe('commands', () => {
     expect(targets.stores).toEqual(['core', 'events']);
     expect(targets.backends).toEqual(['metrics.example.com']);
     expect(targets.clients).not.toContain('outsider');
-    expect(targets.informers).toContainEqual({ client: 'operator', resource: 'widgets.example.com' });
-    expect(targets.informers).not.toContainEqual({ client: 'operator', resource: 'pods' });
+    expect(targets.reads).toContainEqual({ client: 'operator', resource: 'widgets.example.com' });
+    expect(targets.reads).not.toContainEqual({ client: 'operator', resource: 'pods' });
   });
 });
 

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import type { Range } from './ranges.ts';
+import type { Range } from '../../model/faults/fields.ts';
 
 /** Six steps to a decade, about evenly spaced on a logarithmic scale. */
 const STEPS = [10, 15, 20, 30, 50, 70];

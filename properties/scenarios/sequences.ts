@@ -3,34 +3,12 @@
  * sequence is made of episodes: one command, and while it lasts others that make clients come and ask.
  */
 import fc from 'fast-check';
-import type { Command, CommandType } from '../../model/commands.ts';
+import { kindOf, type Command, type CommandType } from '../../model/commands.ts';
 import type { CommandArbitraries } from './commands.ts';
-import { MAX_COMMANDS, RANGES } from './ranges.ts';
+import { LONGEST_WAIT } from '../../model/faults/kinds/wait.ts';
 import { roundNumber } from './round-number.ts';
 
-type Weights = Partial<Record<CommandType, number>>;
-
-/** How often a command opens an episode, against `USUAL_WEIGHT` for the rest. */
-const OPENERS: Weights = {
-  'restart-apiserver': 10,
-  'list-flood': 7,
-  'reinitialize-cache': 4,
-  // One storm costs as much as ten other runs.
-  'event-storm': 1,
-};
-const USUAL_WEIGHT = 2;
-
-/** The commands that are sent into an episode, and how often. */
-const FOLLOWERS: Weights = {
-  'restart-clients': 6,
-  'add-nodes': 2,
-  'drop-watches': 2,
-  'write-burst': 2,
-  delete: 2,
-  compact: 1,
-  'list-flood': 1,
-};
-
+export const MAX_COMMANDS = 12;
 const MAX_EPISODES = 3;
 const MAX_FOLLOWERS = 3;
 /** A restart or a refill outlasts its stated length: the process starts, and caches fill. */
@@ -41,9 +19,9 @@ export function commandSequence(arbitraries: CommandArbitraries): fc.Arbitrary<C
   const anyWait = arbitraries.get('wait') as fc.Arbitrary<Command>;
   if (types.length === 0) return fc.array(anyWait, { minLength: 1, maxLength: MAX_EPISODES, size: 'max' });
 
-  const following = types.filter((type) => type in FOLLOWERS);
-  const openers = swarm(arbitraries, types, OPENERS);
-  const followers = swarm(arbitraries, following.length > 0 ? following : types, FOLLOWERS);
+  const following = types.filter((type) => kindOf({ type }).weight.follows);
+  const openers = swarm(arbitraries, types, 'opens');
+  const followers = swarm(arbitraries, following.length > 0 ? following : types, 'follows');
   return fc
     .tuple(openers, followers)
     .chain(([opener, follower]) =>
@@ -58,9 +36,8 @@ export function commandSequence(arbitraries: CommandArbitraries): fc.Arbitrary<C
     .map((commands) => commands.slice(0, MAX_COMMANDS));
 }
 
-/** A watch is authorized only as it opens, so an informer meets a denial only when it has to come back. */
 function withItsTrigger(command: Command): Command[] {
-  if (command.type !== 'deny') return [command];
+  if (!kindOf(command).needsReturn || !('client' in command)) return [command];
   return [command, { type: 'drop-watches', client: command.client, reset: false }];
 }
 
@@ -68,9 +45,9 @@ function withItsTrigger(command: Command): Command[] {
 function swarm(
   arbitraries: CommandArbitraries,
   types: readonly CommandType[],
-  weights: Weights,
+  role: 'opens' | 'follows',
 ): fc.Arbitrary<fc.Arbitrary<Command>> {
-  const tickets = types.flatMap((type) => Array<CommandType>(weights[type] ?? USUAL_WEIGHT).fill(type));
+  const tickets = types.flatMap((type) => Array<CommandType>(kindOf({ type }).weight[role] ?? 1).fill(type));
   return fc
     .array(fc.constantFrom(...tickets), { minLength: 1, maxLength: 6, size: 'max' })
     .map((enabled) => fc.oneof(...enabled.map((type) => arbitraries.get(type) as fc.Arbitrary<Command>)));
@@ -94,7 +71,7 @@ function waitWithin(command: Command): fc.Arbitrary<Command> {
     ('seconds' in command ? command.seconds : 0) +
     ('downSeconds' in command ? command.downSeconds : 0) +
     ('extraFillSeconds' in command ? command.extraFillSeconds + AFTERMATH_SECONDS : 0);
-  const max = Math.min(Math.max(lasts, 2), RANGES.wait.seconds.max);
+  const max = Math.min(Math.max(lasts, 2), LONGEST_WAIT);
   return roundNumber({ min: 1, max }).map((seconds) => ({ type: 'wait', seconds }));
 }
 

@@ -1,11 +1,10 @@
 import fc from 'fast-check';
 import type { Command, CommandType } from '../../model/commands.ts';
 import { mix, randomStream } from '../../model/kernel/random.ts';
-import type { Setup } from '../../model/setup.ts';
+import type { ClientSetup, Setup } from '../../model/setup.ts';
 import { commandArbitraries } from './commands.ts';
 import { roundNumbers } from './round-number.ts';
 import { commandSequence } from './sequences.ts';
-import { fullFleet } from './targets.ts';
 
 /** What varies between the runs of one search. */
 export interface Trial {
@@ -18,6 +17,12 @@ export interface Trial {
 const FULL_SIZE_EVERY = 20;
 /** Fewer clients than this make no herd, and cost hardly less to simulate. */
 const SMALL_FLEET = 30;
+
+/** The processes of the largest group of clients: the size that a smaller fleet is a share of. */
+export function fullFleet({ nodes, clients }: Setup): number {
+  const replicasOf = ({ replicas }: ClientSetup): number => (replicas === 'per-node' ? nodes : replicas);
+  return Math.max(1, nodes, ...clients.map(replicasOf));
+}
 
 /** The trial of each run of a random search. It depends on the seed and the run's number alone. */
 export function randomTrials(

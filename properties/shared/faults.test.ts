@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import type { Command } from '../../model/commands.ts';
+import { KINDS, type Command } from '../../model/commands.ts';
 import { seconds } from '../../model/kernel/units.ts';
 import { NONE } from '../../model/protocol.ts';
 import { DEFAULT_BUDGETS } from '../budgets.ts';
@@ -14,108 +14,82 @@ import {
   seen,
   type History,
 } from '../testing/history.ts';
-import { Faults, isLoad } from './faults.ts';
+import { Faults } from './faults.ts';
 
 function faultsAfter(history: History) {
   const faults = new Faults(DEFAULT_BUDGETS);
   const monitor = () => ({ on: faults.on, finish: () => ({ exercised: false, violations: [] }) });
   judge({ name: 'test', severity: 'must', statement: '', needs: [], monitor }, [
     resource('events', { store: 'events' }),
+    resource('metrics', { servedBy: 'aggregated', store: 'adapter' }),
     history,
   ]);
   return faults;
 }
 
-test.each<[Command, boolean]>([
-  [restartOf(1), true],
-  [restartOf('all'), true],
-  [restartOf(0), false],
+/** Whether a request on server 1 that took over 5 s is excused. */
+const excused = (history: History, at = 5, of = 'pods') =>
+  faultsAfter(history).excuse(caller(0, { resource: of }), 1, seconds(at), seconds(5));
+
+test.each<[object, boolean]>([
+  [restartOf(1), false],
   [outageOf('core'), true],
   [outageOf('events'), false],
-  [{ type: 'slow-disk', store: 'core', fsyncMilliseconds: 50, seconds: 1 }, true],
+  [{ type: 'slow-disk', store: 'core', fsyncMilliseconds: 2000 }, false],
+  [{ type: 'slow-disk', store: 'core', fsyncMilliseconds: 3000 }, true],
   [{ type: 'defragment', store: 'core' }, true],
   [{ type: 'etcd-leader-change', store: 'core' }, true],
-  [{ type: 'packet-loss', percent: 5, seconds: 1 }, true],
-  [{ type: 'partition', server: 1, seconds: 1 }, true],
-  [{ type: 'partition', server: 0, seconds: 1 }, false],
-  [{ type: 'partition', client: 'agent', seconds: 1 }, true],
-  [{ type: 'partition', client: 'other', seconds: 1 }, false],
-  [{ type: 'deny', client: 'agent', resource: 'pods', seconds: 1 }, true],
-  [{ type: 'deny', client: 'other', resource: 'pods', seconds: 1 }, false],
-  [{ type: 'missing-resource', client: 'agent', resource: 'nodes', seconds: 1 }, false],
-  [{ type: 'failing-conversion', resource: 'pods', seconds: 1 }, true],
-  [{ type: 'backend-outage', backend: 'metrics', seconds: 1 }, false],
+  [{ type: 'packet-loss', percent: 1 }, false],
+  [{ type: 'packet-loss', percent: 10 }, false],
+  [{ type: 'packet-loss', percent: 20 }, true],
+  [{ type: 'packet-loss', percent: 100 }, true],
+  [{ type: 'partition', server: 1 }, true],
+  [{ type: 'partition', server: 0 }, false],
+  [{ type: 'partition', client: 'agent' }, true],
+  [{ type: 'partition', client: 'other' }, false],
+  [{ type: 'deny', client: 'agent', resource: 'pods' }, true],
+  [{ type: 'deny', client: 'other', resource: 'pods' }, false],
+  [{ type: 'missing-resource', client: 'agent', resource: 'nodes' }, false],
+  [{ type: 'failing-conversion', resource: 'pods' }, true],
+  [{ type: 'backend-outage', backend: 'adapter' }, false],
   [{ type: 'compact', store: 'core' }, false],
-  [{ type: 'reinitialize-cache', resource: 'pods', servers: 'all', extraFillSeconds: 0 }, false],
-  [{ type: 'restart-clients', client: 'agent' }, false],
+  [{ type: 'reinitialize-cache', resource: 'pods', servers: 'all' }, false],
   [FLOOD, false],
-])("%j excuses agent's request for pods on server 1: %s", (command, excused) => {
-  expect(faultsAfter(fault(0, 10, command)).excuse(caller(), 1, seconds(5))).toBe(excused);
-});
-
-test('an excuse lasts for the outage and a minute more, and covers a request whose server is unknown', () => {
-  const faults = faultsAfter(fault(0, 10, restartOf(1)));
-  expect([70, 70.001].map((at) => faults.excuse(caller(), NONE, seconds(at)))).toEqual([true, false]);
-});
-
-test('a server that a store outage takes down is out until it is ready again', () => {
-  const down = (reason: 'liveness-probe' | 'out-of-memory') => [
-    fault(0, 90, outageOf('events')),
-    seen('server', 80, { server: 1, state: 'down', reason }),
-    seen('server', 200, { server: 1, state: 'ready', reason: '' }),
-  ];
-  expect(
-    [260, 261].map((at) => faultsAfter(down('liveness-probe')).excuse(caller(), 1, seconds(at))),
-  ).toEqual([true, false]);
-  expect(faultsAfter(down('liveness-probe')).excuse(caller(), 0, seconds(210))).toBe(false);
-  expect(faultsAfter(down('out-of-memory')).excuse(caller(), 1, seconds(210))).toBe(false);
+])('%j excuses a slow request for pods: %s', (command, expected) => {
+  expect(excused(fault(0, 10, command as Command))).toBe(expected);
 });
 
 test.each([
-  'write-burst',
-  'list-flood',
-  'event-storm',
-  'add-nodes',
-  'restart-clients',
-  'drop-watches',
-  'reinitialize-cache',
-])('%s is load', (type) => expect(isLoad({ type })).toBe(true));
-
-test.each(['wait', 'compact', 'restart-apiserver', 'etcd-outage', 'partition'])('%s adds no load', (type) =>
-  expect(isLoad({ type })).toBe(false),
-);
-
-const metrics = caller(0, { resource: 'metrics' });
-test.each([
-  [{ type: 'missing-resource', client: 'agent', resource: 'metrics' }, true],
-  [{ type: 'missing-resource', client: 'other', resource: 'metrics' }, false],
-  [{ type: 'deny', client: 'agent', resource: 'pods' }, false],
-  [{ type: 'failing-conversion', resource: 'pods' }, false],
   [{ type: 'backend-outage', backend: 'adapter' }, true],
-  [{ type: 'slow-backend', backend: 'adapter' }, true],
-  [{ type: 'restart-apiserver', servers: 'rolling' }, true],
-  [{ type: 'list-flood', client: 'agent' }, false],
+  [{ type: 'slow-backend', backend: 'adapter', delaySeconds: 5 }, true],
+  [{ type: 'slow-backend', backend: 'adapter', delaySeconds: 4 }, false],
   [outageOf('core'), false],
-])("%j excuses agent's request to an aggregated API: %s", (command, excused) => {
-  const history = [resource('metrics', { servedBy: 'aggregated', store: 'adapter' }), fault(0, 10, command)];
-  expect(faultsAfter(history).excuse(metrics, 1, seconds(5))).toBe(excused);
+])('%j excuses a slow request to an aggregated API: %s', (command, expected) => {
+  expect(excused(fault(0, 10, command), 5, 'metrics')).toBe(expected);
 });
 
-test("a server's partition covers a request whose server is unknown, and another client's does not", () => {
-  const excused = (side) =>
-    faultsAfter(fault(0, 10, { type: 'partition', ...side })).excuse(caller(), NONE, 0);
-  expect([excused({ server: 1 }), excused({ client: 'other' })]).toEqual([true, false]);
+test('no fault both adds load and excuses, and the manual tells of each excuse', () => {
+  for (const { type, outage, load, manual } of KINDS) {
+    expect([type, Boolean(outage && load), 'excuses' in manual]).toEqual([type, false, Boolean(outage)]);
+  }
+});
+
+test.each([
+  ['a short outage of a store gets the 7 s of a lost write', outageOf('core'), 1, 8],
+  ['a longer one gets as long again', outageOf('core'), 20, 40],
+  ['none gets over a minute', outageOf('core'), 90, 150],
+  ['a denial ends at once', { type: 'deny', client: 'agent', resource: 'pods' }, 20, 20],
+])('%s', (_, command, length, until) => {
+  expect([until, until + 0.001].map((at) => excused(fault(0, length, command), at))).toEqual([true, false]);
 });
 
 test('an outage that has not ended excuses without limit', () => {
-  expect(faultsAfter([fault(0, 10, outageOf('core'))[0]]).excuse(caller(), 0, seconds(9999))).toBe(true);
+  expect(excused([fault(0, 10, outageOf('core'))[0]], 9999)).toBe(true);
 });
 
-test('a later fault does not take the excuse from a request that was sent up to a minute before it', () => {
-  for (const next of [20, 100, 130]) {
-    const faults = faultsAfter([fault(0, 10, outageOf('core')), fault(next, 200, FLOOD)]);
-    expect(faults.excuse(caller(), 0, seconds(70))).toBe(true);
-  }
+test('a later fault does not take the excuse from a request that was sent before it', () => {
+  for (const next of [20, 80, 140])
+    expect(excused([fault(0, 10, outageOf('core')), fault(next, 200, FLOOD)], 20)).toBe(true);
 });
 
 test.each([
@@ -125,32 +99,44 @@ test.each([
   [{ type: 'partition', server: 1 }, true],
   [{ type: 'partition', server: 0 }, false],
   [{ type: 'partition', client: 'agent' }, false],
+  [{ type: 'packet-loss', percent: 1 }, false],
   [restartOf(1), false],
 ])('%j fails the probes of server 1: %s', (command, fails) => {
-  const history = [resource('metrics', { servedBy: 'aggregated', store: 'adapter' }), fault(0, 10, command)];
-  expect(faultsAfter(history).failsProbes(1, seconds(5))).toBe(fails);
+  expect(faultsAfter(fault(0, 10, command)).failsProbes(1, seconds(5))).toBe(fails);
 });
 
-const turns = (at, state, server = 1) => seen('server', at, { server, state, reason: '' });
+const turns = (at, state, server = 1, reason = '') => seen('server', at, { server, state, reason });
+
+test('a restart stops only its own server, until that is ready again', () => {
+  const faults = faultsAfter([
+    fault(0, 10, restartOf(1)),
+    turns(0, 'down'),
+    turns(9, 'up'),
+    turns(30, 'ready'),
+  ]);
+  expect([1, NONE, 0].map((server) => faults.stops(server, seconds(30)))).toEqual([true, true, false]);
+  expect(faults.stops(1, seconds(30.001))).toBe(false);
+});
+
+test('a server that an outage of a store takes down is out until it is ready, unless memory ran out', () => {
+  const stopped = (reason) =>
+    faultsAfter([fault(0, 90, outageOf('events')), turns(80, 'down', 1, reason), turns(200, 'ready')]).stops(
+      1,
+      seconds(200),
+    );
+  expect([stopped('liveness-probe'), stopped('out-of-memory')]).toEqual([true, false]);
+});
 
 test('a server that turns unready with no outage excuses nothing', () => {
-  expect(faultsAfter([turns(5, 'unready')]).excuse(caller(), 1, seconds(6))).toBe(false);
+  expect(faultsAfter([turns(5, 'unready')]).stops(1, seconds(6))).toBe(false);
 });
 
-test("each server's outage ends when that server is ready, however many states it went through", () => {
-  const faults = faultsAfter([
-    fault(0, 10, outageOf('events')),
-    [turns(1, 'unready'), turns(2, 'down'), turns(3, 'up'), turns(100, 'ready'), turns(150, 'ready')],
-    turns(1, 'unready', 0),
-  ]);
-  expect([0, 1].map((server) => faults.excuse(caller(), server, seconds(161)))).toEqual([true, false]);
-});
-
-test('a second outage takes the same server out again', () => {
-  const outage = (at) => [
-    fault(at, at + 5, outageOf('events')),
-    turns(at + 1, 'unready'),
-    turns(at + 9, 'ready'),
-  ];
-  expect(faultsAfter([outage(0), outage(500)]).excuse(caller(), 1, seconds(505))).toBe(true);
+test.each([
+  [{ type: 'packet-loss', percent: 1 }, 'lost-packets', true],
+  [{ type: 'packet-loss', percent: 1 }, 'starved', false],
+  [{ type: 'slow-disk', store: 'core', fsyncMilliseconds: 1000 }, 'slow-wal', true],
+  [{ type: 'slow-disk', store: 'core', fsyncMilliseconds: 10 }, 'slow-wal', false],
+])('under %j an election for %s is an outage itself: %s', (command, reason, expected) => {
+  const election = seen('election', 5, { store: 'core', reason, silence: 0, electionTimeout: seconds(1) });
+  expect(excused([fault(0, 10, command), election], 6)).toBe(expected);
 });

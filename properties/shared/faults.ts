@@ -1,135 +1,144 @@
-/** What was done to the cluster and when: the one place that says what excuses what. */
-import type { Micros } from '../../model/kernel/units.ts';
-import type { FaultSeen, ResourceSeen, ServerSeen } from '../../model/observations.ts';
+/** What was done to the cluster and when. Each fault says what it breaks, and excuses nothing else. */
+import { SECOND, type Micros } from '../../model/kernel/units.ts';
+import type {
+  Election,
+  FaultSeen,
+  Load,
+  Outage,
+  ResourceSeen,
+  ServerSeen,
+} from '../../model/observations.ts';
 import { NONE, type Caller } from '../../model/protocol.ts';
 import type { Budgets } from '../budgets.ts';
 import type { Handlers } from '../property.ts';
 import { CORE_STORE } from './wording.ts';
 
-export type Fault = FaultSeen['command'];
-export type Touches = (fault: Fault) => boolean;
+/** How long a write that etcd lost keeps its seats. */
+const LOST_WRITE = 7 * SECOND;
+const LONGEST_REQUEST = 120 * SECOND;
+export const STORE_CHECK_TIMEOUT = 2 * SECOND;
 
-const LOAD: readonly Fault['type'][] = [
-  'write-burst',
-  'list-flood',
-  'event-storm',
-  'add-nodes',
-  'restart-clients',
-  'drop-watches',
-  'reinitialize-cache',
-];
-
-/** Whether it adds requests, directly or by making clients come back. Load excuses nothing. */
-export const isLoad: Touches = ({ type }) => LOAD.includes(type);
-
-/** The store or aggregated backend that a fault stops or slows, if any. */
-export function storeHit(fault: Fault): string | undefined {
-  if ('backend' in fault) return fault.backend;
-  return 'store' in fault && fault.type !== 'compact' ? fault.store : undefined;
-}
-
-/** Whether it stops or slows the way from a server to a store. `NONE` may be any server. */
-export function cutsOff(fault: Fault, server: number, store: string): boolean {
-  if (fault.type === 'partition') return 'server' in fault && mayBe(server, fault.server);
-  return fault.type === 'packet-loss' || storeHit(fault) === store;
-}
-
-export function stopsServer(fault: Fault, server: number): boolean {
-  if (fault.type !== 'restart-apiserver') return false;
-  return typeof fault.servers !== 'number' || mayBe(server, fault.servers);
-}
-
-function mayBe(server: number, other: number): boolean {
-  return server === NONE || server === other;
+/** An outage that leaves a name out takes in every one, and NONE may be any server. */
+function takesIn<Name>(named: Name | undefined, name: Name): boolean {
+  return named === undefined || named === name || name === NONE;
 }
 
 interface Period {
-  readonly fault: Fault;
+  readonly outage: Outage | null;
+  readonly load: Load | null;
+  readonly from: Micros;
   /** The end of its aftermath. */
   until: Micros;
 }
 
-/** The faults that are in force, each for its length and `outageExcuse` more. */
 export class Faults {
   readonly resources = new Map<string, ResourceSeen>();
   private periods: Period[] = [];
   private readonly open = new Map<number | string, Period>();
-  private readonly aftermath: Micros;
+  private readonly longestAftermath: Micros;
 
   constructor({ outageExcuse }: Budgets) {
-    this.aftermath = outageExcuse;
+    this.longestAftermath = outageExcuse;
   }
 
   readonly on = {
     resource: (seen: ResourceSeen): void => {
       this.resources.set(seen.resource, seen);
     },
-    fault: ({ id, phase, command, at }: FaultSeen): void => {
-      if (phase === 'started') this.start(id, command, at);
+    fault: ({ id, phase, outage, load, at }: FaultSeen): void => {
+      if (phase === 'started') this.start(id, outage, load, at);
       else this.end(id, at);
     },
-    // A server that an outage of its store takes out of service is part of that outage.
+    // A server that an outage takes out of service is part of that outage, until it is ready again.
     server: ({ server, state, reason, at }: ServerSeen): void => {
       const key = `server ${server}`;
       if (state === 'ready') this.end(key, at);
-      else if (reason !== 'out-of-memory' && !this.open.has(key) && this.failsProbes(server, at)) {
-        const outage = { servers: server, graceful: false, downSeconds: 0, extraFillSeconds: 0 };
-        this.start(key, { type: 'restart-apiserver', ...outage }, at);
-      }
+      else if (
+        reason !== 'out-of-memory' &&
+        !this.open.has(key) &&
+        (this.stops(server, at) || this.failsProbes(server, at))
+      )
+        this.start(key, { of: 'server', server }, null, at);
+    },
+    // So is an election that it causes.
+    election: (election: Election): void => {
+      if (!this.causes(election)) return;
+      this.start('election', { of: 'store', store: election.store }, null, election.at);
+      this.end('election', election.at);
     },
   } satisfies Handlers;
 
-  /** The first fault in force at `at`, which is now or a little earlier, that passes the test. */
-  find(at: Micros, touches: Touches): Fault | undefined {
-    for (const { fault, until } of this.periods) if (at <= until && touches(fault)) return fault;
-    return undefined;
+  /** `at` is now or a little earlier, here and below. */
+  loadAt(at: Micros, of: Load['of']): Load | undefined {
+    return this.periods.find(({ load, until }) => at <= until && load?.of === of)?.load ?? undefined;
   }
 
-  any(at: Micros, touches: Touches): boolean {
-    return this.find(at, touches) !== undefined;
+  /** Whether an outage explains that a server refuses or resets connections. */
+  stops(server: number, at: Micros): boolean {
+    return this.any(at, (outage) => outage.of === 'server' && takesIn(outage.server, server));
   }
 
-  /** Whether an outage touches what a caller asks of a server. */
-  excuse(caller: Caller, server: number, at: Micros): boolean {
-    return this.any(at, (fault) => this.touches(fault, caller, server));
+  /** Whether an outage explains that a store does not answer a server within `limit`. */
+  hinders(store: string, server: number, at: Micros, limit: Micros): boolean {
+    return this.any(
+      at,
+      (outage) =>
+        outage.of === 'store' &&
+        takesIn(outage.store, store) &&
+        takesIn(outage.server, server) &&
+        (outage.delay ?? Infinity) >= limit,
+    );
   }
 
-  touches(fault: Fault, { client, resource }: Caller, server: number): boolean {
-    switch (fault.type) {
-      case 'deny':
-      case 'missing-resource':
-        return fault.client === client && fault.resource === resource;
-      case 'failing-conversion':
-        return fault.resource === resource;
-      default:
-        return (
-          (fault.type === 'partition' && 'client' in fault && fault.client === client) ||
-          stopsServer(fault, server) ||
-          cutsOff(fault, server, this.storeOf(resource))
-        );
-    }
+  /** Whether an outage explains that a running server does not serve a caller within `limit`. */
+  excuse({ client, resource }: Caller, server: number, at: Micros, limit: Micros): boolean {
+    return (
+      this.hinders(this.storeOf(resource), server, at, limit) ||
+      this.any(
+        at,
+        (outage) =>
+          outage.of === 'requests' && takesIn(outage.client, client) && takesIn(outage.resource, resource),
+      )
+    );
   }
 
-  /** Whether an outage touches one of the stores that a server's health checks ask. */
+  /** Whether an outage explains a failed check of one of the stores that a server's probes ask. */
   failsProbes(server: number, at: Micros): boolean {
     const checked = [...this.resources.values()].filter(({ servedBy }) => servedBy !== 'aggregated');
     const stores = [CORE_STORE, ...checked.map(({ store }) => store)];
-    return this.any(at, (fault) => stores.some((store) => cutsOff(fault, server, store)));
+    return stores.some((store) => this.hinders(store, server, at, STORE_CHECK_TIMEOUT));
+  }
+
+  causes({ at, store, reason, electionTimeout }: Election): boolean {
+    return this.any(at, (outage) => {
+      if (outage.of !== 'store' || !takesIn(outage.store, store) || outage.election !== reason) return false;
+      // A WAL can also be slow for load alone.
+      return reason !== 'slow-wal' || (outage.delay ?? Infinity) >= electionTimeout;
+    });
   }
 
   storeOf(resource: string): string {
     return this.resources.get(resource)?.store ?? CORE_STORE;
   }
 
-  private start(key: number | string, fault: Fault, at: Micros): void {
-    const period = { fault, until: Infinity };
-    this.periods = [...this.periods.filter(({ until }) => until + this.aftermath >= at), period];
+  any(at: Micros, test: (outage: Outage) => boolean): boolean {
+    return this.periods.some(({ outage, until }) => at <= until && outage !== null && test(outage));
+  }
+
+  private start(key: number | string, outage: Outage | null, load: Load | null, at: Micros): void {
+    const period = { outage, load, from: at, until: Infinity };
+    // A request is judged by when it was sent, which may have been long before its answer.
+    this.periods = [...this.periods.filter(({ until }) => until + LONGEST_REQUEST >= at), period];
     this.open.set(key, period);
   }
 
+  /** A store or a load leaves a backlog, which gets as long again to clear. The others end at once. */
   private end(key: number | string, at: Micros): void {
     const period = this.open.get(key);
-    if (period !== undefined) period.until = at + this.aftermath;
+    if (period === undefined) return;
+    const backlog = period.load !== null || period.outage?.of === 'store';
+    period.until =
+      at + (backlog ? Math.min(this.longestAftermath, Math.max(at - period.from, LOST_WRITE)) : 0);
     this.open.delete(key);
   }
 }

@@ -1,6 +1,7 @@
 import type { SeatWait } from '../../model/observations.ts';
+import { count, figure } from '../../text/words.ts';
 import type { Ledger } from './ledger.ts';
-import { APISERVER, counted, fateOf, figure } from './wording.ts';
+import { APISERVER, fateOf } from './wording.ts';
 
 /**
  * Judges a request that got no seat while `held` seats of its level were taken by `holders`. They are
@@ -17,7 +18,7 @@ export function judgeHeldSeats(
   ledger.report(
     { at: wait.at, offender: APISERVER, measured, budget, unit: 'of the seats in use' },
     () =>
-      `${fateOf(wait)}, while ${holders} held ${figure(held)} of the ${counted(wait.seatsInUse, 'seat')} ` +
+      `${fateOf(wait)}, while ${holders} held ${figure(held)} of the ${count(wait.seatsInUse, 'seat')} ` +
       `in use; the budget is ${figure(budget * 100)}%`,
   );
 }

@@ -1,18 +1,8 @@
 import { expect, test } from 'vitest';
 import { seconds } from '../../model/kernel/units.ts';
+import { count, figure, figureOver } from '../../text/words.ts';
 import { call, caller, request, seatWait, watchEnd } from '../testing/history.ts';
-import {
-  counted,
-  etcdName,
-  failureOf,
-  fateOf,
-  figure,
-  figureOver,
-  informerOf,
-  requestOf,
-  size,
-  span,
-} from './wording.ts';
+import { etcdName, failureOf, fateOf, informerOf, requestOf, size, span } from './wording.ts';
 
 test.each([
   [0.1232, '0.123', '0.124'],
@@ -26,8 +16,8 @@ test.each([
 });
 
 test('only one of a thing is singular', () => {
-  expect([0, 1, 2000].map((count) => counted(count, 'seat'))).toEqual(['0 seats', '1 seat', '2,000 seats']);
-  expect(counted(2, 'copy', 'copies')).toBe('2 copies');
+  expect([0, 1, 2000].map((many) => count(many, 'seat'))).toEqual(['0 seats', '1 seat', '2,000 seats']);
+  expect(count(2, 'copy', 'copies')).toBe('2 copies');
 });
 
 test.each([

@@ -1,4 +1,5 @@
 import { GIB, HOUR, MIB, MINUTE, SECOND, type Micros } from '../../model/kernel/units.ts';
+import { figure, figureOver } from '../../text/words.ts';
 import type { SeatWait } from '../../model/observations.ts';
 import type { ApiRequest, Caller, Reply, WatchEnd } from '../../model/protocol.ts';
 
@@ -8,24 +9,6 @@ export const CORE_STORE = 'core';
 
 export function etcdName(store: string): string {
   return store === CORE_STORE ? 'etcd' : `etcd-${store}`;
-}
-
-function decimalsOf(value: number): number {
-  return value < 1 ? 3 : value < 100 ? 1 : 0;
-}
-
-export function figure(value: number): string {
-  return value.toLocaleString('en-US', { maximumFractionDigits: decimalsOf(value) });
-}
-
-/** Rounded up, so that what has only just passed its budget does not read as equal to it. */
-export function figureOver(value: number): string {
-  const scale = 10 ** decimalsOf(value);
-  return figure(Math.ceil(value * scale - 1e-9) / scale);
-}
-
-export function counted(count: number, one: string, many = `${one}s`): string {
-  return `${figure(count)} ${count === 1 ? one : many}`;
 }
 
 export function span(time: Micros): string {

@@ -107,11 +107,11 @@ test('requests that wait for the backend may hold half of the seats in use', () 
   ]);
 });
 
-test("a server that another store's outage made unready excuses its refusals", () => {
+test("a server that another store's outage made unready still answers for its seats", () => {
   const outage = [resource('events', { store: 'events' }), fault(0, 9, outageOf('events'))];
   const unready = seen('server', 1, { server: 0, state: 'unready', reason: 'store-unreachable' });
   expect(verdict(property, [devices, slow, outage, refused('pods')])).toBe('violated');
-  expect(verdict(property, [devices, slow, outage, unready, refused('pods')])).toBe('held');
+  expect(verdict(property, [devices, slow, outage, unready, refused('pods')])).toBe('violated');
 });
 
 test("only the backend's own 503 is laid at its door", () => {

@@ -1,11 +1,11 @@
-import type { Scan } from '../../model/observations.ts';
+import type { Outage, Scan } from '../../model/observations.ts';
 import type { Change } from '../../model/protocol.ts';
 import type { Property } from '../property.ts';
-import { Faults, storeHit, type Touches } from '../shared/faults.ts';
+import { Faults } from '../shared/faults.ts';
 import { judgeHeldSeats } from '../shared/held-seats.ts';
 import { Ledger } from '../shared/ledger.ts';
-import { APISERVER, CORE_STORE, counted, span } from '../shared/wording.ts';
-import { spillover } from './spillover.ts';
+import { CORE_STORE } from '../shared/wording.ts';
+import { spillover, strays } from './spillover.ts';
 
 const SITUATIONS = [
   "an aggregated API's objects are read or written",
@@ -26,25 +26,20 @@ export const aggregatedIsolated: Property = {
     const report = spillover(ledger);
     const aggregated = new Set<string>();
     const backends = new Set<string | undefined>();
-    let strays = 0;
+    const reportStray = strays(ledger, 'an aggregated server serves them');
 
-    const hitsBackend: Touches = (fault) => backends.has(storeHit(fault));
+    const hitsBackend = (outage: Outage | null): boolean =>
+      outage?.of === 'store' && backends.has(outage.store);
 
-    function access({ kind, at, store, resource }: Change | Scan): void {
-      if (aggregated.size === 0 || !aggregated.has(resource)) return;
+    function access(seen: Change | Scan): void {
+      if (aggregated.size === 0 || !aggregated.has(seen.resource)) return;
       ledger.reach(OBJECTS_USED);
-      if (store !== CORE_STORE) return;
-      const measured = ++strays;
-      ledger.report(
-        { at, offender: APISERVER, measured, budget: 0, unit: 'reads and writes' },
-        () =>
-          `core etcd ${kind === 'scan' ? 'read' : 'stored'} ${resource} at ${span(at)}, although an aggregated ` +
-          `server serves them; ${counted(measured, 'read or write', 'reads or writes')} reached it, and none may`,
-      );
+      reportStray(seen);
     }
 
     return {
       on: {
+        ...faults.on,
         resource(seen) {
           faults.on.resource(seen);
           if (seen.servedBy !== 'aggregated') return;
@@ -53,9 +48,8 @@ export const aggregatedIsolated: Property = {
         },
         fault(seen) {
           faults.on.fault(seen);
-          if (hitsBackend(seen.command)) ledger.reach(BACKEND_FAILS);
+          if (hitsBackend(seen.outage)) ledger.reach(BACKEND_FAILS);
         },
-        server: faults.on.server,
         commit: access,
         scan: access,
         response(reply) {
@@ -67,7 +61,7 @@ export const aggregatedIsolated: Property = {
           const { heldForBackend: held, request, server } = wait;
           if (held === 0 || aggregated.has(request.caller.resource) || !faults.any(request.at, hitsBackend))
             return;
-          if (faults.excuse(request.caller, server, request.at)) return;
+          if (faults.excuse(request.caller, server, request.at, budgets.fairQueueWait)) return;
           const holders = "requests that only waited for an aggregated API's backend";
           judgeHeldSeats(ledger, wait, { held, holders, budget: budgets.heldSeatShare });
         },

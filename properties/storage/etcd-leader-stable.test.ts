@@ -5,7 +5,6 @@ import {
   FLOOD,
   HELD,
   judge,
-  NOT_EXERCISED,
   outageOf,
   restartOf,
   seen,
@@ -33,14 +32,18 @@ test('an election under load alone is a violation', () => {
   expect(judge(property, fault(0, 9, FLOOD))).toMatchObject(HELD);
 });
 
-test("only that store's own faults and packet loss excuse one", () => {
-  expect(judge(property, [fault(0, 9, outageOf('core')), election(69)])).toMatchObject(NOT_EXERCISED);
-  expect(
-    judge(property, [fault(0, 9, { type: 'packet-loss', percent: 9, seconds: 9 }), election(5)]),
-  ).toMatchObject(NOT_EXERCISED);
-  for (const other of [outageOf('events'), restartOf('all'), { type: 'compact', store: 'core' } as const]) {
-    expect(judge(property, [fault(0, 9, other), election(5)]).violations).toHaveLength(1);
-  }
+test.each([
+  [{ type: 'slow-disk', store: 'core', fsyncMilliseconds: 1000 }, 'slow-wal', 'not-exercised'],
+  [{ type: 'slow-disk', store: 'core', fsyncMilliseconds: 20 }, 'slow-wal', 'violated'],
+  [{ type: 'slow-disk', store: 'events', fsyncMilliseconds: 1000 }, 'slow-wal', 'violated'],
+  [{ type: 'packet-loss', percent: 9 }, 'lost-packets', 'not-exercised'],
+  [{ type: 'packet-loss', percent: 9 }, 'starved', 'violated'],
+  [{ type: 'etcd-leader-change', store: 'core' }, 'leader-stopped', 'not-exercised'],
+  [{ type: 'etcd-leader-change', store: 'core' }, 'slow-wal', 'violated'],
+  [outageOf('core'), 'starved', 'violated'],
+  [restartOf('all'), 'starved', 'violated'],
+])('a fault excuses only the election that it causes: %j, %s', (command, reason, expected) => {
+  expect(verdict(property, [fault(0, 9, command), { ...election(5), reason }])).toBe(expected);
 });
 
 test.each([
@@ -61,14 +64,6 @@ test('elections are counted store by store', () => {
     violation(2, 'etcd-events', [1, 0, 'elections']),
   ]);
 });
-
-test.each(['etcd-outage', 'slow-disk', 'defragment', 'etcd-leader-change'])(
-  '%s excuses elections until a minute after its end',
-  (type) => {
-    const at = (time) => verdict(property, [fault(0, 9, { type, store: 'core' }), election(time)]);
-    expect([at(69), at(69.001)]).toEqual(['not-exercised', 'violated']);
-  },
-);
 
 test('added load is its situation', () => {
   expect(judge(property, fault(0, 9, FLOOD)).reached).toEqual(['etcd is under added load']);

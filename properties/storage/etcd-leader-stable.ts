@@ -1,8 +1,9 @@
+import { count } from '../../text/words.ts';
 import type { Property } from '../property.ts';
-import { Faults, isLoad, storeHit } from '../shared/faults.ts';
+import { Faults } from '../shared/faults.ts';
 import { Ledger } from '../shared/ledger.ts';
 import { addShare, type Shares } from '../shared/shares.ts';
-import { counted, etcdName, span } from '../shared/wording.ts';
+import { etcdName, span } from '../shared/wording.ts';
 
 const SITUATIONS = ['etcd is under added load'] as const;
 
@@ -27,10 +28,11 @@ export const etcdLeaderStable: Property = {
       on: {
         fault(seen) {
           faults.on.fault(seen);
-          if (isLoad(seen.command)) ledger.reach(SITUATIONS[0]);
+          if (seen.load !== null) ledger.reach(SITUATIONS[0]);
         },
-        election({ at, store, reason, silence, electionTimeout }) {
-          if (faults.any(at, (fault) => fault.type === 'packet-loss' || storeHit(fault) === store)) return;
+        election(election) {
+          if (faults.causes(election)) return;
+          const { at, store, reason, silence, electionTimeout } = election;
           const measured = addShare(elections, store, 1);
           const offender = etcdName(store);
           ledger.report(
@@ -38,7 +40,7 @@ export const etcdLeaderStable: Property = {
             () =>
               `${offender} held an election at ${span(at)}: the leader was silent for ${span(silence)} because ` +
               `${CAUSES[reason]}, and the election timeout is ${span(electionTimeout)}; load caused ` +
-              `${counted(measured, 'election')}, and may cause none`,
+              `${count(measured, 'election')}, and may cause none`,
           );
         },
       },

@@ -1,18 +1,17 @@
 import type { Micros } from '../../model/kernel/units.ts';
-import type { Caller, Cause } from '../../model/protocol.ts';
+import type { Outage, Scan } from '../../model/observations.ts';
+import type { Caller, Cause, Change } from '../../model/protocol.ts';
 import type { Property } from '../property.ts';
-import { cutsOff, Faults, storeHit, type Touches } from '../shared/faults.ts';
+import { Faults, STORE_CHECK_TIMEOUT } from '../shared/faults.ts';
 import { judgeHeldSeats } from '../shared/held-seats.ts';
 import { Ledger } from '../shared/ledger.ts';
 import { CORE_STORE } from '../shared/wording.ts';
-import { spillover } from './spillover.ts';
+import { spillover, strays } from './spillover.ts';
 
 const SITUATIONS = ['an event storm', 'a failure of the events store'] as const;
 const [STORM, STORE_FAILURE] = SITUATIONS;
 const EVENTS = ['events', 'events.events.k8s.io'];
 const TIMEOUTS: readonly Cause[] = ['etcd-timeout', 'deadline', 'client-timeout'];
-
-const isStorm: Touches = ({ type }) => type === 'event-storm';
 
 export const eventsIsolated: Property = {
   name: 'events-isolated',
@@ -24,30 +23,39 @@ export const eventsIsolated: Property = {
     const ledger = new Ledger<(typeof SITUATIONS)[number]>();
     const faults = new Faults(budgets);
     const report = spillover(ledger);
+    const reportStray = strays(ledger, 'they have a store of their own');
     let filledByStorm = false;
 
     const eventsStore = (): string => faults.storeOf('events');
-    const hitsEventsStore: Touches = (fault) =>
-      eventsStore() !== CORE_STORE && storeHit(fault) === eventsStore();
-    const isTrouble: Touches = (fault) => isStorm(fault) || hitsEventsStore(fault);
+    const hitsEventsStore = (outage: Outage | null): boolean =>
+      eventsStore() !== CORE_STORE && outage?.of === 'store' && outage.store === eventsStore();
+    const inStorm = (at: Micros): boolean => faults.loadAt(at, 'events') !== undefined;
+    const inTrouble = (at: Micros): boolean => inStorm(at) || faults.any(at, hitsEventsStore);
     const isCore = ({ resource }: Caller): boolean =>
       !EVENTS.includes(resource) && faults.resources.get(resource)?.servedBy !== 'aggregated';
     const troubleAt = (at: Micros): string =>
-      faults.any(at, isStorm) ? 'in an event storm' : 'while the events store was failing';
+      inStorm(at) ? 'in an event storm' : 'while the events store was failing';
     /** A timeout does not say what caused it, so a list flood at the same time takes the blame. */
-    const flooded = (at: Micros): boolean => faults.any(at, ({ type }) => type === 'list-flood');
+    const flooded = (at: Micros): boolean => faults.loadAt(at, 'lists') !== undefined;
     const touched = (caller: Caller, server: number, at: Micros): boolean =>
-      isCore(caller) && faults.any(at, isTrouble) && !faults.excuse(caller, server, at);
+      isCore(caller) && inTrouble(at) && !faults.excuse(caller, server, at, budgets.fairQueueWait);
+    const access = (seen: Change | Scan): void => {
+      if (seen.resource === 'events' && eventsStore() !== CORE_STORE) reportStray(seen);
+    };
 
     return {
       on: {
         resource: faults.on.resource,
+        election: faults.on.election,
         fault(seen) {
           faults.on.fault(seen);
-          if (isTrouble(seen.command)) ledger.reach(isStorm(seen.command) ? STORM : STORE_FAILURE);
+          if (seen.load?.of === 'events') ledger.reach(STORM);
+          else if (hitsEventsStore(seen.outage)) ledger.reach(STORE_FAILURE);
         },
+        commit: access,
+        scan: access,
         alarm({ store, at }) {
-          filledByStorm ||= store === eventsStore() && faults.any(at, isStorm);
+          filledByStorm ||= store === eventsStore() && inStorm(at);
         },
         response(reply) {
           const { cause, request, server } = reply;
@@ -76,8 +84,8 @@ export const eventsIsolated: Property = {
         },
         'probe-failed'(probe) {
           const { server, stores, at } = probe;
-          if (!faults.any(at, isTrouble) || !stores.includes(eventsStore())) return;
-          const otherCause = faults.any(at, (fault) => cutsOff(fault, server, CORE_STORE)) || flooded(at);
+          if (!inTrouble(at) || !stores.includes(eventsStore())) return;
+          const otherCause = faults.hinders(CORE_STORE, server, at, STORE_CHECK_TIMEOUT) || flooded(at);
           if (!otherCause || !stores.includes(CORE_STORE)) report(probe, troubleAt(at));
         },
       },

@@ -1,5 +1,6 @@
 /** Small histories for monitors, written by hand. Times are in seconds. */
 import type { Command } from '../../model/commands.ts';
+import { faultSeen } from '../../model/faults/active.ts';
 import { seconds } from '../../model/kernel/units.ts';
 import type { Observation, ObservationKind, ObservationOf } from '../../model/observations.ts';
 import { apiRequest, reply } from '../../model/protocol.ts';
@@ -74,10 +75,7 @@ export function failing(by: Caller, waits: number[], answer: Answer = { status: 
 
 export function fault(from: number, until: number, command: Command): History {
   const id = nextId++;
-  return [
-    seen('fault', from, { id, phase: 'started', command }),
-    seen('fault', until, { id, phase: 'ended', command }),
-  ];
+  return [faultSeen(seconds(from), id, 'started', command), faultSeen(seconds(until), id, 'ended', command)];
 }
 
 export function restartOf(servers: number | 'all'): Command {

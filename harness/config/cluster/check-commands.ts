@@ -1,4 +1,5 @@
-import type { Command } from '../../../model/commands.ts';
+import { kindOf, type Command } from '../../../model/commands.ts';
+import { missingTargets } from '../../../model/faults/targets.ts';
 import { SECOND } from '../../../model/kernel/units.ts';
 import type { Setup } from '../../../model/setup.ts';
 import { formatDuration } from '../../io/quantities.ts';
@@ -8,31 +9,22 @@ import { LIMITS } from './limits.ts';
 
 /** Commands that name something which the cluster lacks would do nothing, and the scenario would hold. */
 export function commandFaults(commands: readonly Command[], setup: Setup): Fault[] {
-  const namesOf = (things: readonly { name: string }[]): string[] => things.map(({ name }) => name);
-  const known = {
-    resource: namesOf(setup.resources),
-    client: namesOf(setup.clients),
-    store: namesOf(setup.stores),
-    backend: namesOf(setup.stores.filter(({ role }) => role === 'aggregated')),
-  };
   const faults: Fault[] = [];
   let waited = 0;
   let nodes = setup.nodes;
   commands.forEach((command, index) => {
-    const refuse = (field: string, message: string): void => {
+    const kind = kindOf(command);
+    const values: Record<string, unknown> = command;
+    const mistakes = missingTargets(setup, kind.fields, command).map(({ field, known }) => {
+      const [shape, value] = [kind.fields[field], String(values[field])];
+      const lacked =
+        shape.is === 'name'
+          ? `${shape.of} ${quote(value)}${suggestion(value, known)}`
+          : `server ${value}; its servers are 0 to ${setup.serverCount - 1}`;
+      return { field, message: `the cluster has no ${lacked}` };
+    });
+    for (const { field, message } of mistakes.concat(kind.mistake?.(command, setup) ?? [])) {
       faults.push({ path: ['commands', index, field], message });
-    };
-    for (const [field, value] of Object.entries(command)) {
-      const names = Object.hasOwn(known, field) ? known[field as keyof typeof known] : undefined;
-      if (names && !names.includes(String(value))) {
-        refuse(field, `the cluster has no ${field} ${quote(value)}${suggestion(String(value), names)}`);
-      }
-      if (field.startsWith('server') && typeof value === 'number' && value >= setup.serverCount) {
-        refuse(field, `the cluster has no server ${value}; its servers are 0 to ${setup.serverCount - 1}`);
-      }
-    }
-    if (command.type === 'restart-apiserver' && command.upgrade && !setup.upgrade) {
-      refuse('upgrade', 'needs upgradeTo, the release that the server comes back as');
     }
     if (command.type === 'wait') waited += command.seconds * SECOND;
     if (command.type === 'add-nodes') nodes *= 1 + command.percent / 100;

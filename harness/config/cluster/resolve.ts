@@ -2,14 +2,13 @@
 import assert from 'node:assert';
 import { flowControlConfig } from '../../../model/apf/config.ts';
 import { builtInClients } from '../../../model/clients/built-in.ts';
-import type { CommandType } from '../../../model/commands.ts';
+import { COMMAND_TYPES, type CommandType } from '../../../model/commands.ts';
 import type { ServerSetup, Setup } from '../../../model/setup.ts';
 import { behaviorOf, etcdIsCapable, gatesOf, type Release } from '../../../model/versions.ts';
 import { BUDGET_FIELDS, DEFAULT_BUDGETS, type Budgets } from '../../../properties/budgets.ts';
 import { amountOf, microsOf } from '../../io/quantities.ts';
 import { fullName } from './built-in-resources.ts';
 import type { Cluster } from './cluster.ts';
-import { COMMAND_TYPES } from './command-schema.ts';
 import { gatesSetBy } from './flags/gates.ts';
 import { manifestsOfKind } from './manifests.ts';
 import { outlineOf, type Outline } from './outline.ts';

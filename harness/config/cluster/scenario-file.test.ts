@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { COMMAND_TYPES } from './command-schema.ts';
+import { COMMAND_TYPES } from '../../../model/commands.ts';
 import { loadScenario, parseScenario, printScenario } from './scenario-file.ts';
 import { fixture } from './testing/files.ts';
 

@@ -15,7 +15,7 @@ import {
 } from '../../io/quantities.ts';
 import { quote } from '../../io/suggest.ts';
 import { profileSchema } from '../profiles/schema.ts';
-import { COMMAND_TYPES } from './command-schema.ts';
+import { COMMAND_TYPES } from '../../../model/commands.ts';
 import { flagsSchema } from './flags/normalize.ts';
 import { LIMITS } from './limits.ts';
 

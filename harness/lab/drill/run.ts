@@ -1,6 +1,7 @@
 /** The drill's script on real servers, in the model's three phases: disturb, heal, settle. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command, CommandOf } from '../../../model/commands.ts';
+import { faultSeen } from '../../../model/faults/active.ts';
 import { MINUTE, SECOND, seconds, type Micros } from '../../../model/kernel/units.ts';
 import type { Observation } from '../../../model/observations.ts';
 import type { Reply } from '../../../model/protocol.ts';
@@ -117,7 +118,7 @@ class Run {
   private async restart(id: number, command: CommandOf<'restart-apiserver'>): Promise<void> {
     const { plane, clock } = this;
     const startsAt = clock.now() + plane.stopTime + seconds(command.downSeconds);
-    this.marks.push({ kind: 'fault', at: clock.now(), id, phase: 'started', command });
+    this.marks.push(faultSeen(clock.now(), id, 'started', command));
     await plane.stop();
     this.components.audit.read();
     this.components.audit.watches.clear();
@@ -132,7 +133,7 @@ class Run {
     this.restarted = { startedAt, startup: startedAt - startsAt };
     await this.waitUntil(startedAt + seconds(command.extraFillSeconds));
     release?.();
-    this.marks.push({ kind: 'fault', at: clock.now(), id, phase: 'ended', command });
+    this.marks.push(faultSeen(clock.now(), id, 'ended', command));
   }
 
   private async settle(): Promise<void> {

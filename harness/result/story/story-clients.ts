@@ -9,7 +9,7 @@ import {
   type WatchEnd,
 } from '../../../model/protocol.ts';
 import type { Handlers } from '../../../properties/property.ts';
-import { etcd } from './describe-command.ts';
+import { etcd } from '../../../model/faults/targets.ts';
 import {
   detail,
   length,

@@ -2,7 +2,7 @@
 import { GIB, MINUTE, SECOND, type Micros } from '../../../model/kernel/units.ts';
 import type { CacheSeen, Election, ServerSeen } from '../../../model/observations.ts';
 import type { Handlers } from '../../../properties/property.ts';
-import { etcd } from './describe-command.ts';
+import { etcd } from '../../../model/faults/targets.ts';
 import {
   detail,
   length,

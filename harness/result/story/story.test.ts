@@ -2,8 +2,8 @@ import { expect, test } from 'vitest';
 import { SECOND } from '../../../model/kernel/units.ts';
 import { concreteCommands } from '../../../properties/scenarios/exhaustive.ts';
 import { richSetup } from '../../../properties/scenarios/testing/generator-checks.ts';
-import { COMMAND_TYPES } from '../../config/cluster/command-schema.ts';
-import { describeCommand } from './describe-command.ts';
+import { COMMAND_TYPES } from '../../../model/commands.ts';
+import { describeCommand } from '../../../model/commands.ts';
 import { startStory } from './story.ts';
 
 const setup = richSetup();
@@ -72,27 +72,27 @@ test('a long story is cut, but keeps its commands and its violation', () => {
 
 test('every command has its line', () => {
   expect(concreteCommands(setup, COMMAND_TYPES).map(describeCommand).join('\n')).toMatchInlineSnapshot(`
-    "wait 10 s
-    send 500 writes to pods over 5 s
-    delete 10 of the pods
-    kill and restart all apiservers (down 5 s, caches take 30 s longer to fill)
-    reinitialize the watch cache for pods on all apiservers (it takes 30 s longer to fill)
-    close every watch
-    restart every client, kubelets included
-    add 20% more nodes at once
-    send 500 lists a second from ci for 20 s
-    create 500 events a second for 15 s
+    "add 20% more nodes at once
+    take the aggregated server metrics.example.com down for 30 s
     compact etcd
     defragment etcd
+    delete 10 of the pods
+    forbid pods to ci (403) for 60 s
+    close every watch
     stop the leader of etcd
-    slow the disk of etcd to 2 s per fsync for 20 s
     take etcd down for 30 s
+    create 500 events a second for 15 s
+    break the conversion webhook of widgets.example.com for 60 s
+    send 500 lists a second from ci for 20 s
+    hide pods from ci (404) for 60 s
     lose 20% of packets for 20 s
     cut apiserver 0 off from etcd for 30 s
-    forbid pods to ci (403) for 60 s
-    hide pods from ci (404) for 60 s
-    break the conversion webhook of widgets.example.com for 60 s
+    reinitialize the watch cache for pods on all apiservers (it takes 30 s longer to fill)
+    kill and restart all apiservers (down 5 s, caches take 30 s longer to fill)
+    restart every client, kubelets included
     delay the aggregated server metrics.example.com by 30 s for 60 s
-    take the aggregated server metrics.example.com down for 30 s"
+    slow the disk of etcd to 2 s per fsync for 20 s
+    wait 10 s
+    send 500 writes to pods over 5 s"
   `);
 });

@@ -4,7 +4,7 @@ import { SECOND, seconds, type Micros } from '../../../model/kernel/units.ts';
 import type { Observation } from '../../../model/observations.ts';
 import type { Setup } from '../../../model/setup.ts';
 import type { Violation } from '../../../properties/property.ts';
-import { describeCommand } from './describe-command.ts';
+import { describeCommand } from '../../../model/commands.ts';
 import { clientEpisodes } from './story-clients.ts';
 import { controlPlaneEpisodes } from './story-control-plane.ts';
 import { startChronicle } from './story-episodes.ts';

@@ -1,6 +1,6 @@
 /** Advice that was tried: each remedy is replayed against the counterexample, and then searched. */
 import { enablePatches, Immer } from 'immer';
-import { fullFleet } from '../../../properties/scenarios/targets.ts';
+import { fullFleet } from '../../../properties/scenarios/trials.ts';
 import type { Property } from '../../../properties/property.ts';
 import type { Cluster } from '../../config/cluster/cluster.ts';
 import { parseCluster } from '../../config/cluster/load.ts';

@@ -3,7 +3,7 @@ import { expect } from 'vitest';
 import { labSetup, ModelLab, type Asker } from '../../../harness/fidelity/conformance/model-lab.ts';
 import type { Command } from '../../commands.ts';
 import { FIRST_REVISION } from '../../etcd/store.ts';
-import { startFault } from '../../faults/fault.ts';
+import { startFault } from '../../faults/active.ts';
 import { MINUTE, SECOND, seconds } from '../../kernel/units.ts';
 import type { ObservationKind, ObservationOf } from '../../observations.ts';
 import { act } from '../../phases.ts';
@@ -131,7 +131,7 @@ export class Lab extends ModelLab {
 
   /** Starts a fault that only sets conditions, even one that names a client which the cluster lacks. */
   impose(command: Command & { seconds: number }) {
-    startFault(this.world, command, seconds(command.seconds));
+    startFault(this.world, command);
     this.wait(0);
   }
 

@@ -1,3 +1,4 @@
+import { kindOf, type Command } from '../../commands.ts';
 import { emptyAgenda, schedule, takeDue, type Timer } from '../../kernel/agenda.ts';
 import { SECOND, seconds } from '../../kernel/units.ts';
 import { createCatalog } from '../../objects/catalog.ts';
@@ -154,3 +155,7 @@ export const NEXT_PAGE = {
   view: { count: 20, digest: 0, deletes: 0, edits: 0 },
   keys: 20,
 };
+
+/** Starts a fault that needs no servers. */
+export const startTraffic = (world: ClientWorld, command: Command) =>
+  kindOf(command).start!(world as never, command);

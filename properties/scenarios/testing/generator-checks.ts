@@ -2,8 +2,8 @@ import fc from 'fast-check';
 import { expect } from 'vitest';
 import { parseCluster } from '../../../harness/config/cluster/load.ts';
 import { resolveCluster } from '../../../harness/config/cluster/resolve.ts';
-import type { Command } from '../../../model/commands.ts';
-import { RANGES, type Range } from '../ranges.ts';
+import { kindOf, type Command } from '../../../model/commands.ts';
+import { amountsOf } from '../commands.ts';
 
 /** What every generator must do: repeat for a seed, give valid values, and shrink to an end through valid ones. */
 export function checkGenerator<Value>(arbitrary: fc.Arbitrary<Value>, expectValid: (value: Value) => void) {
@@ -26,7 +26,7 @@ export function checkGenerator<Value>(arbitrary: fc.Arbitrary<Value>, expectVali
 }
 
 export function expectInRange(command: Command) {
-  const outside = Object.entries<Range>(RANGES[command.type]).filter(([field, { min, max }]) => {
+  const outside = amountsOf(kindOf(command)).filter(([field, { min, max }]) => {
     const value = command[field as keyof Command] as unknown as number;
     return !(value >= min && value <= max);
   });

@@ -1,7 +1,13 @@
-import { BUILT_IN_CLIENT_NAMES } from '../../model/clients/built-in.ts';
-import type { ClientSetup, Setup } from '../../model/setup.ts';
+/** What commands can name in one cluster. */
+import { flowOf } from '../apf/classify.ts';
+import { groupsOf } from '../apf/identity.ts';
+import { substitute, type Identity } from '../clients/populate.ts';
+import type { World } from '../world.ts';
+import type { Fields } from './fields.ts';
+import { BUILT_IN_CLIENT_NAMES } from '../clients/built-in.ts';
+import type { ClientSetup, Setup } from '../setup.ts';
 
-/** The names that commands can use in one cluster. A name that matters more is listed more often. */
+/** What the search aims at. A name that matters more is listed more often. */
 export interface Targets {
   readonly servers: readonly number[];
   /** What clients write and watch, the most telling first. */
@@ -11,8 +17,10 @@ export interface Targets {
   /** The groups of clients that have informers, the user's own first. */
   readonly clients: readonly string[];
   /** Each of those groups with each resource that it watches. */
-  readonly informers: readonly { client: string; resource: string }[];
+  readonly reads: readonly { client: string; resource: string }[];
   readonly flooders: readonly string[];
+  /** The clients whose priority level a neighbor's lists would share. */
+  readonly bystanders: readonly string[];
   readonly stores: readonly string[];
   readonly backends: readonly string[];
 }
@@ -48,13 +56,29 @@ export function targetsOf(setup: Setup): Targets {
     ),
     customResources: resources.filter(({ servedBy }) => servedBy === 'crd').map(({ name }) => name),
     clients: clients.map(({ name }) => name),
-    informers: favoring(informers, ({ client }) => isUsers(client)),
+    reads: favoring(informers, ({ client }) => isUsers(client)),
     flooders: setup.clients
       .filter(({ floods, polls, duty }) => floods && !duty && polls.length > 0)
       .map(({ name }) => name),
+    bystanders: clients.filter((client) => sharesLevelWithNeighbor(setup, client)).map(({ name }) => name),
     stores: stores(false),
     backends: stores(true),
   };
+}
+
+/** Another user of the same kind: a service account of the same namespace, or another node. */
+export function neighborOf({ user, groups }: Identity): Identity {
+  return { user: `${substitute(user, 0)}-neighbor`, groups: groups.map((group) => substitute(group, 0)) };
+}
+
+function sharesLevelWithNeighbor({ server: { flowControl } }: Setup, client: ClientSetup): boolean {
+  const list = { verb: 'list', apiGroup: '', resource: 'pods', subresource: '', namespace: '', name: '' };
+  const { user, groups } = neighborOf(client);
+  const [own, other] = [substitute(client.user, 0), user].map(
+    (name) => flowOf(flowControl, list, { name, groups: groupsOf(name, groups) })?.level,
+  );
+  // No one shares seats with an exempt user.
+  return own !== undefined && own === other && flowControl.levels[own].type !== 'exempt';
 }
 
 function isUsers(client: string): boolean {
@@ -69,12 +93,6 @@ function favoring<Target>(targets: readonly Target[], isOwn: (target: Target) =>
   return [...targets, ...Array.from({ length: repeats }, () => own).flat()];
 }
 
-/** The processes of the largest group of clients: the size that a smaller fleet is a share of. */
-export function fullFleet({ nodes, clients }: Setup): number {
-  const replicasOf = ({ replicas }: ClientSetup): number => (replicas === 'per-node' ? nodes : replicas);
-  return Math.max(1, nodes, ...clients.map(replicasOf));
-}
-
 /** Every resource once, and twice more for each informer that the cluster declares for it. */
 function byInterest({ resources, clients }: Setup): Setup['resources'] {
   const tickets = resources.map(() => 1);
@@ -83,4 +101,35 @@ function byInterest({ resources, clients }: Setup): Setup['resources'] {
     .map((resource, index) => Array<typeof resource>(tickets[index]).fill(resource))
     .sort((one, other) => other.length - one.length || other[0].objects - one[0].objects)
     .flat();
+}
+
+/** The fields of a command that name something which the cluster lacks, each with what it could name. */
+export function missingTargets(
+  setup: Setup,
+  fields: Fields,
+  command: Readonly<Record<string, unknown>>,
+): { field: string; known: readonly string[] }[] {
+  const backend = setup.stores.filter(({ role }) => role === 'aggregated');
+  const things = { resource: setup.resources, client: setup.clients, store: setup.stores, backend };
+  return Object.entries(fields).flatMap(([field, shape]) => {
+    const value = command[field];
+    if (shape.is === 'server' && typeof value === 'number' && value >= setup.serverCount)
+      return { field, known: [] };
+    if (shape.is !== 'name' || value === undefined) return [];
+    const known = things[shape.of].map(({ name }) => name);
+    return known.some((name) => name === value) ? [] : { field, known };
+  });
+}
+
+export function serversNamed(world: World, servers: number | string): number[] {
+  return typeof servers === 'number' ? [servers] : world.servers.map(({ index }) => index);
+}
+
+export function apiservers(servers: number | 'all' | 'rolling'): string {
+  if (typeof servers === 'number') return `apiserver ${servers}`;
+  return servers === 'all' ? 'all apiservers' : 'each apiserver in turn';
+}
+
+export function etcd(store: string): string {
+  return store === 'core' ? 'etcd' : `the ${store} etcd`;
 }

@@ -11,7 +11,7 @@ describe('a fault is announced as it starts and as it ends', () => {
     lab.until(1);
     lab.inject(command);
     lab.until(5);
-    expect(lab.all('fault')).toEqual([
+    expect(lab.all('fault')).toMatchObject([
       { kind: 'fault', at: SECOND, id: 0, phase: 'started', command },
       { kind: 'fault', at: (1 + length) * SECOND, id: 0, phase: 'ended', command },
     ]);
@@ -47,12 +47,12 @@ describe('a fault is announced as it starts and as it ends', () => {
     expect(lab.all('request').map(({ caller }) => `${caller.client} ${caller.resource}`)).toContain(sender);
   });
 
-  test('a leader change lasts until the followers give up on the leader', () => {
+  test('a leader change lasts until the followers have given up on the leader, and synced their votes', () => {
     const lab = labOf();
     const { patience } = lab.world.stores[0];
     lab.inject({ type: 'etcd-leader-change', store: 'core' });
     lab.until(3);
-    expect(lab.all('fault')[1].at).toBe(patience);
+    expect(lab.all('fault')[1].at).toBe(patience + 4000);
     expect(lab.all('election')).toMatchObject([{ reason: 'leader-stopped', silence: patience }]);
   });
 });

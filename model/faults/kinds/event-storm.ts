@@ -1,0 +1,30 @@
+import { count, duration } from '../../../text/words.ts';
+import { senders, startStream } from '../../clients/open-loop.ts';
+import { SECOND } from '../../kernel/units.ts';
+import { amount } from '../fields.ts';
+import type { FaultKind } from '../kind.ts';
+
+const fields = {
+  eventsPerSecond: amount('rate', { min: 200, max: 5000, typical: 500 }),
+  seconds: amount('duration', { min: 10, max: 120, typical: 15 }),
+};
+
+export const eventStorm: FaultKind<'event-storm', typeof fields> = {
+  type: 'event-storm',
+  fields,
+  manual: { does: 'Creates events, whatever the answers.' },
+  describe: ({ eventsPerSecond, seconds }) =>
+    `create ${count(eventsPerSecond, 'event')} a second for ${duration(seconds)}`,
+  // One storm costs as much as ten other runs.
+  weight: { opens: 1 },
+  start(world, { eventsPerSecond: rate, seconds }) {
+    startStream(
+      world,
+      senders(world, 'events', 'events'),
+      'create',
+      SECOND / rate,
+      Math.round(rate * seconds),
+    );
+  },
+  load: () => ({ of: 'events', sender: 'event-recorder' }),
+};

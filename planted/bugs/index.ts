@@ -1,0 +1,6 @@
+import { CLIENTS_BUGS } from './clients.ts';
+import { FLOW_CONTROL_BUGS } from './flow-control.ts';
+import { STORAGE_BUGS } from './storage.ts';
+import { WATCH_CACHE_BUGS } from './watch-cache.ts';
+
+export const BUGS = [...FLOW_CONTROL_BUGS, ...WATCH_CACHE_BUGS, ...STORAGE_BUGS, ...CLIENTS_BUGS];

@@ -1,0 +1,38 @@
+import type { Bug } from '../bug.ts';
+
+export const STORAGE_BUGS: readonly Bug[] = [
+  {
+    name: 'no-compactor',
+    mechanism: 'compaction',
+    property: 'etcd-within-quota',
+    file: 'etcd/outlook.ts',
+    replace: 'if (server.compactionInterval > 0)',
+    with: 'if (false)',
+  },
+  {
+    name: 'cache-skips-what-was-compacted',
+    mechanism: 'compaction',
+    property: 'watch-gapless',
+    file: 'apiserver/etcd-watch.ts',
+    replace: '  if (cache.revision + 1 < compacted) reinitialize(world, server, resource, 0);',
+    with: '  if (cache.revision + 1 < compacted) cache.revision = compacted;',
+  },
+  {
+    name: 'events-stored-in-core',
+    mechanism: 'events split',
+    property: 'events-isolated',
+    cluster: 'events store',
+    file: 'apiserver/commit.ts',
+    replace: 'world.setup.stores[resource.store].name',
+    with: 'world.setup.stores[0].name',
+  },
+  {
+    name: 'stores-share-a-connection',
+    mechanism: 'events split',
+    property: 'events-isolated',
+    cluster: 'events store',
+    file: 'apiserver/store-link.ts',
+    replace: 'if (stores[store].dead) return false;',
+    with: 'if (stores.some(({ dead }) => dead)) return false;',
+  },
+];

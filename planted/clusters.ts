@@ -1,0 +1,20 @@
+/** Ordinary clusters: the example, and the example with one usual difference. Every search setting is the default. */
+import type { Cluster } from '../harness/config/cluster/cluster.ts';
+import { loadCluster, parseCluster } from '../harness/config/cluster/load.ts';
+import { packageFile } from '../harness/io/package-root.ts';
+
+const VARIANTS = {
+  example: (): object => ({}),
+  // Here a list costs memory, so that too many at once can do harm.
+  '1.30': (): object => ({ kubernetesVersion: '1.30' }),
+  'events store': ({ apiServers }: Cluster): object => ({
+    apiServers: { ...apiServers, flags: { 'etcd-servers-overrides': '/events#https://events:2379' } },
+  }),
+};
+
+export type ClusterName = keyof typeof VARIANTS;
+
+export async function clusterNamed(name: ClusterName = 'example'): Promise<Cluster> {
+  const example = await loadCluster(packageFile('examples/production.yaml'));
+  return parseCluster({ ...example, ...VARIANTS[name](example) });
+}

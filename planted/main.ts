@@ -1,0 +1,45 @@
+/** `npm run planted [-- --seed N] [--verbose] [BUG…]`: whether the search catches each planted bug. */
+import { parseArgs } from 'node:util';
+import { Piscina } from 'piscina';
+import { availableParallelism } from 'node:os';
+import { tuneEngine } from '../harness/search/engine.ts';
+import { BUGS } from './bugs/index.ts';
+import type { Catch } from './hunt.ts';
+
+const { values, positionals: named } = parseArgs({
+  options: { seed: { type: 'string' }, verbose: { type: 'boolean' } },
+  allowPositionals: true,
+});
+const unknown = named.filter((name) => !BUGS.some((bug) => bug.name === name));
+if (unknown.length > 0) {
+  console.error(`there is no planted bug named ${unknown.join(' or ')}`);
+  process.exit(2);
+}
+const bugs = BUGS.filter(({ name }) => named.length === 0 || named.includes(name));
+const seed = values.seed === undefined ? undefined : Number(values.seed);
+
+tuneEngine();
+const pool = new Piscina({
+  filename: new URL('hunt.js', import.meta.url).href,
+  minThreads: availableParallelism(),
+  maxThreads: availableParallelism(),
+  resourceLimits: { maxYoungGenerationSizeMb: 96 },
+});
+const FIELDS = ['mechanism', 'name', 'property'] as const;
+const widths = FIELDS.map((field) => Math.max(...bugs.map((bug) => bug[field].length)));
+
+let caught = 0;
+const waiting = bugs.values();
+async function lane(): Promise<void> {
+  for (const bug of waiting) {
+    const found = (await pool.run({ bug, seed })) as Catch | undefined;
+    const cells = FIELDS.map((field, index) => bug[field].padEnd(widths[index]));
+    console.log([...cells, found ? `run ${found.run}` : 'SURVIVED'].join('  '));
+    if (found && values.verbose) console.log(`  ${found.commands.join('; ')}\n  ${found.reason}\n`);
+    if (found) caught++;
+  }
+}
+await Promise.all(Array.from({ length: availableParallelism() }, lane));
+console.log(`${caught} of ${bugs.length} caught`);
+process.exitCode = caught === bugs.length ? 0 : 1;
+await pool.destroy();
