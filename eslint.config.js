@@ -1,19 +1,35 @@
 import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
+import { importX } from 'eslint-plugin-import-x';
 import tseslint from 'typescript-eslint';
 
 const TESTS = ['**/*.test.ts', '**/testing/**'];
 const COMPONENTS = ['etcd', 'cache', 'apf', 'clients'];
+/** A folder of harness/ may import those before it. */
+const STAGES = 'io config result ingest search inspect lab fidelity report library cli'.split(' ');
+const STUDIES = ['bench', 'compliance', 'counterexamples', 'incidents', 'planted', 'scripts'];
 
 const noIo = { regex: '^node:', message: 'All I/O belongs in harness/.' };
-const noFolder = (...folders) => ({
-  regex: `^(\\.\\./)+(${folders.join('|')})/`,
-  message: 'This import goes against the layering in docs/architecture.md.',
-});
 const onlyObservations = {
   regex: '/model/(?!(observations|protocol|kernel/units)\\.ts$)',
   message: 'A monitor judges observations only.',
 };
+
+const against = (target, from) => ({
+  target,
+  from,
+  message: 'This goes against the order in docs/architecture.md.',
+});
+const LAYERS = ['text', 'model', 'properties', ...STAGES.map((stage) => `harness/${stage}`)];
+const zones = [
+  ...LAYERS.map((layer, place) => against(layer, [...LAYERS.slice(place + 1), ...STUDIES])),
+  ...COMPONENTS.map((own) =>
+    against(
+      `model/${own}`,
+      ['apiserver', ...COMPONENTS].filter((other) => other !== own).map((other) => `model/${other}`),
+    ),
+  ),
+];
 
 /** Code that must give the same answer on every machine, with the imports that it may not have. */
 const pure = (files, ...patterns) => ({
@@ -42,13 +58,22 @@ export default defineConfig(
     },
   },
   { files: TESTS, rules: { '@typescript-eslint/no-non-null-assertion': 'off' } },
-  pure(['model/**/*.ts'], noFolder('harness', 'properties')),
-  ...COMPONENTS.map((component) =>
-    pure(
-      [`model/${component}/**/*.ts`],
-      noFolder('harness', 'properties', 'apiserver', ...COMPONENTS.filter((other) => other !== component)),
-    ),
-  ),
-  pure(['properties/**/*.ts'], noFolder('harness'), onlyObservations),
-  pure(['properties/scenarios/**/*.ts'], noFolder('harness')),
+  pure(['model/**/*.ts', 'properties/scenarios/**/*.ts']),
+  { ...pure(['properties/**/*.ts'], onlyObservations), ignores: [...TESTS, 'properties/scenarios/**'] },
+  {
+    files: ['**/*.ts'],
+    ignores: TESTS,
+    plugins: { 'import-x': importX },
+    settings: {
+      'import-x/parsers': { '@typescript-eslint/parser': ['.ts'] },
+      'import-x/extensions': ['.ts'],
+    },
+    rules: { 'import-x/no-restricted-paths': ['error', { zones }] },
+  },
+  // The model's transitions call one another, as the requests and answers of a real cluster do.
+  {
+    files: ['**/*.ts'],
+    ignores: [...TESTS, 'model/**'],
+    rules: { 'import-x/no-cycle': ['error', { ignoreExternal: true }] },
+  },
 );

@@ -9,23 +9,13 @@ const ELSEWHERE = [
   '**/*.live.test.ts',
   '**/*.browser.test.ts',
 ];
-const WITH_MOCKED_MODULES = ['counterexamples/seeded-faults.test.ts'];
 
 export default defineConfig({
   test: {
     testTimeout: 120_000,
-    projects: [
-      {
-        extends: true,
-        // Loading and warming up the model again for each file would take most of the time.
-        test: {
-          name: 'shared',
-          isolate: false,
-          exclude: [...defaultExclude, ...ELSEWHERE, ...WITH_MOCKED_MODULES],
-        },
-      },
-      { extends: true, test: { name: 'isolated', include: WITH_MOCKED_MODULES } },
-    ],
+    // Loading and warming up the model again for each file would take most of the time.
+    isolate: false,
+    exclude: [...defaultExclude, ...ELSEWHERE],
     // By default one core is left idle, which on a small machine is half of it.
     maxWorkers: '100%',
     coverage: {

@@ -20,8 +20,7 @@ const placeOf = ({ moduleId }: TestSpecification): number =>
 export default defineConfig({
   test: {
     include: FOLDERS.map((folder) => `${folder}/**/*.test.ts`),
-    // The seeded faults replace modules of the model, which tests that share their modules cannot allow.
-    exclude: ['counterexamples/seeded-faults.test.ts', '**/*.live.test.ts'],
+    exclude: ['**/*.live.test.ts'],
     isolate: false,
     testTimeout: 120_000,
     sequence: {

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { loadScenario } from '../harness/config/cluster/scenario-file.ts';
 import { replay } from '../harness/search/replay.ts';
+import { BUGS } from '../planted/bugs/index.ts';
 import { PROPERTIES } from '../properties/catalog.ts';
 import { CASES, clustersOf, pathOf, propertyOf, storyText } from './cases.ts';
 
@@ -23,7 +24,8 @@ describe.each(CASES)('%s', (name) => {
   });
 });
 
-test('only the properties with a seeded fault have no stored scenario', () => {
+test('only properties that a planted bug breaks have no stored scenario', () => {
   const without = PROPERTIES.map(({ name }) => name).filter((name) => !CASES.includes(name));
   expect(without).toEqual(['watch-gapless', 'consistent-reads', 'admin-gets-through']);
+  expect(BUGS.map(({ property }) => property)).toEqual(expect.arrayContaining(without));
 });

@@ -42,11 +42,19 @@ export const WATCH_CACHE_BUGS: readonly Bug[] = [
     with: "if (cache.ready) return 'fresh';",
   },
   {
-    name: 'no-progress-requests',
+    name: 'progress-is-ignored',
+    mechanism: 'freshness waits',
+    property: 'eventual-convergence',
+    file: 'apiserver/etcd-watch.ts',
+    replace: 'cache.revision = world.stores[storeOf(world, resource)].revision',
+    with: 'cache.revision += 0',
+  },
+  {
+    name: 'reads-give-up-at-once',
     mechanism: 'freshness waits',
     property: 'reads-hit-the-cache',
     file: 'apiserver/freshness.ts',
-    replace: 'cache.progressAskedAt >= world.now',
+    replace: 'world.now >= exchange.freshBy',
     with: 'true',
   },
   {
@@ -86,7 +94,7 @@ export const WATCH_CACHE_BUGS: readonly Bug[] = [
     mechanism: 'bookmarks',
     property: 'watch-gapless',
     file: 'apiserver/streams.ts',
-    replace: 'sendBookmark(world, exchange, cache.revision)',
-    with: 'sendBookmark(world, exchange, world.stores[0].revision)',
+    replace: 'if (news) sendBookmark(world, exchange, revision)',
+    with: 'if (news) sendBookmark(world, exchange, world.stores[0].revision)',
   },
 ];
