@@ -1,7 +1,7 @@
 /** Which file of an output folder holds what. Counterexamples and profiles feed later runs, so none is ever lost. */
 import { readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
-import { printScenario } from '../config/cluster/scenario-file.ts';
+import { printScenario, type Scenario } from '../config/cluster/scenario-file.ts';
 import { digestOf } from '../io/digest.ts';
 import type { Result, Verdict } from '../result/result.ts';
 import { unwritable } from '../io/write-file.ts';
@@ -56,20 +56,24 @@ export function supersede(files: Files, file: string, text: string): void {
 
 /** Adds the counterexamples to `files`, and returns the result with their names in it. */
 export function placeCounterexamples(result: Result, folder: string, files: Files): Result {
-  const place = (verdict: Verdict): Verdict => {
-    const { counterexample, property } = verdict;
-    if (!counterexample) return verdict;
-    const text = printScenario(counterexample.scenario);
+  const placeScenario = (name: string, scenario: Scenario): string => {
+    const text = printScenario(scenario);
     // Only a search shrinks, so only a search's counterexample may take the name of an earlier one.
     const isTaken = (file: string): boolean =>
       files.has(file) || isForeign(file) || (result.command !== 'check' && !!otherTextIn(file, text));
-    const stem = path.join(folder, safeName(property));
+    const stem = path.join(folder, safeName(name));
     let file = `${stem}.json`;
     for (let copy = 2; isTaken(file); copy++) file = `${stem}-${copy}.json`;
     supersede(files, file, text);
+    return file;
+  };
+  const place = (verdict: Verdict): Verdict => {
+    const { counterexample, property } = verdict;
+    if (!counterexample) return verdict;
+    const file = placeScenario(property, counterexample.scenario);
     return { ...verdict, counterexample: { ...counterexample, file } };
   };
-  const { baseline, parts } = result;
+  const { baseline, parts, brokenRun } = result;
   if (parts) {
     const labels = labelsOf(parts);
     const placedParts = parts.map((part, index) =>
@@ -93,6 +97,9 @@ export function placeCounterexamples(result: Result, folder: string, files: File
   return {
     ...result,
     verdicts: result.verdicts.map(place),
+    ...(brokenRun && {
+      brokenRun: { ...brokenRun, file: placeScenario('broken-invariant', brokenRun.scenario) },
+    }),
     ...(baseline && { baseline: placeCounterexamples(baseline, path.join(folder, 'baseline'), files) }),
   };
 }

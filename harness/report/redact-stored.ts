@@ -4,15 +4,19 @@ import type { Cluster } from '../config/cluster/cluster.ts';
 import { normalizeFlags } from '../config/cluster/flags/index.ts';
 import { quotableFrom } from '../config/cluster/quotable.ts';
 import { redacted } from '../config/cluster/redact.ts';
+import type { Scenario } from '../config/cluster/scenario-file.ts';
 import type { Verdict } from '../result/result.ts';
+
+export function redactedScenario(scenario: Scenario): Scenario {
+  return { ...scenario, cluster: redacted(scenario.cluster) };
+}
 
 export function redactedVerdict(verdict: Verdict): Verdict {
   const { counterexample, advice } = verdict;
   if (!counterexample) return verdict;
-  const stored = counterexample.scenario.cluster;
-  const cluster = redacted(stored);
-  const isQuotable = quotableFrom(cluster);
-  const hidden = hiddenFlags(stored, cluster);
+  const scenario = redactedScenario(counterexample.scenario);
+  const isQuotable = quotableFrom(scenario.cluster);
+  const hidden = hiddenFlags(counterexample.scenario.cluster, scenario.cluster);
   const shown = (line: string): string => {
     if (/^(--- |\+\+\+ |@@ |\\|$)/.test(line)) return line;
     // What a remedy adds is not in the cluster, but it may have written the other flags anew.
@@ -21,7 +25,7 @@ export function redactedVerdict(verdict: Verdict): Verdict {
   };
   return {
     ...verdict,
-    counterexample: { ...counterexample, scenario: { ...counterexample.scenario, cluster } },
+    counterexample: { ...counterexample, scenario },
     ...(advice && {
       advice: advice.map((remedy) => ({
         ...remedy,

@@ -6,7 +6,7 @@ import { z } from 'zod';
 import type { Scenario } from '../config/cluster/scenario-file.ts';
 import type { Counterexample, Remedy, Result, Verdict } from '../result/result.ts';
 import type { Story, Timeline } from '../result/story/types.ts';
-import { redactedVerdict } from './redact-stored.ts';
+import { redactedScenario, redactedVerdict } from './redact-stored.ts';
 
 const text = z.string();
 const texts = z.array(text);
@@ -118,6 +118,9 @@ const single = z.looseObject({
   complete: z.boolean(),
   assumed: texts,
   notes: texts.optional(),
+  brokenRun: z
+    .looseObject({ scenario: scenario.transform(redactedScenario), file: text.optional() })
+    .optional(),
   verdicts: z.array(verdict.transform(redactedVerdict)),
   stats: z.looseObject({
     runs: whole,
