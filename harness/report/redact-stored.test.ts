@@ -15,6 +15,8 @@ const CHANGE = `--- cluster.yaml
 -    - --event-ttl=2h
 +    oidc-client-secret: SEKRET
 +    etcd-servers-overrides: /events#https://root:SEKRET@a
+-    max-requests-inflight: 400 # SEKRET
++    event-ttl: 1h # SEKRET
 +    max-requests-inflight: 800
 `;
 const stored = (cluster) =>

@@ -21,7 +21,8 @@ export function redactedVerdict(verdict: Verdict): Verdict {
     if (/^(--- |\+\+\+ |@@ |\\|$)/.test(line)) return line;
     // What a remedy adds is not in the cluster, but it may have written the other flags anew.
     const isSafe = line.startsWith('+') ? !hidden.some((name) => line.includes(name)) : isQuotable(line);
-    return isSafe ? line : `${line[0]}# (not shown)`;
+    if (!isSafe) return `${line[0]}# (not shown)`;
+    return line.replace(/(?<=\s)#.*/, (comment) => (isQuotable(` ${comment}`) ? comment : '# (not shown)'));
   };
   return {
     ...verdict,

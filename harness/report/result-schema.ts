@@ -6,6 +6,7 @@ import { z } from 'zod';
 import type { Scenario } from '../config/cluster/scenario-file.ts';
 import type { Counterexample, Remedy, Result, Verdict } from '../result/result.ts';
 import type { Story, Timeline } from '../result/story/types.ts';
+import { noteWithoutOutput, withoutPrograms } from './redact-programs.ts';
 import { redactedScenario, redactedVerdict } from './redact-stored.ts';
 
 const text = z.string();
@@ -117,11 +118,11 @@ const single = z.looseObject({
   evidence: z.enum(['recorded', 'source', 'live']),
   complete: z.boolean(),
   assumed: texts,
-  notes: texts.optional(),
+  notes: z.array(text.transform(noteWithoutOutput)).optional(),
   brokenRun: z
     .looseObject({ scenario: scenario.transform(redactedScenario), file: text.optional() })
     .optional(),
-  verdicts: z.array(verdict.transform(redactedVerdict)),
+  verdicts: z.array(verdict.transform(redactedVerdict).transform(withoutPrograms)),
   stats: z.looseObject({
     runs: whole,
     fullSizeRuns: whole.optional(),

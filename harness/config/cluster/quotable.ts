@@ -6,23 +6,21 @@ const COMMON_WORDS = 'name value yes no on off true false manifests clients';
 /** What a smaller fleet or another release changes. */
 const VARIED = /(nodes|replicas|objects|kubernetesVersion)["']?: *["']?v?[\d._]+/gi;
 const INCLUDED_FILE = /^["']?[\w./\\-]+\.(ya?ml|json)["']?$/;
+/** The comments with which `import` says where a value came from. */
+const IMPORTED_FROM =
+  /^# ([\w./\\ -]+:\d+(: [\w .,'-]+)?|--kubernetes-version|assumed: no file names the release)$/;
 
 function wordsOf(text: string): string[] {
   return text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
 }
 
-/**
- * A test for a line of a diff, with its sign. A patch has to give the line that it changes in full,
- * so such a line may end in a comment.
- */
+/** A test for a line of a diff, with its sign. */
 export function quotableFrom(...clusters: unknown[]): (line: string) => boolean {
   const known = new Set(wordsOf(`${COMMON_WORDS} ${JSON.stringify(clusters)}`));
-  return (line) => {
-    const changesValue = /^[-+]\s*[^\s#]/.test(line);
-    const passed = changesValue ? ['anchor', 'alias', 'comment'] : ['anchor', 'alias'];
-    const lexemes = [...new Lexer().lex(line.slice(1).replace(VARIED, '$1: '))];
-    return lexemes
-      .filter((lexeme) => !passed.includes(CST.tokenType(lexeme) ?? '') && !INCLUDED_FILE.test(lexeme))
-      .every((lexeme) => wordsOf(lexeme).every((word) => known.has(word)));
-  };
+  const isHarmless = (lexeme: string): boolean =>
+    ['anchor', 'alias'].includes(CST.tokenType(lexeme) ?? '') ||
+    INCLUDED_FILE.test(lexeme) ||
+    IMPORTED_FROM.test(lexeme) ||
+    wordsOf(lexeme).every((word) => known.has(word));
+  return (line) => [...new Lexer().lex(line.slice(1).replace(VARIED, '$1: '))].every(isHarmless);
 }

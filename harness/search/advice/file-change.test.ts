@@ -11,7 +11,7 @@ import { changeOf } from './file-change.ts';
 
 const load = (text: string) => checkCluster({ ...parseDocuments(text)[0], text }).cluster!;
 
-const ALIGNED = `kubernetesVersion: 1.30      # unquoted
+const ALIGNED = `kubernetesVersion: 1.30      # collected/version.json:12: the server's version
 kubelet: {version: 1.30}
 nodes:   5
 apiServers:
@@ -120,6 +120,13 @@ test.each([
   const diffs = changes(`kubernetesVersion: "1.33"\n${text}\n`).map(({ diff }) => diff);
   expect(diffs.join('')).not.toContain('SEKRET');
   expect(diffs.find((diff) => diff.includes('/events#'))).toContain('make this change by hand');
+});
+
+test("a comment at the end of a changed line is not shown, unless it is import's", () => {
+  const diffWith = (comment: string) =>
+    changeOf(load(`kubernetesVersion: "1.33"\nnodes: 2 # ${comment}\n`), (draft) => void (draft.nodes = 3));
+  expect(diffWith('the password is SEKRET')).toMatch(/by hand[^]*\n-nodes: 2\n\+nodes: 3\n/);
+  expect(diffWith('metrics.txt:157: apiserver_resource_objects')).toContain('-nodes: 2 # metrics.txt:157');
 });
 
 test('a patch leaves the lines that it does not change as the user wrote them', () => {
