@@ -5,6 +5,9 @@ import { count, listed } from '../../text/words.ts';
 import { joinVerdicts, notesOf, sumOf, verdictsOf } from './merge-totals.ts';
 import { violationsOf } from './wording.ts';
 
+const UNEVEN =
+  'These shards do not record --runs or --time, and their numbers of runs fit no one --runs. Run them again.';
+
 /** All that shards of one search have in common, by the name that a user knows it by. */
 function settingsOf(result: Result): Record<string, unknown> {
   const { command, name, kubernetesVersion, seed, stampedeVersion, assumed, search, baseline } = result;
@@ -90,6 +93,7 @@ export function joinShards(given: readonly Result[]): Result {
       ? [`${count(missing.length, 'shard is', 'shards are')} missing: ${name(missing)}.`]
       : []),
     ...(repeated.length > 0 ? [`Given more than once, and counted once: shard ${name(repeated)}.`] : []),
+    ...(isUnevenlyCut(shards) ? [UNEVEN] : []),
   ];
   const notes = [
     ...mishaps,
@@ -110,6 +114,16 @@ export function joinShards(given: readonly Result[]): Result {
     stats: sumOf(shards.map(({ stats }) => stats)),
     baseline: baselines.length > 0 ? joinShards(baselines) : undefined,
   };
+}
+
+/** 0.2.0 saved no limits, but the finished shards of one `--runs` differ by one run at most. */
+function isUnevenlyCut(shards: readonly Result[]): boolean {
+  const made = shards
+    .filter(({ complete, search }) => complete && search?.runs === undefined && search?.seconds === undefined)
+    .filter(({ notes = [] }) => !notes.some((note) => note.startsWith('The time ran out')))
+    .map(({ stats }) => stats.runs)
+    .sort((a, b) => a - b);
+  return made.length > 1 && made[made.length - 1] - made[0] > 1;
 }
 
 function firstRun({ counterexample }: Verdict): number {

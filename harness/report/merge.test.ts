@@ -40,6 +40,17 @@ test.each([
   expect(notes).toContain(`These shards are not of one search: they differ in ${setting}.`);
 });
 
+test.each([
+  [[20, 19, 20], {}, true],
+  [[20, 2, 20], {}, false],
+  [[20, 2, 20], { search: { cluster: 'a', seconds: 60 } }, true],
+  [[20, 2, 20], { notes: ['The time ran out after 2 runs.'] }, true],
+])('shards of %j runs with %j make a whole search: %s', (counts, fields, complete) => {
+  const stats = { events: 1, simulatedSeconds: 1, wallSeconds: 1 };
+  const shards = counts.map((runs, at) => shard(at + 1, undefined, { stats: { ...stats, runs }, ...fields }));
+  expect(mergeResults(shards).complete).toBe(complete);
+});
+
 describe('of several shards', () => {
   test('the lowest failing run tells the story, and the worst overshoot is kept', () => {
     const worst = { measured: 90, budget: 10, unit: 'copies', reason: '90 copies' };

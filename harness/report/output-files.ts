@@ -54,6 +54,20 @@ export function supersede(files: Files, file: string, text: string): void {
   files.set(file, text);
 }
 
+/** The reports that `files` is about to replace go to a folder in `earlier/`, unless the result is the same. */
+export function keepEarlierReports(files: Files, dir: string, names: readonly string[]): void {
+  const resultFile = path.join(dir, 'result.json');
+  const [earlier, next] = [textIn(resultFile), files.get(resultFile)].map((text) =>
+    text?.replace(/"wallSeconds": *[\d.]+/g, ''),
+  );
+  if (!earlier || earlier === next) return;
+  const folder = path.join(dir, 'earlier', digestOf([earlier]));
+  for (const name of names) {
+    const text = textIn(path.join(dir, name));
+    if (text) files.set(path.join(folder, name), text);
+  }
+}
+
 /** Adds the counterexamples to `files`, and returns the result with their names in it. */
 export function placeCounterexamples(result: Result, folder: string, files: Files): Result {
   const placeScenario = (name: string, scenario: Scenario): string => {

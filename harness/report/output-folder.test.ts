@@ -1,9 +1,13 @@
 import { mkdirSync, readdirSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { BrokenInvariant } from '../../model/kernel/invariant.ts';
 import { scratchFolder, textsIn } from '../cli/testing/run-cli.ts';
+import { loadScenario } from '../config/cluster/scenario-file.ts';
 import { InputError } from '../io/input-error.ts';
 import type { Result } from '../result/result.ts';
+import { search } from '../search/search.ts';
+import { herd } from '../search/testing/clusters.ts';
 import { mergeResults } from './merge.ts';
 import { prepareOutputFolder, writeOutputs } from './output-folder.ts';
 import { counterexampleOf, held, HOSTILE, resultOf, violated } from './testing/results.ts';
@@ -62,7 +66,7 @@ test('leaves what it did not write', async () => {
   expect([read(dir, 'notes.txt'), read(dir, 'counterexamples', 'a.json')]).toEqual(['mine', 'mine']);
 
   writeFileSync(path.join(dir, 'junit.xml'), '<testsuites name="vitest"/>');
-  expect(() => prepareOutputFolder(dir)).toThrow(/junit.xml: stampede did not write this/);
+  expect(() => prepareOutputFolder(dir)).toThrow(/junit.xml: kube-stampede did not write this/);
   await expect(writeOutputs(resultOf([]), dir)).rejects.toThrow(InputError);
   expect(read(dir, 'junit.xml')).toContain('vitest');
 });
@@ -129,7 +133,7 @@ test('a folder that cannot be written is refused beforehand, with the cause', ()
   expect(() => prepareOutputFolder(under)).toThrow(
     `${under}: cannot be written: a file stands where a folder is needed`,
   );
-  expect(() => prepareOutputFolder(dir)).toThrow(/counterexamples: stampede did not write this/);
+  expect(() => prepareOutputFolder(dir)).toThrow(/counterexamples: kube-stampede did not write this/);
   expect(() => prepareOutputFolder('')).toThrow(/needs the name of a folder/);
 });
 
@@ -142,4 +146,34 @@ test.each([
   const files = new Map(['old', 'new', name].map((file) => [at(file), '2']));
   expect(() => writeTogether(files)).toThrow(cause);
   expect(textsIn(at())).toEqual({ old: '1' });
+});
+
+test("a replay keeps another replay's reports, and makes no copy of its own", async () => {
+  const dir = scratchFolder()();
+  const first = resultOf([violated('a')], { command: 'replay' });
+  await writeOutputs(first, dir);
+  await writeOutputs({ ...first, stats: { ...first.stats, wallSeconds: 9 } }, dir);
+  expect(readdirSync(dir)).not.toContain('earlier');
+  const { 'counterexamples/a.json': scenario, ...reports } = textsIn(dir);
+  await writeOutputs(
+    resultOf([violated('a', { counterexample: counterexampleOf(9) })], { command: 'replay' }),
+    dir,
+  );
+  const [kept] = readdirSync(path.join(dir, 'earlier'));
+  expect(textsIn(path.join(dir, 'earlier', kept))).toEqual(reports);
+  expect(read(dir, 'counterexamples/a.json')).toBe(scenario);
+});
+
+test('a broken invariant makes a search partial, and its scenario is saved', async () => {
+  const monitor = () => {
+    throw new BrokenInvariant('seats add up');
+  };
+  const property = { name: 'a', severity: 'must', statement: '', needs: [], monitor } as const;
+  const found = await search(herd(), { runs: 2, properties: [property] });
+  const dir = scratchFolder()();
+  const saved = await writeOutputs(found, dir);
+  expect(saved).toMatchObject({ complete: false, verdicts: [{ status: 'not-exercised' }] });
+  expect(saved.notes?.join()).toContain('seats add up');
+  expect(saved.brokenRun?.file).toBe(path.join(dir, 'counterexamples', 'broken-invariant.json'));
+  expect(await loadScenario(saved.brokenRun!.file!)).toEqual(found.brokenRun!.scenario);
 });

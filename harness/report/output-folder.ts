@@ -6,7 +6,13 @@ import { InputError } from '../io/input-error.ts';
 import type { Result } from '../result/result.ts';
 import { renderJson } from './json.ts';
 import { renderJunit } from './junit.ts';
-import { isForeign, placeCounterexamples, supersede, type Files } from './output-files.ts';
+import {
+  isForeign,
+  keepEarlierReports,
+  placeCounterexamples,
+  supersede,
+  type Files,
+} from './output-files.ts';
 import { renderHtml, renderMarkdown } from './report.ts';
 import { draftIn, makeFolder, unwritable, writeTogether } from '../io/write-file.ts';
 
@@ -37,7 +43,7 @@ export function prepareOutputFolder(dir: string, otherNames: readonly string[] =
   }
   if (foreign.length > 0) {
     const message =
-      'stampede did not write this, and will not replace it; move it or choose another --output-dir';
+      'kube-stampede did not write this, and will not replace it; move it or choose another --output-dir';
     throw new InputError(foreign.map((name) => ({ file: path.join(dir, name), message })));
   }
 }
@@ -58,6 +64,7 @@ export async function writeOutputs(
     for (const [name, text] of Object.entries(others)) supersede(files, path.join(dir, name), text);
     for (const [name, render] of Object.entries(REPORTS))
       files.set(path.join(dir, name), await render(placed));
+    if (result.command === 'replay') keepEarlierReports(files, dir, Object.keys(REPORTS));
     writeTogether(files);
     return placed;
   });
