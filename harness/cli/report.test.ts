@@ -125,7 +125,7 @@ test('every bad input is named, with its place and cause', async () => {
     empty: holds no result.json
     cut:2: the JSON is cut short here
     noted:2: is not valid JSON here
-    scenario: is not a result of stampede, which has "kind": "Result"; \`npx kube-stampede replay\` runs a scenario
+    scenario: is not a result of kube-stampede, which has "kind": "Result"; \`npx kube-stampede replay\` runs a scenario
     newer: apiVersion: expected "stampede/v1", found "stampede/v2"
     edited: verdicts[0].status: cannot be "hold"; did you mean "held"?
     "": no such file

@@ -42,10 +42,16 @@ export async function readDocuments(file: string): Promise<InputDocument[]> {
   return parseDocuments(await readText(file), displayName(file));
 }
 
-/** For a file that holds exactly one thing, such as a `cluster`. */
-export async function readDocument(file: string, what: string): Promise<InputDocument> {
+/** For a file that holds exactly one thing, such as a `cluster`. `refusalOf` may spare it the parsing. */
+export async function readDocument(
+  file: string,
+  what: string,
+  refusalOf?: (text: string) => string | undefined,
+): Promise<InputDocument> {
   const bytes = await readBytes(file);
   const text = decodeText(bytes, displayName(file));
+  const refusal = refusalOf?.(text);
+  if (refusal) throw new InputError([{ file: displayName(file), message: refusal }]);
   const [first, second] = parseDocuments(text, displayName(file));
   if (!first) throw new InputError([{ file: displayName(file), message: `is empty; expected a ${what}` }]);
   if (second) {

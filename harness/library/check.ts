@@ -25,7 +25,7 @@ const SHAPE = {
   signal: z.unknown().optional(),
 };
 
-/** Searches scenarios and shrinks each violation, as `stampede check` does. It writes no files. */
+/** Searches scenarios and shrinks each violation, as `kube-stampede check` does. It writes no files. */
 export async function check(cluster: WrittenCluster, options: CheckOptions = {}): Promise<Result> {
   checkOptions(SHAPE, options);
   const { runs, seed, workers = 1, signal } = options;

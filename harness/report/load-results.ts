@@ -64,7 +64,7 @@ function parseResult(value: unknown, file: string): Result {
   if (kind !== 'Result') {
     const hint = kind === 'Scenario' ? '; `npx kube-stampede replay` runs a scenario' : '';
     throw new InputError([
-      { file, message: `is not a result of stampede, which has "kind": "Result"${hint}` },
+      { file, message: `is not a result of kube-stampede, which has "kind": "Result"${hint}` },
     ]);
   }
   const checked = validate(resultSchema, value);

@@ -7,8 +7,8 @@ import type { ClusterFile } from './cluster.ts';
 import { clusterSchema } from './schema.ts';
 
 const OTHER_KINDS = new Map([
-  ['Scenario', '; `stampede replay` runs a scenario'],
-  ['Result', '; `stampede report` reads results'],
+  ['Scenario', '; `npx kube-stampede replay` runs a scenario'],
+  ['Result', '; `npx kube-stampede report` reads results'],
   ['Profile', "; name it as a client's profile"],
 ]);
 
@@ -23,7 +23,7 @@ export function checkFields(written: unknown): { file?: ClusterFile; faults: Fau
   const { kind = 'Cluster', kubernetesVersion } = written;
   if (typeof kind === 'string' && kind !== 'Cluster' && (!kubernetesVersion || OTHER_KINDS.has(kind))) {
     const hint =
-      OTHER_KINDS.get(kind) ?? '; `stampede import` builds a cluster file from manifests and flags';
+      OTHER_KINDS.get(kind) ?? '; `npx kube-stampede import` builds a cluster file from manifests and flags';
     return {
       faults: [{ path: ['kind'], message: `expected "Cluster", found ${quote(kind)}${hint}` }],
     };

@@ -108,8 +108,11 @@ describe('errors', () => {
     [{ kubernetesVersion: undefined }, 'kubernetesVersion: is required'],
     [{ kubernetesVersion: 'latest' }, 'expected a version such as 1.34'],
     [{ apiVersion: 'stampede/v2' }, 'apiVersion: expected "stampede/v1", found "stampede/v2"'],
-    [{ kind: 'Scenario' }, '`stampede replay` runs a scenario'],
-    [{ kind: 'FlowSchema', kubernetesVersion: undefined }, '`stampede import` builds a cluster file'],
+    [{ kind: 'Scenario' }, '`npx kube-stampede replay` runs a scenario'],
+    [
+      { kind: 'FlowSchema', kubernetesVersion: undefined },
+      '`npx kube-stampede import` builds a cluster file',
+    ],
     [{ nodes: 1e9 }, 'nodes: 1000000000 is past the limit of 100000'],
     [JSON.parse('{"resources": {"__proto__": {}}}'), 'resources.__proto__: unknown field'],
     [resource('constructor'), 'is not a built-in resource; write others as plural.group'],

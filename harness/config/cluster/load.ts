@@ -17,7 +17,7 @@ import { resourceFaults } from './check-resources.ts';
 import { declaredFields } from './check-selectors.ts';
 import type { Cluster } from './cluster.ts';
 import { inlined, readIncluded, type Included } from './inline.ts';
-import { ManifestReader } from './manifests.ts';
+import { countRefusalIn, ManifestReader } from './manifests.ts';
 import { outlineOf } from './outline.ts';
 import { redacted } from './redact.ts';
 import { releaseFaults, withOrigin } from './release.ts';
@@ -37,7 +37,8 @@ const LATEST = releaseOf(RELEASE_NAMES[RELEASE_NAMES.length - 1]);
 /** Reads a cluster file, or standard input for `-`, with the manifests and profiles that it names. */
 export async function loadCluster(source: string | URL): Promise<Cluster> {
   const file = source instanceof URL ? fileURLToPath(source) : source;
-  return clusterOrThrow(await inspectCluster(await readDocument(file, 'cluster'), path.dirname(file)));
+  const document = await readDocument(file, 'cluster', countRefusalIn);
+  return clusterOrThrow(await inspectCluster(document, path.dirname(file)));
 }
 
 /** Checks a cluster that is already data. It cannot name other files. */

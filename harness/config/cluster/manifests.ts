@@ -58,8 +58,18 @@ export function manifestsOfKind<Kind extends Manifest['kind']>(
 
 /** Why these objects are too many to be read. */
 export function countRefusal(objects: readonly InputDocument[]): string | undefined {
+  return kindsRefusal(objects.map((object) => partOf(object, ['kind']).value));
+}
+
+/** The same for a text that is not parsed yet, since finding the places of so many takes seconds. */
+export function countRefusalIn(text: string): string | undefined {
+  const written = text.replace(/(^|\s)#.*/gm, '').matchAll(/\bkind["']?: *["']?(\w+)/g);
+  return kindsRefusal([...written].map(([, kind]) => kind));
+}
+
+function kindsRefusal(kinds: readonly unknown[]): string | undefined {
   for (const kind of ['FlowSchema', 'PriorityLevelConfiguration']) {
-    const { length } = objects.filter((object) => partOf(object, ['kind']).value === kind);
+    const { length } = kinds.filter((other) => other === kind);
     if (length > LIMITS.flowControlObjects)
       return `${length} ${kind}s are past the limit of ${LIMITS.flowControlObjects}`;
   }

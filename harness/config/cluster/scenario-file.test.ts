@@ -39,7 +39,7 @@ test.each([
 ])('refuses %j', (command, message) => expect(() => withCommands(command)).toThrow(message));
 
 test.each([
-  [{ kind: 'Cluster' }, '`stampede check` searches a cluster'],
+  [{ kind: 'Cluster' }, '`npx kube-stampede check` searches a cluster'],
   [{ cluster: undefined }, 'cluster: is required'],
   [{ cluster: { kubernetesVersion: '1.29' } }, '1.30 to 1.37'],
   [{ cluster: { kubernetesVersion: '1.34', manifests: ['apf.yaml'] } }, 'put its contents here'],

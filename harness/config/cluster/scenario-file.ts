@@ -57,7 +57,7 @@ export function printScenario(scenario: Scenario): string {
 function checkScenario(document: InputDocument): Scenario {
   const { value: kind = 'Scenario' } = partOf(document, ['kind']);
   if (kind !== 'Scenario') {
-    const hint = kind === 'Cluster' ? '; `stampede check` searches a cluster' : '';
+    const hint = kind === 'Cluster' ? '; `npx kube-stampede check` searches a cluster' : '';
     throw new InputError(
       problemsIn(document, [{ path: ['kind'], message: `expected "Scenario", found ${quote(kind)}${hint}` }]),
     );

@@ -186,6 +186,23 @@ describe('whose etcd it is', () => {
     );
   });
 
+  test.each([[['kube-system']], [['shop', 'search']]])(
+    'an apiserver beside the pods of %j is a guest',
+    async (namespaces) => {
+      const pods = [
+        workload('Pod', 'karmada-apiserver', 'karmada-system', server),
+        workload('Pod', 'etcd-0', 'karmada-system', etcd),
+        ...namespaces.map((namespace) => workload('Pod', 'web', namespace, { name: 'web' })),
+      ];
+      const { cluster, warnings } = await imported(
+        { pods: pods.join('---\n'), level: stringify(level('a')) },
+        '1.34',
+      );
+      expect([cluster.apiServers, cluster.etcd]).toEqual([undefined, undefined]);
+      expect(warnings.filter((warning) => warning.includes('not this control plane'))).toHaveLength(2);
+    },
+  );
+
   test('a hosted control plane has the etcd of its own namespace', async () => {
     const { cluster } = await imported({
       a: workload('StatefulSet', 'etcd', 'hosted', etcd),
@@ -230,6 +247,48 @@ test.each([
   '{"serverVersion":{"minor":"34","emulationMinor":"33","gitVersion":"v1.34.1"}}',
 ])('an emulated version is passed on from %j', async (text) => {
   expect((await imported(text, '1.34')).cluster.apiServers?.flags).toEqual({ 'emulated-version': '1.33' });
+});
+
+describe('under emulation, gates are those of the emulated release', () => {
+  const scrape = (consistent: number) => `kubernetes_build_info{git_version="v1.34.1"} 1
+kubernetes_feature_enabled{name="ListFromCacheSnapshot",stage="ALPHA"} 0
+kubernetes_feature_enabled{name="ConsistentListFromCache",stage="BETA"} ${consistent}
+`;
+  const emulating = { 'emulated-version': '1.33' };
+  const inconsistent = { ...emulating, 'feature-gates': 'ConsistentListFromCache=false' };
+
+  test.each([
+    [
+      { args: 'kube-apiserver --emulated-version=1.33 --feature-gates=ConsistentListFromCache=false' },
+      inconsistent,
+    ],
+    [
+      { metrics: scrape(1), args: '--emulated-version=1.33 --max-requests-inflight=400' },
+      { ...emulating, 'max-requests-inflight': '400' },
+    ],
+    [
+      { metrics: `${scrape(0)}version_info{binary="1.34",component="kube",emulation="1.33"} 1\n` },
+      inconsistent,
+    ],
+  ])('(%#)', async (files, flags) => {
+    const { cluster, warnings } = await imported(files, '1.34');
+    expect([cluster.apiServers?.flags, warnings]).toEqual([flags, []]);
+  });
+});
+
+test('too many FlowSchemas are refused before any is read, wherever they stand', async () => {
+  const schemas = Array.from(
+    { length: 2001 },
+    () => '{ "kind": "FlowSchema", "apiVersion": "flowcontrol.apiserver.k8s.io/v1" }',
+  );
+  const { paths } = written({
+    'loose.yaml': schemas.join('\n---\n'),
+    'cluster.yaml': `kubernetesVersion: "1.34"\nmanifests:\n- ${schemas.join('\n- ')}\n- [unclosed`,
+  });
+  const refusal = /^[^\n]*2001 FlowSchemas are past the limit of 2000$/;
+  await expect(lint([paths[0]])).rejects.toThrow(refusal);
+  await expect(importCluster([paths[0]])).rejects.toThrow(refusal);
+  await expect(loadCluster(paths[1])).rejects.toThrow(refusal);
 });
 
 describe('other makers', () => {

@@ -1,4 +1,5 @@
 /** Everything that the files say, each piece with its place, before any of it is weighed. */
+import type { Release } from '../../../model/versions.ts';
 import type { Component } from '../../config/cluster/flags/index.ts';
 import type { Problem } from '../../io/input-error.ts';
 import type { InputDocument, Place } from '../../io/yaml.ts';
@@ -75,12 +76,19 @@ export interface Usage {
   readonly place: Place;
 }
 
+/** The feature gates that one scrape shows, by name. */
+export interface ScrapedGates {
+  readonly program: Release;
+  readonly gates: ReadonlyMap<string | undefined, { readonly enabled: boolean; readonly place: Place }>;
+}
+
 export interface Facts {
   flagSets: FlagSet[];
   claims: Claim[];
   sightings: Sighting[];
   readonly workloads: Workload[];
   readonly usage: Usage[];
+  readonly scrapedGates: ScrapedGates[];
   /** The pods that are bound to a node. */
   readonly pods: {
     readonly names: Set<string>;
@@ -108,6 +116,7 @@ export function startFacts(): Facts {
     sightings: [],
     workloads: [],
     usage: [],
+    scrapedGates: [],
     pods: { names: new Set(), namespaces: new Set(), nodes: new Set() },
     stacked: [],
     variables: new Map(),

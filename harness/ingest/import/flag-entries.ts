@@ -5,6 +5,7 @@ import { MODELED_FLAGS, validateFlags } from '../../config/cluster/flags/index.t
 import { parseQuantity } from '../../io/quantities.ts';
 import type { Entry } from './draft.ts';
 import { valuesOf, type ProcessFlags } from './settle-flags.ts';
+import { runningRelease } from './settle-gates.ts';
 import { warnAt, type Flag, type Facts } from './facts.ts';
 
 export interface Versions {
@@ -17,6 +18,7 @@ export function flagEntries(facts: Facts, process: ProcessFlags, { release, etcd
   const { component, merged, forEvents } = process;
   const refused = ({ name, place }: Flag, why: string, outcome: string): void =>
     warnAt(facts, place, `${component} would refuse --${name}: ${why}; ${outcome}`);
+  const running = release && runningRelease(release, merged.get('emulated-version')?.value);
   const kept = new Map<string, Flag>();
   for (const [name, flag] of merged) {
     if (!MODELED_FLAGS[component].includes(name) || flag.value === '') continue;
@@ -31,7 +33,7 @@ export function flagEntries(facts: Facts, process: ProcessFlags, { release, etcd
   }
   function acceptedGates(flag: Flag): string {
     const accepted = parseGates(flag.value).filter((gate) => {
-      const why = gateRefusal(gate, release);
+      const why = gateRefusal(gate, running);
       if (why !== undefined) refused(flag, why, 'that gate is left out');
       return why === undefined;
     });

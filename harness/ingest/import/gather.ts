@@ -15,6 +15,7 @@ import { readMetrics } from './forms/metrics.ts';
 import { readScript } from './forms/script.ts';
 import { looksLikeMetrics } from './prometheus.ts';
 import { givesVariables } from './settle-flags.ts';
+import { settleGates } from './settle-gates.ts';
 import { settleWorkloads } from './settle-workloads.ts';
 import { startLog } from './traffic.ts';
 
@@ -67,6 +68,7 @@ export async function gather(inputs: readonly string[]): Promise<Facts> {
   for (const problem of unused.filter(({ file }) => !givesVariables(facts, file)))
     warnAt(facts, problem, `${problem.message}; the file is passed over`);
   settleWorkloads(facts);
+  settleGates(facts);
   return facts;
 }
 

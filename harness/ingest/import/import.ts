@@ -94,7 +94,7 @@ export async function importCluster(
       : []),
     ...(facts.passedOver.length > 0 ? [`Passed over: ${listed(facts.passedOver)}.`] : []),
   ];
-  const header = ['Made by `stampede import`. Each comment says where a value came from.', ...notes];
+  const header = ['Made by `npx kube-stampede import`. Each comment says where a value came from.', ...notes];
   return { cluster, text: printDraft(entries, header, defaultsOf(cluster)), warnings: facts.warnings };
 }
 

@@ -1,10 +1,15 @@
 /** Reads the Kubernetes objects that were found, for `import` and `lint` alike. */
 import { isDeepStrictEqual } from 'node:util';
 import type { Release } from '../../../model/versions.ts';
-import { isKeptUpToDate, ManifestReader, type Manifest } from '../../config/cluster/manifests.ts';
+import {
+  countRefusal,
+  isKeptUpToDate,
+  ManifestReader,
+  type Manifest,
+} from '../../config/cluster/manifests.ts';
 import { pathOfField } from '../../config/flow-control/decode.ts';
 import { readFlowControlObject } from '../../config/flow-control/manifests.ts';
-import { describeProblem, type Problem } from '../../io/input-error.ts';
+import { describeProblem, InputError, type Problem } from '../../io/input-error.ts';
 import { quote } from '../../io/suggest.ts';
 import type { InputDocument } from '../../io/yaml.ts';
 import { textAt } from './fields.ts';
@@ -39,6 +44,8 @@ export function problemAt(document: InputDocument, field: string, message: strin
 }
 
 export function readObjects(documents: readonly InputDocument[], release: Release): ObjectsRead {
+  const tooMany = countRefusal(documents);
+  if (tooMany) throw new InputError([{ file: documents.at(-1)?.locate().file, message: tooMany }]);
   const read: ObjectsRead = {
     objects: [],
     keptUpToDate: [],

@@ -1,15 +1,18 @@
 /** A cluster also runs the etcd of its applications, and may host the control planes of other clusters. */
 import { quote } from '../../io/suggest.ts';
-import { warnAt, type Facts, type Workload } from './facts.ts';
+import { podCountOf, warnAt, type Facts, type Workload } from './facts.ts';
 
 /** Takes back what every workload has said that is no part of this control plane. */
 export function settleWorkloads(facts: Facts): void {
   const { workloads } = facts;
   const onNodes = new Set(workloads.filter(({ isSystem }) => isSystem).map(({ component }) => component));
   if (facts.stacked.length > 0) onNodes.add('etcd');
-  const hostedIn = onNodes.has('kube-apiserver')
-    ? undefined
-    : workloads.find(({ component }) => component === 'kube-apiserver')?.namespace;
+  // Among the pods of a whole cluster, an apiserver outside kube-system is a guest, though no other is seen.
+  const isWholeCluster = facts.pods.namespaces.has('kube-system') || podCountOf(facts) > 0;
+  const hostedIn =
+    isWholeCluster || onNodes.has('kube-apiserver')
+      ? undefined
+      : workloads.find(({ component }) => component === 'kube-apiserver')?.namespace;
   const belongs = ({ isSystem, component, namespace }: Workload): boolean =>
     isSystem || (namespace === '' ? !onNodes.has(component) : namespace === hostedIn);
 

@@ -1,4 +1,4 @@
-/** What `stampede explain` finds out about a cluster. `-o json` prints it as it is. */
+/** What `kube-stampede explain` finds out about a cluster. `-o json` prints it as it is. */
 import type { LevelConfig } from '../../../model/apf/config.ts';
 import { chanceOfCoveredHand } from '../../../model/apf/odds.ts';
 import { idleLimits } from '../../../model/apf/seats.ts';

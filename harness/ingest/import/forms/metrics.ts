@@ -1,5 +1,5 @@
 /** A scrape of kube-apiserver's or etcd's `/metrics`. */
-import { GATE_NAMES, gatesOf, parseRelease } from '../../../../model/versions.ts';
+import { parseRelease } from '../../../../model/versions.ts';
 import { eachLine, type TextSource } from '../../../io/text-source.ts';
 import type { Place } from '../../../io/yaml.ts';
 import { count, listed } from '../../../../text/words.ts';
@@ -24,6 +24,7 @@ const WANTED = new Set([
   'apiserver_flowcontrol_nominal_limit_seats',
   'kubernetes_build_info',
   'kubernetes_feature_enabled',
+  'version_info',
   'etcd_server_version',
   'etcd_server_quota_backend_bytes',
 ]);
@@ -51,9 +52,13 @@ export async function readMetrics(facts: Facts, source: TextSource): Promise<voi
   }
   claimObjects(facts, OBJECT_COUNTS.flatMap(named), named('apiserver_resource_size_estimate_bytes'));
 
-  const version = named('kubernetes_build_info').at(0)?.labels.get('git_version') ?? '';
+  const program = parseRelease(named('kubernetes_build_info').at(0)?.labels.get('git_version') ?? '');
+  const gates = named('kubernetes_feature_enabled').map(
+    ({ labels, value, place }) => [labels.get('name'), { enabled: value === 1, place }] as const,
+  );
+  if (program) facts.scrapedGates.push({ program, gates: new Map(gates) });
   const flags = [
-    ...changedGates(named('kubernetes_feature_enabled'), version),
+    ...emulation(named('version_info')),
     ...inflightLimits(named('apiserver_flowcontrol_nominal_limit_seats')),
   ];
   if (flags.length > 0) facts.flagSets.push({ component: 'kube-apiserver', flags, inferred: true });
@@ -121,18 +126,12 @@ function claimObjects(facts: Facts, counts: readonly Placed[], totals: readonly 
   }
 }
 
-function changedGates(samples: readonly Placed[], version: string): Flag[] {
-  const release = parseRelease(version);
-  if (release === undefined) return [];
-  return GATE_NAMES.flatMap((gate) => {
-    const sample = samples.find(({ labels }) => labels.get('name') === gate);
-    if (sample === undefined || (sample.value === 1) === gatesOf(release)[gate]) return [];
-    return {
-      name: 'feature-gates',
-      value: `${gate}=${sample.value === 1}`,
-      place: sample.place,
-      basis: sample.name,
-    };
+function emulation(samples: readonly Placed[]): Flag[] {
+  return samples.flatMap(({ labels, place, name: basis }) => {
+    const value = labels.get('emulation');
+    if (labels.get('component') !== 'kube' || !value || `${labels.get('binary')}.`.startsWith(`${value}.`))
+      return [];
+    return { name: 'emulated-version', value, place, basis };
   });
 }
 

@@ -78,7 +78,8 @@ export function measureProfile(runs: readonly FaultRun[], viewChecked: boolean):
 }
 
 export function printProfile(profile: ProfileSpec): string {
-  const heading = '# Measured by stampede test-controller. Whatever is unobserved is as client-go has it.\n';
+  const heading =
+    '# Measured by kube-stampede test-controller. Whatever is unobserved is as client-go has it.\n';
   const document = new Document(profile, { aliasDuplicateObjects: false });
   // One line for each rule, and for each short list.
   visit(document, {
