@@ -1,7 +1,8 @@
 /** The ways in which a log store's answer says that it is not all there is. */
-import { countOf, fieldsOf, textOf } from './event.ts';
+import { countOf, fieldsOf, textOf, type Fields } from './event.ts';
 
 const UNFINISHED_QUERY = ['Scheduled', 'Running', 'Failed', 'Cancelled', 'Timeout'];
+const NEXT_PAGE = /^(@odata\.)?next_?(page_?)?(token|link|cursor)?$/i;
 
 export interface Pages {
   readonly add: (value: unknown, lengthOf: (array: unknown) => number) => void;
@@ -21,11 +22,15 @@ export function startPages(): Pages {
         countOf(fieldsOf(page.statistics).recordsMatched) > lengthOf(page.results) ||
         ('results' in page && UNFINISHED_QUERY.includes(textOf(page.status))) ||
         fieldsOf(page.error).code === 'PartialError' ||
-        page.timed_out === true;
+        page.timed_out === true ||
+        page.terminated_early === true ||
+        countOf(fieldsOf(page._shards).failed) > 0;
       const { total, hits } = fieldsOf(page.hits);
       hitsRead += lengthOf(hits);
-      const hasMoreHits = countOf(fieldsOf(total).value ?? total) > hitsRead;
-      hasNext = hasMoreHits || textOf(page.nextToken ?? page.NextToken ?? page.nextPageToken) !== '';
+      // Elasticsearch stops counting at 10,000, and then says only that there are at least so many.
+      const isLowerBound = fieldsOf(total).relation === 'gte' && lengthOf(hits) > 0;
+      const hasMoreHits = countOf(fieldsOf(total).value ?? total) + Number(isLowerBound) > hitsRead;
+      hasNext = hasMoreHits || namesNextPage(page) || namesNextPage(fieldsOf(page.links));
     },
     whyIncomplete() {
       if (isCut) return 'the log store says that its answer is incomplete; query shorter spans of time';
@@ -34,4 +39,10 @@ export function startPages(): Pages {
         : undefined;
     },
   };
+}
+
+function namesNextPage(fields: Fields): boolean {
+  // Every line of a plain log comes here too, and is no page.
+  if ('auditID' in fields) return false;
+  return Object.keys(fields).some((name) => NEXT_PAGE.test(name) && textOf(fields[name]) !== '');
 }

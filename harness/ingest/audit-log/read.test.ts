@@ -99,6 +99,10 @@ test.each([
 test.each([
   [{ events: [lines[0]], nextToken: 'a' }, 'more pages'],
   [{ hits: { total: { value: 2 }, hits: [{ _source: second }] } }, 'more pages'],
+  [{ hits: { total: { value: 1, relation: 'gte' }, hits: [{ _source: second }] } }, 'more pages'],
+  [{ data: [{ attributes: second }], links: { next: 'a' } }, 'more pages'],
+  [{ value: [second], '@odata.nextLink': 'a' }, 'more pages'],
+  [{ _shards: { failed: 1 }, hits: { hits: [{ _source: second }] } }, 'incomplete'],
   [{ results: [[{ value: lines[0] }]], statistics: { recordsMatched: 2 } }, 'incomplete'],
   [{ results: [[{ value: lines[0] }]], status: 'Running' }, 'incomplete'],
   [{ tables: [{ rows: [[lines[0]]] }], error: { code: 'PartialError' } }, 'incomplete'],

@@ -26,7 +26,7 @@ export function looksLikeAuditLog({ head }: TextSource): boolean {
   // A manifest may quote an event.
   if (/^apiVersion:/m.test(head)) return false;
   const isFromGke = /"serviceName\\*"+\s*:\s*\\*"+k8s\.io/.test(head);
-  return isFromGke || (/\brequestURI\\*["|,;\t]/i.test(head) && /\bverb\\*["|,;\t]/i.test(head));
+  return isFromGke || (/\brequest_?URI\\*["|,;\t]/i.test(head) && /\bverb\\*["|,;\t]/i.test(head));
 }
 
 /** Returns warnings about what it could not read. Throws if it could read no event. */

@@ -38,6 +38,8 @@ const FIELD_NAMES = new Map([
   ['requestreceivedtime', 'requestReceivedTimestamp'],
   ['stagereceivedtime', 'stageTimestamp'],
 ]);
+/** Inside the nested fields, those that a store which changes the case of names would hide. */
+const INNER_NAMES = new Map(['apiGroup', 'retryAfterSeconds'].map((name) => [name.toLowerCase(), name]));
 /** What clients sent or were sent. An event that is quoted there did not happen. */
 export const BODIES = /\b(requestObject|responseObject|protoPayload)$/i;
 const PIECE_OF_EVENT =
@@ -81,13 +83,30 @@ function searchObject(object: Fields, found: Found, depth: number): void {
 function respelled(object: Fields): Fields | undefined {
   const raw: Record<string, unknown> = {};
   for (const [key, value] of Object.entries(object)) {
-    // `RequestUri`, `kubernetes.audit.requestURI` and `RequestReceivedTime [UTC]`.
+    // `RequestUri`, `request_uri`, `kubernetes.audit.requestURI` and `RequestReceivedTime [UTC]`.
     const spelled = key.slice(key.lastIndexOf('.') + 1).replace(' [UTC]', '');
-    const name = FIELD_NAMES.get(spelled.replaceAll(' ', '').toLowerCase());
-    if (name) raw[name] = typeof value === 'string' && NESTED.includes(name) ? parsed(value) : value;
+    const name = FIELD_NAMES.get(bare(spelled));
+    if (name === undefined) continue;
+    raw[name] = NESTED.includes(name)
+      ? respelledInside(typeof value === 'string' ? parsed(value) : value)
+      : value;
   }
   const isEvent = ('requestURI' in raw && 'verb' in raw) || ('auditID' in raw && 'stage' in raw);
   return isEvent ? raw : undefined;
+}
+
+function respelledInside(value: unknown, isDetails = false): unknown {
+  if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([key, inner]) => {
+      const name = INNER_NAMES.get(bare(key)) ?? bare(key);
+      return [name, name === 'details' && !isDetails ? respelledInside(inner, true) : inner];
+    }),
+  );
+}
+
+function bare(name: string): string {
+  return name.replace(/[ _-]/g, '').toLowerCase();
 }
 
 /** A table's row under the names of its columns. Anything else is left as it is. */

@@ -160,7 +160,7 @@ export function claimVersion(
   rank = STATED,
 ): void {
   const pattern =
-    of === 'etcd' ? /^v?([23]\.\d+(?:\.\d+)?)(?![\d.])/ : /^(?:v|\w+-)?(1\.\d+(?:\.\d+)?)(?!\d)/;
+    of === 'etcd' ? /^v?([23]\.\d+(?:\.\d+)?)(?![\d.])/i : /^(?:v|\w+-)?(1\.\d+(?:\.\d+)?)(?!\d)/i;
   const version = pattern.exec(value.trim())?.[1];
   const path = of === 'kube-apiserver' ? ['kubernetesVersion'] : [of, 'version'];
   if (version !== undefined) facts.claims.push({ path, value: version, place, basis, rank });

@@ -105,6 +105,6 @@ function claimFromTraffic(facts: Facts): void {
 
 /** The release by whose rules a version is read: itself, or the nearest one that is modeled. */
 export function nearestRelease(version: string): Release {
-  const isOlder = version.replace(/^v/, '').localeCompare(RELEASE_NAMES[0], 'en', { numeric: true }) < 0;
+  const isOlder = version.replace(/^v/i, '').localeCompare(RELEASE_NAMES[0], 'en', { numeric: true }) < 0;
   return parseRelease(version) ?? releaseOf(RELEASE_NAMES[isOlder ? 0 : RELEASE_NAMES.length - 1]);
 }

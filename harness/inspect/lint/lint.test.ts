@@ -244,3 +244,8 @@ test('a file that cannot be read is exit 2, and never a pass', async () => {
   const { paths } = written({ notes: 'hello' });
   for (const file of [paths[0], `${paths[0]}.missing`]) expect((await stampede('lint', file)).status).toBe(2);
 });
+
+test('a release with a capital V is the one that is judged', async () => {
+  const { paths } = written({ 'cluster.yaml': 'kubernetesVersion: V1.31\n' });
+  expect((await lint(paths)).releases).toEqual(['1.31']);
+});

@@ -90,6 +90,8 @@ export async function formsOf(lines: string[]): Promise<Record<string, string | 
         hits: events.map((audit) => ({ _source: { kubernetes: { audit } } })),
       },
     }),
+    'names in lower case': plain.replace(/"\w+":/g, (name) => name.toLowerCase()),
+    'names in snake case': plain.replace(/"\w+":/g, (name) => name.replace(/[A-Z]+/g, '_$&').toLowerCase()),
     logcli: each((line) => ({ labels: { job: 'audit' }, line })),
     "logcli's text": lines.map((line) => `2026-01-05T12:00:00Z {job="audit"} ${line}`).join('\n'),
     "Loki's answer, with fields as labels": indented({
