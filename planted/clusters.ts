@@ -7,7 +7,9 @@ const VARIANTS = {
   example: (): object => ({}),
   // Here a list costs memory, so that too many at once can do harm.
   '1.30': (): object => ({ kubernetesVersion: '1.30' }),
+  // From 1.34 the probes check the events store too, so its failure spreads even without a bug.
   'events store': ({ apiServers }: Cluster): object => ({
+    kubernetesVersion: '1.33',
     apiServers: { ...apiServers, flags: { 'etcd-servers-overrides': '/events#https://events:2379' } },
   }),
 };

@@ -26,6 +26,8 @@ export interface FaultKind<Type extends string, Own extends Fields, Progress = n
   readonly weight: { readonly opens: number; readonly follows?: number };
   /** By default every choice of each field that is not optional. */
   aims?(targets: Targets): Aim<ValuesOf<Own>>[];
+  /** The commands that tell most while it lasts. The search aims them at the same resource or store. */
+  readonly metBy?: readonly string[];
   /** Its client meets it only when it has to come back, so the search ends that client's watches. */
   readonly needsReturn?: true;
 

@@ -42,3 +42,9 @@ test('the architecture page shows a real fault', () => {
   );
   expect(readFileSync(new URL('architecture.md', PAGE), 'utf8')).toContain(module);
 });
+
+test('a fault is met only by commands that exist', () => {
+  expect(KINDS.map(({ type }) => type)).toEqual(
+    expect.arrayContaining(KINDS.flatMap(({ metBy = [] }) => metBy)),
+  );
+});

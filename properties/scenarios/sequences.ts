@@ -25,7 +25,7 @@ export function commandSequence(arbitraries: CommandArbitraries): fc.Arbitrary<C
   return fc
     .tuple(openers, followers)
     .chain(([opener, follower]) =>
-      fc.array(fc.tuple(sometimes(anyWait), episode(opener, follower)), {
+      fc.array(fc.tuple(sometimes(anyWait), episode(opener, follower, arbitraries)), {
         minLength: 1,
         maxLength: MAX_EPISODES,
         size: 'max',
@@ -53,17 +53,37 @@ function swarm(
     .map((enabled) => fc.oneof(...enabled.map((type) => arbitraries.get(type) as fc.Arbitrary<Command>)));
 }
 
-function episode(opener: fc.Arbitrary<Command>, follower: fc.Arbitrary<Command>): fc.Arbitrary<Command[]> {
+function episode(
+  opener: fc.Arbitrary<Command>,
+  follower: fc.Arbitrary<Command>,
+  arbitraries: CommandArbitraries,
+): fc.Arbitrary<Command[]> {
   return opener.chain((first) =>
     fc
       // The same follower again would cost as much, and show little more.
-      .uniqueArray(fc.tuple(sometimes(waitWithin(first)), follower), {
-        maxLength: MAX_FOLLOWERS,
-        size: 'max',
-        selector: ([, { type }]) => type,
-      })
+      .uniqueArray(
+        fc.tuple(sometimes(waitWithin(first)), fc.oneof(follower, ...meeting(first, arbitraries))),
+        {
+          maxLength: MAX_FOLLOWERS,
+          size: 'max',
+          selector: ([, { type }]) => type,
+        },
+      )
       .map((rest) => [first, ...rest.flat(2)]),
   );
+}
+
+function meeting(first: Command, arbitraries: CommandArbitraries): fc.Arbitrary<Command>[] {
+  return [...arbitraries]
+    .filter(([type]) => kindOf(first).metBy?.includes(type))
+    .map(([, arbitrary]) => arbitrary.map((command) => aimedLike(first, command)));
+}
+
+export function aimedLike(first: Command, command: Command): Command {
+  const shared = Object.entries(first).filter(
+    ([field]) => (field === 'resource' || field === 'store') && field in command,
+  );
+  return { ...command, ...Object.fromEntries(shared) };
 }
 
 function waitWithin(command: Command): fc.Arbitrary<Command> {

@@ -22,6 +22,7 @@ export const partition: FaultKind<'partition', typeof fields> = {
       ? { field: 'server', message: 'a partition names either a server or a client' }
       : undefined,
   weight: { opens: 2 },
+  metBy: ['compact', 'delete'],
   aims: ({ servers, clients }) => [{ server: servers }, { client: clients }],
   impose({ cutServers, cutClients }, { server, client }) {
     if (server !== undefined) cutServers[server] = true;

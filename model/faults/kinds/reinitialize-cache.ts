@@ -21,6 +21,7 @@ export const reinitializeCache: FaultKind<'reinitialize-cache', typeof fields> =
     return `reinitialize the watch cache for ${resource} on ${apiservers(servers)}${slower}`;
   },
   weight: { opens: 4 },
+  metBy: ['restart-clients', 'delete'],
   aims: ({ cachedResources, servers }) => [
     { resource: cachedResources, servers: [...servers.map(() => 'all' as const), ...servers] },
   ],

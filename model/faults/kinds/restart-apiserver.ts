@@ -44,6 +44,7 @@ export const restartApiserver: FaultKind<'restart-apiserver', typeof fields, Pro
       ? { field: 'upgrade', message: 'needs upgradeTo, the release that the server comes back as' }
       : undefined,
   weight: { opens: 10 },
+  metBy: ['restart-clients'],
   aims({ servers }) {
     const [all, rolling] = [
       servers.map(() => 'all' as const),
