@@ -1,26 +1,11 @@
 /** What a story says of clients: what they asked for, and what they got. */
 import { MINUTE, SECOND, type Micros } from '../../../model/kernel/units.ts';
-import type { FinalState, SeatWait } from '../../../model/observations.ts';
-import {
-  succeeded,
-  type ApiRequest,
-  type Cause,
-  type Reply,
-  type WatchEnd,
-} from '../../../model/protocol.ts';
+import type { FinalState } from '../../../model/observations.ts';
+import { succeeded, type Caller, type Cause, type Reply, type WatchEnd } from '../../../model/protocol.ts';
 import type { Handlers } from '../../../properties/property.ts';
 import { etcd } from '../../../model/faults/targets.ts';
-import {
-  detail,
-  length,
-  over,
-  turn,
-  what,
-  who,
-  type Chronicle,
-  type Episode,
-  type EpisodeKind,
-} from './story-episodes.ts';
+import { length, over, repeats, what, who } from './story-episodes.ts';
+import type { Chronicle, Episode, Happening } from './story-episodes.ts';
 import { count, figure } from '../../../text/words.ts';
 
 const CAUSES: Record<Cause, string> = {
@@ -50,34 +35,12 @@ const CAUSES: Record<Cause, string> = {
 const RETRY_GAP = 65 * SECOND;
 const NOTABLE_WAIT = SECOND;
 
-const listedFrom = (source: string): EpisodeKind =>
-  detail(RETRY_GAP, (episode) => {
-    if (episode.total < 0.95) return undefined;
-    return `${who(episode)} listed ${what(episode)} from ${source}, ${count(episode.total, 'copy', 'copies')}${over(episode)}`;
-  });
-const LISTED_FROM_CACHE = detail(
-  RETRY_GAP,
-  (episode) =>
-    `${who(episode)} listed ${what(episode)} from the watch cache, ${count(episode.times, 'list')}${over(episode)}`,
-);
-const EXITED = turn(
-  MINUTE,
-  (episode) =>
-    `${who(episode)} exited${episode.times > 1 ? `, ${figure(episode.times)} exits${over(episode)}` : ''}`,
-);
-const LOST_LEASE = turn(MINUTE, (episode) => `${who(episode)} lost leadership`);
+function by({ caller }: { caller: Caller }, at: Micros, amount = 0): Happening {
+  return { at, by: caller, resource: caller.resource, amount };
+}
 
-export function clientEpisodes(chronicle: Chronicle): Handlers {
-  const add = (
-    key: string,
-    kind: EpisodeKind,
-    at: Micros,
-    { caller }: Pick<ApiRequest, 'caller'>,
-    amount = 0,
-  ): void => chronicle.add(key, kind, { at, by: caller, resource: caller.resource, amount });
-
+export function clientEpisodes({ detail, turn }: Chronicle): Handlers {
   const aggregated = new Set<string>();
-
   return {
     resource({ resource, servedBy }) {
       if (servedBy === 'aggregated') aggregated.add(resource);
@@ -85,68 +48,69 @@ export function clientEpisodes(chronicle: Chronicle): Handlers {
     scan({ at, request, store, resource, objects, collection }) {
       if (request === null || request.verb === 'get' || collection === 0) return;
       const source = aggregated.has(resource) ? 'the aggregated server' : etcd(store);
-      add(`scan ${resource}`, listedFrom(source), at, request, objects / collection);
+      detail(`scan ${resource}`, RETRY_GAP, by(request, at, objects / collection), (episode) => {
+        if (episode.total < 0.95) return undefined;
+        return `${who(episode)} listed ${what(episode)} from ${source}, ${count(episode.total, 'copy', 'copies')}${over(episode)}`;
+      });
     },
     response(reply) {
-      const { at, request, cause, status } = reply;
+      const { at, request, cause, status, retryAfter } = reply;
       if (succeeded(reply)) {
         const isRelist =
           request.verb === 'list' && request.caller.purpose === 'informer' && !request.continue;
-        if (isRelist && reply.source === 'cache') add('relist', LISTED_FROM_CACHE, at, request);
+        if (isRelist && reply.source === 'cache') detail('relist', RETRY_GAP, by(request, at), relists);
       } else if (cause !== 'hung-up' && cause !== 'flow-control') {
-        add(`failed ${status} ${cause}`, failure(reply), at, request, reply.retryAfter);
+        detail(`failed ${status} ${cause}`, RETRY_GAP, by(request, at, retryAfter), failures(reply));
       }
     },
-    'initial-events': ({ at, request }) => add('relist', LISTED_FROM_CACHE, at, request),
+    'initial-events': ({ at, request }) => detail('relist', RETRY_GAP, by(request, at), relists),
     'watch-end'(end) {
       const how = watchEnding(end);
       if (how === undefined) return;
       const tell = (episode: Episode): string =>
         `${count(episode.times, 'watch', 'watches')} of ${who(episode)} ${how}${over(episode)}`;
-      add(`watch ${how}`, detail(end.how === 'error' ? RETRY_GAP : 10 * SECOND, tell), end.at, end.request);
+      detail(`watch ${how}`, end.how === 'error' ? RETRY_GAP : 10 * SECOND, by(end.request, end.at), tell);
     },
-    'seat-wait'(wait) {
-      const { at, request, level, outcome, waited } = wait;
+    'seat-wait'({ at, request, level, outcome, waited }) {
       if (outcome === 'abandoned' || (outcome === 'started' && waited < NOTABLE_WAIT)) return;
-      add(`seats ${level} ${outcome === 'started'}`, seatWait(wait), at, request, waited);
+      detail(`seats ${level} ${outcome === 'started'}`, 20 * SECOND, by(request, at, waited), (episode) => {
+        const requests = `${count(episode.times, 'request')}${over(episode)}`;
+        return outcome === 'started'
+          ? `${who(episode)} queued up to ${length(episode.peak)} for seats in ${level}, ${requests}`
+          : `${who(episode)} got 429 from flow control in ${level}, ${requests}`;
+      });
     },
     process(seen) {
-      if (seen.state === 'exited') chronicle.add('exited', EXITED, { at: seen.at, by: seen });
+      if (seen.state === 'exited') turn('exited', MINUTE, { at: seen.at, by: seen }, exits);
     },
     leadership(seen) {
-      if (seen.state === 'lost') add('lease', LOST_LEASE, seen.at, seen);
+      if (seen.state !== 'lost') return;
+      turn('lease', MINUTE, by(seen, seen.at), (episode) => `${who(episode)} lost leadership`);
     },
     'final-state'(state) {
       const plight = plightOf(state);
-      if (plight === undefined) return;
-      add(
-        plight,
-        turn(MINUTE, (episode) => `in the end, ${who(episode)} ${plight} ${what(episode)}`),
-        state.at,
-        state,
-      );
+      const tell = (episode: Episode): string => `in the end, ${who(episode)} ${plight} ${what(episode)}`;
+      if (plight !== undefined) turn(plight, MINUTE, by(state, state.at), tell);
     },
   };
 }
 
-function failure({ status, cause }: Reply): EpisodeKind {
-  const answer = status === 0 ? CAUSES[cause] : `${status}${cause === '' ? '' : ` (${CAUSES[cause]})`}`;
-  return detail(RETRY_GAP, (episode) => {
+function relists(episode: Episode): string {
+  return `${who(episode)} listed ${what(episode)} from the watch cache, ${count(episode.times, 'list')}${over(episode)}`;
+}
+
+function exits(episode: Episode): string {
+  return `${who(episode)} exited${episode.times > 1 ? `, ${figure(episode.times)} exits${over(episode)}` : ''}`;
+}
+
+function failures({ status, cause }: Reply): (episode: Episode) => string {
+  return (episode) => {
+    const answer = status === 0 ? CAUSES[cause] : `${status}${cause === '' ? '' : ` (${CAUSES[cause]})`}`;
     const subject = cause === 'refused' || cause === 'reset' ? '' : ` for ${what(episode)}`;
     const retryAfter =
       episode.peak > 0 ? `, with Retry-After of ${episode.peak > 1 ? 'up to ' : ''}${episode.peak} s` : '';
-    const times = episode.times === 1 ? '' : `, ${figure(episode.times)} times${over(episode)}`;
-    return `${who(episode)} got ${answer}${subject}${times}${retryAfter}`;
-  });
-}
-
-function seatWait({ level, outcome }: SeatWait): EpisodeKind {
-  return detail(20 * SECOND, (episode) => {
-    const requests = `${count(episode.times, 'request')}${over(episode)}`;
-    return outcome === 'started'
-      ? `${who(episode)} queued up to ${length(episode.peak)} for seats in ${level}, ${requests}`
-      : `${who(episode)} got 429 from flow control in ${level}, ${requests}`;
-  });
+    return `${who(episode)} got ${answer}${subject}${repeats(episode)}${retryAfter}`;
+  };
 }
 
 /** Nothing for a watch that ran its time, or that its client left. */

@@ -3,16 +3,7 @@ import { GIB, MINUTE, SECOND, type Micros } from '../../../model/kernel/units.ts
 import type { CacheSeen, Election, ServerSeen } from '../../../model/observations.ts';
 import type { Handlers } from '../../../properties/property.ts';
 import { etcd } from '../../../model/faults/targets.ts';
-import {
-  detail,
-  length,
-  over,
-  turn,
-  what,
-  type Chronicle,
-  type Episode,
-  type EpisodeKind,
-} from './story-episodes.ts';
+import { length, over, repeats, what, type Chronicle, type Episode } from './story-episodes.ts';
 import { count, figure, listed } from '../../../text/words.ts';
 
 const SERVER_NEWS: Record<ServerSeen['state'], string> = {
@@ -37,29 +28,25 @@ const ELECTION_REASONS: Record<Election['reason'], string> = {
   'lost-packets': 'heartbeats were lost',
 };
 
-export function controlPlaneEpisodes(chronicle: Chronicle, serverCount: number): Handlers {
+const CACHE_GAPS = { cold: 2 * SECOND, 'fill-failed': MINUTE, warm: SECOND };
+
+export function controlPlaneEpisodes({ detail, turn }: Chronicle, serverCount: number): Handlers {
   const where = ({ servers }: Episode): string => {
     if (servers.size === serverCount) return serverCount === 1 ? 'the apiserver' : 'all apiservers';
     return `${servers.size === 1 ? 'apiserver' : 'apiservers'} ${listed([...servers].sort((a, b) => a - b).map(String))}`;
   };
   const caches = (episode: Episode): string =>
     `the watch ${episode.resources.size === 1 ? 'cache' : 'caches'} for ${what(episode)} on ${where(episode)}`;
-  const cacheNews: Record<CacheSeen['state'], EpisodeKind> = {
-    cold: turn(2 * SECOND, (episode) => `${caches(episode)} went cold`),
-    'fill-failed': turn(MINUTE, (episode) => `${caches(episode)} failed to fill${repeats(episode)}`),
-    warm: turn(
-      SECOND,
-      (episode) =>
-        `${caches(episode)} turned warm${episode.to - episode.from < SECOND ? '' : ` within ${length(episode.to - episode.from)}`}`,
-    ),
-  };
+  const addCacheNews = (seen: CacheSeen): void =>
+    turn(`cache ${seen.state}`, CACHE_GAPS[seen.state], seen, (episode) => {
+      if (seen.state === 'cold') return `${caches(episode)} went cold`;
+      if (seen.state === 'fill-failed') return `${caches(episode)} failed to fill${repeats(episode)}`;
+      const took = episode.to - episode.from;
+      return `${caches(episode)} turned warm${took < SECOND ? '' : ` within ${length(took)}`}`;
+    });
   const addServerNews = (seen: ServerSeen): void => {
     const news = SERVER_NEWS[seen.state] + SERVER_REASONS[seen.reason];
-    chronicle.add(
-      news,
-      turn(2 * SECOND, (episode) => `${where(episode)} ${news}`),
-      seen,
-    );
+    turn(news, 2 * SECOND, seen, (episode) => `${where(episode)} ${news}`);
   };
   // A server that stops also turns unready and cold, just before or after, and that goes without saying.
   const stoppedAt: Micros[] = [];
@@ -69,7 +56,7 @@ export function controlPlaneEpisodes(chronicle: Chronicle, serverCount: number):
       const [seen] = held;
       if (stoppedAt[seen.server] === seen.at) continue;
       if (seen.kind === 'server') addServerNews(seen);
-      else chronicle.add('cache cold', cacheNews.cold, seen);
+      else addCacheNews(seen);
     }
   };
   let healedAt = 0;
@@ -84,48 +71,33 @@ export function controlPlaneEpisodes(chronicle: Chronicle, serverCount: number):
     },
     cache(seen) {
       if (seen.state === 'cold') held.push(seen);
-      else chronicle.add(`cache ${seen.state}`, cacheNews[seen.state], seen);
+      else addCacheNews(seen);
     },
     'probe-failed'({ at, server, path, stores }) {
       if (stores.length === 0) return;
       const cause = listed(stores.map(etcd));
       const tell = (episode: Episode): string =>
         `/${path} failed on ${where(episode)} because of ${cause}${repeats(episode)}`;
-      chronicle.add(`${path} ${cause}`, detail(MINUTE, tell), { at, server });
+      detail(`${path} ${cause}`, MINUTE, { at, server }, tell);
     },
     election({ at, store, reason }) {
-      const tell = (episode: Episode): string =>
-        `${etcd(store)} held an election because ${ELECTION_REASONS[reason]}${repeats(episode)}`;
-      chronicle.add(`election ${store} ${reason}`, turn(MINUTE, tell), { at });
+      const text = `${etcd(store)} held an election because ${ELECTION_REASONS[reason]}`;
+      turn(`election ${store} ${reason}`, MINUTE, { at }, (episode) => text + repeats(episode));
     },
     alarm({ at, store, fileBytes, quotaBytes }) {
       const text = `${etcd(store)} raised NOSPACE, at ${figure(fileBytes / GIB)} GiB against a quota of ${figure(quotaBytes / GIB)} GiB`;
-      chronicle.add(
-        `alarm ${store}`,
-        turn(MINUTE, () => text),
-        { at },
-      );
+      turn(`alarm ${store}`, MINUTE, { at }, () => text);
     },
     'node-lost'({ at }) {
       const tell = (episode: Episode): string =>
         `the node controller marked ${count(episode.times, 'node')} not ready${over(episode)}`;
-      chronicle.add('node-lost', turn(MINUTE, tell), { at });
+      turn('node-lost', MINUTE, { at }, tell);
     },
-    healed({ at }) {
-      healedAt = at;
-    },
+    healed: ({ at }) => (healedAt = at),
     'caught-up'({ at }) {
       if (at === 0) return;
       const late = at - healedAt < SECOND ? ' as' : `, ${length(at - healedAt)} after`;
-      chronicle.add(
-        'caught-up',
-        turn(0, () => `every client was up to date${late} the last fault ended`),
-        { at },
-      );
+      turn('caught-up', 0, { at }, () => `every client was up to date${late} the last fault ended`);
     },
   };
-}
-
-function repeats(episode: Episode): string {
-  return episode.times === 1 ? '' : `, ${figure(episode.times)} times${over(episode)}`;
 }

@@ -17,21 +17,8 @@ export interface Episode {
   readonly replicas: Map<string, Set<number>>;
 }
 
-export interface EpisodeKind {
-  /** After this much quiet, the same thing again is a new episode. */
-  readonly gap: Micros;
-  /** In a long story, `detail` goes first and `turn` last. */
-  readonly weight: 'detail' | 'turn';
-  /** The line, or nothing when it is too little to tell. */
-  tell(episode: Episode): string | undefined;
-}
-
-export const detail = (gap: Micros, tell: EpisodeKind['tell']): EpisodeKind => ({
-  gap,
-  weight: 'detail',
-  tell,
-});
-export const turn = (gap: Micros, tell: EpisodeKind['tell']): EpisodeKind => ({ gap, weight: 'turn', tell });
+/** An episode's line, or nothing when it is too little to tell. */
+type Tell = (episode: Episode) => string | undefined;
 
 export interface Happening {
   readonly at: Micros;
@@ -41,19 +28,26 @@ export interface Happening {
   readonly by?: Pick<Caller, 'client' | 'replica'>;
 }
 
+/**
+ * Happenings with the same key belong together, and the first one's `tell` tells them. After a `gap` of
+ * quiet, the same thing again is a new episode.
+ */
+type Add = (key: string, gap: Micros, happening: Happening, tell: Tell) => void;
+
+/** From a long story, a `detail` is left out first and a `turn` last. */
 export interface Chronicle {
-  /** Happenings with the same key belong together, and the first one's `kind` tells them. */
-  add(key: string, kind: EpisodeKind, happening: Happening): void;
+  readonly detail: Add;
+  readonly turn: Add;
   lines(most: number): { at: Micros; text: string }[];
 }
 
 export function startChronicle(): Chronicle {
-  const all: { kind: EpisodeKind; episode: Episode }[] = [];
+  const all: { episode: Episode; isTurn: boolean; tell: Tell }[] = [];
   const latest = new Map<string, Episode>();
-  return {
-    add(key, kind, { at, amount = 0, server, resource, by }) {
+  function adder(isTurn: boolean): Add {
+    return (key, gap, { at, amount = 0, server, resource, by }, tell) => {
       let episode = latest.get(key);
-      if (!episode || at - episode.to > kind.gap) {
+      if (!episode || at - episode.to > gap) {
         episode = {
           from: at,
           to: at,
@@ -65,7 +59,7 @@ export function startChronicle(): Chronicle {
           replicas: new Map(),
         };
         latest.set(key, episode);
-        all.push({ kind, episode });
+        all.push({ episode, isTurn, tell });
       }
       episode.to = at;
       episode.times++;
@@ -73,26 +67,22 @@ export function startChronicle(): Chronicle {
       episode.peak = Math.max(episode.peak, amount);
       if (server !== undefined) episode.servers.add(server);
       if (resource !== undefined) episode.resources.set(resource, (episode.resources.get(resource) ?? 0) + 1);
-      if (by)
-        episode.replicas.set(
-          by.client,
-          (episode.replicas.get(by.client) ?? new Set<number>()).add(by.replica),
-        );
-    },
+      if (by) episode.replicas.set(by.client, (episode.replicas.get(by.client) ?? new Set()).add(by.replica));
+    };
+  }
+  return {
+    detail: adder(false),
+    turn: adder(true),
     lines(most) {
-      const lines = all.flatMap(({ kind, episode }) => {
-        const text = kind.tell(episode);
-        return text === undefined
-          ? []
-          : [{ at: episode.from, text, weight: kind.weight, times: episode.times }];
+      const lines = all.flatMap(({ episode, isTurn, tell }) => {
+        const text = tell(episode);
+        return text === undefined ? [] : [{ at: episode.from, text, isTurn, times: episode.times }];
       });
       // At one moment, a turn of events is the cause and a detail is its effect.
-      lines.sort(
-        (one, other) => one.at - other.at || Number(other.weight === 'turn') - Number(one.weight === 'turn'),
-      );
+      lines.sort((one, other) => one.at - other.at || Number(other.isTurn) - Number(one.isTurn));
       if (lines.length <= most) return lines;
-      const rank = ({ weight, times }: (typeof lines)[number]): number =>
-        weight === 'turn' ? Number.MAX_SAFE_INTEGER : times;
+      const rank = ({ isTurn, times }: (typeof lines)[number]): number =>
+        isTurn ? Number.MAX_SAFE_INTEGER : times;
       const kept = new Set(lines.toSorted((one, other) => rank(other) - rank(one)).slice(0, most - 1));
       const at = lines[lines.length - 1].at;
       return [
@@ -118,16 +108,18 @@ export function what({ resources }: Episode): string {
   const ranked = [...resources].sort(
     ([one, times], [other, otherTimes]) => otherTimes - times || one.length - other.length,
   );
-  return listed(
-    ranked.map(([name]) => name),
-    3,
-    'other resources',
-  );
+  const names = ranked.map(([name]) => name);
+  return listed(names, 3, 'other resources');
 }
 
 /** " over 12 s", or nothing for a moment. */
 export function over({ from, to }: Episode): string {
   return to - from < SECOND ? '' : ` over ${length(to - from)}`;
+}
+
+/** ", 3 times over 12 s", or nothing for once. */
+export function repeats(episode: Episode): string {
+  return episode.times === 1 ? '' : `, ${figure(episode.times)} times${over(episode)}`;
 }
 
 export function length(time: Micros): string {

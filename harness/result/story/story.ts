@@ -1,10 +1,10 @@
 /** One run, told as what was done, what followed, and which budget broke. */
-import type { Command } from '../../../model/commands.ts';
+import { describeCommand, type Command } from '../../../model/commands.ts';
 import { SECOND, seconds, type Micros } from '../../../model/kernel/units.ts';
 import type { Observation } from '../../../model/observations.ts';
 import type { Setup } from '../../../model/setup.ts';
 import type { Violation } from '../../../properties/property.ts';
-import { describeCommand } from '../../../model/commands.ts';
+import { observerOf } from './observer.ts';
 import { clientEpisodes } from './story-clients.ts';
 import { controlPlaneEpisodes } from './story-control-plane.ts';
 import { startChronicle } from './story-episodes.ts';
@@ -27,11 +27,7 @@ export function startStory(setup: Setup, commands: readonly Command[]): Storytel
   const handlers = { ...controlPlaneEpisodes(chronicle, setup.serverCount), ...clientEpisodes(chronicle) };
   const changesByCommand: string[][] = [];
   return {
-    observe(batch) {
-      for (const observation of batch) {
-        (handlers[observation.kind] as ((seen: Observation) => void) | undefined)?.(observation);
-      }
-    },
+    observe: observerOf(handlers),
     noteChanges(command, changes) {
       changesByCommand[command] = changes;
     },

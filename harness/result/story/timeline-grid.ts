@@ -1,4 +1,5 @@
 import { type Micros, SECOND } from '../../../model/kernel/units.ts';
+import type { Chart } from './types.ts';
 
 const MOST_POINTS = 640;
 
@@ -20,6 +21,15 @@ export class Grid {
     const track = { kind, values: new Float64Array(MOST_POINTS).fill(NOTHING) };
     this.tracks.push(track);
     return track;
+  }
+
+  /** A chart of totals, as rates. */
+  rates(section: Chart['section'], id: string, title: string): Family {
+    return new Family(this, 'total', { id, title, unit: '/s', section });
+  }
+
+  peaks(section: Chart['section'], id: string, title: string, unit: string): Family {
+    return new Family(this, 'peak', { id, title, unit, section });
   }
 
   add(track: Track, at: Micros, value: number): void {
@@ -76,7 +86,7 @@ function rounded(value: number): number {
 const MOST_NAMES = 64;
 const MOST_SERIES = 6;
 
-/** Tracks by name, made when first needed. However many names come, it keeps few and shows fewer. */
+/** The tracks of one chart by name, made when first needed. However many names come, it keeps few and shows fewer. */
 export class Family {
   private readonly tracks = new Map<string, Track>();
   private overflow?: Track;
@@ -84,6 +94,7 @@ export class Family {
   constructor(
     private readonly grid: Grid,
     private readonly kind: Track['kind'],
+    private readonly heading: Omit<Chart, 'series'>,
   ) {}
 
   get(name: string): Track {
@@ -100,8 +111,17 @@ export class Family {
     this.grid.add(this.get(name), at, value);
   }
 
+  cover(name: string, from: Micros, to: Micros, value: number): void {
+    this.grid.cover(this.get(name), from, to, value);
+  }
+
+  /** A budget of 0 is none. */
+  chart(now: Micros, budget?: Chart['budget']): Chart {
+    return { ...this.heading, series: this.series(now), ...(budget?.value ? { budget } : {}) };
+  }
+
   /** The largest tracks, in the order they came, and then the rest as one. */
-  series(now: Micros): { name: string; values: (number | null)[] }[] {
+  private series(now: Micros): Chart['series'] {
     const size = ({ values }: Track): number => values.reduce((sum, value) => sum + Math.max(value, 0), 0);
     const used = [...this.tracks].filter(([, { values }]) => values.some((value) => value !== NOTHING));
     const minor = used
@@ -120,10 +140,6 @@ export class Family {
     }
     return shown.map(([name, track]) => ({ name, values: this.grid.read(track, now) }));
   }
-}
-
-export function reaches(series: readonly { values: readonly (number | null)[] }[], least: number): boolean {
-  return series.some(({ values }) => values.some((value) => value !== null && value > least));
 }
 
 export function inSeconds(at: Micros): number {

@@ -7,17 +7,8 @@ import type { Chart, Timeline } from './types.ts';
 const MOST_ENTRIES = 500;
 const LANE_STATES = ['ready', 'ready, a cache cold', 'not ready', 'down'];
 
-const SERVER_STATES: Record<ServerSeen['state'], string> = {
-  down: 'down',
-  up: 'up',
-  ready: 'ready',
-  unready: 'not ready',
-};
-const CACHE_STATES: Record<CacheSeen['state'], string> = {
-  cold: 'cold',
-  'fill-failed': 'failed to fill',
-  warm: 'warm',
-};
+/** The states that a log words otherwise. */
+const WORDS: Record<string, string | undefined> = { unready: 'not ready', 'fill-failed': 'failed to fill' };
 
 interface Lane {
   readonly track: Track;
@@ -40,17 +31,16 @@ export class RecoveryLog {
     // The balancer notices only later that a server is gone.
     if (state === 'unready' && lane.state === 'down') return;
     lane.state = state;
-    if (
-      state === 'down' &&
-      (reason === 'restarted' || reason === '') &&
-      this.restarts.length < MOST_ENTRIES
-    ) {
-      this.restarts.push({ server, from: at });
-    }
+    const isRestart = state === 'down' && (reason === 'restarted' || reason === '');
+    if (isRestart && this.restarts.length < MOST_ENTRIES) this.restarts.push({ server, from: at });
     if (state === 'ready') {
       for (const restart of this.restarts) if (restart.server === server) restart.to ??= at;
     }
-    this.write(at, server, SERVER_STATES[state] + (reason === '' ? '' : ` (${reason.replaceAll('-', ' ')})`));
+    this.write(
+      at,
+      server,
+      (WORDS[state] ?? state) + (reason === '' ? '' : ` (${reason.replaceAll('-', ' ')})`),
+    );
   }
 
   onCache({ at, server, resource, state }: CacheSeen): void {
@@ -59,7 +49,7 @@ export class RecoveryLog {
     else lane.coldCaches.add(resource);
     // That a stopped server has no caches goes without saying.
     if (state !== 'cold' || lane.state !== 'down')
-      this.write(at, server, `${resource} cache ${CACHE_STATES[state]}`);
+      this.write(at, server, `${resource} cache ${WORDS[state] ?? state}`);
   }
 
   entries(): Timeline['recovery'] {
