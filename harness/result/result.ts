@@ -1,9 +1,8 @@
 /** The one result that every command prints and every report is made from. Users store it. */
-import type { Severity } from '../../properties/property.ts';
+import { z } from 'zod';
 import type { Scenario } from '../config/cluster/scenario-file.ts';
-import type { Story, Timeline } from './story/types.ts';
-
-export type Status = 'held' | 'violated' | 'not-exercised';
+import { amount, shape, text, texts, whole } from './fields.ts';
+import { story, timeline, type Story, type Timeline } from './story/types.ts';
 
 export interface Result {
   apiVersion: 'stampede/v1';
@@ -43,55 +42,69 @@ export interface Result {
   parts?: Result[];
 }
 
-export interface Verdict {
-  property: string;
-  severity: Severity;
-  status: Status;
-  /** The number of runs that reached the property's situation. */
-  exercised: number;
-  /** Every client at fault. */
-  offenders: string[];
-  reason: string;
-  /** The reason that the cluster file gives, when it accepts every violation. */
-  accepted?: string;
-  /** The largest share of the budget that any run used: above 1 is a violation. */
-  budgetUsed?: number;
-  /** The worst violation in any run. A shrunk one only just crosses its budget. */
-  worst?: { measured: number; budget: number; unit: string; reason: string };
-  /** Situations that the property looks out for and no run reached. */
-  unreached?: string[];
-  counterexample?: Counterexample;
-  advice?: Remedy[];
-  /** For a real controller or log: the evidence line by line, the usual mend, and how to try again. */
-  details?: { lines: string[]; mend?: string; retry?: string };
-}
+// A report only saves a scenario again. `replay` checks the rest, against the releases that it knows.
+export const scenario = shape({
+  apiVersion: z.literal('stampede/v1'),
+  kind: z.literal('Scenario'),
+  cluster: shape({}),
+  seed: z.number(),
+  commands: z.array(shape({ type: text })),
+}) as unknown as z.ZodType<Scenario>;
 
-export interface Counterexample {
+const counterexample = shape({
   /** Where it was saved; absent when nothing was written. */
-  file?: string;
+  file: text.optional(),
   /** How many commands it has. */
-  commands: number;
+  commands: whole,
   /** The number of the first failing run, counting from 0. */
-  run?: number;
-  scenario: Scenario;
-  story: Story;
-  timeline?: Timeline;
-}
+  run: whole.optional(),
+  scenario,
+  story,
+  timeline: timeline.optional(),
+});
 
 /** A change to the cluster that was tried against a violation. */
-export interface Remedy {
-  title: string;
+const remedy = shape({
+  title: text,
   /** The change to the cluster file, as a unified diff. */
-  change: string;
-  outcome: 'worked' | 'did-not-work' | 'broke-another';
+  change: text,
+  outcome: z.enum(['worked', 'did-not-work', 'broke-another']),
   /** The figure that the property measures, on the counterexample without and with the change. */
-  before: string;
-  after: string;
+  before: text,
+  after: text,
   /** The runs that were searched with the change. */
-  runs: number;
+  runs: whole,
   /** Properties that are violated only with it. A `must` property among them makes it `broke-another`. */
-  broke?: string[];
-}
+  broke: texts.optional(),
+});
+
+export const verdict = shape({
+  property: text,
+  severity: z.enum(['must', 'should']),
+  status: z.enum(['held', 'violated', 'not-exercised']),
+  /** The number of runs that reached the property's situation. */
+  exercised: whole,
+  /** Every client at fault. */
+  offenders: texts,
+  reason: text,
+  /** The reason that the cluster file gives, when it accepts every violation. */
+  accepted: text.optional(),
+  /** The largest share of the budget that any run used: above 1 is a violation. */
+  budgetUsed: amount.optional(),
+  /** The worst violation in any run. A shrunk one only just crosses its budget. */
+  worst: shape({ measured: z.number(), budget: z.number(), unit: text, reason: text }).optional(),
+  /** Situations that the property looks out for and no run reached. */
+  unreached: texts.optional(),
+  counterexample: counterexample.optional(),
+  advice: z.array(remedy).optional(),
+  /** For a real controller or log: the evidence line by line, the usual mend, and how to try again. */
+  details: shape({ lines: texts, mend: text.optional(), retry: text.optional() }).optional(),
+});
+
+export type Verdict = z.infer<typeof verdict>;
+export type Status = Verdict['status'];
+export type Counterexample = z.infer<typeof counterexample>;
+export type Remedy = z.infer<typeof remedy>;
 
 export interface Stats {
   /** The runs that finished. */

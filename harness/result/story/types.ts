@@ -1,61 +1,68 @@
 /** What happened in one run, for people to read. All times are seconds from the start of the run. */
+import { z } from 'zod';
+import { amount, shape, text, texts, whole } from '../fields.ts';
 
-export interface Story {
-  /** The fleet in words: "12 nodes, 3 apiservers, Kubernetes 1.30". */
-  cast: string;
-  steps: StoryStep[];
-}
-
-export interface StoryStep {
-  at: number;
+const step = shape({
+  at: z.number(),
   /** What was done, what followed, or which budget broke. */
-  role: 'command' | 'consequence' | 'violation';
-  text: string;
+  role: z.enum(['command', 'consequence', 'violation']),
+  text,
   /** For a command: the state that it changed, as "apiserver 0: ready → down". */
-  changes?: string[];
-}
+  changes: texts.optional(),
+});
 
-export interface Timeline {
-  /** Point n of every series covers the `stepSeconds` from n × `stepSeconds`. At most 640 points. */
-  stepSeconds: number;
-  points: number;
-  charts: Chart[];
-  /** Faults, and any second wave of retries, to draw behind every chart. */
-  spans: { from: number; to: number; label: string; role: 'fault' | 'second-wave' }[];
-  /** The apiservers' recovery log: down, up, each cache warm, ready. */
-  recovery: { at: number; server: number; text: string }[];
-  /** One row for each group of clients. */
-  clients: ClientOutcome[];
-  healedAt?: number;
-  /** Seconds from healing until every client had caught up; absent when some never did. */
-  convergedAfter?: number;
-  /** The seconds that they had for it. */
-  convergeWithin?: number;
-}
+/** `cast` is the fleet in words: "12 nodes, 3 apiservers, Kubernetes 1.30". */
+export const story = shape({ cast: text, steps: z.array(step) });
 
-export interface Chart {
+const chart = shape({
   /** The same in every timeline, so that two runs can share a scale. */
-  id: string;
-  title: string;
-  unit: string;
-  section: 'recovery' | 'etcd' | 'requests' | 'retries' | 'seats' | 'memory';
-  series: { name: string; values: (number | null)[] }[];
+  id: text,
+  title: text,
+  unit: text,
+  section: z.enum(['recovery', 'etcd', 'requests', 'retries', 'seats', 'memory']),
   /** Present when each value is an index into these states, which run from best to worst. */
-  states?: string[];
+  states: texts.optional(),
+  series: z.array(shape({ name: text, values: z.array(z.number().nullable()) })),
   /** A limit to draw across it. */
-  budget?: { value: number; label: string };
-}
+  budget: shape({ value: amount, label: text }).optional(),
+});
 
-export interface ClientOutcome {
-  client: string;
-  requests: number;
+const span = shape({ from: z.number(), to: z.number(), label: text, role: z.enum(['fault', 'second-wave']) });
+
+const clientOutcome = shape({
+  client: text,
+  requests: whole,
   /** Answers of 429. */
-  throttled: number;
+  throttled: whole,
   /** Informers' requests that followed a failure. */
-  retries: number;
-  relists: number;
-  exits: number;
-  informers: number;
+  retries: whole,
+  relists: whole,
+  exits: whole,
+  informers: whole,
   /** Informers that ended up running, watching and holding what etcd holds; null when unknown. */
-  converged: number | null;
-}
+  converged: whole.nullable(),
+});
+
+export const timeline = shape({
+  /** Point n of every series covers the `stepSeconds` from n × `stepSeconds`. At most 640 points. */
+  stepSeconds: z.number().positive(),
+  points: whole,
+  charts: z.array(chart),
+  /** Faults, and any second wave of retries, to draw behind every chart. */
+  spans: z.array(span),
+  /** The apiservers' recovery log: down, up, each cache warm, ready. */
+  recovery: z.array(shape({ at: z.number(), server: z.int(), text })),
+  /** One row for each group of clients. */
+  clients: z.array(clientOutcome),
+  healedAt: z.number().optional(),
+  /** The seconds that the clients had to catch up in. */
+  convergeWithin: amount.optional(),
+  /** Seconds from healing until every client had caught up; absent when some never did. */
+  convergedAfter: z.number().optional(),
+});
+
+export type Story = z.infer<typeof story>;
+export type StoryStep = z.infer<typeof step>;
+export type Timeline = z.infer<typeof timeline>;
+export type Chart = z.infer<typeof chart>;
+export type ClientOutcome = z.infer<typeof clientOutcome>;
