@@ -3,6 +3,7 @@ import type { Backend } from './apiserver/aggregation.ts';
 import type { CallerRecord } from './apiserver/callers.ts';
 import type { Exchange } from './apiserver/exchange.ts';
 import type { Server } from './apiserver/server.ts';
+import type { ControlPlaneTimerKind } from './timers.ts';
 import type { ClientTimerKind, ClientWorld } from './clients/index.ts';
 import type { Expiry } from './etcd/expiry.ts';
 import type { Store } from './etcd/store.ts';
@@ -46,42 +47,6 @@ export interface World extends ClientWorld {
   /** What the active faults add up to. */
   conditions: Conditions;
 }
-
-/** Its `id` is the exchange's slot, and its `token` the request's id. */
-export type ExchangeTimerKind =
-  | 'request-arrives'
-  | 'request-resumes'
-  | 'queue-timeout'
-  | 'deadline'
-  | 'revision-read'
-  | 'freshness-timeout'
-  | 'range-read'
-  | 'write-commits'
-  | 'answer-ready'
-  | 'answer-arrives'
-  | 'watch-due'
-  | 'watch-read'
-  | 'watch-drained'
-  | 'watch-lost';
-
-/** Its `id` is a `cacheId`, and its `token` the cache's `fillToken`. */
-export type CacheTimerKind =
-  'watchers-closed' | 'fill-due' | 'fill-read' | 'fill-decoded' | 'progress-arrives' | 'etcd-watch-resumes';
-
-/** Its `id` is the server, and its `token` the server's `epoch`. */
-export type ServerTimerKind =
-  'server-drains' | 'server-exits' | 'server-starts' | 'server-listens' | 'own-lease-due' | 'out-of-memory';
-
-export type ControlPlaneTimerKind =
-  | ExchangeTimerKind
-  | CacheTimerKind
-  | ServerTimerKind
-  | 'seats-released'
-  | 'server-cpu'
-  | 'store-cpu'
-  | 'wal-stalled'
-  | 'fault-ends'
-  | 'tick';
 
 export type TimerKind = ControlPlaneTimerKind | ClientTimerKind;
 

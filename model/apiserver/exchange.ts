@@ -6,7 +6,8 @@ import { runShort, startJob, TIME_SLICE, type Processor } from '../kernel/proces
 import { NEVER, type Micros } from '../kernel/units.ts';
 import type { Selection } from '../objects/catalog.ts';
 import { NONE, type ApiRequest, type ReplyFields } from '../protocol.ts';
-import { after, type ControlPlaneTimerKind, type ExchangeTimerKind, type World } from '../world.ts';
+import type { ControlPlaneTimerKind, ExchangeTimerKind } from '../timers.ts';
+import { after, type World } from '../world.ts';
 import type { Stream } from './streams.ts';
 
 /** `working` has a timer set that will take it on. The `waiting-for` stages need waking. */
