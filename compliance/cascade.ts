@@ -5,6 +5,7 @@ import { isRecord } from '../harness/io/yaml.ts';
 import { count } from '../text/words.ts';
 import type { Measures } from './measures.ts';
 import { play } from './play.ts';
+import { readData } from './scenarios.ts';
 
 export const CASCADE_SCENARIO = 'cascade.yaml';
 /** Near the tipping point one run could be luck. */
@@ -13,8 +14,7 @@ export const CASCADE_SEEDS = 3;
 /** Each figure is the worst over the seeds. */
 export interface CascadeRun {
   readonly change: string;
-  /** Merged into the scenario's cluster. A list replaces the one that was there. */
-  readonly patch: Record<string, unknown>;
+  readonly patch: unknown;
   /** `cascade` is nodes past their grace period and leaders lost, with every seed. `partial` is any less. */
   readonly outcome: 'cascade' | 'partial' | 'none';
   readonly podCopies: number;
@@ -26,68 +26,8 @@ export interface CascadeRun {
   readonly serversKilled: number;
 }
 
-const FLOW_CONTROL = 'flowcontrol.apiserver.k8s.io/v1';
-const CONFINED = { apiVersion: FLOW_CONTROL, metadata: { name: 'dashboard' } };
-const CONFINEMENT = [
-  {
-    ...CONFINED,
-    kind: 'PriorityLevelConfiguration',
-    spec: {
-      type: 'Limited',
-      limited: { nominalConcurrencyShares: 2, borrowingLimitPercent: 0, limitResponse: { type: 'Reject' } },
-    },
-  },
-  {
-    ...CONFINED,
-    kind: 'FlowSchema',
-    spec: {
-      priorityLevelConfiguration: { name: 'dashboard' },
-      rules: [
-        {
-          subjects: [{ kind: 'ServiceAccount', serviceAccount: { namespace: 'default', name: 'dashboard' } }],
-          resourceRules: [{ verbs: ['list'], apiGroups: [''], resources: ['pods'], clusterScope: true }],
-        },
-      ],
-    },
-  },
-];
-
-const OLD_ETCD = { version: '3.5.12' };
-const withFlags = (flags: Record<string, unknown>): Record<string, unknown> => ({ apiServers: { flags } });
-
-function changesTo({ cluster: { clients = [] } }: Scenario): [string, Record<string, unknown>][] {
-  const atVersionZero = clients.map((client) => ({
-    ...client,
-    polls: client.polls?.map((poll) => ({ ...poll, resourceVersion: '0' })),
-  }));
-  return [
-    ['None', {}],
-    ['Kubernetes 1.31', { kubernetesVersion: '1.31' }],
-    ['Kubernetes 1.37', { kubernetesVersion: '1.37' }],
-    ['Kubernetes 1.33 on etcd 3.5.12', { kubernetesVersion: '1.33', etcd: OLD_ETCD }],
-    ['Kubernetes 1.37 on etcd 3.5.12', { kubernetesVersion: '1.37', etcd: OLD_ETCD }],
-    [
-      'The same, with lists priced by count, not size',
-      {
-        kubernetesVersion: '1.37',
-        etcd: OLD_ETCD,
-        ...withFlags({ 'feature-gates': 'SizeBasedListCostEstimate=false' }),
-      },
-    ],
-    ['The dashboard lists at resourceVersion "0"', { clients: atVersionZero }],
-    ['A FlowSchema confines the dashboard', { manifests: CONFINEMENT }],
-    ['Flow control off', withFlags({ 'enable-priority-and-fairness': false })],
-    ['Twice the seats', withFlags({ 'max-requests-inflight': 800, 'max-mutating-requests-inflight': 400 })],
-    ['A WAL disk', { etcd: { walDisk: { fsync: '500us', throughput: '1G' } } }],
-    ['An etcd for events', withFlags({ 'etcd-servers-overrides': '/events#https://etcd-events:2379' })],
-    ['etcd with 16 cores', { etcd: { cpu: 16 } }],
-    ['etcd with 32Gi of memory', { etcd: { memory: '32Gi' } }],
-    ['apiservers with 16Gi of memory', { apiServers: { memory: '16Gi' } }],
-  ];
-}
-
 export function measureCascade(scenario: Scenario): CascadeRun[] {
-  return changesTo(scenario).map(([change, patch]) => {
+  return Object.entries(readData('cascade-changes.yaml')).map(([change, patch]) => {
     const changed = parseScenario(merged(scenario, { cluster: patch }));
     const runs = Array.from(
       { length: CASCADE_SEEDS },

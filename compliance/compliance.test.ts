@@ -13,7 +13,7 @@ import { changedVerdicts, loadVerdicts } from './compliance.ts';
 import { judgeClaim } from './judge.ts';
 import { renderJunit } from './junit.ts';
 import { renderHtml, renderMarkdown, renderTerminal } from './report.ts';
-import { SCENARIO_FOLDER, Scenarios } from './scenarios.ts';
+import { readData, SCENARIO_FOLDER, Scenarios } from './scenarios.ts';
 
 const STORED = packageFile('docs', 'evidence', 'compliance.json');
 const storedScenario = (file) => loadScenario(packageFile(SCENARIO_FOLDER, file));
@@ -185,5 +185,12 @@ describe('the stored report', async () => {
     expect(renderJunit(report)).toContain(`tests="160" failures="${failing.length}"`);
     const terminal = renderTerminal(report);
     for (const { title } of report.claims) expect(terminal).toContain(title);
+  });
+});
+
+test("the cascade's row on resourceVersion changes nothing else about the scenario's clients", async () => {
+  const [dashboard] = (await storedScenario('cascade.yaml')).cluster.clients;
+  expect(readData('cascade-changes.yaml')['The dashboard lists at resourceVersion "0"']).toEqual({
+    clients: [{ ...dashboard, polls: [{ ...dashboard.polls[0], resourceVersion: '0' }] }],
   });
 });

@@ -1,6 +1,7 @@
 /** The stored scenarios, by their paths inside the folder. */
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
+import { parse } from 'yaml';
 import type { Release } from '../model/versions.ts';
 import { loadScenario, printScenario, type Scenario } from '../harness/config/cluster/scenario-file.ts';
 import { withRelease } from '../harness/config/cluster/vary.ts';
@@ -10,6 +11,11 @@ import { writeWhole } from '../harness/io/write-file.ts';
 export const SCENARIO_FOLDER = 'compliance/scenarios';
 /** What the searches have found. */
 const FOUND = 'found';
+
+/** A YAML file of compliance/ that is no scenario. */
+export function readData(name: string): Record<string, unknown> {
+  return parse(readFileSync(packageFile('compliance', name), 'utf8'));
+}
 
 export class Scenarios {
   private constructor(

@@ -4,6 +4,7 @@ import { count, figure } from '../../text/words.ts';
 import { ask, describeReply, failuresOf, measured, monitored, probed, undecided } from '../checks.ts';
 import { evidence, type Check, type Claim, type Evidence } from '../claim.ts';
 import type { Measures, Traffic } from '../measures.ts';
+import { readData } from '../scenarios.ts';
 
 function refusals({ refusedByFlowControl, answered }: Traffic, whose: string): string {
   return `${figure(refusedByFlowControl)} of ${count(answered, 'request')} ${whose}`;
@@ -95,33 +96,11 @@ export const exemptGetsThrough: Claim = {
   ],
 };
 
-const HEARTBEAT_SCHEMA = {
-  apiVersion: 'flowcontrol.apiserver.k8s.io/v1',
-  kind: 'FlowSchema',
-  metadata: { name: 'protect-system-heartbeats' },
-  spec: {
-    matchingPrecedence: 50,
-    priorityLevelConfiguration: { name: 'system' },
-    rules: [
-      {
-        subjects: [{ kind: 'Group', group: { name: 'system:nodes' } }],
-        resourceRules: [
-          {
-            verbs: ['*'],
-            apiGroups: ['', 'coordination.k8s.io'],
-            resources: ['nodes', 'nodes/status', 'leases'],
-          },
-        ],
-      },
-    ],
-  },
-};
-
 const schemaIsAccepted: Check = {
   title: 'The FlowSchema is validated as written',
   method: 'probe',
   run(release) {
-    const { errors } = readFlowControlObject(HEARTBEAT_SCHEMA, release);
+    const { errors } = readFlowControlObject(readData('heartbeat-schema.yaml'), release);
     const refusal = errors.map(({ field, message }) => `${field}: ${message}`).join('; ');
     return evidence(errors.length === 0, refusal ? `refused at ${refusal}` : 'accepted');
   },
