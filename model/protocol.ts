@@ -145,11 +145,14 @@ export type Cause =
   | 'backend-unavailable'
   | 'authorization-failed';
 
-/** The one answer that every request gets. For a watch, 200 means that the stream is open. */
-export interface Reply {
-  readonly kind: 'response';
+interface Sent<Kind extends string> {
+  readonly kind: Kind;
   readonly at: Micros;
   readonly request: ApiRequest;
+}
+
+/** The one answer that every request gets. For a watch, 200 means that the stream is open. */
+export interface Reply extends Sent<'response'> {
   /** NONE when no server was reached, or the source cannot tell. */
   readonly server: number;
   /** 0 when no HTTP answer came; `cause` is then a `NetworkFailure`. */
@@ -186,34 +189,22 @@ export function reply(at: Micros, request: ApiRequest, server: number, fields: R
   };
 }
 
-export interface WatchEvent {
-  readonly kind: 'watch-event';
-  readonly at: Micros;
-  readonly request: ApiRequest;
+export interface WatchEvent extends Sent<'watch-event'> {
   readonly change: Change;
 }
 
 /** All the `ADDED` events that a watch begins with. For a streaming list, its closing bookmark too. */
-export interface InitialEvents {
-  readonly kind: 'initial-events';
-  readonly at: Micros;
-  readonly request: ApiRequest;
+export interface InitialEvents extends Sent<'initial-events'> {
   readonly revision: number;
   readonly view: View;
 }
 
-export interface Bookmark {
-  readonly kind: 'bookmark';
-  readonly at: Micros;
-  readonly request: ApiRequest;
+export interface Bookmark extends Sent<'bookmark'> {
   readonly revision: number;
 }
 
 /** The end of a watch that was answered 200. `error` is an `ERROR` event, with its `status`. */
-export interface WatchEnd {
-  readonly kind: 'watch-end';
-  readonly at: Micros;
-  readonly request: ApiRequest;
+export interface WatchEnd extends Sent<'watch-end'> {
   readonly how: 'closed' | 'reset' | 'stream-reset' | 'error' | 'hung-up';
   readonly status: number;
   readonly cause: Cause;

@@ -1,9 +1,5 @@
 /** Finds load that comes back by itself after it had died down. Times are in seconds. */
-
-export interface Stretch {
-  from: number;
-  to: number;
-}
+import type { Stretch } from '../../../text/plot-data.ts';
 
 export interface Load {
   readonly stepSeconds: number;

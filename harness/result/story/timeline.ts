@@ -2,12 +2,13 @@
 import type { Micros } from '../../../model/kernel/units.ts';
 import type { Observation } from '../../../model/observations.ts';
 import type { Budgets } from '../../../properties/budgets.ts';
+import type { Stretch } from '../../../text/plot-data.ts';
 import { observerOf } from './observer.ts';
 import { clientTracks } from './timeline-clients.ts';
 import { Grid, inSeconds } from './timeline-grid.ts';
 import { RecoveryLog } from './timeline-recovery.ts';
 import { type Capacities, serverTracks } from './timeline-servers.ts';
-import { secondWaves, type Stretch } from './timeline-waves.ts';
+import { secondWaves } from './timeline-waves.ts';
 import type { Chart, Timeline } from './types.ts';
 
 const MOST_FAULTS = 500;
