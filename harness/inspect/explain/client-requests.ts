@@ -8,6 +8,7 @@ import { isInterested } from '../../../model/apf/work.ts';
 import { LEASES, resourceNamed } from '../../../model/clients/built-in.ts';
 import { substitute } from '../../../model/clients/populate.ts';
 import type { ClientSetup, Setup, Target } from '../../../model/setup.ts';
+import { groupsBy } from '../../io/group-by.ts';
 
 /** Requests that one configuration puts in another level than the other does. */
 export interface Move {
@@ -34,32 +35,17 @@ interface ClientRequest {
 }
 
 export function movesBetween(baseline: FlowControlConfig, setup: Setup): Move[] {
-  const moves = new Map<
-    string,
-    Pick<Move, 'client' | 'before' | 'after'> & { requests: Set<string>; replicas: Set<number> }
-  >();
-  for (const { client, replica, user, attributes } of clientRequests(setup)) {
+  const moved = [...clientRequests(setup)].flatMap(({ client, replica, user, attributes }) => {
     const [before, after] = [baseline, setup.server.flowControl].map((config) => {
       const flow = flowOf(config, attributes, user);
       return flow && config.levels[flow.level].name;
     });
-    if (before === after) continue;
-    const key = JSON.stringify([client.name, before, after]);
-    const move = moves.get(key) ?? {
-      client: client.name,
-      before,
-      after,
-      requests: new Set(),
-      replicas: new Set(),
-    };
-    move.requests.add(`${attributes.verb} ${resourcePath(attributes)}`);
-    move.replicas.add(replica);
-    moves.set(key, move);
-  }
-  return [...moves.values()].map((move) => ({
-    ...move,
-    requests: [...move.requests],
-    replicas: move.replicas.size,
+    return before === after ? [] : [{ move: { client: client.name, before, after }, replica, attributes }];
+  });
+  return groupsBy(moved, ({ move }) => JSON.stringify(move)).map((alike) => ({
+    ...alike[0].move,
+    requests: [...new Set(alike.map(({ attributes }) => `${attributes.verb} ${resourcePath(attributes)}`))],
+    replicas: new Set(alike.map(({ replica }) => replica)).size,
   }));
 }
 
@@ -86,14 +72,8 @@ function* clientRequests(setup: Setup): Generator<ClientRequest> {
         // A write is always in some namespace, even when its client works across all of them.
         const fallback = verb === 'list' || verb === 'watch' ? '' : 'default';
         const namespace = namespaces === 0 ? '' : own(target.namespace) || fallback;
-        const attributes = {
-          verb,
-          apiGroup,
-          resource,
-          subresource,
-          namespace,
-          name: pinnedValue(terms, 'metadata.name'),
-        };
+        const name = pinnedValue(terms, 'metadata.name');
+        const attributes = { verb, apiGroup, resource, subresource, namespace, name };
         yield { client, replica, user, attributes, pinnedNode: pinnedValue(terms, 'spec.nodeName') };
       }
     }
@@ -104,24 +84,17 @@ function habitsOf(
   { informers, polls, writes, duty, leaderElection, user }: ClientSetup,
   { resources }: Setup,
 ): Habit[] {
-  const lease = (namespace: string): Habit => ({
-    verb: 'update',
-    resource: resourceNamed(resources, LEASES),
-    namespace,
-  });
+  const [leases, events, nodes] = [LEASES, 'events', 'nodes'].map((name) => resourceNamed(resources, name));
+  const lease = (namespace: string): Habit => ({ verb: 'update', resource: leases, namespace });
   const habits: Habit[] = [...polls.map((poll) => ({ ...poll, verb: 'list' })), ...writes];
   for (const { reconcile, ...target } of informers) {
     habits.push({ ...target, verb: 'list' }, { ...target, verb: 'watch' });
     if (reconcile) habits.push({ ...target, ...reconcile });
   }
   if (leaderElection) habits.push(lease(substitute(serviceAccountOf(user)?.namespace ?? 'kube-system', 0)));
-  if (duty === 'events') habits.push({ verb: 'create', resource: resourceNamed(resources, 'events') });
+  if (duty === 'events') habits.push({ verb: 'create', resource: events });
   if (duty === 'kubelet') {
-    habits.push(lease('kube-node-lease'), {
-      verb: 'patch',
-      resource: resourceNamed(resources, 'nodes'),
-      subresource: 'status',
-    });
+    habits.push(lease('kube-node-lease'), { verb: 'patch', resource: nodes, subresource: 'status' });
   }
   return habits;
 }

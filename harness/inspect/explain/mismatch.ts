@@ -6,9 +6,7 @@ import {
   resourceMismatch,
   resourcePath,
   subjectMatches,
-  type NonResourceAttributes,
   type RequestAttributes,
-  type ResourceAttributes,
 } from '../../../model/apf/matching.ts';
 import type { Rule, Subject } from '../../../model/apf/objects.ts';
 import { quote } from '../../io/suggest.ts';
@@ -16,12 +14,6 @@ import { listed } from '../../../text/words.ts';
 
 /** An entry that is stopped by a later field came nearer to matching. */
 const NEARNESS = ['apiGroups', 'nonResourceURLs', 'resources', 'verbs', 'clusterScope', 'namespaces'];
-
-interface Miss {
-  readonly entry: string;
-  readonly field: string;
-  readonly lacks: string;
-}
 
 export function whyPassedOver(
   { object: { spec }, level }: SchemaConfig,
@@ -35,36 +27,31 @@ export function whyPassedOver(
   if (!rules.some(isForUser)) {
     return `it is for ${listed([...new Set(rules.flatMap(({ subjects }) => subjects.map(describeSubject)))], 3)}`;
   }
-  const misses = rules.flatMap((rule, index) => {
-    if (!isForUser(rule)) return [];
-    const found = 'path' in request ? nonResourceMisses(rule, request) : resourceMisses(rule, request);
-    return found.map((miss) => ({ ...miss, entry: `rules[${index}].${miss.entry}` }));
-  });
+  const list = 'path' in request ? 'nonResourceRules' : 'resourceRules';
+  const misses = rules.flatMap((rule, ruleIndex) =>
+    (isForUser(rule) ? mismatches(rule, request) : []).flatMap((field, index) =>
+      field ? [{ entry: `rules[${ruleIndex}].${list}[${index}]`, field }] : [],
+    ),
+  );
   const [nearest] = misses.sort((a, b) => NEARNESS.indexOf(b.field) - NEARNESS.indexOf(a.field));
-  if (!nearest) return `it has no ${'path' in request ? 'nonResourceRules' : 'resourceRules'} for this user`;
-  return `${nearest.entry}.${nearest.field} ${nearest.lacks}`;
+  if (!nearest) return `it has no ${list} for this user`;
+  const { entry, field } = nearest;
+  if (field === 'clusterScope') return `${entry}.${field} is not set, and the request has no namespace`;
+  return `${entry}.${field} lacks ${quote(valueOf(field, request))}`;
 }
 
-function resourceMisses({ resourceRules = [] }: Rule, request: ResourceAttributes): Miss[] {
-  const lacks = {
-    apiGroups: `lacks ${quote(request.apiGroup)}`,
-    resources: `lacks ${quote(resourcePath(request))}`,
-    verbs: `lacks ${quote(request.verb)}`,
-    namespaces: `lacks ${quote(request.namespace)}`,
-    clusterScope: 'is not set, and the request has no namespace',
-  };
-  return resourceRules.flatMap((entry, index) => {
-    const field = resourceMismatch(entry, request);
-    return field ? [{ entry: `resourceRules[${index}]`, field, lacks: lacks[field] }] : [];
-  });
+/** For each entry of the rule, the field that stops the request. */
+function mismatches(rule: Rule, request: RequestAttributes): (string | null | undefined)[] {
+  if ('path' in request)
+    return rule.nonResourceRules?.map((entry) => nonResourceMismatch(entry, request)) ?? [];
+  return rule.resourceRules?.map((entry) => resourceMismatch(entry, request)) ?? [];
 }
 
-function nonResourceMisses({ nonResourceRules = [] }: Rule, request: NonResourceAttributes): Miss[] {
-  return nonResourceRules.flatMap((entry, index) => {
-    const field = nonResourceMismatch(entry, request);
-    const lacks = `lacks ${quote(field === 'verbs' ? request.verb : request.path)}`;
-    return field ? [{ entry: `nonResourceRules[${index}]`, field, lacks }] : [];
-  });
+function valueOf(field: string, request: RequestAttributes): string {
+  if (field === 'verbs') return request.verb;
+  if ('path' in request) return request.path;
+  if (field === 'resources') return resourcePath(request);
+  return field === 'apiGroups' ? request.apiGroup : request.namespace;
 }
 
 function describeSubject(subject: Subject): string {

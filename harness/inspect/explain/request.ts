@@ -114,13 +114,8 @@ function storageOf(
   if (declared && !aggregated) return { ...declared, aggregated, clusterScoped: declared.namespaces === 0 };
   const clusterScoped = BUILT_IN_RESOURCES.get(name)?.clusterScoped ?? false;
   const { watchCache, uncached } = outlineOf(cluster).server.settings;
-  return {
-    cached: watchCache && !uncached.includes(name),
-    objects: UNCOUNTED,
-    objectBytes: 0,
-    aggregated,
-    clusterScoped,
-  };
+  const cached = watchCache && !uncached.includes(name);
+  return { cached, objects: UNCOUNTED, objectBytes: 0, aggregated, clusterScoped };
 }
 
 function routesOf(

@@ -48,13 +48,8 @@ export function renderExplanation(explanation: Explanation): string {
   ]);
 }
 
-function headline({
-  name,
-  kubernetesVersion,
-  evidence,
-  priorityAndFairness,
-  totalSeats,
-}: ClusterExplanation): string {
+function headline(cluster: ClusterExplanation): string {
+  const { name, kubernetesVersion, evidence, priorityAndFairness, totalSeats } = cluster;
   const release = `Kubernetes ${kubernetesVersion}${evidence === 'source' ? ' (known from upstream source only)' : ''}`;
   const seats = priorityAndFairness
     ? `${count(totalSeats, 'seat')} on each apiserver`
@@ -190,20 +185,11 @@ function admissionOf(request: RequestExplanation & Admission): Fact[] {
 }
 
 function seatsOf(request: RequestExplanation & Admission): string {
-  const {
-    attributes,
-    initialSeats,
-    finalSeats,
-    additionalLatencyMs,
-    objects,
-    objectBytes,
-    watchers,
-    servedBy,
-  } = request;
+  const { initialSeats, finalSeats, additionalLatencyMs, objects, objectBytes, watchers } = request;
   if (finalSeats > 0) {
     return `${initialSeats}, and ${finalSeats} for a further ${figure(additionalLatencyMs)} ms, for about ${count(watchers, 'watch', 'watches')} on each apiserver`;
   }
-  if ((attributes.verb !== 'list' && initialSeats === 1) || servedBy?.warm === 'backend')
+  if ((request.attributes.verb !== 'list' && initialSeats === 1) || request.servedBy?.warm === 'backend')
     return String(initialSeats);
   if (objects === null)
     return `${initialSeats}, with no objects counted: the cluster file does not declare this resource`;
