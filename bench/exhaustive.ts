@@ -1,6 +1,5 @@
-import { fileURLToPath } from 'node:url';
-import type { Cluster } from '../harness/config/cluster/cluster.ts';
 import { loadCluster } from '../harness/config/cluster/load.ts';
+import { packageFile } from '../harness/io/package-root.ts';
 import { withRunner } from '../harness/search/runner.ts';
 import { search } from '../harness/search/search.ts';
 import { selectProperties } from '../harness/search/select.ts';
@@ -9,14 +8,9 @@ import { HEADLINE, WITHOUT_SHRINKING } from './search.ts';
 
 const DEPTH = 3;
 
-/** This runs from `dist/`, which has no cluster files. */
-function clusterAt(file: string): Promise<Cluster> {
-  return loadCluster(fileURLToPath(new URL(`../../${file}`, import.meta.url)));
-}
-
 /** How long depth 3 takes on the small example, and whether it agrees with a default random search. */
 export async function exhaustive(): Promise<void> {
-  const small = await clusterAt('examples/small.yaml');
+  const small = await loadCluster(packageFile('examples/small.yaml'));
   await withRunner(undefined, async (runner) => {
     const { value, wall } = await timed(() => search(small, { exhaustive: DEPTH, runner }));
     show('sequences on the small example', value.stats.runs, '');
@@ -25,7 +19,7 @@ export async function exhaustive(): Promise<void> {
     let agreed = 0;
     for (const property of HEADLINE) {
       for (const side of ['witness', 'twin']) {
-        const cluster = await clusterAt(`counterexamples/${property}/${side}.yaml`);
+        const cluster = await loadCluster(packageFile(`counterexamples/${property}/${side}.yaml`));
         const options = { ...WITHOUT_SHRINKING, properties: selectProperties([property]), runner };
         const [random] = (await search(cluster, options)).verdicts;
         const [every] = (await search(cluster, { ...options, exhaustive: DEPTH })).verdicts;

@@ -34,17 +34,10 @@ export function workers(): void {
     [1, 2].map((workers) => inOwnProcess<PoolFigures>('pool.js', { workers, runs: 400 })),
   );
   for (const index of [0, 1]) {
-    const pools = rounds.map((round) => round[index]);
-    showMedian(
-      `scenarios with --workers ${index + 1}, start-up included`,
-      pools.map((pool) => pool.runsPerSecond),
-      'per second',
-    );
-    showMedian(
-      'cores kept busy, by the collector and the compiler too',
-      pools.map((pool) => pool.busyCores),
-      '',
-    );
+    const figures = (name: keyof PoolFigures): number[] => rounds.map((round) => round[index][name]);
+    const label = `scenarios with --workers ${index + 1}, start-up included`;
+    showMedian(label, figures('runsPerSecond'), 'per second');
+    showMedian('cores kept busy, by the collector and the compiler too', figures('busyCores'), '');
   }
   const gains = rounds.map(([one, two]) => two.runsPerSecond / one.runsPerSecond);
   showMedian('two workers against one', gains, 'times', { least: 1.7 });

@@ -22,27 +22,17 @@ export async function speed(): Promise<void> {
     '  Ten minutes with a restart: 5,000 nodes, 150,000 pods, 100 pod writes a second, every monitor.',
   );
   show('events', rounds[0].events, '');
-  showMedian(
-    'wall time',
-    rounds.map(({ wall }) => wall),
-    's',
-  );
-  showMedian(
-    'CPU time',
-    rounds.map(({ cpu }) => cpu),
-    's',
-  );
+  const [walls, cpus] = [rounds.map(({ wall }) => wall), rounds.map(({ cpu }) => cpu)];
+  showMedian('wall time', walls, 's');
+  showMedian('CPU time', cpus, 's');
   const speedups = rounds.map(({ simulatedSeconds, cpu }) => simulatedSeconds / cpu);
   showMedian('faster than real time, by CPU time', speedups, 'times', { least: 200 });
   show('peak resident memory', Math.max(...rounds.map(({ residentMiB }) => residentMiB)), 'MiB', {
     most: 1024,
   });
   show('CPU time of a bare event loop with as many timers', bare.cpu, 's');
-  showMedian(
-    'the model against that limit',
-    rounds.map(({ cpu }) => cpu / bare.cpu),
-    'times',
-  );
+  const ratios = cpus.map((cpu) => cpu / bare.cpu);
+  showMedian('the model against that limit', ratios, 'times');
 }
 
 /** As many timers wait, and as many fire, as in the model; nine in ten are short, like a request's. */

@@ -32,18 +32,8 @@ const run = (program: string, ...args: string[]): string =>
 run('bash', packageFile('scripts/install-servers.sh'), '1.34');
 run('npm', 'install', '--silent', '--ignore-scripts', '--prefix', libraries, NODE_LIBRARY);
 if (!existsSync(python)) {
-  const prefix = path.join(libraries, 'python');
-  run(
-    'micromamba',
-    'create',
-    '-qy',
-    '--prefix',
-    prefix,
-    '--override-channels',
-    '-c',
-    'conda-forge',
-    PYTHON_LIBRARY,
-  );
+  const channel = ['--override-channels', '-c', 'conda-forge'];
+  run('micromamba', 'create', '-qy', '--prefix', path.join(libraries, 'python'), ...channel, PYTHON_LIBRARY);
 }
 process.env.PATH = `${assets}${path.delimiter}${process.env.PATH}`;
 process.env.CLIENT_LIBRARIES = libraries;

@@ -5,9 +5,9 @@ import { packageFile } from '../../harness/io/package-root.ts';
 import type { Timeline } from '../../harness/result/story/types.ts';
 import { MINUTE, SECOND } from '../../model/kernel/units.ts';
 import { show } from '../figures.ts';
+import { HEADLINE } from '../search.ts';
 import { serversOf, showMachine } from './machine.ts';
 
-const HEADLINE = ['bounded-etcd-load', 'no-retry-storm', 'fair-queue-isolation', 'eventual-convergence'];
 /** Longer than client-go's backoff after the down time, so that every informer meets a cold cache. */
 const PLAN = { seed: Number(process.env.SEED ?? 1), duration: MINUTE, extraFill: 40 * SECOND };
 
