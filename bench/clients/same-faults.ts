@@ -8,6 +8,7 @@ import { SUPPLIED } from '../../harness/lab/controller/observe.ts';
 import { readAsked } from '../../harness/lab/controller/proxy/exchange.ts';
 import type { Tested } from '../../harness/lab/controller/test-controller.ts';
 import type { FaultRun } from '../../harness/lab/controller/fault-run.ts';
+import { UNSEEN_STATE } from '../../harness/lab/servers/unseen.ts';
 import { resolveProfile } from '../../harness/config/profiles/resolve.ts';
 import type { Verdict } from '../../harness/result/result.ts';
 import { selectProperties } from '../../harness/search/select.ts';
@@ -39,15 +40,9 @@ export function underTheSameFaults({ result, profile, runs }: Tested): Verdict[]
     });
     const seen = observationsIn(messages);
     const at = seen.at(-1)?.at ?? 0;
-    const state = {
-      running: exited === false,
-      watching: converged,
-      view: null,
-      expected: null,
-      unreconciled: 0,
-    };
+    const state = { ...UNSEEN_STATE, running: exited === false, watching: converged };
     const judge = startJudging(properties, DEFAULT_BUDGETS, SUPPLIED);
-    judge.observe([...seen, { kind: 'final-state', at, caller: messages[0].request.caller, ...state }]);
+    judge.observe([...seen, { ...state, at, caller: messages[0].request.caller }]);
     judge.finish(at).forEach((finding, index) => tallies[index].add(finding, true));
   }
   return tallies.map((tally) => tally.verdict());

@@ -9,9 +9,9 @@ import { resolveCluster } from '../../harness/config/cluster/resolve.ts';
 import { DrillClock } from '../../harness/lab/drill/clock.ts';
 import { Herd, layoutFor } from '../../harness/lab/drill/herd.ts';
 import { seed } from '../../harness/lab/drill/seed.ts';
-import { connection } from '../../harness/lab/servers/client.ts';
+import type { ApiClient } from '../../harness/lab/servers/client.ts';
 import { labOptionsFor } from '../../harness/lab/servers/from-cluster.ts';
-import { withLab, type Lab } from '../../harness/lab/servers/lab.ts';
+import { withLab } from '../../harness/lab/servers/lab.ts';
 import { ignoreError } from '../../harness/lab/servers/loopback.ts';
 import { encodeCost } from '../../model/apiserver/costs.ts';
 import { SECOND } from '../../model/kernel/units.ts';
@@ -85,35 +85,35 @@ function predictOnset(measured: Cluster): number {
 }
 
 /** One list of all pods, in protobuf as the model prices it. The body is thrown away. */
-function lister(lab: Lab): { list(): Promise<number>; close(): void } {
-  const { open, close } = connection({ ...lab.endpoint({ name: 'outsider' }), wide: true });
-  const list = (): Promise<number> =>
-    new Promise((resolve) => {
-      let status = 0;
-      open({ ':path': '/api/v1/pods', accept: 'application/vnd.kubernetes.protobuf' })
-        .on('response', (headers) => (status = Number(headers[':status'])))
-        .on('error', ignoreError)
-        .on('close', () => resolve(status))
-        .end()
-        .resume();
-    });
-  return { list, close };
+function list(client: ApiClient): Promise<number> {
+  return new Promise((resolve) => {
+    let status = 0;
+    client
+      .open({ ':path': '/api/v1/pods', accept: 'application/vnd.kubernetes.protobuf' })
+      .on('response', (headers) => (status = Number(headers[':status'])))
+      .on('error', ignoreError)
+      .on('close', () => resolve(status))
+      .end()
+      .resume();
+  });
 }
 
-async function capacity(list: () => Promise<number>): Promise<number> {
+async function capacity(client: ApiClient): Promise<number> {
   const startedAt = performance.now();
   const elapsed = (): number => (performance.now() - startedAt) / 1000;
   let served = 0;
   const keepListing = async (): Promise<void> => {
-    while (elapsed() < CALIBRATION.seconds) if ((await list()) === 200) served++;
+    while (elapsed() < CALIBRATION.seconds) if ((await list(client)) === 200) served++;
   };
   await Promise.all(Array.from({ length: CALIBRATION.listsAtOnce }, keepListing));
   return served / elapsed();
 }
 
-async function flood(list: () => Promise<number>, listsPerSecond: number): Promise<number[]> {
+async function flood(client: ApiClient, listsPerSecond: number): Promise<number[]> {
   const length = Math.min(MOST_LISTS, Math.round(listsPerSecond * FLOOD_SECONDS));
-  return Promise.all(Array.from({ length }, (_, index) => sleep((1000 * index) / listsPerSecond).then(list)));
+  return Promise.all(
+    Array.from({ length }, (_, index) => sleep((1000 * index) / listsPerSecond).then(() => list(client))),
+  );
 }
 
 await withLab({ ...labOptionsFor(cluster), assets: serversOf(RELEASE) }, async (lab) => {
@@ -121,13 +121,13 @@ await withLab({ ...labOptionsFor(cluster), assets: serversOf(RELEASE) }, async (
   // Flow control prices a list by a count of objects that it refreshes about once a minute.
   await lab.apiServer.restart();
   await sleep(REST_SECONDS * 1000);
-  const { list, close } = lister(lab);
+  const outsider = lab.connect({ name: 'outsider' }, { wide: true });
   const clock = new DrillClock();
   const herd = new Herd(lab, lab.apiServer.url, clock, { setup, seed: 1 });
   try {
     console.log(`Kubernetes ${lab.kubernetesVersion}`);
     showMachine();
-    const served = await capacity(list);
+    const served = await capacity(outsider);
     const [pods] = setup.resources.filter(({ name }) => name === 'pods');
     const cpu = Math.max(0.1, Number(((served * encodeCost(pods, pods.objects)) / SECOND).toFixed(3)));
     const measured = { ...cluster, apiServers: { ...cluster.apiServers, cpu } };
@@ -141,7 +141,7 @@ await withLab({ ...labOptionsFor(cluster), assets: serversOf(RELEASE) }, async (
     for (const strength of STRENGTHS) {
       await sleep(REST_SECONDS * 1000);
       const from = herd.world.observations.length;
-      const statuses = await flood(list, strength * onset);
+      const statuses = await flood(outsider, strength * onset);
       herd.check();
       const answered = (wanted: number): number => statuses.filter((status) => status === wanted).length;
       const predicted = simulate(measured, strength * onset);
@@ -157,6 +157,5 @@ await withLab({ ...labOptionsFor(cluster), assets: serversOf(RELEASE) }, async (
     show('refusals at twice the predicted rate', refusals[2], '', { least: 1 });
   } finally {
     herd.stop();
-    close();
   }
 });

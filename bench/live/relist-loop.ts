@@ -24,7 +24,7 @@ await withLab(withAuditLog({ assets: serversOf('1.30') }, '1.30'), async (lab) =
   const release = lab.etcd.tap.holdFill(keyPrefix('pods'));
   await lab.apiServer.restart();
   lab.startComponent('kube-scheduler');
-  const audit = new AuditTail(lab.auditLog ?? '');
+  const audit = new AuditTail(lab.auditLog);
   const lists = (): Audited[] => {
     audit.read();
     return audit.requests.filter(({ resource, verb }) => resource === 'pods' && verb === 'list');

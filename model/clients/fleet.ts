@@ -1,8 +1,8 @@
 /** The state of every client, and the world that their transitions act on. */
-import { schedule, type Clock } from '../kernel/agenda.ts';
+import { emptyAgenda, schedule, type Clock } from '../kernel/agenda.ts';
 import type { Random } from '../kernel/random.ts';
 import type { Micros } from '../kernel/units.ts';
-import type { Catalog } from '../objects/catalog.ts';
+import { createCatalog, type Catalog } from '../objects/catalog.ts';
 import type { Observation } from '../observations.ts';
 import type { ApiRequest, Caller } from '../protocol.ts';
 import type { ClientSetup, Setup } from '../setup.ts';
@@ -101,6 +101,12 @@ export function emptyFleet(): Fleet {
     nodeController: { due: [], lost: [], written: 0 },
     nextRequest: 0,
   };
+}
+
+/** Clients alone, for a caller that answers their requests itself. */
+export function clientWorld(setup: Setup, seed: number): ClientWorld {
+  const state = { catalog: createCatalog(setup), fleet: emptyFleet(), observations: [], outbox: [] };
+  return { setup, seed, now: 0, agenda: emptyAgenda(), ...state };
 }
 
 /** The client closes its end: it is sent nothing more for that request. */

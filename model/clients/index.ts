@@ -10,5 +10,6 @@ export {
   type InformerState,
 } from './census.ts';
 export { onClientTimer, receive } from './dispatch.ts';
-export { emptyFleet, type ClientTimerKind, type ClientWorld, type Fleet, type HangUp } from './fleet.ts';
+export { clientWorld, emptyFleet } from './fleet.ts';
+export type { ClientTimerKind, ClientWorld, Fleet, HangUp } from './fleet.ts';
 export { addNodes, restartClients, startSteady } from './lifecycle.ts';

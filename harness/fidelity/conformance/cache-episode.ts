@@ -12,9 +12,9 @@ import { BLOCKED_AFTER, cacheLab, watchSoFar, type CacheServer } from './cache-l
 import { EPISODE_NODES, EpisodeObjects } from './cache-objects.ts';
 import {
   cacheEpisodeInput,
-  firstVersions,
+  FIRST_VERSIONS,
   followsOtherWrite,
-  labeled,
+  Labels,
   retryAfterOf,
   WAITED,
   withSource,
@@ -45,10 +45,10 @@ export class ModelEpisode implements Episode<CacheStep, CacheOutcome> {
   private readonly lab: ModelLab;
   private readonly objects: EpisodeObjects;
   private readonly detailed: boolean;
-  private readonly versions = firstVersions();
-  private readonly tokens = new Map<string, ContinueToken>();
+  private readonly versions = new Labels(Object.entries(FIRST_VERSIONS));
+  private readonly tokens = new Labels<ContinueToken>();
   /** For a watch that is not being read: how many objects had been written when it opened. */
-  private readonly watches = new Map<string, { request: ApiRequest; unreadSince?: number }>();
+  private readonly watches = new Labels<{ request: ApiRequest; unreadSince?: number }>();
   private written = 0;
   private held: string[] = [];
 
@@ -67,7 +67,7 @@ export class ModelEpisode implements Episode<CacheStep, CacheOutcome> {
       .returnType<CacheOutcome | undefined>()
       .with({ op: 'write' }, (write) => this.write(write))
       .with({ op: 'update' }, { op: 'delete' }, (change) => this.change(change))
-      .with({ op: 'writeOther' }, ({ as }) => void this.label(as, lab.writeOther()))
+      .with({ op: 'writeOther' }, ({ as }) => void this.versions.give(as, lab.writeOther()))
       .with({ op: 'compact' }, ({ by }) => void lab.compact(by))
       .with({ op: 'holdFill' }, { op: 'releaseFill' }, ({ op }) => {
         this.held = op === 'holdFill' ? [this.objects.resource] : [];
@@ -109,10 +109,6 @@ export class ModelEpisode implements Episode<CacheStep, CacheOutcome> {
     return cache;
   }
 
-  private label(name: string | undefined, revision: number): void {
-    if (name !== undefined) this.versions.set(name, revision);
-  }
-
   private write({ count, as, bytes }: CacheStepOf<'write'>): CacheOutcome {
     let status;
     for (let made = 0; made < count; made++) {
@@ -136,7 +132,7 @@ export class ModelEpisode implements Episode<CacheStep, CacheOutcome> {
     const answer = this.lab.answerTo(this.lab.send(this.objects.asker('none'), verb, options), MINUTE);
     if (answer === undefined || !succeeded(answer)) return answer?.status ?? 0;
     if (!deleting) this.objects.noteWrite(answer.revision);
-    this.label(as, answer.revision);
+    this.versions.give(as, answer.revision);
     return answer.status;
   }
 
@@ -148,20 +144,17 @@ export class ModelEpisode implements Episode<CacheStep, CacheOutcome> {
   }
 
   private read(step: CacheStepOf<'request'>): CacheOutcome {
-    const request = this.lab.send(
-      this.objects.asker(step.verb === 'get' ? 'none' : step.selector),
-      step.verb,
-      {
-        resourceVersion: labeled(this.versions, step.resourceVersion),
-        match: step.match,
-        limit: step.limit,
-        continue: step.continue === undefined ? null : labeled(this.tokens, step.continue),
-        ...(step.verb === 'get' && { object: step.object }),
-      },
-    );
+    const asker = this.objects.asker(step.verb === 'get' ? 'none' : step.selector);
+    const request = this.lab.send(asker, step.verb, {
+      resourceVersion: this.versions.named(step.resourceVersion),
+      match: step.match,
+      limit: step.limit,
+      continue: step.continue === undefined ? null : this.tokens.named(step.continue),
+      ...(step.verb === 'get' && { object: step.object }),
+    });
     const answer = this.lab.answerTo(request, BLOCKED_AFTER);
     if (answer === undefined) return { status: 'blocked' };
-    if (step.as !== undefined && answer.next !== null) this.tokens.set(step.as, answer.next);
+    if (answer.next !== null) this.tokens.give(step.as, answer.next);
     const items = step.verb === 'list' && succeeded(answer) ? answer.items : undefined;
     const waited = answer.at - request.at > WAITED;
     // From outside, a failure that the cache gives looks like any other that etcd had no part in.
@@ -174,7 +167,7 @@ export class ModelEpisode implements Episode<CacheStep, CacheOutcome> {
 
   private openWatch(step: CacheStepOf<'openWatch'>): CacheOutcome {
     const request = this.lab.send(this.objects.asker(step.selector), 'watch', {
-      resourceVersion: labeled(this.versions, step.resourceVersion),
+      resourceVersion: this.versions.named(step.resourceVersion),
       match: step.sendInitialEvents ? 'NotOlderThan' : '',
       sendInitialEvents: step.sendInitialEvents,
       bookmarks: step.bookmarks,
@@ -188,7 +181,7 @@ export class ModelEpisode implements Episode<CacheStep, CacheOutcome> {
   }
 
   private pollWatch(id: string): CacheOutcome {
-    const { request, unreadSince } = labeled(this.watches, id);
+    const { request, unreadSince } = this.watches.named(id);
     this.setReading(request, true);
     const state = this.look(request);
     if (unreadSince === undefined || typeof state?.events !== 'number') return state;

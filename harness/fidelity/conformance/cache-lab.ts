@@ -6,8 +6,6 @@ import { etcdOf, ModelLab, rowSetup } from './model-lab.ts';
 
 /** A request with no headers after this long is recorded as blocked. */
 export const BLOCKED_AFTER = 5 * SECOND;
-/** Far beyond any revision that a recording reaches. */
-export const FUTURE_VERSION = 1_000_000_000;
 
 export const serverFields = {
   etcdCapable: z.boolean().default(true),

@@ -3,15 +3,8 @@ import { z } from 'zod';
 import { SECOND } from '../../../model/kernel/units.ts';
 import { viewAt } from '../../../model/objects/history.ts';
 import { succeeded, UNSET } from '../../../model/protocol.ts';
-import {
-  BLOCKED_AFTER,
-  cacheLab,
-  FUTURE_VERSION,
-  matchField,
-  selectorField,
-  serverFields,
-  watchSoFar,
-} from './cache-lab.ts';
+import { BLOCKED_AFTER, cacheLab, matchField, selectorField, serverFields, watchSoFar } from './cache-lab.ts';
+import { FIRST_VERSIONS } from './cache-steps.ts';
 import type { ModelLab } from './model-lab.ts';
 import { differences, partOf, type RowCheck } from './row.ts';
 
@@ -38,6 +31,7 @@ const SELECTORS = {
 /** The objects that a continue token points past. */
 export const FIRST_PAGE = 2;
 export const WATCHED_FOR = 1.2 * SECOND;
+export const BLOCKED = { status: 'blocked', retryAfter: false, source: 'none' };
 /** With two namespaces, the pods with even numbers are those asked for. */
 const POD_ELSEWHERE = 1;
 
@@ -62,8 +56,7 @@ export const checkCacheRouting: RowCheck = (row) => {
     bookmarks: input.sendInitialEvents,
   });
   const answer = lab.answerTo(request, BLOCKED_AFTER);
-  if (answer === undefined)
-    return differences(observed, { status: 'blocked', retryAfter: false, source: 'none' });
+  if (answer === undefined) return differences(observed, BLOCKED);
   lab.wait(WATCHED_FOR);
   const { events, watchError } = watchSoFar(lab, request);
   const served = succeeded(answer) && watchError === undefined;
@@ -87,5 +80,5 @@ function makeHistory(lab: ModelLab, cache: Input['cache']): Record<Input['resour
   const beforeFill = write();
   lab.restart(cache === 'warming' ? ['pods'] : []);
   const [recent, current] = cache === 'warming' ? [beforeFill, beforeFill] : [write(), write()];
-  return { unset: UNSET, 0: 0, compacted, old, recent, current, future: FUTURE_VERSION };
+  return { ...FIRST_VERSIONS, compacted, old, recent, current };
 }

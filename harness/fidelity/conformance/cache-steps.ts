@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { SECOND } from '../../../model/kernel/units.ts';
 import { UNSET } from '../../../model/protocol.ts';
-import { FUTURE_VERSION, matchField, selectorField, serverFields } from './cache-lab.ts';
+import { matchField, selectorField, serverFields } from './cache-lab.ts';
 import { UnsupportedRow } from './row.ts';
 
 const label = z.string().optional();
@@ -77,18 +77,20 @@ export function followsOtherWrite({ op }: CacheStep): boolean {
   return op === 'request' || op === 'openWatch' || op === 'compact' || op === 'restart';
 }
 
-export function labeled<Value>(labels: ReadonlyMap<string, Value>, name: string): Value {
-  if (!labels.has(name)) throw new UnsupportedRow(`no earlier step gives the label ${JSON.stringify(name)}`);
-  return labels.get(name) as Value;
+/** What steps have named for later ones. */
+export class Labels<Value> extends Map<string, Value> {
+  give(name: string | undefined, value: Value): void {
+    if (name !== undefined) this.set(name, value);
+  }
+
+  named(name: string): Value {
+    if (!this.has(name)) throw new UnsupportedRow(`no earlier step gives the label ${JSON.stringify(name)}`);
+    return this.get(name) as Value;
+  }
 }
 
-export function firstVersions(): Map<string, number> {
-  return new Map([
-    ['unset', UNSET],
-    ['0', 0],
-    ['future', FUTURE_VERSION],
-  ]);
-}
+/** `future` is far beyond any revision that a recording reaches. */
+export const FIRST_VERSIONS = { unset: UNSET, 0: 0, future: 1_000_000_000 };
 
 export type CacheOutcome = Record<string, string | number | boolean | undefined> | null;
 

@@ -1,15 +1,10 @@
 /** One run of the simulator's client against the stand-in, summed up as the recorder summed up a real one. */
-import { emptyFleet, informerStates, onClientTimer, receive } from '../../../model/clients/index.ts';
-import {
-  restartClients,
-  startSteady,
-  type ClientTimerKind,
-  type ClientWorld,
-} from '../../../model/clients/index.ts';
+import { clientWorld, informerStates, onClientTimer, receive } from '../../../model/clients/index.ts';
+import { restartClients, startSteady } from '../../../model/clients/index.ts';
+import type { ClientTimerKind, ClientWorld } from '../../../model/clients/index.ts';
 import type { Profile } from '../../../model/clients/profile.ts';
-import { emptyAgenda, takeDue, type Timer } from '../../../model/kernel/agenda.ts';
+import { takeDue, type Timer } from '../../../model/kernel/agenda.ts';
 import { MILLISECOND, NEVER, SECOND, seconds, type Micros } from '../../../model/kernel/units.ts';
-import { createCatalog } from '../../../model/objects/catalog.ts';
 import { sameObjects } from '../../../model/objects/view.ts';
 import type { Message } from '../../../model/protocol.ts';
 import type { ClientSetup, Setup } from '../../../model/setup.ts';
@@ -62,9 +57,7 @@ function worldFor(base: Setup, program: Program, luck: Luck): ClientWorld {
     polls: [],
     writes: [],
   };
-  const setup = { ...base, clients: [client] };
-  const state = { catalog: createCatalog(setup), fleet: emptyFleet(), observations: [], outbox: [] };
-  return { now: 0, agenda: emptyAgenda(), setup, seed: luck.seed, ...state };
+  return clientWorld({ ...base, clients: [client] }, luck.seed);
 }
 
 function lengthOf(fault: InjectedFault, luck: Luck): Micros {
@@ -76,11 +69,8 @@ function lengthOf(fault: InjectedFault, luck: Luck): Micros {
 export function runAttempt(base: Setup, program: Program, fault: InjectedFault, luck: Luck): Attempt {
   const world = worldFor(base, program, luck);
   const proxy = new ScriptedProxy(world, fault, luck.late === 'answers' ? LATENESS : LATENCY);
-  for (const watch of startSteady(
-    world,
-    base.resources.map(() => proxy.revision),
-  ))
-    proxy.watches.add(watch);
+  const revisions = base.resources.map(() => proxy.revision);
+  for (const watch of startSteady(world, revisions)) proxy.watches.add(watch);
   if (fault.from === 'start') restartClients(world);
   else {
     const cut = fault.cut === 'stream-reset' && !program.http2 ? 'reset' : (fault.cut ?? 'none');

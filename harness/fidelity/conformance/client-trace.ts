@@ -87,13 +87,7 @@ function compareExit({ exited }: Outcome, attempts: Outcome[]): Difference[] {
   );
 }
 
-function outside(
-  field: string,
-  value: number,
-  allowed: number[],
-  below: number,
-  above: number,
-): Difference[] {
+function outside(field: string, value: number, allowed: number[], [below, above]: number[]): Difference[] {
   const [low, high] = [Math.min(...allowed), Math.max(...allowed)];
   if (value >= low - below && value <= high + above) return [];
   const [from, to, expected] = [low, high, value].map((figure) => Math.round(figure * 100) / 100);
@@ -105,7 +99,7 @@ function compareCounts(recorded: Outcome, attempts: Outcome[], fault: InjectedFa
   const sameEnd = attempts.filter(({ reaction }) => reaction === recorded.reaction);
   return (['requests', 'faulted'] as const).flatMap((field) => {
     const allowed = (sameEnd.length > 0 ? sameEnd : attempts).map((attempt) => attempt[field]);
-    return outside(field, recorded[field], allowed, slack, slack);
+    return outside(field, recorded[field], allowed, [slack, slack]);
   });
 }
 
@@ -143,6 +137,6 @@ function compareTrace({ trace, hotLoop }: Outcome, attempts: Outcome[], fault: I
   const raced = matching.some((attempt) => attempt.trace.length !== trace.length);
   return trace.slice(0, raced ? shared - 1 : shared).flatMap((_, at) => {
     const allowed = matching.map((attempt) => gapBefore(attempt.trace, at));
-    return at < first ? [] : outside(`trace[${at}].gap`, gapBefore(trace, at), allowed, EARLY, LATE);
+    return at < first ? [] : outside(`trace[${at}].gap`, gapBefore(trace, at), allowed, [EARLY, LATE]);
   });
 }

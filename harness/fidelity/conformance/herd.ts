@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { MINUTE } from '../../../model/kernel/units.ts';
 import { nodeName } from '../../../model/objects/select.ts';
-import { UNSET, type Reply } from '../../../model/protocol.ts';
+import { UNSET } from '../../../model/protocol.ts';
 import { cacheLab, serverFields } from './cache-lab.ts';
 import type { Asker } from './model-lab.ts';
 import { differences, partOf, type RowCheck } from './row.ts';
@@ -33,29 +33,25 @@ export const checkHerd: RowCheck = (row) => {
     };
   };
   const first = { resourceVersion: list.resourceVersion === '0' ? 0 : UNSET, limit: list.limit };
-  let pages = Array.from({ length: clients }, (_, index) => ({
-    index,
+  const underWay = Array.from({ length: clients }, (_, index) => ({
+    asker: kubelet(index),
     request: lab.send(kubelet(index), 'list', first),
   }));
-  const ends: (Reply | undefined)[] = [];
-  while (pages.length > 0) {
-    pages = pages.flatMap(({ index, request }) => {
-      const answer = lab.answerTo(request, MINUTE);
-      if (answer?.next)
-        return [
-          { index, request: lab.send(kubelet(index), 'list', { limit: list.limit, continue: answer.next }) },
-        ];
-      ends.push(answer);
-      return [];
-    });
+  const ends: (number | undefined)[] = [];
+  // The loop also visits the pages that it adds.
+  for (const { asker, request } of underWay) {
+    const { next, status } = lab.answerTo(request, MINUTE) ?? {};
+    if (next)
+      underWay.push({ asker, request: lab.send(asker, 'list', { limit: list.limit, continue: next }) });
+    else ends.push(status);
   }
   const scanned = lab.world.observations.reduce(
     (sum, seen) => sum + (seen.kind === 'scan' && seen.request ? seen.objects : 0),
     0,
   );
   return differences(row.observed, {
-    served: ends.filter((answer) => answer?.status === 200).length,
-    throttled: ends.filter((answer) => answer?.status === 429).length,
+    served: ends.filter((status) => status === 200).length,
+    throttled: ends.filter((status) => status === 429).length,
     copiesFromEtcd: Math.round(scanned / objects),
   });
 };

@@ -30,6 +30,7 @@ import { initialState } from '../../../model/state.ts';
 import type { TimerKind, World } from '../../../model/world.ts';
 import { parseCluster } from '../../config/cluster/load.ts';
 import { resolveCluster } from '../../config/cluster/resolve.ts';
+import { soleCaller } from '../../lab/servers/unseen.ts';
 
 export interface Asker extends Omit<Target, 'resource'> {
   readonly resource: string;
@@ -39,7 +40,7 @@ export interface Asker extends Omit<Target, 'resource'> {
   readonly groups?: readonly string[];
 }
 
-const POLL_PERIOD = 2 * MILLISECOND;
+const POLL_PERIOD = { first: 2 * MILLISECOND, longest: 100 * MILLISECOND };
 
 export function labSetup(cluster: Record<string, unknown>): Setup {
   const { setup } = resolveCluster(parseCluster({ nodes: 1, ...cluster }));
@@ -98,18 +99,9 @@ export class ModelLab {
     const groups = asker.groups ?? (asker.user === undefined ? ['system:masters'] : []);
     const id = this.requests++;
     const selection = this.selectionOf(asker);
-    const caller = {
-      id,
-      client: user,
-      replica: 0,
-      process: 0,
-      user,
-      groups,
-      resource,
-      subresource,
-      selection,
-    };
-    const request = apiRequest(id, this.world.now, { ...caller, purpose: 'poll' }, verb, options);
+    const who = { client: user, user, groups };
+    const caller = soleCaller(id, { ...who, purpose: 'poll', resource, subresource, selection });
+    const request = apiRequest(id, this.world.now, caller, verb, options);
     this.world.connections[0] = isListening(this.server) ? 0 : NONE;
     this.world.outbox.push(request);
     this.wait(0);
@@ -157,12 +149,8 @@ export class ModelLab {
 
   waitUntil(done: () => boolean, patience: Micros): boolean {
     const deadline = this.world.now + patience;
-    for (
-      let period = POLL_PERIOD;
-      !done() && this.world.now < deadline;
-      period = Math.min(2 * period, 100 * MILLISECOND)
-    ) {
-      this.wait(Math.min(period, deadline - this.world.now));
+    for (let period = POLL_PERIOD.first; !done() && this.world.now < deadline; period *= 2) {
+      this.wait(Math.min(period, POLL_PERIOD.longest, deadline - this.world.now));
     }
     return done();
   }

@@ -118,12 +118,9 @@ class StorageEpisode implements Episode<StorageStep, Outcome> {
   }
 
   private request(step: StorageStepOf<'request'>): Outcome {
-    const asker = {
-      resource: modelName(step.resource),
-      namespace: 'default',
-      ...(step.user !== 'admin' && { user: step.user }),
-    };
-    const request = this.lab.send(step.verb === 'list' ? { ...asker, namespace: '' } : asker, step.verb, {
+    const namespace = step.verb === 'list' ? '' : 'default';
+    const user = step.user === 'admin' ? undefined : step.user;
+    const request = this.lab.send({ resource: modelName(step.resource), namespace, user }, step.verb, {
       object: this.objectNamed(step.resource, step.name),
       bytes: step.bytes + ENVELOPE_BYTES,
       timeout: seconds(step.timeoutSeconds),
@@ -140,10 +137,8 @@ class StorageEpisode implements Episode<StorageStep, Outcome> {
   private fill(resource: string, bytes: number): Outcome {
     const options = { object: this.objectNamed(resource, 'a'), bytes: bytes + ENVELOPE_BYTES };
     for (let sent = 0; sent < LONGEST_FILL; sent++) {
-      const answer = this.lab.answerTo(
-        this.lab.send({ resource: modelName(resource) }, 'update', options),
-        HOUR,
-      ) as Reply;
+      const request = this.lab.send({ resource: modelName(resource) }, 'update', options);
+      const answer = this.lab.answerTo(request, HOUR) as Reply;
       if (!succeeded(answer)) return this.outcomeOf(answer);
     }
     return {};

@@ -5,21 +5,21 @@ import { MILLISECOND } from '../../../model/kernel/units.ts';
 import type { Selector } from '../conformance/cache-lab.ts';
 import { EPISODE_NODES, EPISODE_SELECTORS, spell, type Sighting } from '../conformance/cache-objects.ts';
 import {
-  firstVersions,
+  FIRST_VERSIONS,
   followsOtherWrite,
-  labeled,
+  Labels,
   retryAfterOf,
   WAITED,
   withSource,
 } from '../conformance/cache-steps.ts';
 import type { CacheOutcome, CacheStep, CacheStepOf, EpisodeMode } from '../conformance/cache-steps.ts';
 import { differences, UnsupportedRow } from '../conformance/row.ts';
-import { isSuccess, type Answer, type KubeObject } from '../../lab/servers/client.ts';
+import { isSuccess, type Answer, type KubeObject, type List, type Watch } from '../../lab/servers/client.ts';
 import type { Lab } from '../../lab/servers/lab.ts';
 import type { Query } from '../../lab/servers/query.ts';
 import { waitUntil } from '../../lab/servers/waiting.ts';
-import { BLOCKED_AFTER_MS, RealWatch } from './real-watch.ts';
-import { Subject, versionOf, type Listed } from './subject.ts';
+import { objectEvents, soFar } from './real-watch.ts';
+import { Subject, versionOf } from './subject.ts';
 
 const LOOK_MS = 1_000;
 /** A watch that shows what the model predicts is looked at this soon, and any other this late. */
@@ -58,9 +58,9 @@ export function asOutcome(error: unknown): CacheOutcome {
 }
 
 class RealEpisode {
-  private readonly versions = firstVersions();
-  private readonly tokens = new Map<string, string>();
-  private readonly watches = new Map<string, { watch: RealWatch; unreadSince?: number }>();
+  private readonly versions = new Labels(Object.entries(FIRST_VERSIONS));
+  private readonly tokens = new Labels<string>();
+  private readonly watches = new Labels<{ watch: Watch; unreadSince?: number }>();
   private created = 0;
   private writes = 0;
   private lastWrite = 1;
@@ -77,7 +77,7 @@ class RealEpisode {
     const outcome = await match(step)
       .with({ op: 'write' }, (write) => this.write(write))
       .with({ op: 'update' }, { op: 'delete' }, (change) => this.change(change))
-      .with({ op: 'writeOther' }, async ({ as }) => this.label(as, await subject.writeOther()))
+      .with({ op: 'writeOther' }, async ({ as }) => this.versions.give(as, await subject.writeOther()))
       .with({ op: 'compact' }, ({ by }) => subject.compact(by))
       .with({ op: 'holdFill' }, () => subject.holdFill())
       .with({ op: 'releaseFill' }, () => subject.releaseFill())
@@ -102,14 +102,10 @@ class RealEpisode {
   }
 
   async close(): Promise<void> {
-    for (const { watch } of this.watches.values()) watch.stream.close();
+    for (const { watch } of this.watches.values()) watch.close();
     this.subject.resumeWatch();
     await this.subject.releaseFill();
     await this.subject.delete();
-  }
-
-  private label(name: string | undefined, revision: number): void {
-    if (name !== undefined) this.versions.set(name, revision);
   }
 
   private async write({ count, as, bytes }: CacheStepOf<'write'>): Promise<CacheOutcome> {
@@ -131,7 +127,7 @@ class RealEpisode {
     if (!isSuccess(answer)) return answer.status;
     // The deletion of an event is answered with a Status, which has no version.
     this.lastWrite = versionOf(answer) || (await this.subject.lab.etcd.revision());
-    this.label(as, this.lastWrite);
+    this.versions.give(as, this.lastWrite);
     return answer.status;
   }
 
@@ -152,56 +148,49 @@ class RealEpisode {
   private async read(step: CacheStepOf<'request'>): Promise<CacheOutcome> {
     const isList = step.verb === 'list';
     const query = {
-      resourceVersion: labeled(this.versions, step.resourceVersion),
+      resourceVersion: this.versions.named(step.resourceVersion),
       resourceVersionMatch: step.match,
       limit: step.limit,
-      continue: step.continue && labeled(this.tokens, step.continue),
+      continue: step.continue && this.tokens.named(step.continue),
       ...(isList && this.selecting(step.selector)),
     };
     const sourceOf = this.subject.traceSource();
-    const url = this.subject.url(query, isList ? undefined : step.object);
-    const answer = await this.subject.lab.admin.request(url, { timeoutMs: BLOCKED_AFTER_MS });
-    if (answer.failure === 'client-timeout') return { status: 'blocked' };
+    const answer = await this.subject.read(query, isList ? undefined : step.object);
+    if (answer === null) return { status: 'blocked' };
     const source = sourceOf(isSuccess(answer));
     const outcome = { ...this.statusOf(answer), source, waited: answer.elapsedMs > WAITED / MILLISECOND };
     if (!isSuccess(answer)) return outcome;
-    const body = JSON.parse(answer.body) as Listed & KubeObject;
+    const body = JSON.parse(answer.body) as List & KubeObject;
     const token = body.metadata.continue;
-    if (step.as !== undefined && token) this.tokens.set(step.as, token);
+    if (token) this.tokens.give(step.as, token);
     const items = isList ? body.items.length : undefined;
     if (!this.detailed) return { ...outcome, items };
     const objects = spell((isList ? body.items : [body]).map(sightingOf));
-    return {
-      ...outcome,
-      items,
-      objects,
-      more: isList && step.selector === 'none' ? Boolean(token) : undefined,
-    };
+    const more = isList && step.selector === 'none' ? Boolean(token) : undefined;
+    return { ...outcome, items, objects, more };
   }
 
   private async openWatch(step: CacheStepOf<'openWatch'>, predicted?: CacheOutcome): Promise<CacheOutcome> {
-    const url = this.subject.url({
-      watch: true,
-      resourceVersion: labeled(this.versions, step.resourceVersion),
+    const sourceOf = this.subject.traceSource();
+    const query: Query = {
+      resourceVersion: this.versions.named(step.resourceVersion),
       resourceVersionMatch: step.sendInitialEvents ? 'NotOlderThan' : '',
       sendInitialEvents: step.sendInitialEvents,
       allowWatchBookmarks: step.bookmarks,
       timeoutSeconds: step.timeoutSeconds,
       ...this.selecting(step.selector),
-    });
-    const sourceOf = this.subject.traceSource();
-    const watch = new RealWatch(this.subject.lab.admin, url, !step.reads);
-    this.watches.get(step.id)?.watch.stream.close();
+    };
+    this.watches.get(step.id)?.watch.close();
+    const watch = await this.subject.watch(query, !step.reads);
     this.watches.set(step.id, { watch, unreadSince: step.reads ? undefined : this.created });
-    await watch.awaitHeaders();
-    if (watch.answer === undefined) return { status: 'blocked' };
+    if (watch.answered === undefined) return { status: 'blocked' };
     const state = (): CacheOutcome => this.stateOf(watch);
     return look(this.detailed ? () => withSource(state(), () => sourceOf(true)) : state, predicted);
   }
 
   private async pollWatch(id: string, predicted?: CacheOutcome): Promise<CacheOutcome> {
-    const { watch, unreadSince } = labeled(this.watches, id);
-    watch.stream.resume();
+    const { watch, unreadSince } = this.watches.named(id);
+    watch.resume();
     const now = (): CacheOutcome => this.stateOf(watch);
     if (unreadSince === undefined) return look(now, predicted);
     let state = await look(now);
@@ -210,12 +199,12 @@ class RealEpisode {
     return { ...state, events: state.events < this.created - unreadSince ? 'fewer' : 'all' };
   }
 
-  private stateOf(watch: RealWatch): CacheOutcome {
-    if (watch.answer === undefined) return { status: 'blocked' };
-    if (!isSuccess(watch.answer)) return this.statusOf(watch.answer);
-    const state = { status: watch.answer.status, ...watch.soFar() };
+  private stateOf(watch: Watch): CacheOutcome {
+    if (watch.answered === undefined) return { status: 'blocked' };
+    if (!isSuccess(watch.answered)) return this.statusOf(watch.answered);
+    const state = { status: watch.answered.status, ...soFar(watch) };
     if (!this.detailed) return state;
-    const events = watch.objectEvents.map(({ type, object }) => ({ ...sightingOf(object), type }));
+    const events = objectEvents(watch).map(({ type, object }) => ({ ...sightingOf(object), type }));
     return { ...state, objects: spell(events) };
   }
 

@@ -3,7 +3,13 @@ import type { IncomingHttpHeaders } from 'node:http2';
 import { z } from 'zod';
 import { UnsupportedRow } from '../conformance/row.ts';
 import { InputError } from '../../io/input-error.ts';
-import { connection, describeAnswer, isSuccess, type KubeObject } from '../../lab/servers/client.ts';
+import {
+  ApiClient,
+  describeAnswer,
+  isSuccess,
+  type KubeObject,
+  type List,
+} from '../../lab/servers/client.ts';
 import type { Lab } from '../../lab/servers/lab.ts';
 import { waitUntil } from '../../lab/servers/waiting.ts';
 
@@ -23,12 +29,6 @@ export interface FlowRequest {
   readonly url: string;
   readonly user: string;
   readonly groups: readonly string[];
-}
-
-export interface Classified {
-  readonly bypass: boolean;
-  readonly flowSchema: string | null;
-  readonly priorityLevel: string | null;
 }
 
 /** It sorts first, or a schema of the same precedence could take its request. */
@@ -88,7 +88,7 @@ export class RealFlow {
   constructor(private readonly lab: Lab) {}
 
   /** On a server that has `objects` over its defaults, and no others. */
-  async classify(objects: readonly unknown[], request: FlowRequest): Promise<Classified> {
+  async classify(objects: readonly unknown[], request: FlowRequest): Promise<object> {
     const { data } = z.array(flowObject).safeParse(objects);
     if (data === undefined) throw new UnsupportedRow('input.objects: each must be a FlowSchema or a level');
     await this.configure(data);
@@ -142,17 +142,18 @@ export class RealFlow {
 
   /** Hangs up as soon as it has them, since the request may be a watch. */
   private async headersOf({ method, url, user, groups }: FlowRequest): Promise<IncomingHttpHeaders> {
-    const { open, close } = connection(this.lab.endpoint({ name: user, groups }));
+    const client = new ApiClient(this.lab.endpoint({ name: user, groups }));
     try {
       return await new Promise((resolve, reject) => {
-        const stream = open({ ':method': method, ':path': url }).on('response', resolve).on('error', reject);
-        stream.on('close', () => reject(new Error('no answer'))).setTimeout(PATIENCE_MS, close);
-        stream.end();
+        const stream = client.open({ ':method': method, ':path': url });
+        stream.on('response', resolve).on('error', reject);
+        stream.on('close', () => reject(new Error('no answer')));
+        stream.end().setTimeout(PATIENCE_MS, () => client.close());
       });
     } catch (error) {
       throw new UnsupportedRow(`the request failed: ${(error as Error).message}`);
     } finally {
-      close();
+      client.close();
     }
   }
 
@@ -160,7 +161,7 @@ export class RealFlow {
     if (uid === undefined) return null;
     if (!this.names.has(uid)) {
       const url = collectionOf({ apiVersion: FLOW_CONTROL_API, kind });
-      const { items } = await this.lab.admin.json<{ items: KubeObject[] }>(url);
+      const { items } = await this.lab.admin.json<List>(url);
       for (const { metadata } of items) this.names.set(metadata.uid, metadata.name ?? '');
     }
     return this.names.get(uid) ?? `an object that is gone (${String(uid)})`;

@@ -4,11 +4,11 @@ import { nodeName } from '../../../model/objects/select.ts';
 import { UNSET } from '../../../model/protocol.ts';
 import type { herdInput } from '../conformance/herd.ts';
 import { UnsupportedRow } from '../conformance/row.ts';
-import { describeAnswer, isSuccess } from '../../lab/servers/client.ts';
+import { describeAnswer, isSuccess, type List } from '../../lab/servers/client.ts';
 import type { Lab } from '../../lab/servers/lab.ts';
 import { queryText, type Query } from '../../lab/servers/query.ts';
 import type { Stage } from './session.ts';
-import { Subject, type Listed } from './subject.ts';
+import { Subject } from './subject.ts';
 
 type Input = z.infer<typeof herdInput>;
 
@@ -53,7 +53,7 @@ async function listAll(lab: Lab, node: string, list: Input['list']): Promise<num
       headers,
       timeoutMs: PAGE_TIMEOUT_MS,
     });
-    const token = isSuccess(answer) && (JSON.parse(answer.body) as Listed).metadata.continue;
+    const token = isSuccess(answer) && (JSON.parse(answer.body) as List).metadata.continue;
     if (!token) return answer.status;
     query = { ...same, continue: token };
   }

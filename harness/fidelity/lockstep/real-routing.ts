@@ -3,22 +3,21 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { z } from 'zod';
 import { MILLISECOND } from '../../../model/kernel/units.ts';
 import { UNSET } from '../../../model/protocol.ts';
-import { FUTURE_VERSION } from '../conformance/cache-lab.ts';
 import { EPISODE_SELECTORS } from '../conformance/cache-objects.ts';
-import { FIRST_PAGE, WATCHED_FOR, type routingInput } from '../conformance/cache-routing.ts';
+import { BLOCKED, FIRST_PAGE, WATCHED_FOR, type routingInput } from '../conformance/cache-routing.ts';
+import { FIRST_VERSIONS } from '../conformance/cache-steps.ts';
 import { UnsupportedRow } from '../conformance/row.ts';
-import { isSuccess } from '../../lab/servers/client.ts';
+import { isSuccess, type Answer, type List } from '../../lab/servers/client.ts';
 import type { Lab } from '../../lab/servers/lab.ts';
-import { BLOCKED_AFTER_MS, RealWatch } from './real-watch.ts';
+import { objectEvents, soFar } from './real-watch.ts';
 import type { Stage } from './session.ts';
-import { Subject, versionOf, type Listed } from './subject.ts';
+import { Subject, versionOf } from './subject.ts';
 
 type Input = z.infer<typeof routingInput>;
 
 /** Each lane has a namespace, by which the tap tells whose request read etcd. Most of a row's time is waiting. */
 const LANES = 6;
 const SELECTORS = { ...EPISODE_SELECTORS, label: { labelSelector: 'app=probe' } };
-const BLOCKED = { status: 'blocked', retryAfter: false, source: 'none' };
 
 interface Lane {
   readonly subject: Subject;
@@ -39,7 +38,7 @@ export async function routingStage(lab: Lab, { cache, objects }: Input): Promise
     if (age === undefined) return resourceVersion;
     for (const { subject, tokens } of lanes) {
       const url = subject.url({ resourceVersion, resourceVersionMatch: 'Exact', limit: FIRST_PAGE });
-      tokens.set(age, (await lab.admin.json<Listed>(url)).metadata.continue);
+      tokens.set(age, (await lab.admin.json<List>(url)).metadata.continue);
     }
     return resourceVersion;
   };
@@ -56,7 +55,7 @@ export async function routingStage(lab: Lab, { cache, objects }: Input): Promise
     current = await write();
     await elsewhere.awaitVersion(current);
   }
-  const versions = { unset: UNSET, 0: 0, compacted, old, recent, current, future: FUTURE_VERSION };
+  const versions = { ...FIRST_VERSIONS, compacted, old, recent, current };
   return {
     lanes: lanes.map((lane) => (input) => send(lane, input, versions[input.resourceVersion])),
     close: () => elsewhere.releaseFill(),
@@ -76,34 +75,24 @@ async function send({ subject, tokens }: Lane, input: Input, resourceVersion: nu
     ...SELECTORS[input.selector],
   };
   const sourceOf = subject.traceSource();
-  const { admin } = subject.lab;
-  if (input.verb === 'watch') {
-    const watch = new RealWatch(admin, subject.url({ ...query, watch: true }));
-    await watch.awaitHeaders();
-    const { answer } = watch;
-    if (answer?.status === 200) await Promise.race([watch.stream.ended, sleep(WATCHED_FOR / MILLISECOND)]);
-    const { watchError } = watch.soFar();
-    watch.stream.close();
-    if (answer === undefined) return BLOCKED;
-    const hearsOfProgress = input.etcdCapable && input.featureGates.ConsistentListFromCache !== false;
-    if (watchError === 504 && resourceVersion === UNSET && !hearsOfProgress) {
-      throw new UnsupportedRow('on this release it depends on whether another resource was written last');
-    }
+  const outcome = (answer: Answer, itemsOf: () => number | undefined, watchError?: number): object => {
     const served = isSuccess(answer) && watchError === undefined;
-    const items = served ? watch.objectEvents.filter(({ type }) => type === 'ADDED').length : undefined;
-    return {
-      status: answer.status,
-      retryAfter: answer.retryAfter > 0,
-      source: sourceOf(served),
-      watchError,
-      items,
-    };
+    const seen = { status: answer.status, retryAfter: answer.retryAfter > 0, source: sourceOf(served) };
+    return { ...seen, watchError, items: served ? itemsOf() : undefined };
+  };
+  if (input.verb !== 'watch') {
+    const answer = await subject.read(query, input.verb === 'get' ? 0 : undefined);
+    return answer ? outcome(answer, () => (JSON.parse(answer.body) as Partial<List>).items?.length) : BLOCKED;
   }
-  const url = subject.url(query, input.verb === 'get' ? 0 : undefined);
-  const answer = await admin.request(url, { timeoutMs: BLOCKED_AFTER_MS });
-  if (answer.failure === 'client-timeout') return BLOCKED;
-  const served = isSuccess(answer);
-  const items =
-    served && input.verb === 'list' ? (JSON.parse(answer.body) as Listed).items.length : undefined;
-  return { status: answer.status, retryAfter: answer.retryAfter > 0, source: sourceOf(served), items };
+  const watch = await subject.watch(query);
+  const answer = watch.answered;
+  if (answer?.status === 200) await Promise.race([watch.ended, sleep(WATCHED_FOR / MILLISECOND)]);
+  const { watchError } = soFar(watch);
+  watch.close();
+  if (answer === undefined) return BLOCKED;
+  const hearsOfProgress = input.etcdCapable && input.featureGates.ConsistentListFromCache !== false;
+  if (watchError === 504 && resourceVersion === UNSET && !hearsOfProgress) {
+    throw new UnsupportedRow('on this release it depends on whether another resource was written last');
+  }
+  return outcome(answer, () => objectEvents(watch).filter(({ type }) => type === 'ADDED').length, watchError);
 }

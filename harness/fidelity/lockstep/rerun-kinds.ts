@@ -32,28 +32,21 @@ function serverOf({ etcdCapable, featureGates, compactor }: ServerSettings): Ser
   return { etcdCapable, featureGates, compactor };
 }
 
-const KINDS: Record<string, (row: Row) => Rerun> = {
+const KINDS: Record<string, (row: Row) => Omit<Rerun, 'row'> & { row?: Row }> = {
   'cache-routing'(row) {
     const input = partOf(row, 'input', routingInput);
     const stage = [input.cache, input.objects];
-    return { row, input, server: serverOf(input), stage, open: (lab) => routingStage(lab, input) };
+    return { input, server: serverOf(input), stage, open: (lab) => routingStage(lab, input) };
   },
   'cache-episode'(row) {
     const input = partOf(row, 'input', cacheEpisodeInput);
     const open = (lab: Lab): Stage<typeof input> => ({ lanes: [(own) => playOnServer(lab, own, own.steps)] });
-    return { row, input, server: serverOf(input), open };
+    return { input, server: serverOf(input), open };
   },
   herd(row) {
     const input = partOf(row, 'input', herdInput);
     const stage = [input.objects, input.nodes, input.cache];
-    return {
-      row,
-      input,
-      server: serverOf(input),
-      stage,
-      spoilsLab: true,
-      open: (lab) => herdStage(lab, input),
-    };
+    return { input, server: serverOf(input), stage, spoilsLab: true, open: (lab) => herdStage(lab, input) };
   },
   'apf-classify'(row) {
     const input = partOf(row, 'input', classifyInput);
@@ -73,11 +66,11 @@ const KINDS: Record<string, (row: Row) => Rerun> = {
   'apf-validation'(row) {
     const input = partOf(row, 'input', validationInput);
     const open = (lab: Lab): Stage<typeof input> => ({ lanes: [(own) => validate(lab, own)] });
-    return { row, input, server: USUAL_SERVER, open };
+    return { input, server: USUAL_SERVER, open };
   },
 };
 
 export function rerunOf(row: Row): Rerun {
-  if (Object.hasOwn(KINDS, row.kind)) return KINDS[row.kind](row);
+  if (Object.hasOwn(KINDS, row.kind)) return { row, ...KINDS[row.kind](row) };
   throw new UnsupportedRow(`the lab runs only ${Object.keys(KINDS).join(', ')}`);
 }

@@ -4,7 +4,7 @@ import { differences, type RowOutcome } from '../conformance/row.ts';
 import { whyUnsupported } from '../conformance/verify.ts';
 import { groupsBy } from '../../io/group-by.ts';
 import type { Lab } from '../../lab/servers/lab.ts';
-import { findPrograms } from '../../lab/servers/programs.ts';
+import { findPrograms, minorOf } from '../../lab/servers/programs.ts';
 import { rerunOf, type Rerun } from './rerun-kinds.ts';
 import { CONFIRMATIONS, Session, type LiveOptions, type LiveVerification, type Stage } from './session.ts';
 
@@ -85,8 +85,4 @@ async function runAlike(
     else session.unconfirmed += doubts;
     return outcomes;
   }
-}
-
-function minorOf(version: string): string | undefined {
-  return /\d+\.\d+/.exec(version)?.[0];
 }

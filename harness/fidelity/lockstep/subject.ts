@@ -1,20 +1,17 @@
 /** One namespace's pods or events on a real server, and the state of their watch cache. */
 import { setTimeout as sleep } from 'node:timers/promises';
+import { MILLISECOND } from '../../../model/kernel/units.ts';
 import { nodeName } from '../../../model/objects/select.ts';
+import { BLOCKED_AFTER } from '../conformance/cache-lab.ts';
 import { objectName } from '../conformance/cache-objects.ts';
-import { InputError } from '../../io/input-error.ts';
-import type { Answer, KubeObject } from '../../lab/servers/client.ts';
+import type { Answer, KubeObject, Watch } from '../../lab/servers/client.ts';
 import { keyPrefix, type EtcdCall } from '../../lab/servers/etcd-calls.ts';
 import type { Lab } from '../../lab/servers/lab.ts';
 import { queryText, type Query } from '../../lab/servers/query.ts';
 import type { Undo } from '../../lab/servers/tap.ts';
 import { waitUntil } from '../../lab/servers/waiting.ts';
 
-export interface Listed {
-  readonly metadata: { readonly continue?: string };
-  readonly items: readonly KubeObject[];
-}
-
+const BLOCKED_AFTER_MS = BLOCKED_AFTER / MILLISECOND;
 const PATIENCE_MS = 120_000;
 /** A cache whose etcd watch cannot resume begins to fill a second later. */
 const REFILL_BEGUN_MS = 1_500;
@@ -49,6 +46,19 @@ export class Subject {
   url(query: Query = {}, object?: number): string {
     const name = object === undefined ? '' : `/${objectName(object)}`;
     return `/api/v1/namespaces/${this.namespace}/${this.resource}${name}?${queryText(query)}`;
+  }
+
+  /** Null when it is blocked. */
+  async read(query: Query, object?: number): Promise<Answer | null> {
+    const answer = await this.lab.admin.request(this.url(query, object), { timeoutMs: BLOCKED_AFTER_MS });
+    return answer.failure === 'client-timeout' ? null : answer;
+  }
+
+  /** Returns once it is answered, or counts as blocked. */
+  async watch(query: Query, paused = false): Promise<Watch> {
+    const watch = this.lab.admin.watch(this.url({ ...query, watch: true }), { paused });
+    await Promise.race([watch.answer, sleep(BLOCKED_AFTER_MS, null, { ref: false })]);
+    return watch;
   }
 
   create(object: number, { node = 0, write = 0, bytes = 0 } = {}): Promise<Answer> {
@@ -128,10 +138,10 @@ export class Subject {
   }
 
   async restart(): Promise<void> {
-    await this.lab.apiServer.stop();
+    await this.lab.apiServer.child.stop();
     this.resumeWatch();
     const since = performance.now();
-    await this.lab.apiServer.start({ waitFor: READY_BUT_FOR_CACHES });
+    await this.lab.apiServer.start([READY_BUT_FOR_CACHES]);
     if (this.resource === 'pods') await this.await('did not fill its cache', () => this.fillBegan() > since);
     await this.awaitCache();
   }
@@ -179,8 +189,7 @@ export class Subject {
 
   private async await(failure: string, condition: () => boolean | Promise<boolean>): Promise<void> {
     if (await waitUntil(condition, PATIENCE_MS)) return;
-    const output = this.lab.apiServer.child().lastOutput();
-    throw new InputError(`kube-apiserver ${failure} in ${PATIENCE_MS / 1000} s. Its last output:\n${output}`);
+    throw this.lab.apiServer.child.failure(`${failure} in ${PATIENCE_MS / 1000} s`);
   }
 
   private callsFromNow(): () => EtcdCall[] {

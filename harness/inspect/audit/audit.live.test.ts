@@ -34,7 +34,7 @@ test('beside kube-scheduler, a controller that loops hot across a restart is nam
     running = false;
     await controller;
 
-    const result = await judge([lab.apiServer.child().logFile]);
+    const result = await judge([lab.apiServer.child.logFile]);
     expect(verdictOf(result, 'no-retry-storm').offenders).toEqual([HOT.name]);
     expect(verdictOf(result, 'retry-after-honored').offenders).toEqual([HOT.name]);
     const must = result.verdicts.filter(({ severity }) => severity === 'must');

@@ -10,15 +10,8 @@ import type { FaultRun } from './fault-run.ts';
 const SHOWN = { first: 3, last: 5 };
 
 /** Why the controller did not converge, in a run where it did not. */
-export function whyBehind({
-  outcome,
-  exit,
-  behind,
-  exchanges,
-  beganAt,
-  healedAt,
-  endedAt,
-}: FaultRun): string {
+export function whyBehind(run: FaultRun): string {
+  const { outcome, exit, behind, exchanges, beganAt, healedAt, endedAt } = run;
   const waited = `${duration((endedAt - healedAt) / SECOND)} after the fault ended`;
   if (exit !== null) {
     const last = exchanges.findLast((exchange) => refusal(exchange) > 0 && exchange.at > beganAt);

@@ -1,10 +1,10 @@
 /** One fault, tried on a process of its own, so that no backoff is carried over from the one before. */
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { MILLISECOND, SECOND, seconds, type Micros } from '../../../model/kernel/units.ts';
-import { InputError } from '../../io/input-error.ts';
 import { keyPrefix } from '../servers/etcd-calls.ts';
-import { describeExit, type Child, type Exit } from '../servers/workspace.ts';
-import { pause, runCheck, stopController, waitFor, warmCaches, type Bench } from './bench.ts';
+import type { Exit } from '../servers/workspace.ts';
+import type { Bench } from './bench.ts';
+import { Controller } from './controller.ts';
 import type { Fault } from './faults.ts';
 import { notWatching, type Informer } from './informers.ts';
 import { Injector } from './injector.ts';
@@ -57,10 +57,7 @@ interface UnderWay {
   readonly informers: readonly Informer[];
   readonly injector: Injector;
   readonly probes: Probes;
-  readonly child: Child;
-  readonly exchanges: readonly Exchange[];
-  /** Waits for the condition, or for the controller to exit. */
-  until(condition: () => boolean | Promise<boolean>, timeout: Micros): Promise<boolean>;
+  readonly controller: Controller;
 }
 
 let serial = 0;
@@ -71,25 +68,20 @@ export async function runFault(
   fault: Fault,
   thoroughness: Thoroughness,
 ): Promise<FaultRun> {
-  await warmCaches(
-    bench,
-    informers.map(({ asked }) => asked),
-  );
+  await bench.warmCaches(informers.map(({ asked }) => asked));
   const probes = await createProbes(bench.lab.admin, informers, bench.applied, ++serial);
   const injector = new Injector(fault, informers);
   const startedAt = now();
   let beganAt = startedAt;
   injector.active = fault.begins === 'start';
-  const exchanges: readonly Exchange[] = bench.proxy.record((asked) =>
+  const controller: Controller = new Controller(bench, (asked) =>
     injector.intercept(asked, now(), () => exchanges.filter(({ at }) => at >= beganAt)),
   );
-  const child = bench.launcher.start(bench.command);
+  const { child, exchanges } = controller;
   let exit: FaultRun['exit'] = null;
   void child.exited.then((how) => (exit = { ...how, at: now() }));
-  const until: UnderWay['until'] = (condition, timeout) =>
-    waitFor(bench, async () => exit !== null || condition(), timeout);
   const exitedAt = (): Micros => exit?.at ?? now();
-  const underWay = { bench, fault, informers, injector, probes, child, exchanges, until };
+  const underWay = { bench, fault, informers, injector, probes, controller };
   const ended = (outcome: FaultRun['outcome'], healedAt = now(), output = child.lastOutput(5)): FaultRun => ({
     ...{ fault, informers, startedAt, beganAt, healedAt, endedAt: now(), outcome, exit, output },
     exchanges: structuredClone(exchanges),
@@ -105,49 +97,43 @@ export async function runFault(
     await disturb(underWay, thoroughness);
     const healedAt = now();
     // After a restart it backs off twice: before it finds the port open, and again after the 410 there.
-    const allowed = bench.convergeWithin * (fault.begins === 'restart' ? 2 : 1);
+    const allowed = bench.test.convergeWithin * (fault.begins === 'restart' ? 2 : 1);
     const patience = thoroughness.convergence ? allowed : Math.min(SHORT_PATIENCE, allowed);
-    const { outcome, output } = await awaitConvergence(underWay, patience);
-    checkLab(bench);
-    if (
-      outcome === 'exited' &&
-      wasCutOffFromLease(exchanges, exitedAt(), fault.begins === 'restart' || lag.max > STALL_NANOSECONDS)
-    )
-      return ended('excused', healedAt);
-    const cutShort = patience < allowed && (outcome === 'stalled' || outcome === 'check-failed');
-    return ended(cutShort ? 'undecided' : outcome, healedAt, output);
+    const converged = await controller.converges(informers, patience);
+    // The controller is not to be blamed for a server that died.
+    bench.lab.apiServer.child.checkRunning();
+    if (converged) return ended('converged', healedAt);
+    if (child.exit !== null) {
+      const wasAway = fault.begins === 'restart' || lag.max > STALL_NANOSECONDS;
+      return ended(wasCutOffFromLease(exchanges, exitedAt(), wasAway) ? 'excused' : 'exited', healedAt);
+    }
+    const outcome = controller.checkFailure ? 'check-failed' : 'stalled';
+    return ended(patience < allowed ? 'undecided' : outcome, healedAt, controller.checkFailure?.output);
   } finally {
     lag.disable();
-    await stopController(bench, child, exchanges);
+    await controller.stop();
     await probes.deleteAll();
   }
 }
 
 /** Waits until a fault from the start has hit or never will; for any other, until the watches are healthy. */
-async function reachFault({
-  bench,
-  fault,
-  informers,
-  injector,
-  probes,
-  child,
-  exchanges,
-  until,
-}: UnderWay): Promise<boolean> {
-  const healthy = (): boolean => notWatching(informers, exchanges, now(), HEALTHY_AGE).length === 0;
-  const started = await until(() => injector.wasMet || healthy(), 2 * bench.startTimeout);
+async function reachFault(underWay: UnderWay): Promise<boolean> {
+  const { bench, fault, informers, injector, probes, controller } = underWay;
+  const healthy = (): boolean =>
+    notWatching(informers, controller.exchanges, now(), HEALTHY_AGE).length === 0;
+  const started = await controller.until(() => injector.wasMet || healthy(), 2 * bench.test.startTimeout);
   if (injector.wasMet) return true;
-  if (!started || child.exit() !== null) return false;
+  if (!started) return false;
   if (fault.begins !== 'start' || fault.hits === 'writes') {
     await probes.change();
-    await until(() => injector.wasMet, fault.hits === 'writes' ? WRITE_WITHIN : 300 * MILLISECOND);
+    await controller.until(() => injector.wasMet, fault.hits === 'writes' ? WRITE_WITHIN : 300 * MILLISECOND);
   }
-  return injector.wasMet || child.exit() === null;
+  return injector.wasMet || controller.child.exit === null;
 }
 
 /** Runs the fault to its end. */
 async function disturb(underWay: UnderWay, { terminalPace }: Thoroughness): Promise<void> {
-  const { bench, fault, injector, probes, until } = underWay;
+  const { bench, fault, injector, probes, controller } = underWay;
   if (fault.begins !== 'start') {
     bench.proxy.mute(injector.aimsAt);
     await probes.change();
@@ -158,9 +144,9 @@ async function disturb(underWay: UnderWay, { terminalPace }: Thoroughness): Prom
     bench.proxy.cut(fault.begins, injector.aimsAt);
   }
   if (fault.seconds === 0) return;
-  await until(() => injector.wasMet, SHORT_PATIENCE);
+  await controller.until(() => injector.wasMet, SHORT_PATIENCE);
   const untilSlowed = terminalPace && fault.bearsOn.includes('terminal-errors-stop');
-  if (injector.wasMet) await until(() => injector.hasRunItsCourse(now(), untilSlowed), Infinity);
+  if (injector.wasMet) await controller.until(() => injector.hasRunItsCourse(now(), untilSlowed), Infinity);
   injector.active = false;
 }
 
@@ -176,32 +162,9 @@ async function restartServer({ bench, fault, informers }: UnderWay): Promise<voi
     proxy.close();
     await lab.apiServer.restart();
     await proxy.reopen();
-    await pause(bench, seconds(fault.seconds));
+    await bench.pause(seconds(fault.seconds));
   } finally {
     clearTimeout(timer);
     release();
   }
-}
-
-async function awaitConvergence(
-  { bench, informers, child, exchanges, until }: UnderWay,
-  patience: Micros,
-): Promise<{ outcome: FaultRun['outcome']; output?: string }> {
-  let found: { outcome: FaultRun['outcome']; output?: string } = { outcome: 'stalled' };
-  await until(async () => {
-    found = { outcome: 'stalled' };
-    if (notWatching(informers, exchanges, now()).length > 0) return false;
-    const failure = await runCheck(bench);
-    found = failure === null ? { outcome: 'converged' } : { outcome: 'check-failed', output: failure.output };
-    return failure === null;
-  }, patience);
-  return child.exit() === null ? found : { outcome: 'exited' };
-}
-
-/** The controller is not to be blamed for a server that died. */
-function checkLab({ lab }: Bench): void {
-  const server = lab.apiServer.child();
-  const exit = server.exit();
-  if (exit !== null)
-    throw new InputError(`${server.name} ${describeExit(exit)}. Its last output:\n${server.lastOutput()}`);
 }

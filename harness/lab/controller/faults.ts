@@ -2,8 +2,7 @@
 import { InputError } from '../../io/input-error.ts';
 import { quote, suggestion } from '../../io/suggest.ts';
 import type { Asked } from './proxy/exchange.ts';
-import type { Cut } from './proxy/proxy.ts';
-import type { Injection } from './proxy/relay.ts';
+import type { Cut, Injection } from './proxy/relay.ts';
 
 export interface Fault {
   readonly name: string;

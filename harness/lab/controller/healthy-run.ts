@@ -1,16 +1,16 @@
 /** A run with no fault, to find out what the controller watches and that it works at all. */
 import { SECOND } from '../../../model/kernel/units.ts';
 import { InputError } from '../../io/input-error.ts';
-import { describeExit, type Child } from '../servers/workspace.ts';
+import { describeExit } from '../servers/workspace.ts';
 import { duration, listed } from '../../../text/words.ts';
-import { pause, runCheck, stopController, waitFor, type Bench } from './bench.ts';
+import type { Bench } from './bench.ts';
+import { Controller } from './controller.ts';
 import { informersIn, notWatching, type Informer } from './informers.ts';
 import { createProbes } from './probes.ts';
 import { isRead, now, refusal, type Exchange } from './proxy/exchange.ts';
 
 export interface HealthyRun {
   readonly informers: readonly Informer[];
-  readonly exchanges: readonly Exchange[];
   readonly notes: readonly string[];
 }
 
@@ -18,63 +18,48 @@ export interface HealthyRun {
 const QUIET = 3 * SECOND;
 
 export async function runHealthy(bench: Bench): Promise<HealthyRun> {
-  const exchanges = bench.proxy.record();
-  const child = bench.launcher.start(bench.command);
-  const expect = async (
-    condition: () => boolean | Promise<boolean>,
-    timeout: number,
-    otherwise: () => string,
-  ): Promise<void> => {
-    const met = await waitFor(bench, async () => child.exit() !== null || condition(), timeout);
-    if (!met || child.exit() !== null) throw unfit(bench, child, exchanges, otherwise());
-  };
-  const after = (timeout: number): string => duration(timeout / SECOND);
+  const { startTimeout } = bench.test;
+  const controller = new Controller(bench);
+  const { exchanges } = controller;
+  const allowed = duration(startTimeout / SECOND);
   try {
-    await expect(
-      () => exchanges.length > 0,
-      bench.startTimeout,
-      () =>
-        `did not connect in ${after(bench.startTimeout)}. It has to use the kubeconfig that KUBECONFIG names; ` +
-        'if it is only slow, raise --start-timeout',
-    );
-    await expect(
-      () => hasSettled(exchanges),
-      bench.startTimeout + QUIET,
-      () =>
-        `connected, but held no steady watch within ${after(bench.startTimeout)}, so there is nothing to test`,
-    );
+    if (!(await controller.until(() => exchanges.length > 0, startTimeout))) {
+      const advice =
+        'It has to use the kubeconfig that KUBECONFIG names; if it is only slow, raise --start-timeout';
+      throw unfit(controller, `did not connect in ${allowed}. ${advice}`);
+    }
+    if (!(await controller.until(() => hasSettled(exchanges), startTimeout + QUIET))) {
+      throw unfit(
+        controller,
+        `connected, but held no steady watch within ${allowed}, so there is nothing to test`,
+      );
+    }
     const informers = informersIn(exchanges);
 
     const probes = await createProbes(bench.lab.admin, informers, bench.applied, 0);
     await probes.change();
-    await pause(bench, SECOND);
+    await bench.pause(SECOND);
     await probes.deleteAll();
-    await pause(bench, SECOND);
-    let problem = '';
-    const converged = async (): Promise<boolean> => {
-      problem = 'lost a watch';
-      if (notWatching(informers, exchanges, now()).length > 0) return false;
-      const failure = await runCheck(bench);
-      problem = `fails its --converged check, which ${failure?.how}${indented(failure?.output ?? '')}\nThat is`;
-      return failure === null;
-    };
-    await expect(converged, bench.startTimeout, () => `${problem} with no fault injected`);
+    await bench.pause(SECOND);
+    if (!(await controller.converges(informers, startTimeout))) {
+      const failure = controller.checkFailure;
+      const problem = failure
+        ? `fails its --converged check, which ${failure.how}${indented(failure.output)}\nThat is`
+        : 'lost a watch';
+      throw unfit(controller, `${problem} with no fault injected`);
+    }
 
-    const unprobed = informers
-      .map(({ asked }) => asked.subject)
-      .filter((subject) => !probes.reach.has(subject));
+    const subjects = informers.map(({ asked }) => asked.subject);
+    const unprobed = subjects.filter((subject) => !probes.reach.has(subject));
     const refused = refusalsIn(exchanges);
     const notes = [
-      `It watches ${listed(
-        informers.map(({ asked }) => asked.subject),
-        30,
-      )}.`,
+      `It watches ${listed(subjects, 30)}.`,
       ...(unprobed.length > 0 ? [`Nothing was changed or deleted among ${listed(unprobed)}.`] : []),
       ...(refused.length > 0 ? [`With no fault injected, it was refused ${listed(refused)}.`] : []),
     ];
-    return { informers, exchanges, notes };
+    return { informers, notes };
   } finally {
-    await stopController(bench, child, exchanges);
+    await controller.stop();
   }
 }
 
@@ -100,15 +85,15 @@ function refusalsIn(exchanges: readonly Exchange[]): string[] {
   return [...new Set(wording)];
 }
 
-function unfit(bench: Bench, child: Child, exchanges: readonly Exchange[], otherwise: string): InputError {
-  const exit = child.exit();
+function unfit({ bench, child, exchanges }: Controller, otherwise: string): InputError {
+  const exit = child.exit;
   const what =
     exit === null ? otherwise : `${describeExit(exit)}${exit.error ? '' : ' before any fault was injected'}`;
   const refused = refusalsIn(exchanges);
   const output = child.lastOutput();
   return new InputError(
     [
-      `${bench.command[0]} ${what}.`,
+      `${bench.test.command[0]} ${what}.`,
       ...(refused.length > 0
         ? [`It was refused ${listed(refused)}. Are its CRDs and RBAC given with --apply?`]
         : []),

@@ -76,14 +76,8 @@ export class Injector {
 
   private hasExpired(asked: Asked, since: () => readonly Exchange[]): boolean {
     const { resourceVersion, subject } = asked;
-    if (
-      !this.aimsAt(asked) ||
-      isListing(asked) ||
-      resourceVersion <= 0 ||
-      resourceVersion >= this.expiredBelow
-    ) {
-      return false;
-    }
+    const isOld = resourceVersion > 0 && resourceVersion < this.expiredBelow;
+    if (!isOld || !this.aimsAt(asked) || isListing(asked)) return false;
     // The cache of a quiet resource lists at an old version, and a watch from that one has to work.
     const listed = since()
       .filter((exchange) => exchange.asked.subject === subject && isListing(exchange.asked))

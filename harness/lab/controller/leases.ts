@@ -1,7 +1,7 @@
 /** A controller's leader election, as its traffic shows it. */
 import { SECOND, type Micros } from '../../../model/kernel/units.ts';
 import { isWrite } from '../../../model/protocol.ts';
-import { apiPath } from '../servers/apply.ts';
+import { collectionPath } from '../servers/apply.ts';
 import { LEASES } from '../../config/cluster/built-in-resources.ts';
 import type { Exchange } from './proxy/exchange.ts';
 
@@ -19,7 +19,7 @@ function renewals(exchanges: readonly Exchange[]): Exchange[] {
 export function leasesHeld(exchanges: readonly Exchange[]): string[] {
   const urls = renewals(exchanges).map(
     ({ asked }) =>
-      `${apiPath(asked.apiVersion)}/namespaces/${asked.namespace}/leases/${encodeURIComponent(asked.name)}`,
+      `${collectionPath(asked.apiVersion, 'leases', asked.namespace)}/${encodeURIComponent(asked.name)}`,
   );
   return [...new Set(urls)];
 }

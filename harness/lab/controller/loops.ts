@@ -2,6 +2,7 @@
 import { seconds, type Micros } from '../../../model/kernel/units.ts';
 import { isWrite, type Purpose } from '../../../model/protocol.ts';
 import { LEASES } from '../../config/cluster/built-in-resources.ts';
+import type { FaultRun } from './fault-run.ts';
 import type { Informer } from './informers.ts';
 import { finishedAt, isRead, type Exchange } from './proxy/exchange.ts';
 
@@ -34,6 +35,12 @@ export function loopsOf(exchanges: readonly Exchange[], informers: readonly Info
       loops.push({ purpose: informs ? 'informer' : 'reconcile', exchanges: [exchange] });
   }
   return [...bySubject.values()].flat();
+}
+
+export function informerLoops({ exchanges, informers }: FaultRun): Exchange[][] {
+  return loopsOf(exchanges, informers).flatMap((loop) =>
+    loop.purpose === 'informer' ? [loop.exchanges] : [],
+  );
 }
 
 function lastOf({ exchanges }: Loop): Exchange {

@@ -3,6 +3,7 @@ import type { Micros } from '../../../model/kernel/units.ts';
 import type { Observation, ObservationKind } from '../../../model/observations.ts';
 import { apiRequest, NONE, reply, type Caller, type Purpose } from '../../../model/protocol.ts';
 import type { User } from '../servers/credentials.ts';
+import { SOME_PAGE, soleCaller, UNSEEN_STATE } from '../servers/unseen.ts';
 import { loopsOf } from './loops.ts';
 import type { Asked, Exchange } from './proxy/exchange.ts';
 import type { FaultRun } from './fault-run.ts';
@@ -18,42 +19,30 @@ export const SUPPLIED: readonly ObservationKind[] = [
 
 /** The outcomes that say whether the controller converged. */
 const DECIDED: readonly FaultRun['outcome'][] = ['converged', 'exited', 'stalled', 'check-failed'];
-/** The proxy cannot see into a continue token, and the monitors ask only whether there is one. */
-const SOME_PAGE = { revision: 0, offset: 0, keys: 0, view: { count: 0, digest: 0, deletes: 0, edits: 0 } };
 
 export function observationsOf(run: FaultRun, client: string, user: User): Observation[] {
   const since = (at: Micros): Micros => at - run.startedAt;
-  const process = { client, replica: 0, process: 0 };
-  const callerOf = (id: number, purpose: Purpose, { resource, subresource }: Asked): Caller => ({
-    ...{ id, ...process, user: user.name, groups: user.groups ?? [] },
-    ...{ purpose, resource, subresource, selection: id },
-  });
+  const process = { kind: 'process', client, replica: 0, process: 0 } as const;
+  const callerOf = (id: number, purpose: Purpose, { resource, subresource }: Asked): Caller =>
+    soleCaller(id, { client, user: user.name, groups: user.groups ?? [], purpose, resource, subresource });
   const loops = loopsOf(run.exchanges, run.informers);
-  const seen: Observation[] = [{ kind: 'process', at: 0, ...process, state: 'started', exitCode: 0 }];
+  const seen: Observation[] = [{ ...process, at: 0, state: 'started', exitCode: 0 }];
   loops.forEach(({ purpose, exchanges }, id) => {
     const caller = callerOf(id, purpose, exchanges[0].asked);
     for (const exchange of exchanges) seen.push(...observeExchange(exchange, seen.length, caller, since));
   });
   if (run.exit !== null) {
-    seen.push({
-      kind: 'process',
-      at: since(run.exit.at),
-      ...process,
-      state: 'exited',
-      exitCode: run.exit.code ?? 1,
-    });
+    seen.push({ ...process, at: since(run.exit.at), state: 'exited', exitCode: run.exit.code ?? 1 });
   }
   seen.push({ kind: 'healed', at: since(run.healedAt) });
   for (const [index, informer] of DECIDED.includes(run.outcome) ? run.informers.entries() : []) {
     const own = loops.findIndex(({ exchanges }) => exchanges[0].asked.subject === informer.asked.subject);
     seen.push({
-      kind: 'final-state',
+      ...UNSEEN_STATE,
       at: since(run.endedAt),
       caller: callerOf(own === -1 ? loops.length + index : own, 'informer', informer.asked),
       running: run.outcome !== 'exited',
       watching: run.outcome !== 'stalled' || !run.behind.includes(informer),
-      view: null,
-      expected: null,
       // The user's check cannot say which informer is at fault.
       unreconciled: run.outcome === 'check-failed' && index === 0 ? 1 : 0,
     });

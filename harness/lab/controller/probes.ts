@@ -2,7 +2,7 @@
  * Objects of our own among those that the controller watches. Changing and deleting them gives it
  * something to miss, and leaves the user's objects as they were applied.
  */
-import { apiPath, resourcesOf } from '../servers/apply.ts';
+import { collectionPath, resourcesOf } from '../servers/apply.ts';
 import { isSuccess, type ApiClient, type KubeObject } from '../servers/client.ts';
 import type { Informer } from './informers.ts';
 
@@ -76,7 +76,7 @@ async function create(
   const { kind } = resource;
   const model = applied.find((object) => object.kind === kind && object.apiVersion === apiVersion);
   const namespace = asked.namespace || model?.metadata.namespace || 'default';
-  const collection = `${apiPath(apiVersion)}${resource.namespaced ? `/namespaces/${namespace}` : ''}/${plural}`;
+  const collection = collectionPath(apiVersion, plural, resource.namespaced ? namespace : '');
   const labels = {
     ...(model?.metadata.labels as object | undefined),
     ...labelsMatching(asked.labelSelector),

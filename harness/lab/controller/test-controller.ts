@@ -1,25 +1,23 @@
 /** Runs a real controller against one fault after another, and judges its traffic. */
-import { readFileSync } from 'node:fs';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { groupsOf } from '../../../model/apf/identity.ts';
 import type { Property } from '../../../properties/property.ts';
 import { InputError } from '../../io/input-error.ts';
 import { isRecord } from '../../io/yaml.ts';
-import { ADMIN, type User } from '../servers/credentials.ts';
-import { withLab, type Lab } from '../servers/lab.ts';
+import type { User } from '../servers/credentials.ts';
+import { withLab } from '../servers/lab.ts';
 import { packageVersion } from '../../io/package-root.ts';
 import type { ProfileSpec } from '../../config/profiles/schema.ts';
 import type { Result } from '../../result/result.ts';
 import { selectProperties } from '../../search/select.ts';
 import { listed } from '../../../text/words.ts';
-import { warmCaches, type Bench } from './bench.ts';
-import { createLauncher } from './command.ts';
+import { Bench } from './bench.ts';
 import { CLIENT_PROPERTIES, CONVERGENCE, selectFaults, type Fault } from './faults.ts';
 import { DEFAULT_TIMEOUTS, nameOf, retryCommand, type ControllerTest } from './invocation.ts';
 import { applyManifests, readManifests, type Manifest } from './manifests.ts';
 import { notesOn, notesOnNoise } from './notes.ts';
 import { measureProfile } from './profile/measure.ts';
-import { startProxy, type Proxy } from './proxy/proxy.ts';
+import { startProxy } from './proxy/proxy.ts';
 import { runHealthy, type HealthyRun } from './healthy-run.ts';
 import { runFault, type FaultRun } from './fault-run.ts';
 import { judgeRun, verdictsOf, violatedIn, type JudgedRun } from './verdicts.ts';
@@ -40,27 +38,24 @@ export interface Tested {
 
 export async function testController(test: ControllerTest, surroundings: Surroundings = {}): Promise<Tested> {
   const properties = clientProperties(test.property ?? []);
-  const faults = selectFaults(
-    test.fault ?? [],
-    properties.map(({ name }) => name),
-  );
+  const names = properties.map(({ name }) => name);
+  const faults = selectFaults(test.fault ?? [], names);
   const manifests = await readManifests(test.apply ?? []);
   const user = userOf(test);
-  const options = {
-    assets: surroundings.assets,
-    users: [user],
-    rbac: test.as !== undefined,
-    etcdCapable: true,
-  };
+  const startTimeout = test.startTimeout ?? DEFAULT_TIMEOUTS.startTimeout;
+  const convergeWithin = test.convergeWithin ?? DEFAULT_TIMEOUTS.convergeWithin;
+  const { assets, signal } = surroundings;
+  const options = { assets, users: [user], rbac: test.as !== undefined, etcdCapable: true };
   return withLab(options, async (lab) => {
     const notes = [...lab.notes, ...(await applyManifests(lab.admin, manifests))];
     const proxy = await startProxy(lab.endpoint(user), lab.apiServer.tls);
     const lag = monitorEventLoopDelay();
     lag.enable();
     try {
-      const bench = benchOf(lab, proxy, manifests, test, surroundings.signal);
+      const applied = manifests.map(({ object }) => object);
+      const bench = new Bench(lab, proxy, applied, { ...test, startTimeout, convergeWithin }, signal);
       const began = performance.now();
-      await warmCaches(bench, manifests.flatMap(definedResources));
+      await bench.warmCaches(manifests.flatMap(definedResources));
       const healthy = await runHealthy(bench);
       const runs = await tryFaults(bench, healthy, { faults, properties, user }, surroundings);
       const wallSeconds = Math.round((performance.now() - began) / 100) / 10;
@@ -116,35 +111,9 @@ function userOf({ as, asGroup = [] }: ControllerTest): User {
   return { name, groups: groupsOf(name, asGroup) };
 }
 
-function benchOf(
-  lab: Lab,
-  proxy: Proxy,
-  manifests: readonly Manifest[],
-  test: ControllerTest,
-  signal?: AbortSignal,
-): Bench {
-  // The check goes around the proxy, so that it meets no fault and its requests are not judged.
-  const checker = (command: string): Bench['check'] => ({
-    command,
-    launcher: createLauncher(lab.workspace, 'check', readFileSync(lab.kubeconfig(ADMIN), 'utf8')),
-  });
-  return {
-    lab,
-    proxy,
-    signal,
-    applied: manifests.map(({ object }) => object),
-    launcher: createLauncher(lab.workspace, 'controller', proxy.kubeconfig),
-    command: test.command,
-    check: test.converged === undefined ? null : checker(test.converged),
-    startTimeout: test.startTimeout ?? DEFAULT_TIMEOUTS.startTimeout,
-    convergeWithin: test.convergeWithin ?? DEFAULT_TIMEOUTS.convergeWithin,
-  };
-}
-
 /** The server has accepted the manifest by now, so a CRD's fields are all there. */
-function definedResources({
-  object: { kind, spec, metadata },
-}: Manifest): { apiVersion: string; resource: string }[] {
+function definedResources({ object }: Manifest): { apiVersion: string; resource: string }[] {
+  const { kind, spec, metadata } = object;
   if (kind !== 'CustomResourceDefinition' || !isRecord(spec)) return [];
   return (spec.versions as { name: string }[]).map(({ name }) => ({
     apiVersion: `${spec.group}/${name}`,
@@ -174,7 +143,7 @@ async function tryFaults(
       const thoroughness = { convergence: isOpen(CONVERGENCE), terminalPace: isOpen('terminal-errors-stop') };
       let run = await runFault(bench, informers, fault, thoroughness);
       if (wasSpoiled(run)) run = await runFault(bench, informers, fault, thoroughness);
-      runs.push(judgeRun(run, properties, nameOf(bench.command), user));
+      runs.push(judgeRun(run, properties, nameOf(bench.test.command), user));
       surroundings.onRun?.(runs[index]);
     }
   } catch (error) {

@@ -1,9 +1,7 @@
 /** What the real scheduler and controller manager ask for, read from the apiserver's audit log as it grows. */
-import { closeSync, openSync, readSync } from 'node:fs';
-import { StringDecoder } from 'node:string_decoder';
-import { MIB } from '../../../model/kernel/units.ts';
 import { parseRelease } from '../../../model/versions.ts';
 import type { Component, LabOptions } from '../servers/lab.ts';
+import { bytesFrom } from '../servers/log-file.ts';
 
 export interface Audited {
   readonly component: Component;
@@ -43,21 +41,15 @@ export class AuditTail {
   readonly requests: Audited[] = [];
   /** The watches that are open, by audit id. A killed server logs no end, so clear it then. */
   readonly watches = new Map<string, Audited>();
-  private readonly decoder = new StringDecoder();
-  private readonly buffer = Buffer.alloc(MIB);
   private position = 0;
-  private partial = '';
 
   constructor(private readonly file: string) {}
 
   read(): void {
-    const file = openSync(this.file, 'r');
-    for (let size; (size = readSync(file, this.buffer, 0, MIB, this.position)) > 0; this.position += size) {
-      const lines = (this.partial + this.decoder.write(this.buffer.subarray(0, size))).split('\n');
-      this.partial = lines.pop() ?? '';
-      for (const line of lines) this.take(line);
-    }
-    closeSync(file);
+    const unread = bytesFrom(this.file, this.position);
+    const wholeLines = unread.subarray(0, unread.lastIndexOf('\n') + 1);
+    this.position += wholeLines.length;
+    for (const line of wholeLines.toString().split('\n')) this.take(line);
   }
 
   private take(line: string): void {

@@ -1,22 +1,15 @@
 /** The real scheduler and controller manager: kept running as a kubelet would, and followed in the audit log. */
 import { LEASES } from '../../../model/clients/built-in.ts';
+import type { Fleet } from '../../../model/clients/index.ts';
 import { waitAfter } from '../../../model/clients/pacing.ts';
 import { randomStream } from '../../../model/kernel/random.ts';
 import type { Micros } from '../../../model/kernel/units.ts';
 import type { FinalState, ProcessSeen } from '../../../model/observations.ts';
-import {
-  apiRequest,
-  reply,
-  UNSET,
-  VERBS,
-  type Caller,
-  type Reply,
-  type Verb,
-} from '../../../model/protocol.ts';
+import { apiRequest, reply, UNSET, VERBS, type Caller, type Reply } from '../../../model/protocol.ts';
 import type { ClientSetup, Setup } from '../../../model/setup.ts';
-import { emptyView } from '../../../model/objects/view.ts';
 import type { Component, Lab } from '../servers/lab.ts';
-import { awaitStart, type Child } from '../servers/workspace.ts';
+import { SOME_PAGE, soleCaller, UNSEEN_STATE } from '../servers/unseen.ts';
+import type { Child } from '../servers/workspace.ts';
 import { AuditTail, type Audited } from './audit-tail.ts';
 import type { DrillClock } from './clock.ts';
 
@@ -24,13 +17,6 @@ export const COMPONENTS: readonly Component[] = ['kube-scheduler', 'kube-control
 
 export function isComponent(name: string): name is Component {
   return COMPONENTS.includes(name as Component);
-}
-
-/** The first numbers that the herd has not used. */
-export interface FreeNumbers {
-  readonly caller: number;
-  readonly process: number;
-  readonly request: number;
 }
 
 interface Supervised {
@@ -42,23 +28,21 @@ interface Supervised {
   restartAt: Micros | null;
 }
 
-/** The monitors ask only whether there is a token. */
-const SOME_PAGE = { revision: 0, offset: 0, keys: 0, view: emptyView() };
-
 export class Components {
   readonly audit: AuditTail;
+  readonly lives: ProcessSeen[] = [];
   private readonly supervised: Supervised[];
-  private readonly lives: Pick<ProcessSeen, 'at' | 'client' | 'state' | 'exitCode'>[] = [];
   private readonly callers = new Map<string, Caller>();
 
-  /** `url` is the balancer's. The lab must keep an audit log. */
+  /** `url` is the balancer's. The lab must keep an audit log. Numbers go on from those of the herd's `fleet`. */
   constructor(
     private readonly lab: Lab,
     private readonly url: string,
     private readonly clock: DrillClock,
     private readonly setup: Setup,
+    private readonly fleet: Fleet,
   ) {
-    this.audit = new AuditTail(lab.auditLog ?? '');
+    this.audit = new AuditTail(lab.auditLog);
     this.supervised = setup.clients.flatMap((client) => {
       const { name } = client;
       return isComponent(name) ? [{ name, client, child: this.spawn(name), exits: 0, restartAt: null }] : [];
@@ -68,9 +52,9 @@ export class Components {
   /** Until each holds its lease and watches pods. */
   async started(signal?: AbortSignal): Promise<void> {
     for (const { name, child } of this.supervised) {
-      await awaitStart(child, () => {
+      await child.awaitStart(() => {
         this.audit.read();
-        return Promise.resolve(signal?.aborted === true || this.watchOf(name, 'pods') !== undefined);
+        return signal?.aborted === true || this.watchOf(name, 'pods') !== undefined;
       });
     }
   }
@@ -80,15 +64,17 @@ export class Components {
     const at = this.clock.now();
     this.audit.read();
     for (const one of this.supervised) {
-      const exit = one.child.exit();
+      const { exit } = one.child;
+      const process = this.processOf(one.name);
+      const life = { kind: 'process', at, client: one.name, replica: 0, process } as const;
       if (exit !== null && one.restartAt === null) {
         const { restartDelay } = one.client.profile.process;
         one.restartAt = at + waitAfter(restartDelay, one.exits++, randomStream(0, one.name), 0);
-        this.lives.push({ at, client: one.name, state: 'exited', exitCode: exit.code ?? 1 });
+        this.lives.push({ ...life, state: 'exited', exitCode: exit.code ?? 1 });
       } else if (one.restartAt !== null && at >= one.restartAt) {
         one.child = this.spawn(one.name);
         one.restartAt = null;
-        this.lives.push({ at, client: one.name, state: 'started', exitCode: 0 });
+        this.lives.push({ ...life, state: 'started', exitCode: 0 });
       }
     }
   }
@@ -98,66 +84,54 @@ export class Components {
     return this.supervised.flatMap(({ name, client, child }) =>
       client.informers.map((informer) => {
         const resource = this.setup.resources[informer.resource].name;
-        return { name, resource, running: child.exit() === null, watch: this.watchOf(name, resource) };
+        return { name, resource, running: child.exit === null, watch: this.watchOf(name, resource) };
       }),
     );
   }
 
-  processes(free: FreeNumbers): ProcessSeen[] {
-    return this.lives.map((life) => ({
-      kind: 'process',
-      ...life,
-      replica: 0,
-      process: free.process + COMPONENTS.indexOf(life.client as Component),
-    }));
-  }
-
-  /** What they hold cannot be seen from outside. */
-  finalStates(at: Micros, free: FreeNumbers): FinalState[] {
-    return this.informers().map(({ name, resource, running, watch }) => ({
-      kind: 'final-state',
-      at,
-      caller: this.callerOf(name, resource, 'watch', free),
-      running,
-      watching: watch !== undefined,
-      view: null,
-      expected: null,
-      unreconciled: 0,
-    }));
+  finalStates(at: Micros): FinalState[] {
+    return this.informers().map(({ name, resource, running, watch }) => {
+      const caller = this.callerOf(name, resource, 'watch');
+      return { ...UNSEEN_STATE, at, caller, running, watching: watch !== undefined };
+    });
   }
 
   /** The answers to their requests for the cluster's resources, since the clock started. */
-  replies(free: FreeNumbers): { reply: Reply; namespace: string }[] {
-    const declared = new Set(this.setup.resources.map(({ name }) => name));
-    return this.audit.requests
-      .filter(
-        ({ at, resource, verb }) =>
-          this.clock.at(at) >= 0 && declared.has(resource) && VERBS.includes(verb as Verb),
-      )
-      .map(({ component, resource, namespace, query, status, at, answeredAt, ...audited }, index) => {
-        const verb = audited.verb as Verb;
-        const caller = this.callerOf(component, resource, verb, free);
-        const request = apiRequest(free.request + index, this.clock.at(at), caller, verb, {
-          resourceVersion: Number(query.get('resourceVersion') || UNSET),
-          limit: Number(query.get('limit')),
-          continue: query.has('continue') ? SOME_PAGE : null,
-          sendInitialEvents: query.get('sendInitialEvents') === 'true',
-        });
-        return { reply: reply(this.clock.at(answeredAt), request, 0, { status }), namespace };
+  replies(): { reply: Reply; namespace: string }[] {
+    const { clock, fleet, setup } = this;
+    return this.audit.requests.flatMap((audited, index) => {
+      const { component, resource, namespace, query, status, at, answeredAt } = audited;
+      const verb = VERBS.find((known) => known === audited.verb);
+      if (!verb || clock.at(at) < 0 || !setup.resources.some(({ name }) => name === resource)) return [];
+      const caller = this.callerOf(component, resource, verb);
+      const request = apiRequest(fleet.nextRequest + index, clock.at(at), caller, verb, {
+        resourceVersion: Number(query.get('resourceVersion') || UNSET),
+        limit: Number(query.get('limit')),
+        continue: query.has('continue') ? SOME_PAGE : null,
+        sendInitialEvents: query.get('sendInitialEvents') === 'true',
       });
+      return { reply: reply(clock.at(answeredAt), request, 0, { status }), namespace };
+    });
   }
 
-  private callerOf(client: Component, resource: string, verb: Verb, free: FreeNumbers): Caller {
+  private callerOf(client: Component, resource: string, verb: string): Caller {
     const reads = verb === 'list' || verb === 'watch';
     const purpose = reads ? 'informer' : resource === LEASES ? 'leader-lease' : 'write';
     const key = `${client} ${resource} ${purpose}`;
-    const id = free.caller + this.callers.size;
-    const caller = this.callers.get(key) ?? {
-      ...{ id, client, replica: 0, process: free.process + COMPONENTS.indexOf(client) },
-      ...{ user: `system:${client}`, groups: [], purpose, resource, subresource: '', selection: id },
-    };
+    const known = {
+      client,
+      user: `system:${client}`,
+      process: this.processOf(client),
+      purpose,
+      resource,
+    } as const;
+    const caller = this.callers.get(key) ?? soleCaller(this.fleet.loops.length + this.callers.size, known);
     this.callers.set(key, caller);
     return caller;
+  }
+
+  private processOf(name: Component): number {
+    return this.fleet.processes.length + COMPONENTS.indexOf(name);
   }
 
   private watchOf(name: Component, resource: string): Audited | undefined {

@@ -1,14 +1,12 @@
 /** The lab's apiserver and etcds in a drill: restarting the one, and observing them all from outside. */
 import { statSync } from 'node:fs';
-import path from 'node:path';
 import { MILLISECOND, SECOND, type Micros } from '../../../model/kernel/units.ts';
 import type { Observation, Scan, ServerSeen } from '../../../model/observations.ts';
 import type { ResourceSetup, Setup } from '../../../model/setup.ts';
-import { InputError } from '../../io/input-error.ts';
 import { keyPrefix } from '../servers/etcd-calls.ts';
+import type { Store } from '../servers/etcd.ts';
 import type { Lab } from '../servers/lab.ts';
-import type { Tap, Undo } from '../servers/tap.ts';
-import { describeExit } from '../servers/workspace.ts';
+import type { Undo } from '../servers/tap.ts';
 import type { Balancer } from './balancer.ts';
 import type { DrillClock } from './clock.ts';
 import { labCanHold } from './kinds.ts';
@@ -56,10 +54,10 @@ export class ControlPlane {
     await this.balancer.admit(false);
     this.report('unready');
     this.state = 'down';
-    await this.lab.apiServer.child().stop(this.stopTime / MILLISECOND);
+    await this.lab.apiServer.child.stop(this.stopTime / MILLISECOND);
     this.report('down', 'restarted');
     for (const resource of this.resources.filter(({ cached }) => cached)) {
-      this.cold.set(resource, this.tapOf(resource.store).calls.length);
+      this.cold.set(resource, this.etcdOf(resource.store).tap.calls.length);
       const at = this.clock.now();
       this.observations.push({ kind: 'cache', at, server: 0, resource: resource.name, state: 'cold' });
     }
@@ -69,13 +67,13 @@ export class ControlPlane {
   stallFills(): Undo {
     const undos = this.resources
       .filter(({ name }) => !NEVER_STALLED.includes(name))
-      .map((resource) => this.tapOf(resource.store).stallFill(prefixOf(resource)));
+      .map((resource) => this.etcdOf(resource.store).tap.stallFill(prefixOf(resource)));
     return () => undos.forEach((undo) => undo());
   }
 
   /** Whether the new process has done all but fill its caches, which is when the model's begins to listen. */
   async hasStarted(): Promise<boolean> {
-    this.checkRunning();
+    this.lab.apiServer.child.checkRunning();
     const status = await this.ask('/readyz?exclude=poststarthook/storage-readiness');
     if (status !== 0 && this.state === 'down') this.report('up');
     return status === 200;
@@ -84,7 +82,7 @@ export class ControlPlane {
   /** Call it once a second. */
   async probe(): Promise<void> {
     if (this.state === 'down' || this.probing) return;
-    this.checkRunning();
+    this.lab.apiServer.child.checkRunning();
     this.probing = true;
     const [before, passes] = [this.state, (await this.ask('/readyz')) === 200];
     this.probing = false;
@@ -99,9 +97,8 @@ export class ControlPlane {
   sample(): void {
     // A cache opens its watch on etcd as soon as it is ready.
     for (const [resource, since] of this.cold) {
-      const watch = this.tapOf(resource.store)
-        .calls.slice(since)
-        .find(({ method, key }) => method === 'Watch' && key === prefixOf(resource));
+      const calls = this.etcdOf(resource.store).tap.calls.slice(since);
+      const watch = calls.find(({ method, key }) => method === 'Watch' && key === prefixOf(resource));
       if (watch === undefined) continue;
       const at = this.clock.at(watch.at);
       this.cold.delete(resource);
@@ -110,15 +107,11 @@ export class ControlPlane {
     }
     // The lab has one second etcd, however many stores the overrides name.
     const stores = this.setup.stores.slice(0, 2).map(({ name }, store) => {
-      const { calls } = this.tapOf(store);
+      const { calls } = this.etcdOf(store).tap;
       const write = calls.findLast(({ method, answeredAt }) => method === 'Txn' && answeredAt !== null);
       const latency = write?.answeredAt ? (write.answeredAt - write.at) * MILLISECOND : null;
-      const file = path.join(
-        this.lab.workspace.folder,
-        store === 0 ? 'etcd' : 'events-etcd',
-        'member/snap/db',
-      );
-      return { name, requests: calls.length, latency, fileBytes: statSync(file).size };
+      const fileBytes = statSync(this.etcdOf(store).databaseFile).size;
+      return { name, requests: calls.length, latency, fileBytes };
     });
     this.observations.push({ kind: 'sample', at: this.clock.now(), servers: [], stores });
   }
@@ -126,28 +119,15 @@ export class ControlPlane {
   scans(reads: readonly Read[]): Scan[] {
     return this.resources.flatMap((resource) => {
       const prefix = prefixOf(resource);
-      const calls = this.tapOf(resource.store).calls.filter(({ key }) => key.startsWith(prefix));
-      const collection = calls.findLast(
-        ({ reads: what, key, keys }) => what === 'fill' && key === prefix && keys > 0,
-      );
-      return scansOf(
-        {
-          prefix,
-          resource: resource.name,
-          store: this.setup.stores[resource.store].name,
-          collection: Math.max(resource.objects, collection?.keysInRange ?? 0),
-        },
-        calls.map((call) => ({ ...call, at: this.clock.at(call.at) })).filter(({ at }) => at >= 0),
-        reads,
-      );
+      const calls = this.etcdOf(resource.store).tap.calls.filter(({ key }) => key.startsWith(prefix));
+      const fill = calls.findLast((call) => call.reads === 'fill' && call.key === prefix && call.keys > 0);
+      const collection = Math.max(resource.objects, fill?.keysInRange ?? 0);
+      const store = this.setup.stores[resource.store].name;
+      const ranges = calls
+        .map((call) => ({ ...call, at: this.clock.at(call.at) }))
+        .filter(({ at }) => at >= 0);
+      return scansOf({ prefix, resource: resource.name, store, collection }, ranges, reads);
     });
-  }
-
-  private checkRunning(): void {
-    const child = this.lab.apiServer.child();
-    const exit = child.exit();
-    if (exit === null) return;
-    throw new InputError(`${child.name} ${describeExit(exit)}. Its last output:\n${child.lastOutput()}`);
   }
 
   private async ask(url: string): Promise<number> {
@@ -159,8 +139,8 @@ export class ControlPlane {
     this.observations.push({ kind: 'server', at: this.clock.now(), server: 0, state, reason });
   }
 
-  private tapOf(store: number): Tap {
-    return ((store > 0 && this.lab.eventsEtcd) || this.lab.etcd).tap;
+  private etcdOf(store: number): Store {
+    return (store > 0 && this.lab.eventsEtcd) || this.lab.etcd;
   }
 }
 

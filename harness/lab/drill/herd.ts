@@ -1,17 +1,16 @@
 /** The model's own clients, on the real clock and with a real HTTP/2 connection for each process. */
 import { groupsOf } from '../../../model/apf/identity.ts';
-import { emptyFleet, informerStates, onClientTimer, receive } from '../../../model/clients/index.ts';
-import { startSteady, steadyRequestRate } from '../../../model/clients/index.ts';
+import { clientWorld, informerStates, onClientTimer, receive } from '../../../model/clients/index.ts';
+import { reportSteadyRate, startSteady } from '../../../model/clients/index.ts';
 import type { ClientTimerKind, ClientWorld, InformerState } from '../../../model/clients/index.ts';
 import { informerOf } from '../../../model/clients/informer-state.ts';
-import { emptyAgenda, takeDue, type Clock } from '../../../model/kernel/agenda.ts';
+import { takeDue, type Clock } from '../../../model/kernel/agenda.ts';
 import type { Micros } from '../../../model/kernel/units.ts';
-import { createCatalog } from '../../../model/objects/catalog.ts';
 import { sameObjects } from '../../../model/objects/view.ts';
 import type { FinalState, Observation } from '../../../model/observations.ts';
 import { isWrite, reply, succeeded, type ApiRequest, type Caller } from '../../../model/protocol.ts';
 import type { Setup } from '../../../model/setup.ts';
-import { createClient, type ApiClient, type KubeObject } from '../servers/client.ts';
+import type { ApiClient, List } from '../servers/client.ts';
 import type { Lab } from '../servers/lab.ts';
 import { waitUntil } from '../servers/waiting.ts';
 import type { DrillClock } from './clock.ts';
@@ -26,16 +25,7 @@ const PUMP_MS = 5;
 const LAST_CHANGES_MS = 20_000;
 
 function worldOf(setup: Setup, seed: number): ClientWorld {
-  return {
-    setup: { ...setup, clients: setup.clients.filter(({ name }) => !isComponent(name)) },
-    seed,
-    now: 0,
-    agenda: emptyAgenda(),
-    catalog: createCatalog(setup),
-    fleet: emptyFleet(),
-    observations: [],
-    outbox: [],
-  };
+  return clientWorld({ ...setup, clients: setup.clients.filter(({ name }) => !isComponent(name)) }, seed);
 }
 
 /** Where a herd will look for its objects, which have to be there before it starts. */
@@ -75,7 +65,7 @@ export class Herd {
     const { world } = this;
     const lists = await this.listAll();
     const watches = startSteady(world, lists.map(revisionOf));
-    world.observations.push({ kind: 'steady-rate', at: 0, requestsPerSecond: steadyRequestRate(world) });
+    reportSteadyRate(world);
     for (const request of watches) {
       const holding = this.selected(lists, request.caller);
       this.wire.holdings.set(request.caller.id, holding);
@@ -106,19 +96,10 @@ export class Herd {
       !!state?.view && !!state.expected && (!state.watching || sameObjects(state.view, state.expected));
     await waitUntil(async () => {
       const lists = await this.listAll();
-      for (const { caller, running, watch, renewing, view, unreconciled } of this.informers(healedAt)) {
-        if (isSettled(states.get(caller.id))) continue;
-        const [watching, expected] = [watch !== null || renewing, this.selected(lists, caller).view()];
-        states.set(caller.id, {
-          kind: 'final-state',
-          at,
-          caller,
-          running,
-          watching,
-          view,
-          expected,
-          unreconciled,
-        });
+      for (const { watch, renewing, ...state } of this.informers(healedAt)) {
+        if (isSettled(states.get(state.caller.id))) continue;
+        const [watching, expected] = [watch !== null || renewing, this.selected(lists, state.caller).view()];
+        states.set(state.caller.id, { kind: 'final-state', at, ...state, watching, expected });
       }
       return [...states.values()].every(isSettled);
     }, LAST_CHANGES_MS);
@@ -133,17 +114,17 @@ export class Herd {
     for (const connection of this.connections.values()) connection.close();
   }
 
-  private listAll(): Promise<(KubeObject & { items: KubeObject[] })[]> {
+  private listAll(): Promise<List[]> {
     return Promise.all(
       this.layout.resources.map(async (resource, index) =>
         labCanHold(resource)
-          ? this.lab.admin.json(this.layout.collectionUrl(index))
-          : { apiVersion: '', kind: '', metadata: {}, items: [] },
+          ? this.lab.admin.json<List>(this.layout.collectionUrl(index))
+          : { metadata: {}, items: [] },
       ),
     );
   }
 
-  private selected(lists: readonly { items: KubeObject[] }[], caller: Caller): Holding {
+  private selected(lists: readonly List[], caller: Caller): Holding {
     const selection = this.world.catalog.selections[caller.selection];
     return new Holding(
       lists[selection.resource].items.filter((item) => this.layout.selects(selection, item)),
@@ -211,13 +192,9 @@ export class Herd {
   }
 
   private connectionOf({ process, user, groups }: Caller): ApiClient {
+    const identity = { name: user, groups: groupsOf(user, groups) };
     const connection =
-      this.connections.get(process) ??
-      createClient({
-        ...this.lab.endpoint({ name: user, groups: groupsOf(user, groups) }),
-        url: this.url,
-        wide: true,
-      });
+      this.connections.get(process) ?? this.lab.connect(identity, { url: this.url, wide: true });
     this.connections.set(process, connection);
     return connection;
   }

@@ -4,7 +4,7 @@ import { holds, type Catalog, type Selection } from '../../../model/objects/cata
 import { nodeName } from '../../../model/objects/select.ts';
 import { NONE, type ApiRequest } from '../../../model/protocol.ts';
 import type { ResourceSetup } from '../../../model/setup.ts';
-import { apiPath } from '../servers/apply.ts';
+import { collectionPath } from '../servers/apply.ts';
 import type { KubeObject } from '../servers/client.ts';
 import { queryText } from '../servers/query.ts';
 import { apiVersionOf, kindOf, type Place } from './kinds.ts';
@@ -45,8 +45,7 @@ export class Layout {
 
   collectionUrl(resource: number, namespace = ''): string {
     const setup = this.resources[resource];
-    const scope = namespace === '' ? '' : `/namespaces/${encodeURIComponent(namespace)}`;
-    return `${apiPath(apiVersionOf(setup))}${scope}/${setup.plural}`;
+    return collectionPath(apiVersionOf(setup), setup.plural, namespace);
   }
 
   objectUrl(resource: number, object: number): string {

@@ -23,7 +23,7 @@ import { startTimeline } from '../../result/story/timeline.ts';
 import { duration as spelled } from '../../../text/words.ts';
 import { labOptionsFor } from '../servers/from-cluster.ts';
 import { withLab } from '../servers/lab.ts';
-import { findPrograms } from '../servers/programs.ts';
+import { findPrograms, minorOf } from '../servers/programs.ts';
 import { withAuditLog } from './audit-tail.ts';
 import { COMPONENTS } from './components.ts';
 import { NEVER_STALLED } from './control-plane.ts';
@@ -50,16 +50,8 @@ const LONGEST = HOUR;
 const NOTABLE_LAG = SECOND;
 
 export async function liveDrill(given: Cluster, options: LiveDrillOptions): Promise<Result> {
-  const {
-    seed,
-    duration,
-    extraFill = 0,
-    aftermath,
-    assets,
-    signal,
-    onTime,
-    properties = PROPERTIES,
-  } = options;
+  const { seed, duration, extraFill = 0, assets, properties = PROPERTIES } = options;
+  const { aftermath, signal, onTime } = options;
   if (Math.max(duration, extraFill) > LONGEST) {
     throw new InputError('a live drill takes real time, so --duration and --extra-fill are at most 1h.');
   }
@@ -92,25 +84,18 @@ export async function liveDrill(given: Cluster, options: LiveDrillOptions): Prom
 }
 
 /** The cluster on the release that is installed, and at this machine's size. */
-function clusterForLab(
-  given: Cluster,
-  { assets, machine }: Pick<LiveDrillOptions, 'assets' | 'machine'>,
-): { cluster: Cluster; notes: string[] } {
-  const installed = versionOf(
-    findPrograms(['etcd', 'kube-apiserver', ...COMPONENTS], assets)['kube-apiserver'],
-  );
+function clusterForLab(given: Cluster, options: LiveDrillOptions): { cluster: Cluster; notes: string[] } {
+  const { assets, machine = { cores: availableParallelism(), memoryBytes: totalmem() } } = options;
+  const programs = findPrograms(['etcd', 'kube-apiserver', ...COMPONENTS], assets);
+  const installed = versionOf(programs['kube-apiserver']);
   const notes: string[] = [];
   const onRelease = withRelease(given, installed, { onDropped: (what) => notes.push(`The lab ${what}.`) });
-  const minorOf = (version: string): string | undefined => /\d+\.\d+/.exec(version)?.[0];
   if (minorOf(given.kubernetesVersion) !== minorOf(installed)) {
     notes.unshift(
       `The drill ran on the installed Kubernetes ${installed}, not on ${given.kubernetesVersion}.`,
     );
   }
-  const scaled = scaleToMachine(
-    onRelease,
-    machine ?? { cores: availableParallelism(), memoryBytes: totalmem() },
-  );
+  const scaled = scaleToMachine(onRelease, machine);
   return { cluster: scaled.cluster, notes: [...notes, ...scaled.notes] };
 }
 

@@ -10,7 +10,7 @@ import { InputError } from '../../io/input-error.ts';
 import type { Lab } from '../servers/lab.ts';
 import { startBalancer, type Balancer } from './balancer.ts';
 import { DrillClock } from './clock.ts';
-import { Components, type FreeNumbers } from './components.ts';
+import { Components } from './components.ts';
 import { ControlPlane } from './control-plane.ts';
 import { Herd, layoutFor } from './herd.ts';
 import type { Read } from './scans.ts';
@@ -57,11 +57,8 @@ export async function measure(lab: Lab, script: Script): Promise<Measurement> {
   await seed(lab, layoutFor(script.setup), script.signal);
   if (script.signal?.aborted) throw new InputError(NOT_BEGUN);
   const balancer = await startBalancer(lab.apiServer.url);
-  try {
-    return await new Run(lab, balancer, script).toEnd();
-  } finally {
-    balancer.close();
-  }
+  lab.workspace.connections.push(balancer);
+  return new Run(lab, balancer, script).toEnd();
 }
 
 class Run {
@@ -85,7 +82,7 @@ class Run {
     private readonly script: Script,
   ) {
     this.herd = new Herd(lab, balancer.url, this.clock, script);
-    this.components = new Components(lab, balancer.url, this.clock, script.setup);
+    this.components = new Components(lab, balancer.url, this.clock, script.setup, this.herd.world.fleet);
     this.plane = new ControlPlane(lab, balancer, this.clock, script.setup);
   }
 
@@ -102,7 +99,7 @@ class Run {
       }
       await this.settle();
       const endedAt = this.clock.now();
-      const ofComponents = this.components.finalStates(endedAt, this.freeNumbers());
+      const ofComponents = this.components.finalStates(endedAt);
       this.marks.push(...ofComponents, ...(await this.herd.finalStates(this.healedAt, endedAt)));
       const { startup, startedAt } = this.restarted;
       return this.measurement(endedAt, { startup, fill: Math.max(0, this.plane.warmAt - startedAt) });
@@ -124,10 +121,9 @@ class Run {
     this.components.audit.watches.clear();
     await this.waitUntil(startsAt);
     const release = command.extraFillSeconds > 0 ? plane.stallFills() : undefined;
-    await this.lab.apiServer.start({ waitFor: null });
+    await this.lab.apiServer.start([]);
     if (!(await this.waitUntil(startsAt + LONGEST_START, () => plane.hasStarted()))) {
-      const output = this.lab.apiServer.child().lastOutput();
-      throw new InputError(`kube-apiserver did not come up again. Its last output:\n${output}`);
+      throw this.lab.apiServer.child.failure('did not come up again');
     }
     const startedAt = clock.now();
     this.restarted = { startedAt, startup: startedAt - startsAt };
@@ -185,15 +181,10 @@ class Run {
     this.watches = new Set(watches);
   }
 
-  private freeNumbers(): FreeNumbers {
-    const { loops, processes, nextRequest } = this.herd.world.fleet;
-    return { caller: loops.length, process: processes.length, request: nextRequest };
-  }
-
   private measurement(endedAt: Micros, timing: Timing | null): Measurement {
     const { herd, components, plane } = this;
     const { observations, catalog } = herd.world;
-    const audited = components.replies(this.freeNumbers());
+    const audited = components.replies();
     const light = observations
       .filter((seen): seen is Reply => seen.kind === 'response')
       .map((reply) => {
@@ -212,9 +203,14 @@ class Run {
         .flat()
         .filter(({ at }) => at <= endedAt)
         .sort((one, other) => one.at - other.at);
-    const lives = components.processes(this.freeNumbers());
     return {
-      observations: inOrder(plane.observations, observations, lives, plane.scans(reads), this.marks),
+      observations: inOrder(
+        plane.observations,
+        observations,
+        components.lives,
+        plane.scans(reads),
+        this.marks,
+      ),
       audited: inOrder(audited.flatMap(({ reply }) => [reply.request, reply])),
       endedAt,
       timing,

@@ -4,6 +4,7 @@ import type { Scan } from '../../../model/observations.ts';
 import { apiRequest, type ApiRequest } from '../../../model/protocol.ts';
 import { APISERVER } from '../../../properties/shared/wording.ts';
 import type { EtcdCall } from '../servers/etcd-calls.ts';
+import { soleCaller } from '../servers/unseen.ts';
 
 export interface Read {
   readonly request: ApiRequest;
@@ -62,13 +63,11 @@ function fits({ request, namespace, until }: Read, { at, key, limit }: Range, pr
 }
 
 function ownRead(at: Micros, resource: string): ApiRequest {
-  const numbers = { id: 0, replica: 0, process: 0, selection: 0 };
-  const who = { client: APISERVER, user: 'system:apiserver', groups: [] };
-  return apiRequest(
-    0,
-    at,
-    { ...numbers, ...who, purpose: 'informer', resource, subresource: '' },
-    'list',
-    {},
-  );
+  const caller = soleCaller(0, {
+    client: APISERVER,
+    user: 'system:apiserver',
+    purpose: 'informer',
+    resource,
+  });
+  return apiRequest(0, at, caller, 'list', {});
 }

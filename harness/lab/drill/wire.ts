@@ -6,7 +6,7 @@ import { anyObject, newObject, record, viewAt } from '../../../model/objects/his
 import { isWrite, NONE, reply } from '../../../model/protocol.ts';
 import type { ApiRequest, Cause, Change, ContinueToken, Message } from '../../../model/protocol.ts';
 import type { ReplyFields, View, WatchEnd } from '../../../model/protocol.ts';
-import { isSuccess } from '../servers/client.ts';
+import { isSuccess, type List } from '../servers/client.ts';
 import type { Answer, ApiClient, KubeObject, RequestOptions, StreamedEvent } from '../servers/client.ts';
 import { Holding, revisionOf } from './holding.ts';
 import { kindOf } from './kinds.ts';
@@ -14,11 +14,6 @@ import { objectNumber, type Layout } from './layout.ts';
 
 /** Runs `make` once the clock has been brought up to date, unless the client has hung up by then. */
 export type Deliver = (make: () => Message) => void;
-
-interface List {
-  readonly metadata: { resourceVersion: string; continue?: string };
-  readonly items: KubeObject[];
-}
 
 const CHANGE_TYPES = { ADDED: 'added', MODIFIED: 'modified', DELETED: 'deleted' } as const;
 /** A plain watch never says where its initial events end, so this much quiet is taken for it. */
@@ -81,11 +76,8 @@ export class Wire {
   private callOf(request: ApiRequest, object: number): RequestOptions & { url: string } {
     const { verb, caller, unchanged, id } = request;
     const { resource } = this.world.catalog.selections[caller.selection];
-    if (verb === 'list') {
-      return {
-        url: this.layout.readUrl(request, request.continue ? this.pages.get(request.continue)?.token : ''),
-      };
-    }
+    const page = request.continue && this.pages.get(request.continue);
+    if (verb === 'list') return { url: this.layout.readUrl(request, page?.token) };
     if (verb === 'create') return this.layout.creation(resource, object);
     const url = this.layout.objectUrl(resource, object);
     if (verb === 'get') return { url };
@@ -118,14 +110,11 @@ export class Wire {
     if (isWrite(request.verb) && !request.unchanged) {
       // The catalog only tells writers and work queues which objects there are. No verdict reads it.
       const { catalog } = this.world;
-      record(catalog, catalog.selections[request.caller.selection].resource, {
+      const { caller, verb } = request;
+      const write = { object, revision, edit: caller.purpose !== 'reconcile', deletes: verb === 'delete' };
+      record(catalog, catalog.selections[caller.selection].resource, {
         ...this.whereAndWhen(request),
-        ...{
-          object,
-          revision,
-          edit: request.caller.purpose !== 'reconcile',
-          deletes: request.verb === 'delete',
-        },
+        ...write,
       });
     }
     return { revision };
@@ -197,8 +186,8 @@ export class Wire {
       deliver(() => this.replyOf(request, answer));
       if (initial !== null && !request.sendInitialEvents) quiet = setTimeout(endInitial, QUIET_MS).unref();
     });
-    void Promise.all([watch.ended, answered]).then(([how]) => end(how === 'closed' ? 'closed' : 'reset'));
-    return watch.close;
+    void Promise.all([watch.ended, answered]).then(([failure]) => end(failure ? 'reset' : 'closed'));
+    return () => watch.close();
   }
 
   private changeOf(request: ApiRequest, type: keyof typeof CHANGE_TYPES, object: KubeObject): Change {

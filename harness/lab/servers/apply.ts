@@ -13,8 +13,12 @@ type Place = Omit<Problem, 'message'>;
 const SETTLE_MS = 30_000;
 const FLOW_CONTROL = ['FlowSchema', 'PriorityLevelConfiguration'];
 
-export function apiPath(apiVersion: string): string {
+function apiPath(apiVersion: string): string {
   return apiVersion.includes('/') ? `/apis/${apiVersion}` : `/api/${apiVersion}`;
+}
+
+export function collectionPath(apiVersion: string, plural: string, namespace = ''): string {
+  return `${apiPath(apiVersion)}${namespace && `/namespaces/${encodeURIComponent(namespace)}`}/${plural}`;
 }
 
 /** Empty when the version is not served. Subresources are left out. */
@@ -36,8 +40,11 @@ export async function applyObject(client: ApiClient, object: KubeObject, place: 
   if (resource === undefined)
     throw refuse(`the server has no such kind in ${apiVersion}. Is its CRD applied?`);
 
-  const scope = resource.namespaced ? `/namespaces/${encodeURIComponent(namespace || 'default')}` : '';
-  const collection = `${apiPath(apiVersion)}${scope}/${resource.name}`;
+  const collection = collectionPath(
+    apiVersion,
+    resource.name,
+    resource.namespaced ? namespace || 'default' : '',
+  );
   const url = `${collection}/${encodeURIComponent(name)}`;
   let answer: Answer = await client.request(collection, { method: 'POST', body: toSend(object) });
   await waitUntil(async () => {

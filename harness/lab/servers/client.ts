@@ -1,6 +1,7 @@
 /** A bare client for the lab's apiserver. It never retries, so every request is one that the caller made. */
 import http2 from 'node:http2';
 import type { NetworkFailure } from '../../../model/protocol.ts';
+import { LINES, splitting } from './frames.ts';
 import { ignoreError } from './loopback.ts';
 import { connectWide } from './wide-session.ts';
 
@@ -17,10 +18,14 @@ export interface KubeObject {
   [field: string]: unknown;
 }
 
+export interface List {
+  readonly metadata: { readonly resourceVersion?: string; readonly continue?: string };
+  readonly items: readonly KubeObject[];
+}
+
 export interface RequestOptions {
   readonly method?: string;
-  /** A string is sent as it is, anything else as JSON. */
-  readonly body?: unknown;
+  readonly body?: object;
   readonly headers?: http2.OutgoingHttpHeaders;
   /** For the whole answer: by default 60 s. */
   readonly timeoutMs?: number;
@@ -46,32 +51,10 @@ export interface StreamedEvent {
 }
 
 export interface WatchOptions {
-  readonly headers?: http2.OutgoingHttpHeaders;
   /** With a listener, events are not kept in `events`. */
   readonly onEvent?: (event: StreamedEvent) => void;
   /** Reads no event until `resume`. */
   readonly paused?: boolean;
-}
-
-export interface Watch {
-  /** Settles with the headers of a 200, or with the whole of any other answer. It has no time limit. */
-  readonly answer: Promise<Answer>;
-  readonly events: readonly StreamedEvent[];
-  readonly ended: Promise<'closed' | 'broken' | 'hung-up'>;
-  state(): 'pending' | 'open' | 'closed' | 'broken' | 'hung-up';
-  resume(): void;
-  close(): void;
-}
-
-/** One HTTP/2 connection, made again when it is next needed after a break. */
-export interface ApiClient {
-  /** Never rejects. `url` is a path with its query. */
-  request(url: string, options?: RequestOptions): Promise<Answer>;
-  /** The parsed body of a request that has to succeed. */
-  json<Body = KubeObject>(url: string, options?: RequestOptions): Promise<Body>;
-  /** `url` has `watch=true` in it. */
-  watch(url: string, options?: WatchOptions): Watch;
-  close(): void;
 }
 
 export interface Endpoint {
@@ -84,52 +67,56 @@ export interface Endpoint {
   readonly wide?: boolean;
 }
 
-/** Returns a function that opens streams on one connection, and one that drops the connection. */
-export function connection({ url, ca, headers: always, wide }: Endpoint): {
-  open(headers: http2.OutgoingHttpHeaders): http2.ClientHttp2Stream;
-  close(): void;
-} {
-  const sessions = new Set<http2.ClientHttp2Session>();
-  const connect = (): http2.ClientHttp2Session => {
-    const session = (wide ? connectWide : http2.connect)(url, { ca, maxSessionMemory: 4096 });
-    sessions.add(session);
-    return session.on('error', ignoreError).on('close', () => sessions.delete(session));
-  };
-  return {
-    open(headers) {
-      const session = [...sessions].find(({ closed, destroyed }) => !closed && !destroyed) ?? connect();
-      return session.request({ ...always, ...headers }, { endStream: false });
-    },
-    close: () => sessions.forEach((session) => session.destroy()),
-  };
-}
+/** One HTTP/2 connection, made again when it is next needed after a break. A `url` is a path with its query. */
+export class ApiClient {
+  private readonly sessions = new Set<http2.ClientHttp2Session>();
 
-export function createClient(endpoint: Endpoint): ApiClient {
-  const { open, close } = connection(endpoint);
-  const request: ApiClient['request'] = (url, options = {}) => {
+  constructor(private readonly endpoint: Endpoint) {}
+
+  open(headers: http2.OutgoingHttpHeaders): http2.ClientHttp2Stream {
+    const session =
+      [...this.sessions].find(({ closed, destroyed }) => !closed && !destroyed) ?? this.connect();
+    return session.request({ ...this.endpoint.headers, ...headers }, { endStream: false });
+  }
+
+  /** Never rejects. */
+  request(url: string, options: RequestOptions = {}): Promise<Answer> {
     const { method = 'GET', body, headers, timeoutMs = 60_000, signal } = options;
     const type = method === 'PATCH' ? 'application/merge-patch+json' : 'application/json';
-    const exchange = follow(open({ ':method': method, ':path': url, 'content-type': type, ...headers }));
-    const timer = setTimeout(() => exchange.giveUp('client-timeout'), timeoutMs);
-    const hangUp = (): void => exchange.giveUp('hung-up');
-    exchange.stream.end(typeof body === 'string' ? body : JSON.stringify(body));
+    const stream = this.open({ ':method': method, ':path': url, 'content-type': type, ...headers });
+    const call = new Call(stream.end(JSON.stringify(body)));
+    const timer = setTimeout(() => call.close('client-timeout'), timeoutMs);
+    const hangUp = (): void => call.close();
     if (signal?.aborted) hangUp();
     signal?.addEventListener('abort', hangUp);
-    return exchange.whole().finally(() => {
+    return call.whole().finally(() => {
       clearTimeout(timer);
       signal?.removeEventListener('abort', hangUp);
     });
-  };
-  return {
-    request,
-    async json<Body>(url: string, options?: RequestOptions) {
-      const answer = await request(url, options);
-      if (isSuccess(answer)) return JSON.parse(answer.body) as Body;
-      throw new Error(`${options?.method ?? 'GET'} ${url}: ${describeAnswer(answer)}`);
-    },
-    watch: (url, options = {}) => watch(follow(open({ ':path': url, ...options.headers }).end()), options),
-    close,
-  };
+  }
+
+  /** The parsed body of a request that has to succeed. */
+  async json<Body = KubeObject>(url: string, options?: RequestOptions): Promise<Body> {
+    const answer = await this.request(url, options);
+    if (isSuccess(answer)) return JSON.parse(answer.body) as Body;
+    throw new Error(`${options?.method ?? 'GET'} ${url}: ${describeAnswer(answer)}`);
+  }
+
+  /** `url` has `watch=true` in it. */
+  watch(url: string, options: WatchOptions = {}): Watch {
+    return new Watch(this.open({ ':path': url }).end(), options);
+  }
+
+  close(): void {
+    for (const session of this.sessions) session.destroy();
+  }
+
+  private connect(): http2.ClientHttp2Session {
+    const { url, ca, wide } = this.endpoint;
+    const session = (wide ? connectWide : http2.connect)(url, { ca, maxSessionMemory: 4096 });
+    this.sessions.add(session);
+    return session.on('error', ignoreError).on('close', () => this.sessions.delete(session));
+  }
 }
 
 export function isSuccess({ status }: Answer): boolean {
@@ -146,95 +133,77 @@ export function describeAnswer({ status, failure, body }: Answer): string {
   }
 }
 
-interface Exchange {
-  readonly stream: http2.ClientHttp2Stream;
+class Call {
   /** Settles when the stream is over, with null after a clean end. */
-  readonly over: Promise<NetworkFailure | null>;
-  answer(body: string, failure: NetworkFailure | null): Answer;
-  whole(): Promise<Answer>;
-  giveUp(why: NetworkFailure): void;
+  readonly ended: Promise<NetworkFailure | null>;
+  private readonly startedAt = performance.now();
+  private headers: http2.IncomingHttpHeaders = {};
+  private failure: NetworkFailure | null = null;
+
+  constructor(protected readonly stream: http2.ClientHttp2Stream) {
+    const { session } = stream;
+    stream.on('response', (sent) => (this.headers = sent));
+    stream.on('error', ({ cause }: { cause?: NodeJS.ErrnoException }) => {
+      this.failure ??= cause?.code === 'ECONNREFUSED' ? 'refused' : 'reset';
+    });
+    this.ended = new Promise((resolve) => {
+      stream.on('close', () => {
+        const clean = ':status' in this.headers && stream.rstCode === http2.constants.NGHTTP2_NO_ERROR;
+        resolve(this.failure ?? (clean && (!session?.destroyed || session.closed) ? null : 'reset'));
+      });
+    });
+  }
+
+  async whole(): Promise<Answer> {
+    let body = '';
+    this.stream.setEncoding('utf8').on('data', (text: string) => (body += text));
+    return this.answerWith(await this.ended, body);
+  }
+
+  close(why: NetworkFailure = 'hung-up'): void {
+    this.failure ??= why;
+    this.stream.close(http2.constants.NGHTTP2_CANCEL);
+    this.stream.destroy();
+  }
+
+  protected answerWith(failure: NetworkFailure | null, body = ''): Answer {
+    const { headers } = this;
+    const status = failure === null ? Number(headers[':status']) : 0;
+    const retryAfter = Number(headers['retry-after'] ?? 0);
+    return { status, failure, headers, retryAfter, body, elapsedMs: performance.now() - this.startedAt };
+  }
 }
 
-function follow(stream: http2.ClientHttp2Stream): Exchange {
-  const startedAt = performance.now();
-  const { session } = stream;
-  let headers: http2.IncomingHttpHeaders = {};
-  let failure: NetworkFailure | null = null;
-  stream.setEncoding('utf8').on('response', (sent) => (headers = sent));
-  stream.on('error', (error: Error) => {
-    failure ??=
-      (error.cause as NodeJS.ErrnoException | undefined)?.code === 'ECONNREFUSED' ? 'refused' : 'reset';
-  });
-  const over = new Promise<NetworkFailure | null>((resolve) => {
-    stream.on('close', () => {
-      const clean = ':status' in headers && stream.rstCode === http2.constants.NGHTTP2_NO_ERROR;
-      resolve(failure ?? (clean && (!session?.destroyed || session.closed) ? null : 'reset'));
-    });
-  });
-  const answer: Exchange['answer'] = (body, failed) => ({
-    status: failed === null ? Number(headers[':status']) : 0,
-    failure: failed,
-    headers,
-    retryAfter: Number(headers['retry-after'] ?? 0),
-    body,
-    elapsedMs: performance.now() - startedAt,
-  });
-  return {
-    stream,
-    over,
-    answer,
-    async whole() {
-      let body = '';
-      stream.on('data', (text: string) => (body += text));
-      const failed = await over;
-      return answer(body, failed);
-    },
-    giveUp(why) {
-      failure ??= why;
-      stream.close(http2.constants.NGHTTP2_CANCEL);
-      stream.destroy();
-    },
-  };
-}
+export class Watch extends Call {
+  /** Settles with the headers of a 200, or with the whole of any other answer. It has no time limit. */
+  readonly answer: Promise<Answer>;
+  /** The same, for a look that does not wait. */
+  answered?: Answer;
+  readonly events: StreamedEvent[] = [];
+  state: 'open' | 'closed' | 'broken' = 'open';
+  private paused: boolean;
 
-function watch(exchange: Exchange, { onEvent, paused = false }: WatchOptions): Watch {
-  const { stream } = exchange;
-  const events: StreamedEvent[] = [];
-  let state: ReturnType<Watch['state']> = 'pending';
-  let partial = '';
-  const onText = (text: string): void => {
-    const lines = (partial + text).split('\n');
-    partial = lines.pop() ?? '';
-    for (const line of lines) {
-      const event = JSON.parse(line) as StreamedEvent;
-      if (onEvent === undefined) events.push(event);
-      else onEvent(event);
-    }
-  };
-  const answer = new Promise<Answer>((resolve) => {
-    stream.on('response', (headers) => {
-      if (headers[':status'] !== 200) return resolve(exchange.whole());
-      state = 'open';
-      resolve(exchange.answer('', null));
-      if (paused) stream.pause();
-      stream.on('data', onText);
-    });
-    void exchange.over.then((failure) => resolve(exchange.answer('', failure)));
-  });
-  const ended = exchange.over.then((failure) => {
-    const how = failure === null ? 'closed' : failure === 'hung-up' ? 'hung-up' : 'broken';
-    state = how;
-    return how;
-  });
-  return {
-    answer,
-    events,
-    ended,
-    state: () => state,
-    resume() {
-      paused = false;
-      if (state === 'open') stream.resume();
-    },
-    close: () => exchange.giveUp('hung-up'),
-  };
+  constructor(stream: http2.ClientHttp2Stream, { onEvent, paused = false }: WatchOptions) {
+    super(stream);
+    this.paused = paused;
+    const take = onEvent ?? ((event) => this.events.push(event));
+    const onChunk = splitting(LINES, (line) => take(JSON.parse(line.toString()) as StreamedEvent));
+    this.answer = new Promise<Answer>((resolve) => {
+      stream.on('response', (headers) => {
+        if (headers[':status'] !== 200) return resolve(this.whole());
+        resolve(this.answerWith(null));
+        if (this.paused) stream.pause();
+        stream.on('data', onChunk);
+      });
+      void this.ended.then((failure) => {
+        this.state = failure === null ? 'closed' : 'broken';
+        resolve(this.answerWith(failure));
+      });
+    }).then((answer) => (this.answered = answer));
+  }
+
+  resume(): void {
+    this.paused = false;
+    if (this.answered) this.stream.resume();
+  }
 }

@@ -8,48 +8,42 @@ export interface User {
 
 export const ADMIN: User = { name: 'admin', groups: ['system:masters'] };
 
-export interface Credentials {
-  /** The contents of `--token-auth-file`. */
-  readonly tokenFile: string;
-  /** A known user's own token. Anyone else is impersonated by the administrator. */
-  headersFor(user: User): OutgoingHttpHeaders;
-  /** The same, as the `user` of a kubeconfig. */
-  kubeconfigUser(user: User): object;
-}
-
 export function newToken(): string {
   return randomBytes(24).toString('hex');
 }
 
-export function issueCredentials(users: readonly User[]): Credentials {
-  const identity = ({ name, groups = [] }: User): string => JSON.stringify([name, groups]);
-  const issued = new Map([ADMIN, ...users].map((user) => [identity(user), { ...user, token: newToken() }]));
-  const adminToken = issued.get(identity(ADMIN))?.token;
-  const quoted = (text: string): string => `"${text.replaceAll('"', '""')}"`;
-  return {
-    tokenFile: [...issued.values()]
-      .map(({ token, name, groups = [] }, index) => {
-        const columns = [token, name, `user-${index}`, ...(groups.length > 0 ? [groups.join(',')] : [])];
-        return `${columns.map(quoted).join(',')}\n`;
-      })
-      .join(''),
-    headersFor(user) {
-      const token = issued.get(identity(user))?.token;
-      if (token !== undefined) return { authorization: `Bearer ${token}` };
-      return {
-        authorization: `Bearer ${adminToken}`,
-        'impersonate-user': user.name,
-        'impersonate-group': [...(user.groups ?? [])],
-      };
-    },
-    kubeconfigUser(user) {
-      const token = issued.get(identity(user))?.token;
-      return token === undefined ? { token: adminToken, as: user.name, 'as-groups': user.groups } : { token };
-    },
-  };
+const identity = ({ name, groups = [] }: User): string => JSON.stringify([name, groups]);
+
+/** A known user has a token of its own. Anyone else is impersonated by the administrator. */
+export class Credentials {
+  /** The contents of `--token-auth-file`. */
+  tokenFile = '';
+  private readonly tokens = new Map<string, string>();
+
+  constructor(users: readonly User[]) {
+    for (const [index, user] of [ADMIN, ...users].entries()) {
+      const token = newToken();
+      const groups = user.groups?.length ? [user.groups.join(',')] : [];
+      const columns = [token, user.name, `user-${index}`, ...groups];
+      this.tokenFile += `${columns.map((text) => `"${text.replaceAll('"', '""')}"`).join(',')}\n`;
+      this.tokens.set(identity(user), token);
+    }
+  }
+
+  /** The `user` of a kubeconfig. */
+  kubeconfigUser(user: User): { token?: string; as?: string; 'as-groups'?: readonly string[] } {
+    const token = this.tokens.get(identity(user));
+    return token ? { token } : { ...this.kubeconfigUser(ADMIN), as: user.name, 'as-groups': user.groups };
+  }
+
+  headersFor(user: User): OutgoingHttpHeaders {
+    const { token, as, 'as-groups': groups = [] } = this.kubeconfigUser(user);
+    const impersonation = as !== undefined && { 'impersonate-user': as, 'impersonate-group': [...groups] };
+    return { authorization: `Bearer ${token}`, ...impersonation };
+  }
 }
 
-export function kubeconfigText(server: string, ca: string, user: object, namespace = 'default'): string {
+export function kubeconfigText(server: string, ca: string, user: object): string {
   const name = 'stampede';
   const cluster = { server, 'certificate-authority-data': Buffer.from(ca).toString('base64') };
   const config = {
@@ -58,7 +52,7 @@ export function kubeconfigText(server: string, ca: string, user: object, namespa
     'current-context': name,
     clusters: [{ name, cluster }],
     users: [{ name, user }],
-    contexts: [{ name, context: { cluster: name, user: name, namespace } }],
+    contexts: [{ name, context: { cluster: name, user: name, namespace: 'default' } }],
   };
   return JSON.stringify(config, null, 2);
 }

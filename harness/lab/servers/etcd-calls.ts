@@ -1,11 +1,26 @@
 /** What the tap records of each call. */
-import {
-  RANGE_REQUEST,
-  RANGE_RESPONSE,
-  TXN_REQUEST,
-  WATCH_REQUEST,
-  WATCH_RESPONSE,
-} from './etcd-messages.ts';
+import { codec } from './protobuf.ts';
+
+// The fields that the tap uses of the messages in etcd's `rpc.proto`.
+export const RANGE_REQUEST = codec<{
+  key: string;
+  rangeEnd: Buffer;
+  limit: number;
+  revision: number;
+  keysOnly: boolean;
+  countOnly: boolean;
+}>(`string key = 1; bytes range_end = 2; int64 limit = 3; int64 revision = 4;
+    bool keys_only = 8; bool count_only = 9;`);
+
+const RANGE_RESPONSE = codec<{ kvs: Buffer[]; count: number }>('repeated bytes kvs = 2; int64 count = 4;');
+const TXN_REQUEST = codec<{ compare: { key: string }[] }>(
+  'message Compare { string key = 3; } repeated Compare compare = 1;',
+);
+const WATCH_REQUEST = codec<{ create: { key: string } | null }>(
+  'message Create { string key = 1; } Create create = 1;',
+);
+const WATCH_RESPONSE = codec<{ events: Buffer[] }>('repeated bytes events = 11;');
+export const STATUS_RESPONSE = codec<{ version: string }>('string version = 2;');
 
 /** The page size of a watch cache's own list. A client's list with this very limit is taken for one. */
 const FILL_PAGE = 10_000;

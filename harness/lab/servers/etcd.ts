@@ -1,49 +1,36 @@
-import http2 from 'node:http2';
+import { once } from 'node:events';
+import http from 'node:http';
 import path from 'node:path';
+import { text } from 'node:stream/consumers';
 import { etcdIsCapable } from '../../../model/versions.ts';
-import {
-  COMPACTION_REQUEST,
-  PUT_REQUEST,
-  RANGE_REQUEST,
-  RANGE_RESPONSE,
-  STATUS_RESPONSE,
-} from './etcd-messages.ts';
-import { frame, unframing } from './grpc-frames.ts';
-import { freePort, LOOPBACK } from './loopback.ts';
+import { safeArguments, type Flags } from './flags.ts';
+import type { Site } from './lab.ts';
+import { freePort, ignoreError, LOOPBACK } from './loopback.ts';
 import { Tap } from './tap.ts';
-import { awaitStart, type Workspace } from './workspace.ts';
 
 /** One etcd member. Its methods go to it directly, so the tap neither counts nor holds them. */
 export interface Store {
-  /** The real version, whatever the tap presents. */
-  readonly version: string;
-  /** The version that kube-apiserver is told, when that is another. */
-  readonly presentedAs: string | undefined;
   readonly tap: Tap;
+  readonly databaseFile: string;
   revision(): Promise<number>;
   /** By default up to now. `publish` also announces the revision, as kube-apiserver's compactor does. */
   compact(options?: { revision?: number; publish?: boolean }): Promise<void>;
 }
 
-export interface StoreOptions {
-  readonly name: string;
-  readonly program: string;
-  readonly args: readonly string[];
-  readonly ownWalFolder: boolean;
-  readonly capable: boolean | undefined;
-}
+type Reply = { header: { revision: string }; version?: string };
 
 const PRESENTED = { capable: '3.4.33', incapable: '3.4.23' };
 const CALL_TIMEOUT_MS = 30_000;
 
-export async function startStore(workspace: Workspace, options: StoreOptions): Promise<Store> {
+export async function startStore(site: Site, name: string, flags: Flags): Promise<Store> {
+  const { workspace, programs, notes, options } = site;
   const url = `http://${LOOPBACK}:${await freePort()}`;
   const peerUrl = `http://${LOOPBACK}:${await freePort()}`;
-  const data = path.join(workspace.folder, options.name);
-  const child = workspace.spawn(options.name, options.program, [
-    ...options.args,
+  const data = path.join(workspace.folder, name);
+  const child = workspace.spawn(name, programs.etcd, [
+    ...safeArguments('etcd', flags, notes),
     `--data-dir=${data}`,
-    ...(options.ownWalFolder ? [`--wal-dir=${data}-wal`] : []),
+    ...(flags['wal-dir'] ? [`--wal-dir=${data}-wal`] : []),
     `--listen-client-urls=${url}`,
     `--advertise-client-urls=${url}`,
     `--listen-peer-urls=${peerUrl}`,
@@ -51,47 +38,45 @@ export async function startStore(workspace: Workspace, options: StoreOptions): P
     `--initial-cluster=default=${peerUrl}`,
   ]);
   const revision = async (): Promise<number> =>
-    RANGE_RESPONSE.decode(await call(url, 'KV/Range', RANGE_REQUEST.encode({ key: '/' }))).header.revision;
-  await awaitStart(child, () => revision().then(Boolean, () => false));
+    Number((await call(url, 'kv/range', { key: btoa('/') })).header.revision);
+  await child.awaitStart(() => revision().then(Boolean, () => false));
 
-  const { version } = STATUS_RESPONSE.decode(await call(url, 'Maintenance/Status', Buffer.alloc(0)));
-  const asItIs = options.capable === undefined || options.capable === etcdIsCapable(version);
-  const presentedAs = asItIs ? undefined : PRESENTED[options.capable ? 'capable' : 'incapable'];
+  const { version = '' } = await call(url, 'maintenance/status', {});
+  const { etcdCapable = etcdIsCapable(version) } = options;
+  const asItIs = etcdCapable === etcdIsCapable(version);
+  const presented = asItIs ? undefined : PRESENTED[etcdCapable ? 'capable' : 'incapable'];
+  if (presented !== undefined) {
+    notes.push(
+      `The lab presented ${name} ${version} to kube-apiserver as ${presented}, ` +
+        `a version that ${etcdCapable ? 'allows' : 'does not allow'} consistent reads from the cache.`,
+    );
+  }
+  const tap = new Tap(await freePort(), url, presented);
+  workspace.connections.push(tap);
+  await tap.listening;
   return {
-    version,
-    presentedAs,
-    tap: await Tap.start(url, presentedAs),
+    tap,
+    databaseFile: path.join(data, 'member/snap/db'),
     revision,
     async compact({ revision: upTo, publish = false } = {}) {
       const target = upTo ?? (await revision());
-      if (publish)
-        await call(url, 'KV/Put', PUT_REQUEST.encode({ key: 'compact_rev_key', value: `${target}` }));
-      const compaction = COMPACTION_REQUEST.encode({ revision: target, physical: true });
-      await call(url, 'KV/Compact', compaction).catch((error: Error) => {
+      if (publish) await call(url, 'kv/put', { key: btoa('compact_rev_key'), value: btoa(`${target}`) });
+      await call(url, 'kv/compaction', { revision: target, physical: true }).catch((error: Error) => {
         if (!error.message.includes('has been compacted')) throw error;
       });
     },
   };
 }
 
-function call(url: string, method: string, request: Buffer): Promise<Buffer> {
-  const session = http2.connect(url);
-  return new Promise<Buffer>((resolve, reject) => {
-    let failure = 'no answer';
-    const noteFailure = (headers: http2.IncomingHttpHeaders): void => {
-      failure = String(headers['grpc-message'] ?? failure);
-    };
-    session.on('error', reject);
-    session
-      .request(
-        { ':method': 'POST', ':path': `/etcdserverpb.${method}`, 'content-type': 'application/grpc' },
-        { signal: AbortSignal.timeout(CALL_TIMEOUT_MS) },
-      )
-      .on('response', noteFailure)
-      .on('trailers', noteFailure)
-      .on('data', unframing(resolve))
-      .on('error', reject)
-      .on('close', () => reject(new Error(`etcd ${method}: ${failure}`)))
-      .end(frame(request));
-  }).finally(() => session.destroy());
+/** Through etcd's JSON gateway, which takes keys and values in base64. */
+async function call(url: string, method: string, request: object): Promise<Reply> {
+  // An agent of its own uses no proxy, whatever the environment says.
+  const options = { method: 'POST', agent: false, signal: AbortSignal.timeout(CALL_TIMEOUT_MS) };
+  const sent = http
+    .request(`${url}/v3/${method}`, options)
+    .on('error', ignoreError)
+    .end(JSON.stringify(request));
+  const [answer] = (await once(sent, 'response')) as [http.IncomingMessage];
+  if (answer.statusCode !== 200) throw new Error(`etcd ${method}: ${await text(answer)}`);
+  return JSON.parse(await text(answer)) as Reply;
 }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { chooseFlags, overriddenResources } from './flags.ts';
+import { overriddenResources, safeArguments } from './flags.ts';
 
 test('only flags without an address or a path are passed on', () => {
   const flags = {
@@ -9,16 +9,16 @@ test('only flags without an address or a path are passed on', () => {
     'etcd-servers-overrides': '/events#http://127.0.0.1:1',
     'event-ttl': '1h\0',
   };
-  expect(chooseFlags('kube-apiserver', flags)).toEqual({
-    args: ['--request-timeout=30s --bind-address=0.0.0.0'],
-    leftOut: ['bind-address', 'audit-log-path', 'event-ttl'],
-  });
-  expect(
-    chooseFlags('etcd', { 'wal-dir': '/mnt/wal', 'data-dir': '/mnt', 'election-timeout': '2000' }),
-  ).toEqual({
-    args: ['--election-timeout=2000'],
-    leftOut: ['data-dir'],
-  });
+  const etcdFlags = { 'wal-dir': '/mnt/wal', 'data-dir': '/mnt', 'election-timeout': '2000' };
+  const notes: string[] = [];
+  expect(safeArguments('kube-apiserver', flags, notes)).toEqual([
+    '--request-timeout=30s --bind-address=0.0.0.0',
+  ]);
+  expect(safeArguments('etcd', etcdFlags, notes)).toEqual(['--election-timeout=2000']);
+  expect(notes).toEqual([
+    'The lab ran kube-apiserver without --bind-address, --audit-log-path, --event-ttl.',
+    'The lab ran etcd without --data-dir.',
+  ]);
 });
 
 test('overrides keep their resources and lose their servers', () => {

@@ -47,16 +47,13 @@ const PASSED = {
 /** The lab follows their meaning, with its own address or folder in place of the value. */
 const REPLACED = { 'kube-apiserver': 'etcd-servers-overrides', etcd: 'wal-dir' };
 
-export function chooseFlags(
-  component: keyof typeof PASSED,
-  flags: Flags,
-): { args: string[]; leftOut: string[] } {
+/** Adds a note on those that it leaves out. */
+export function safeArguments(component: keyof typeof PASSED, flags: Flags, notes: string[]): string[] {
   const names = Object.keys(flags).filter((name) => name !== REPLACED[component]);
   const passes = (name: string): boolean => PASSED[component].has(name) && !flags[name].includes('\0');
-  return {
-    args: names.filter(passes).map((name) => `--${name}=${flags[name]}`),
-    leftOut: names.filter((name) => !passes(name)),
-  };
+  const leftOut = names.filter((name) => !passes(name)).map((name) => `--${name}`);
+  if (leftOut.length > 0) notes.push(`The lab ran ${component} without ${leftOut.join(', ')}.`);
+  return names.filter(passes).map((name) => `--${name}=${flags[name]}`);
 }
 
 /** The `group/resource` names in `--etcd-servers-overrides`, without their servers. */

@@ -93,14 +93,14 @@ describe.each(LIVE_RELEASES)('the lab on %s', (release) => {
   });
   afterAll(async () => {
     outsider.close();
-    await lab?.stop();
+    await lab?.workspace.close();
   });
 
   test('says what it runs and what it changed', () => {
     expect(lab.release).toBe(release);
     expect(lab.notes).toContain('The lab ran kube-apiserver without --etcd-servers.');
     expect(lab.notes.some((note) => note.includes('presented etcd'))).toBe(
-      lab.etcd.presentedAs !== undefined,
+      lab.etcd.tap.presentAs !== undefined,
     );
   });
 
@@ -183,8 +183,8 @@ describe.each(LIVE_RELEASES)('the lab on %s', (release) => {
     const watch = lab.admin.watch(`${PODS}?watch=true&resourceVersion=0`);
     await watch.answer;
     const releaseFill = lab.etcd.tap.holdFill(PREFIX);
-    await lab.apiServer.stop();
-    expect(await watch.ended).toBe('broken');
+    await lab.apiServer.child.stop();
+    expect(await watch.ended).toBe('reset');
     expect((await lab.admin.request(PODS)).failure).toBe('refused');
     await lab.apiServer.start();
     const cold = await lab.admin.request(`${PODS}?watch=true&resourceVersion=0`, { timeoutMs: 5000 });
@@ -211,9 +211,9 @@ describe.each(LIVE_RELEASES)('the lab on %s', (release) => {
 
   test('stops gracefully, and leaves nothing behind', async () => {
     // It waits a minute for open watches.
-    await lab.apiServer.child().stop(150_000);
-    expect(lab.apiServer.child().exit()).toEqual({ code: 0, signal: null });
-    await lab.stop();
+    await lab.apiServer.child.stop(150_000);
+    expect(lab.apiServer.child.exit).toEqual({ code: 0, signal: null });
+    await lab.workspace.close();
     expect(processesIn(lab.workspace.folder)).toEqual([]);
     expect(existsSync(lab.workspace.folder)).toBe(false);
   });

@@ -1,14 +1,15 @@
 /** A real etcd and kube-apiserver on loopback, in a temporary folder, with a tap between them. */
 import { writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { startApiServer, type ApiServer } from './apiserver.ts';
+import { ApiServer, AUDIT_LOG } from './apiserver.ts';
 import { applyObject } from './apply.ts';
-import { createClient, type ApiClient, type Endpoint, type KubeObject } from './client.ts';
-import { ADMIN, issueCredentials, kubeconfigText, type User } from './credentials.ts';
+import { ApiClient, type Endpoint, type KubeObject } from './client.ts';
+import { ADMIN, Credentials, kubeconfigText, type User } from './credentials.ts';
 import { startStore, type Store } from './etcd.ts';
-import { chooseFlags, overriddenResources, type Flags } from './flags.ts';
+import { overriddenResources, safeArguments, type Flags } from './flags.ts';
+import { freePort } from './loopback.ts';
 import { findPrograms } from './programs.ts';
-import { openWorkspace, type Child, type Workspace } from './workspace.ts';
+import { Workspace, type Child } from './workspace.ts';
 
 export interface LabOptions {
   /** The folder that holds the programs. By default `KUBEBUILDER_ASSETS`, else `PATH`. */
@@ -16,7 +17,7 @@ export interface LabOptions {
   /** Named without dashes. Those that `flags.ts` does not know to be safe are left out, with a note. */
   readonly apiServerFlags?: Flags;
   readonly etcdFlags?: Flags;
-  /** Starts a second etcd with these flags, for events or whatever `etcd-servers-overrides` names. */
+  /** Of the second etcd, which runs when `etcd-servers-overrides` names any resource. */
   readonly eventsEtcdFlags?: Flags;
   /** Whether etcd's version is to allow consistent reads from the cache. By default it is as it is. */
   readonly etcdCapable?: boolean;
@@ -30,34 +31,17 @@ export interface LabOptions {
 
 export type Component = 'kube-scheduler' | 'kube-controller-manager';
 
-export interface Lab {
-  /** Such as `1.34.3`, and its minor release `1.34`. */
-  readonly kubernetesVersion: string;
-  readonly release: string;
-  /** Where the lab differs from what it seems or was asked to be. They belong in a result's notes. */
-  readonly notes: readonly string[];
-  /** The log's path, when one was asked for. It goes when the lab stops. */
-  readonly auditLog: string | null;
+/** What the servers of one lab share. */
+export interface Site {
+  readonly options: LabOptions;
+  readonly programs: Record<'etcd' | 'kube-apiserver', string>;
   readonly workspace: Workspace;
-  readonly etcd: Store;
-  readonly eventsEtcd: Store | null;
-  readonly apiServer: ApiServer;
-  /** A member of `system:masters`, so flow control never holds it up. */
-  readonly admin: ApiClient;
-  /** A new connection, closed with the lab. */
-  connect(user: User): ApiClient;
-  /** For one user. Its `headers` also make a single request of any client that user's. */
-  endpoint(user: User): Endpoint;
-  /** Writes a kubeconfig and returns its path. */
-  kubeconfig(user: User): string;
-  /** Creates or replaces objects, in order. A refusal is an `InputError`. */
-  apply(objects: readonly KubeObject[]): Promise<void>;
-  /** Runs it under its usual identity, with no port open. `args` are trusted: never take them from a file. */
-  startComponent(component: Component, args?: readonly string[]): Child;
-  /** Ends every process and removes the folder. */
-  stop(): Promise<void>;
+  readonly credentials: Credentials;
+  readonly notes: string[];
 }
 
+/** The server makes them a moment after it turns ready. */
+const OWN_NAMESPACES = ['default', 'kube-system', 'kube-node-lease'];
 const COMPONENT_USERS = [{ name: 'system:kube-scheduler' }, { name: 'system:kube-controller-manager' }];
 const COMPONENT_ARGUMENTS: Record<Component, string[]> = {
   'kube-scheduler': [],
@@ -70,130 +54,97 @@ export async function withLab<Value>(options: LabOptions, use: (lab: Lab) => Pro
   try {
     return await use(lab);
   } finally {
-    await lab.stop();
+    await lab.workspace.close();
   }
 }
 
 export async function startLab(options: LabOptions = {}): Promise<Lab> {
   const programs = findPrograms(['etcd', 'kube-apiserver'], options.assets);
-  const workspace = openWorkspace();
-  const connections: (() => void)[] = [];
-  const stop = async (): Promise<void> => {
-    for (const close of connections.splice(0)) close();
-    await workspace.close();
-  };
+  const credentials = new Credentials([...COMPONENT_USERS, ...(options.users ?? [])]);
+  const site: Site = { options, programs, credentials, workspace: new Workspace(), notes: [] };
   try {
-    return { ...(await assemble({ options, programs, workspace, connections, notes: [] })), stop };
+    const { apiServerFlags = {}, etcdFlags = {}, eventsEtcdFlags = {} } = options;
+    const moved = overriddenResources(apiServerFlags);
+    const etcd = await startStore(site, 'etcd', etcdFlags);
+    const eventsEtcd = moved.length === 0 ? null : await startStore(site, 'events-etcd', eventsEtcdFlags);
+    const overrides = moved.map((resource) => `${resource}#${eventsEtcd?.tap.url}`).join(',');
+    const apiServer = new ApiServer(site, await freePort(), [
+      // One connection often stands for many clients, and the server's own limit is 100 streams.
+      '--http2-max-streams-per-connection=10000',
+      ...safeArguments('kube-apiserver', apiServerFlags, site.notes),
+      `--etcd-servers=${etcd.tap.url}`,
+      ...(eventsEtcd === null ? [] : [`--etcd-servers-overrides=${overrides}`]),
+      `--authorization-mode=${options.rbac ? 'Node,RBAC' : 'AlwaysAllow'}`,
+    ]);
+    await apiServer.start(['/readyz', ...OWN_NAMESPACES.map((name) => `/api/v1/namespaces/${name}`)]);
+    const lab = new Lab(site, etcd, eventsEtcd, apiServer);
+    await lab.apply(options.manifests ?? []);
+    const { gitVersion } = await lab.admin.json<{ gitVersion: string }>('/version');
+    const [major, minor, patch] = gitVersion.match(/\d+/g) ?? [];
+    lab.release = `${major}.${minor}`;
+    lab.kubernetesVersion = `${lab.release}.${patch}`;
+    return lab;
   } catch (error) {
-    await stop();
+    await site.workspace.close();
     throw error;
   }
 }
 
-interface Site {
-  readonly options: LabOptions;
-  readonly programs: Record<'etcd' | 'kube-apiserver', string>;
+export class Lab {
+  /** Such as `1.34.3`, and its minor release `1.34`. */
+  kubernetesVersion = '';
+  release = '';
+  /** Where the lab differs from what it seems or was asked to be. They belong in a result's notes. */
+  readonly notes: readonly string[];
+  /** Closing it stops the lab. */
   readonly workspace: Workspace;
-  /** What to close when the lab stops. */
-  readonly connections: (() => void)[];
-  readonly notes: string[];
-}
+  /** Where the log is, if one was asked for. */
+  readonly auditLog: string;
+  /** A member of `system:masters`, so flow control never holds it up. */
+  readonly admin: ApiClient;
+  private readonly ca: string;
 
-async function assemble(site: Site): Promise<Omit<Lab, 'stop'>> {
-  const { options, workspace } = site;
-  const { apiServerFlags = {}, etcdFlags = {}, eventsEtcdFlags } = options;
-  const named = overriddenResources(apiServerFlags);
-  const moved = named.length === 0 && eventsEtcdFlags !== undefined ? ['/events'] : named;
-  const etcd = await openStore(site, 'etcd', etcdFlags);
-  const eventsEtcd = moved.length === 0 ? null : await openStore(site, 'events-etcd', eventsEtcdFlags ?? {});
-  const overrides = moved.map((resource) => `${resource}#${eventsEtcd?.tap.url}`).join(',');
+  constructor(
+    private readonly site: Site,
+    readonly etcd: Store,
+    readonly eventsEtcd: Store | null,
+    readonly apiServer: ApiServer,
+  ) {
+    this.notes = site.notes;
+    this.workspace = site.workspace;
+    this.auditLog = path.join(site.workspace.folder, AUDIT_LOG);
+    this.ca = apiServer.tls.cert;
+    this.admin = this.connect(ADMIN);
+  }
 
-  const credentials = issueCredentials([...COMPONENT_USERS, ...(options.users ?? [])]);
-  const auditLog = options.auditLog ? path.join(workspace.folder, 'audit.log') : null;
-  const apiServer = await startApiServer(workspace, {
-    program: site.programs['kube-apiserver'],
-    args: [
-      // One connection often stands for many clients, and the server's own limit is 100 streams.
-      '--http2-max-streams-per-connection=10000',
-      ...safeArguments(site, 'kube-apiserver', apiServerFlags),
-      `--etcd-servers=${etcd.tap.url}`,
-      ...(eventsEtcd === null ? [] : [`--etcd-servers-overrides=${overrides}`]),
-      `--authorization-mode=${options.rbac ? 'Node,RBAC' : 'AlwaysAllow'}`,
-    ],
-    credentials,
-    auditLog,
-  });
+  /** For one user. Its `headers` also make a single request of any client that user's. */
+  endpoint(user: User): Endpoint {
+    return { url: this.apiServer.url, ca: this.ca, headers: this.site.credentials.headersFor(user) };
+  }
 
-  const endpoint = (user: User): Endpoint => ({
-    url: apiServer.url,
-    ca: apiServer.tls.cert,
-    headers: credentials.headersFor(user),
-  });
-  const connect = (user: User): ApiClient => {
-    const client = createClient(endpoint(user));
-    site.connections.push(client.close);
+  /** A new connection, closed with the lab. */
+  connect(user: User, changes?: Partial<Endpoint>): ApiClient {
+    const client = new ApiClient({ ...this.endpoint(user), ...changes });
+    this.workspace.connections.push(client);
     return client;
-  };
-  let kubeconfigs = 0;
-  const kubeconfig = (user: User): string => {
-    const file = path.join(workspace.folder, `kubeconfig-${++kubeconfigs}`);
-    writeFileSync(file, kubeconfigText(apiServer.url, apiServer.tls.cert, credentials.kubeconfigUser(user)));
-    return file;
-  };
-  const admin = connect(ADMIN);
-  const apply = async (objects: readonly KubeObject[]): Promise<void> => {
-    for (const object of objects) await applyObject(admin, object);
-  };
-  await apply(options.manifests ?? []);
-  const { gitVersion } = await admin.json<{ gitVersion: string }>('/version');
-  const [major, minor, patch] = gitVersion.match(/\d+/g) ?? [];
-  return {
-    kubernetesVersion: `${major}.${minor}.${patch}`,
-    release: `${major}.${minor}`,
-    notes: site.notes,
-    auditLog,
-    workspace,
-    etcd,
-    eventsEtcd,
-    apiServer,
-    admin,
-    connect,
-    endpoint,
-    kubeconfig,
-    apply,
-    startComponent: (component, args = []) =>
-      workspace.spawn(component, findPrograms([component], options.assets)[component], [
-        ...COMPONENT_ARGUMENTS[component],
-        ...args,
-        `--kubeconfig=${kubeconfig({ name: `system:${component}` })}`,
-        '--secure-port=0',
-      ]),
-  };
-}
-
-async function openStore(site: Site, name: string, flags: Flags): Promise<Store> {
-  const store = await startStore(site.workspace, {
-    name,
-    program: site.programs.etcd,
-    args: safeArguments(site, 'etcd', flags),
-    ownWalFolder: Boolean(flags['wal-dir']),
-    capable: site.options.etcdCapable,
-  });
-  site.connections.push(() => store.tap.close());
-  if (store.presentedAs !== undefined) {
-    const effect = site.options.etcdCapable ? 'allows' : 'does not allow';
-    site.notes.push(
-      `The lab presented ${name} ${store.version} to kube-apiserver as ${store.presentedAs}, ` +
-        `a version that ${effect} consistent reads from the cache.`,
-    );
   }
-  return store;
-}
 
-function safeArguments(site: Site, component: 'etcd' | 'kube-apiserver', flags: Flags): string[] {
-  const { args, leftOut } = chooseFlags(component, flags);
-  if (leftOut.length > 0) {
-    site.notes.push(`The lab ran ${component} without ${leftOut.map((name) => `--${name}`).join(', ')}.`);
+  /** The text of one. */
+  kubeconfig(user: User): string {
+    return kubeconfigText(this.apiServer.url, this.ca, this.site.credentials.kubeconfigUser(user));
   }
-  return args;
+
+  /** Creates or replaces objects, in order. A refusal is an `InputError`. */
+  async apply(objects: readonly KubeObject[]): Promise<void> {
+    for (const object of objects) await applyObject(this.admin, object);
+  }
+
+  /** Runs it under its usual identity, with no port open. `args` are trusted: never take them from a file. */
+  startComponent(component: Component, args: readonly string[] = []): Child {
+    const file = path.join(this.workspace.folder, `${component}.kubeconfig`);
+    writeFileSync(file, this.kubeconfig({ name: `system:${component}` }));
+    const program = findPrograms([component], this.site.options.assets)[component];
+    const all = [...COMPONENT_ARGUMENTS[component], ...args, `--kubeconfig=${file}`, '--secure-port=0'];
+    return this.workspace.spawn(component, program, all);
+  }
 }

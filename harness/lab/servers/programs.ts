@@ -31,6 +31,10 @@ export function findPrograms<Name extends Program>(
   return Object.fromEntries(found.map(({ name, file }) => [name, file])) as Record<Name, string>;
 }
 
+export function minorOf(version: string): string | undefined {
+  return /\d+\.\d+/.exec(version)?.[0];
+}
+
 function isProgram(file: string): boolean {
   try {
     accessSync(file, constants.X_OK);

@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
 import { nameIn, versionIn } from '../controller/proxy/payload.ts';
-import { readCall } from './etcd-calls.ts';
-import { RANGE_REQUEST } from './etcd-messages.ts';
+import { RANGE_REQUEST, readCall } from './etcd-calls.ts';
 
 const hex = (text) => Buffer.from(text.replaceAll(' ', ''), 'hex');
 

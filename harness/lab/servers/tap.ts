@@ -1,9 +1,8 @@
 /** A gRPC relay between kube-apiserver and etcd, which counts what etcd serves and can get in its way. */
 import http2 from 'node:http2';
-import { noteAnswer, readCall, type EtcdCall } from './etcd-calls.ts';
-import { STATUS_RESPONSE } from './etcd-messages.ts';
-import { frame, unframing } from './grpc-frames.ts';
-import { freePort, ignoreError, listen, LOOPBACK } from './loopback.ts';
+import { noteAnswer, readCall, STATUS_RESPONSE, type EtcdCall } from './etcd-calls.ts';
+import { frame, unframing } from './frames.ts';
+import { ignoreError, listen, LOOPBACK } from './loopback.ts';
 import { connectWide } from './wide-session.ts';
 
 /** Ends what a method of the tap began. */
@@ -26,6 +25,7 @@ export class Tap {
   /** Every call so far, in order of arrival. Its length is a mark to pass as `since`. */
   readonly calls: EtcdCall[] = [];
   readonly url: string;
+  readonly listening: Promise<void>;
   private readonly holds = new Set<Rule>();
   private readonly stalls = new Set<Rule>();
   private readonly open = new Set<Relayed>();
@@ -33,19 +33,13 @@ export class Tap {
   private readonly server = http2.createServer(SESSION);
 
   /** `presentAs` is the version that etcd seems to report. */
-  static async start(etcdUrl: string, presentAs?: string): Promise<Tap> {
-    const port = await freePort();
-    const tap = new Tap(port, etcdUrl, presentAs);
-    await listen(tap.server, port);
-    return tap;
-  }
-
-  private constructor(
+  constructor(
     port: number,
     etcdUrl: string,
-    private readonly presentAs?: string,
+    readonly presentAs?: string,
   ) {
     this.url = `http://${LOOPBACK}:${port}`;
+    this.listening = listen(this.server, port);
     this.server.on('session', (session) => {
       const etcd = connectWide(etcdUrl, SESSION);
       this.sessions.add(session);

@@ -4,7 +4,7 @@ import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { packageFile } from '../../io/package-root.ts';
 import { isRunning } from './testing/processes.ts';
-import { awaitStart, describeExit, openWorkspace } from './workspace.ts';
+import { describeExit, Workspace } from './workspace.ts';
 
 const HOLDER = packageFile('harness/lab/servers/testing/hold-workspace.ts');
 const PATIENT = { timeout: 60_000 };
@@ -27,11 +27,11 @@ test.each([
 });
 
 test('a server gets none of our environment, and its failure is told with its output', async () => {
-  const workspace = openWorkspace();
+  const workspace = new Workspace();
   process.env.ETCD_DATA_DIR = '/elsewhere';
   const child = workspace.spawn('etcd', '/bin/sh', ['-c', 'echo "data: [$ETCD_DATA_DIR]" >&2; exit 3']);
   delete process.env.ETCD_DATA_DIR;
-  await expect(awaitStart(child, async () => false)).rejects.toThrow(
+  await expect(child.awaitStart(async () => false)).rejects.toThrow(
     'etcd exited with status 3. Its last output:\ndata: []',
   );
   expect(describeExit(await workspace.spawn('absent', './absent', []).exited)).toBe(

@@ -1,10 +1,11 @@
 /** A temporary folder and the processes that run in it. Both are gone however this process ends. */
 import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { closeSync, mkdtempSync, openSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { InputError } from '../../io/input-error.ts';
-import { lastLines } from './last-lines.ts';
+import { lastLines } from './log-file.ts';
 import { ignoreError } from './loopback.ts';
 import { waitUntil } from './waiting.ts';
 
@@ -15,29 +16,11 @@ export interface Exit {
   readonly error?: NodeJS.ErrnoException;
 }
 
-export interface Child {
-  readonly name: string;
-  /** Both of its output streams. */
-  readonly logFile: string;
-  readonly exited: Promise<Exit>;
-  /** Null while it runs. */
-  exit(): Exit | null;
-  lastOutput(lines?: number): string;
-  /** Ends it and its children. With `graceMs`, it first gets SIGTERM and that long to leave. */
-  stop(graceMs?: number): Promise<void>;
-}
-
 export interface SpawnOptions {
   /** By default nearly empty, so that no kubeconfig, proxy or `ETCD_` variable reaches a server. */
   readonly env?: NodeJS.ProcessEnv;
   /** By default the temporary folder. */
   readonly cwd?: string;
-}
-
-export interface Workspace {
-  readonly folder: string;
-  spawn(name: string, program: string, args: readonly string[], options?: SpawnOptions): Child;
-  close(): Promise<void>;
 }
 
 // Outlives a process that is killed outright. Its input lists the running groups, and ends when we do.
@@ -47,67 +30,135 @@ const JANITOR = `
   [ ! -e "$1" ] || { sleep 1; rm -rf -- "$1"; }`;
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 const EXIT_UNFINISHED = 2;
-const sweeps = new Set<() => void>();
+const START_SECONDS = 180;
 
-export function openWorkspace(): Workspace {
-  const folder = makeFolder();
-  const running = new Map<number, Child>();
-  const janitor = spawn('/bin/sh', ['-c', JANITOR, 'janitor', folder], {
+const inUse = new Set<Workspace>();
+process.on('exit', () => inUse.forEach((workspace) => workspace.sweep()));
+
+export class Workspace {
+  readonly folder = makeFolder();
+  /** Closed before the processes are ended. */
+  readonly connections: { close(): void }[] = [];
+  private readonly running = new Set<Child>();
+  private readonly janitor = spawn('/bin/sh', ['-c', JANITOR, 'janitor', this.folder], {
     stdio: ['pipe', 'ignore', 'ignore'],
     detached: true,
   });
-  const janitorLeft = new Promise((resolve) => janitor.on('exit', resolve).on('error', resolve));
-  janitor.stdin.on('error', ignoreError);
-  const tellJanitor = (): unknown => janitor.stdin.write(`${[...running.keys()].join(' ')}\n`);
-  const sweep = (): void => {
-    for (const group of running.keys()) signalGroup(group, 'SIGKILL');
-    running.clear();
-    tellJanitor();
-    rmSync(folder, { recursive: true, force: true, maxRetries: 10 });
-  };
-  remember(sweep);
+  private readonly janitorLeft = once(this.janitor, 'exit').catch(ignoreError);
+  private started = 0;
+  private closed = false;
 
-  let started = 0;
-  let closed = false;
-  return {
-    folder,
-    spawn(name, program, args, { env = { HOME: folder, TMPDIR: folder }, cwd = folder } = {}) {
-      if (closed) throw new Error(`cannot start ${name}: the lab has been stopped`);
-      const logFile = path.join(folder, `${name}-${++started}.log`);
-      const { child, group } = startGroup(name, logFile, program, args, { env, cwd });
-      if (group !== undefined) {
-        running.set(group, child);
-        tellJanitor();
-        void child.exited.then(() => running.delete(group) && tellJanitor());
-      }
-      return child;
-    },
-    async close() {
-      if (closed) return;
-      closed = true;
-      await Promise.all([...running.values()].map((child) => child.stop()));
-      sweep();
-      forget(sweep);
-      janitor.stdin.end();
-      await janitorLeft;
-    },
-  };
+  constructor() {
+    this.janitor.stdin.on('error', ignoreError);
+    inUse.add(this);
+    for (const signal of SIGNALS) process.on(signal, onSignal);
+  }
+
+  spawn(name: string, program: string, args: readonly string[], options: SpawnOptions = {}): Child {
+    if (this.closed) throw new Error(`cannot start ${name}: the lab has been stopped`);
+    const { folder, running } = this;
+    const { env = { HOME: folder, TMPDIR: folder }, cwd = folder } = options;
+    const logFile = path.join(folder, `${name}-${++this.started}.log`);
+    const child = new Child(name, logFile, [program, ...args], { env, cwd });
+    running.add(child);
+    this.tellJanitor();
+    void child.exited.then(() => running.delete(child) && this.tellJanitor());
+    return child;
+  }
+
+  async close(): Promise<void> {
+    if (this.closed) return;
+    this.closed = true;
+    for (const connection of this.connections) connection.close();
+    await Promise.all([...this.running].map((child) => child.stop()));
+    this.sweep();
+    inUse.delete(this);
+    for (const signal of SIGNALS) process.off(signal, onSignal);
+    this.janitor.stdin.end();
+    await this.janitorLeft;
+  }
+
+  sweep(): void {
+    for (const child of this.running) child.signal('SIGKILL');
+    this.running.clear();
+    this.tellJanitor();
+    rmSync(this.folder, { recursive: true, force: true, maxRetries: 10 });
+  }
+
+  private tellJanitor(): void {
+    this.janitor.stdin.write(`${[...this.running].map(({ group }) => group).join(' ')}\n`);
+  }
+}
+
+/** In a process group of its own, so that its children can be ended with it. */
+export class Child {
+  readonly group: number | undefined;
+  readonly exited: Promise<Exit>;
+  /** Null while it runs. */
+  exit: Exit | null = null;
+
+  /** `logFile` takes both of its output streams. */
+  constructor(
+    readonly name: string,
+    readonly logFile: string,
+    [program, ...args]: readonly string[],
+    options: SpawnOptions,
+  ) {
+    const log = openSync(logFile, 'a');
+    const spawned = spawn(program, args, { ...options, stdio: ['ignore', log, log], detached: true });
+    closeSync(log);
+    this.group = spawned.pid;
+    this.exited = new Promise((resolve) => {
+      spawned.on('error', (error) => resolve((this.exit = { code: null, signal: null, error })));
+      spawned.on('exit', (code, signal) => {
+        this.signal('SIGKILL');
+        resolve((this.exit = { code, signal }));
+      });
+    });
+  }
+
+  lastOutput(lines = 10): string {
+    return lastLines(this.logFile, lines);
+  }
+
+  failure(what: string): InputError {
+    return new InputError(`${this.name} ${what}. Its last output:\n${this.lastOutput()}`);
+  }
+
+  checkRunning(): void {
+    if (this.exit !== null) throw this.failure(describeExit(this.exit));
+  }
+
+  /** Waits for a server to come up. One that exits or never does is reported with its last output. */
+  async awaitStart(isUp: () => boolean | Promise<boolean>): Promise<void> {
+    const settled = await waitUntil(() => this.exit !== null || isUp(), START_SECONDS * 1000);
+    this.checkRunning();
+    if (!settled) throw this.failure(`did not come up in ${START_SECONDS} s`);
+  }
+
+  /** Ends it and its children. With `graceMs`, it first gets SIGTERM and that long to leave. */
+  async stop(graceMs = 0): Promise<void> {
+    if (graceMs > 0) {
+      this.signal('SIGTERM');
+      await waitUntil(() => this.exit !== null, graceMs);
+    }
+    this.signal('SIGKILL');
+    await this.exited;
+  }
+
+  signal(signal: NodeJS.Signals): void {
+    try {
+      if (this.group !== undefined && this.exit === null) process.kill(-this.group, signal);
+    } catch {
+      // Nothing of the group is left.
+    }
+  }
 }
 
 export function describeExit({ code, signal, error }: Exit): string {
   if (error !== undefined)
     return `could not be started (${error.code === 'ENOENT' ? 'not found' : error.code})`;
   return code === null ? `was ended by ${signal}` : `exited with status ${code}`;
-}
-
-/** Waits for a server to come up. One that exits or never does is reported with its last output. */
-export async function awaitStart(child: Child, isUp: () => Promise<boolean>): Promise<void> {
-  const seconds = 180;
-  const settled = await waitUntil(async () => child.exit() !== null || isUp(), seconds * 1000);
-  const exit = child.exit();
-  if (settled && exit === null) return;
-  const what = exit === null ? `did not come up in ${seconds} s` : describeExit(exit);
-  throw new InputError(`${child.name} ${what}. Its last output:\n${child.lastOutput()}`);
 }
 
 function makeFolder(): string {
@@ -118,72 +169,7 @@ function makeFolder(): string {
   }
 }
 
-/** In a process group of its own, so that its children can be ended with it. */
-function startGroup(
-  name: string,
-  logFile: string,
-  program: string,
-  args: readonly string[],
-  options: SpawnOptions,
-): { child: Child; group: number | undefined } {
-  const log = openSync(logFile, 'a');
-  const spawned = spawn(program, args, { ...options, stdio: ['ignore', log, log], detached: true });
-  closeSync(log);
-  const group = spawned.pid;
-  let exit: Exit | null = null;
-  const exited = new Promise<Exit>((resolve) => {
-    spawned.on('error', (error) => resolve((exit = { code: null, signal: null, error })));
-    spawned.on('exit', (code, signal) => {
-      signalGroup(group, 'SIGKILL');
-      resolve((exit = { code, signal }));
-    });
-  });
-  const child: Child = {
-    name,
-    logFile,
-    exited,
-    exit: () => exit,
-    lastOutput: (lines = 10) => lastLines(logFile, lines),
-    async stop(graceMs = 0) {
-      if (exit === null && graceMs > 0) {
-        signalGroup(group, 'SIGTERM');
-        await waitUntil(() => exit !== null, graceMs);
-      }
-      if (exit === null) signalGroup(group, 'SIGKILL');
-      await exited;
-    },
-  };
-  return { child, group };
-}
-
-function signalGroup(group: number | undefined, signal: NodeJS.Signals): void {
-  try {
-    if (group !== undefined) process.kill(-group, signal);
-  } catch {
-    // Nothing of the group is left.
-  }
-}
-
-function remember(sweep: () => void): void {
-  if (sweeps.size === 0) {
-    process.on('exit', sweepAll);
-    for (const signal of SIGNALS) process.on(signal, onSignal);
-  }
-  sweeps.add(sweep);
-}
-
-function forget(sweep: () => void): void {
-  sweeps.delete(sweep);
-  if (sweeps.size > 0) return;
-  process.off('exit', sweepAll);
-  for (const signal of SIGNALS) process.off(signal, onSignal);
-}
-
-function sweepAll(): void {
-  for (const sweep of sweeps) sweep();
-}
-
 /** A signal's default action skips `exit` listeners. A caller with a listener of its own decides when to go. */
 function onSignal(signal: NodeJS.Signals): void {
-  if (process.listenerCount(signal) === 1) process.exit(EXIT_UNFINISHED);
+  if (process.listeners(signal).every((listener) => listener === onSignal)) process.exit(EXIT_UNFINISHED);
 }

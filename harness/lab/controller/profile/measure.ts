@@ -6,13 +6,14 @@ import { DEFAULT_BUDGETS } from '../../../../properties/budgets.ts';
 import { formatDuration } from '../../../io/quantities.ts';
 import type { ProfileSpec } from '../../../config/profiles/schema.ts';
 import { FAULTS, RETRY_AFTER_SECONDS } from '../faults.ts';
-import { loopsOf } from '../loops.ts';
-import { isListing, type Asked, type Exchange } from '../proxy/exchange.ts';
+import { informerLoops } from '../loops.ts';
+import { isListing, type Asked } from '../proxy/exchange.ts';
 import type { FaultRun } from '../fault-run.ts';
 import { measureReactions } from './reactions.ts';
 import { responsesIn, type Response } from './responses.ts';
 
 type InformerSpec = NonNullable<ProfileSpec['informer']>;
+type ReactionSpec = NonNullable<InformerSpec['reactions']>[number];
 
 /** No fault here brings these out. */
 const NEVER_OBSERVED = [
@@ -36,11 +37,8 @@ export function measureProfile(runs: readonly FaultRun[], viewChecked: boolean):
   const watches = loops.flat().flatMap(({ asked }) => (asked.verb === 'watch' ? asked : []));
   const first = loops.at(0)?.[0].asked;
   const expiry = runs.find(({ fault }) => fault.name === 'watch-410');
-  const relist =
-    expiry &&
-    informerLoops(expiry)
-      .flat()
-      .find(({ at, asked }) => at > expiry.beganAt && asked.verb === 'list');
+  const sentAtExpiry = expiry ? informerLoops(expiry).flat() : [];
+  const relist = expiry && sentAtExpiry.find(({ at, asked }) => at > expiry.beganAt && asked.verb === 'list');
   const decided = viewChecked && (expiry?.outcome === 'converged' || expiry?.outcome === 'check-failed');
 
   const informer: InformerSpec = {
@@ -89,12 +87,6 @@ export function printProfile(profile: ProfileSpec): string {
   return heading + document.toString({ lineWidth: 0 });
 }
 
-function informerLoops({ exchanges, informers }: FaultRun): Exchange[][] {
-  return loopsOf(exchanges, informers).flatMap((loop) =>
-    loop.purpose === 'informer' ? [loop.exchanges] : [],
-  );
-}
-
 /** Null when it met no such header, or waits as long without one. */
 function honorsRetryAfter(responses: readonly Response[]): boolean | null {
   const asked = seconds(RETRY_AFTER_SECONDS) - DEFAULT_BUDGETS.retryAfterTolerance;
@@ -121,12 +113,7 @@ function watchTimeout(watches: readonly Asked[]): InformerSpec['watchTimeout'] {
   return { min: bounded(sent.at(0)), max: bounded(sent.at(-1)) };
 }
 
-function written({
-  places,
-  faults,
-  wait,
-  ...rule
-}: Reaction): NonNullable<InformerSpec['reactions']>[number] {
+function written({ places, faults, wait, ...rule }: Reaction): ReactionSpec {
   return {
     places: places && [...places],
     faults: faults && [...faults],

@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Action, Fault, Place, Reaction } from '../../../../model/clients/profile.ts';
 import type { Micros } from '../../../../model/kernel/units.ts';
+import { groupsBy } from '../../../io/group-by.ts';
 import type { Response } from './responses.ts';
 import { fitBackoff, fitsFirstStep, fixedWait, grows, type Backoff } from './waits.ts';
 
@@ -63,11 +64,9 @@ export function measureReactions(all: readonly Response[][], honorsRetryAfter: b
     const special = ruled.filter(
       (known) => known.place === place && !isDeepStrictEqual(known.rules, typical),
     );
-    for (const [index, { rules }] of special.entries()) {
-      const alike = special.filter((known) => isDeepStrictEqual(known.rules, rules));
+    for (const alike of groupsBy(special, ({ rules }) => JSON.stringify(rules))) {
       const faults = alike.map(({ fault }) => fault);
-      if (alike[0] === special[index])
-        reactions.push(...rules.map((rule) => ({ places: [place], faults, ...rule })));
+      reactions.push(...alike[0].rules.map((rule) => ({ places: [place], faults, ...rule })));
     }
     reactions.push(...(typical ?? []).map((rule) => ({ places: [place], ...rule })));
   }
@@ -81,14 +80,9 @@ function isSame(one: Pick<Case, 'place' | 'fault'>, other: Pick<Case, 'place' | 
 }
 
 function casesIn(loops: readonly Response[][]): Case[] {
-  const responses = loops.flat();
-  const distinct = new Map(responses.map(({ place, fault }) => [`${place} ${fault}`, { place, fault }]));
-  return [...distinct.values()].map((known) => ({
-    ...known,
-    series: loops
-      .map((loop) => loop.filter((response) => isSame(known, response)))
-      .filter(({ length }) => length > 0),
-  }));
+  const keyOf = ({ place, fault }: Response): string => `${place} ${fault}`;
+  const everySeries = loops.flatMap((loop) => groupsBy(loop, keyOf));
+  return groupsBy(everySeries, ([first]) => keyOf(first)).map((series) => ({ ...series[0][0], series }));
 }
 
 /** From the loops that waited for nothing else, so that their waits count from the first step. */

@@ -1,7 +1,7 @@
 /** Each failure that an informer met, with what it did next and how long it waited. */
 import type { Action, Fault, Place } from '../../../../model/clients/profile.ts';
 import { SECOND, type Micros } from '../../../../model/kernel/units.ts';
-import { loopsOf } from '../loops.ts';
+import { informerLoops } from '../loops.ts';
 import { finishedAt, isListing, refusal, type Asked, type Exchange } from '../proxy/exchange.ts';
 import type { FaultRun } from '../fault-run.ts';
 
@@ -17,11 +17,7 @@ export interface Response {
 
 /** One series for each informer of each run. */
 export function responsesIn(runs: readonly FaultRun[]): Response[][] {
-  return runs.flatMap((run) =>
-    loopsOf(run.exchanges, run.informers)
-      .filter(({ purpose }) => purpose === 'informer')
-      .map(({ exchanges }) => responsesOf(run, exchanges)),
-  );
+  return runs.flatMap((run) => informerLoops(run).map((exchanges) => responsesOf(run, exchanges)));
 }
 
 function responsesOf(run: FaultRun, exchanges: readonly Exchange[]): Response[] {

@@ -39,10 +39,7 @@ export function fitsFirstStep(wait: Micros, { steps: [first], jitter }: Backoff)
 }
 
 /** From several series of growing waits. */
-export function fitBackoff(series: readonly (readonly Micros[])[]): {
-  steps: Micros[];
-  jitter: number | null;
-} {
+export function fitBackoff(series: readonly (readonly Micros[])[]): Backoff {
   const length = Math.max(...series.map((waits) => waits.length));
   const samples = Array.from({ length }, (_, step) => series.flatMap((waits) => waits.slice(step, step + 1)));
   const mean = (waits: readonly Micros[]): Micros =>

@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { parseRequest } from '../../../../model/apf/request-url.ts';
 import type { Micros } from '../../../../model/kernel/units.ts';
-import type { Verb, WatchEnd } from '../../../../model/protocol.ts';
+import { VERBS, type Verb, type WatchEnd } from '../../../../model/protocol.ts';
 import { parseDuration } from '../../../io/quantities.ts';
 import { nameIn } from './payload.ts';
 
@@ -46,8 +46,6 @@ export interface Exchange {
   /** How a watch ended, or why a request got no answer. */
   end?: Pick<WatchEnd, 'at' | 'how' | 'status'>;
 }
-
-const VERBS: readonly Verb[] = ['get', 'list', 'watch', 'create', 'update', 'patch', 'delete'];
 
 export function now(): Micros {
   return Math.round(performance.now() * 1000);

@@ -1,9 +1,8 @@
 /** The few fields that the proxy reads from bodies, in JSON or in Kubernetes' protobuf envelope. */
+import { afterHeader, LINES, type Framing } from '../../servers/frames.ts';
 import { codec, type Codec } from '../../servers/protobuf.ts';
 
 export interface StreamItem {
-  /** As they came, so that they can be passed on untouched. */
-  readonly bytes: Buffer;
   readonly revision: number;
   /** The code of an `ERROR` event; else 0. */
   readonly error: number;
@@ -58,27 +57,20 @@ export function versionIn(body: Buffer, shape: 'list' | 'object'): number {
   return Number(bodyOf(body, SHAPES[shape]).metadata?.resourceVersion) || 0;
 }
 
-/** Returns a function that takes the chunks of a watch, and gives the events that each one completes. */
-export function splitEvents(contentType: string): (chunk: Buffer) => StreamItem[] {
-  const protobuf = contentType.includes('protobuf');
-  let rest: Buffer = Buffer.alloc(0);
-  const nextLength = (): number => {
-    if (protobuf) return rest.length < LENGTH_BYTES ? 0 : LENGTH_BYTES + rest.readUInt32BE();
-    // Any other encoding, such as CBOR, is passed on as it comes.
-    return contentType.includes('json') ? rest.indexOf('\n') + 1 : rest.length;
-  };
-  return (chunk) => {
-    rest = Buffer.concat([rest, chunk]);
-    const items: StreamItem[] = [];
-    for (let length = nextLength(); length > 0 && length <= rest.length; length = nextLength()) {
-      const bytes = rest.subarray(0, length);
-      const { type, object } = protobuf ? orEmpty(() => protobufEvent(bytes)) : bodyOf(bytes);
-      const revision = Number(object?.metadata?.resourceVersion) || 0;
-      const synced = type === 'BOOKMARK' && bytes.includes(END_OF_INITIAL_EVENTS);
-      items.push({ bytes, revision, error: type === 'ERROR' ? object?.code || 500 : 0, synced });
-      rest = rest.subarray(length);
-    }
-    return items;
+export function framingOf(contentType: string): Framing {
+  if (contentType.includes('protobuf')) return afterHeader(LENGTH_BYTES);
+  // Any other encoding, such as CBOR, is passed on as it comes.
+  return contentType.includes('json') ? LINES : ({ length }) => length;
+}
+
+export function readEvent(bytes: Buffer, contentType: string): StreamItem {
+  const { type, object } = contentType.includes('protobuf')
+    ? orEmpty(() => protobufEvent(bytes))
+    : bodyOf(bytes);
+  return {
+    revision: Number(object?.metadata?.resourceVersion) || 0,
+    error: type === 'ERROR' ? object?.code || 500 : 0,
+    synced: type === 'BOOKMARK' && bytes.includes(END_OF_INITIAL_EVENTS),
   };
 }
 
@@ -87,6 +79,7 @@ function protobufEvent(bytes: Buffer): Body {
   return { type, object: object ? bodyOf(object.raw, type === 'ERROR' ? SHAPES.status : SHAPES.object) : {} };
 }
 
+const FAILURE = { kind: 'Status', apiVersion: 'v1', metadata: {}, status: 'Failure' };
 const REASONS = new Map([
   [400, ['BadRequest', 'the server rejected our request for an unknown reason']],
   [401, ['Unauthorized', 'Unauthorized']],
@@ -102,14 +95,5 @@ const REASONS = new Map([
 export function failureStatus(code: number, retryAfterSeconds = 0): object {
   const [reason, message] = REASONS.get(code) ?? [];
   const details = retryAfterSeconds > 0 ? { retryAfterSeconds } : undefined;
-  return {
-    kind: 'Status',
-    apiVersion: 'v1',
-    metadata: {},
-    status: 'Failure',
-    message,
-    reason,
-    details,
-    code,
-  };
+  return { ...FAILURE, message, reason, details, code };
 }

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import https from 'node:https';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import WebSocket from 'ws';
-import { createClient } from '../../servers/client.ts';
+import { ApiClient } from '../../servers/client.ts';
 import { ADMIN } from '../../servers/credentials.ts';
 import { startLab } from '../../servers/lab.ts';
 import { assetsOf } from '../../servers/testing/servers.ts';
@@ -26,13 +26,13 @@ beforeAll(async () => {
     ca: Buffer.from(clusters[0].cluster['certificate-authority-data'], 'base64').toString(),
     headers: { authorization: `Bearer ${users[0].user.token}` },
   };
-  client = createClient(endpoint);
+  client = new ApiClient(endpoint);
   await waitUntil(async () => (await client.request(`${LIST}?resourceVersion=0`)).status === 200, 120_000);
 });
 afterAll(async () => {
   client?.close();
   proxy?.close();
-  await lab?.stop();
+  await lab?.workspace.close();
 });
 
 test('it serves only its own token', async () => {
@@ -71,9 +71,10 @@ test.each([
   const [watch, bystander] = [client.watch(WATCH), client.watch(`${WATCH}&labelSelector=spared`)];
   await Promise.all([watch.answer, bystander.answer]);
   proxy.cut(how, ({ labelSelector }) => labelSelector === '');
-  expect(await watch.ended).toBe(state);
-  if (!sparesOthers) expect(await bystander.ended).toBe('broken');
-  else expect(bystander.state()).toBe('open');
+  await watch.ended;
+  expect(watch.state).toBe(state);
+  if (!sparesOthers) expect(await bystander.ended).toBe('reset');
+  else expect(bystander.state).toBe('open');
   bystander.close();
 });
 

@@ -4,16 +4,14 @@ import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
 import http2 from 'node:http2';
 import type { Socket } from 'node:net';
 import { buffer } from 'node:stream/consumers';
-import { connection, type Endpoint } from '../../servers/client.ts';
+import { ApiClient, type Endpoint } from '../../servers/client.ts';
 import { kubeconfigText, newToken } from '../../servers/credentials.ts';
 import { freePort, ignoreError, listen, LOOPBACK } from '../../servers/loopback.ts';
 import { overHttp, overWebSocket, type Downstream } from './downstream.ts';
 import { isOpenWatch, now, readAsked, type Asked, type Exchange } from './exchange.ts';
-import { failureStatus } from './payload.ts';
-import { createRelay, passedHeaders, type Injection, type Relay } from './relay.ts';
+import { passedHeaders, refuse, Relay, type Cut, type Injection } from './relay.ts';
 
 export type Interceptor = (asked: Asked) => Injection | null;
-export type Cut = Parameters<Relay['cut']>[0];
 
 export interface Proxy {
   /** The text of a kubeconfig with the proxy's address, its authority and the one token that it serves. */
@@ -34,7 +32,7 @@ const THROTTLE = { afterRequests: 200, delayMs: 250 };
 
 export async function startProxy(upstream: Endpoint, tls: { cert: string; key: string }): Promise<Proxy> {
   const token = newToken();
-  const apiServer = connection(upstream);
+  const apiServer = new ApiClient(upstream);
   const sockets = new Set<Socket>();
   const secured = new WeakMap<Socket, Socket>();
   const relays = new Set<Relay>();
@@ -44,13 +42,13 @@ export async function startProxy(upstream: Endpoint, tls: { cert: string; key: s
 
   const admits = (headers: IncomingHttpHeaders, down: Downstream): boolean => {
     if (timingSafeEqual(digest(headers.authorization ?? ''), digest(`Bearer ${token}`))) return true;
-    down.answer(401, { 'content-type': 'application/json' }, JSON.stringify(failureStatus(401)));
+    refuse(down, 401);
     return false;
   };
   const serve = (head: Head, down: Downstream, body?: Buffer, at = now()): void => {
     const { method = 'GET', url = '/', headers } = head;
     const asked = readAsked(method, url, headers.accept, body);
-    const relay = createRelay({ at, asked, events: [] }, down);
+    const relay = new Relay({ at, asked, events: [] }, down);
     const count = (counts.get(asked.subject) ?? 0) + 1;
     counts.set(asked.subject, count);
     exchanges.push(relay.exchange);
@@ -106,7 +104,7 @@ export async function startProxy(upstream: Endpoint, tls: { cert: string; key: s
       exchanges = [];
       return exchanges;
     },
-    mute: (chosen) => watches(chosen).forEach((relay) => relay.mute()),
+    mute: (chosen) => watches(chosen).forEach((relay) => (relay.muted = true)),
     cut: (how, chosen) => (how === 'reset' ? resetAll() : watches(chosen).forEach((relay) => relay.cut(how))),
     close() {
       server.close();

@@ -2,10 +2,11 @@
 import type { IncomingHttpHeaders, OutgoingHttpHeaders } from 'node:http';
 import { constants, type ClientHttp2Stream } from 'node:http2';
 import type { WatchEnd } from '../../../../model/protocol.ts';
+import { splitting } from '../../servers/frames.ts';
 import { ignoreError } from '../../servers/loopback.ts';
 import type { Downstream } from './downstream.ts';
 import { finishedAt, now, type Exchange } from './exchange.ts';
-import { failureStatus, splitEvents, versionIn } from './payload.ts';
+import { failureStatus, framingOf, readEvent, versionIn } from './payload.ts';
 
 /** What a request gets in place of the server's plain answer. */
 export type Injection =
@@ -15,14 +16,7 @@ export type Injection =
   /** The real server's answer to other options. Null removes one. */
   | { readonly query: Readonly<Record<string, string | null>> };
 
-export interface Relay {
-  readonly exchange: Exchange;
-  start(injection: Injection | null, send: (url: string) => ClientHttp2Stream): void;
-  /** Passes on no more events. */
-  mute(): void;
-  /** Ends it. For `reset`, the caller resets the connection. */
-  cut(how: 'closed' | 'reset' | 'stream-reset'): void;
-}
+export type Cut = 'closed' | 'reset' | 'stream-reset';
 
 const JSON_TYPE = { 'content-type': 'application/json' };
 const NOT_PASSED_ON =
@@ -33,86 +27,99 @@ export function passedHeaders(headers: IncomingHttpHeaders): OutgoingHttpHeaders
   return Object.fromEntries(Object.entries(headers).filter(([name]) => !NOT_PASSED_ON.test(name)));
 }
 
-export function createRelay(exchange: Exchange, down: Downstream): Relay {
-  let up: ClientHttp2Stream | undefined;
-  let muted = false;
-  const isOver = (): boolean => finishedAt(exchange) !== undefined;
-  const noteAnswer = (status: number, retryAfter = 0, revision = 0): void => {
-    exchange.answer = { at: now(), status, retryAfter, revision };
-  };
-  const noteEnd = (how: WatchEnd['how'], status = 0): boolean => {
-    if (isOver()) return false;
-    if (exchange.answer === undefined) noteAnswer(0);
-    exchange.end = { at: now(), how, status };
-    up?.close(constants.NGHTTP2_CANCEL);
-    return true;
-  };
-  const cut: Relay['cut'] = (how) => {
-    if (!noteEnd(how)) return;
-    if (how === 'closed') down.end();
-    if (how === 'stream-reset') down.reset();
-  };
-  down.onClose(() => noteEnd('hung-up'));
+export function refuse(down: Downstream, status: number, retryAfter = 0): void {
+  const headers = { ...JSON_TYPE, ...(retryAfter > 0 && { 'retry-after': String(retryAfter) }) };
+  down.answer(status, headers, JSON.stringify(failureStatus(status, retryAfter)));
+}
 
-  const stream = (headers: IncomingHttpHeaders, from: ClientHttp2Stream): void => {
-    const split = splitEvents(headers['content-type'] ?? '');
-    noteAnswer(200);
-    down.open(passedHeaders(headers));
-    from.on('data', (chunk: Buffer) => {
-      for (const { bytes, revision, error, synced } of split(chunk)) {
-        if (muted || isOver()) return;
-        if (error > 0) noteEnd('error', error);
-        else exchange.events.push({ revision, synced });
-        down.write(bytes);
-        if (error > 0) down.end();
-      }
-    });
-    from.on('end', () => cut(from.rstCode ? 'stream-reset' : 'closed'));
-  };
-  const whole = (headers: IncomingHttpHeaders, from: ClientHttp2Stream): void => {
+export class Relay {
+  /** Passes on no more events. */
+  muted = false;
+  private up?: ClientHttp2Stream;
+
+  constructor(
+    readonly exchange: Exchange,
+    private readonly down: Downstream,
+  ) {
+    down.onClose(() => this.noteEnd('hung-up'));
+  }
+
+  start(injection: Injection | null, send: (url: string) => ClientHttp2Stream): void {
+    const { down } = this;
+    const { url, verb } = this.exchange.asked;
+    if (this.isOver()) return;
+    if (injection !== null && 'status' in injection) {
+      this.noteAnswer(injection.status, injection.retryAfter);
+      refuse(down, injection.status, injection.retryAfter);
+    } else if (injection !== null && 'errorEvent' in injection) {
+      const code = injection.errorEvent;
+      this.noteAnswer(200);
+      this.noteEnd(code > 0 ? 'error' : 'closed', code);
+      down.open(JSON_TYPE);
+      if (code > 0) down.write(`${JSON.stringify({ type: 'ERROR', object: failureStatus(code) })}\n`);
+      down.end();
+    } else {
+      const up = send(injection === null ? url : withQuery(url, injection.query));
+      this.up = up.on('error', ignoreError).on('close', () => this.cut('stream-reset'));
+      up.on('response', (headers) => {
+        if (this.isOver()) up.resume();
+        else if (verb === 'watch' && headers[':status'] === 200) this.passEvents(headers, up);
+        else this.passWhole(headers, up);
+      });
+    }
+  }
+
+  /** Ends it. For `reset`, the caller resets the connection. */
+  cut(how: Cut): void {
+    if (!this.noteEnd(how)) return;
+    if (how === 'closed') this.down.end();
+    if (how === 'stream-reset') this.down.reset();
+  }
+
+  private passEvents(headers: IncomingHttpHeaders, up: ClientHttp2Stream): void {
+    const contentType = headers['content-type'] ?? '';
+    const onEvent = (bytes: Buffer): void => {
+      if (this.muted || this.isOver()) return;
+      const { error, ...event } = readEvent(bytes, contentType);
+      if (error > 0) this.noteEnd('error', error);
+      else this.exchange.events.push(event);
+      this.down.write(bytes);
+      if (error > 0) this.down.end();
+    };
+    this.noteAnswer(200);
+    this.down.open(passedHeaders(headers));
+    up.on('data', splitting(framingOf(contentType), onEvent));
+    up.on('end', () => this.cut(up.rstCode ? 'stream-reset' : 'closed'));
+  }
+
+  private passWhole(headers: IncomingHttpHeaders, up: ClientHttp2Stream): void {
     const chunks: Buffer[] = [];
-    from.on('data', (chunk: Buffer) => chunks.push(chunk));
-    from.on('end', () => {
-      if (isOver() || from.rstCode) return;
+    up.on('data', (chunk: Buffer) => chunks.push(chunk));
+    up.on('end', () => {
+      if (this.isOver() || up.rstCode) return;
       const body = Buffer.concat(chunks);
       const status = Number(headers[':status']);
-      const version = versionIn(body, exchange.asked.verb === 'list' ? 'list' : 'object');
-      noteAnswer(status, Number(headers['retry-after'] ?? 0), status < 300 ? version : 0);
-      down.answer(status, passedHeaders(headers), body);
+      const version = versionIn(body, this.exchange.asked.verb === 'list' ? 'list' : 'object');
+      this.noteAnswer(status, Number(headers['retry-after'] ?? 0), status < 300 ? version : 0);
+      this.down.answer(status, passedHeaders(headers), body);
     });
-  };
+  }
 
-  return {
-    exchange,
-    cut,
-    mute: () => void (muted = true),
-    start(injection, send) {
-      if (isOver()) return;
-      if (injection !== null && 'status' in injection) {
-        const { status, retryAfter = 0 } = injection;
-        const headers = { ...JSON_TYPE, ...(retryAfter > 0 && { 'retry-after': String(retryAfter) }) };
-        noteAnswer(status, retryAfter);
-        down.answer(status, headers, JSON.stringify(failureStatus(status, retryAfter)));
-      } else if (injection !== null && 'errorEvent' in injection) {
-        const code = injection.errorEvent;
-        noteAnswer(200);
-        noteEnd(code > 0 ? 'error' : 'closed', code);
-        down.open(JSON_TYPE);
-        if (code > 0) down.write(`${JSON.stringify({ type: 'ERROR', object: failureStatus(code) })}\n`);
-        down.end();
-      } else {
-        const sent = send(
-          injection === null ? exchange.asked.url : withQuery(exchange.asked.url, injection.query),
-        );
-        up = sent.on('error', ignoreError).on('close', () => cut('stream-reset'));
-        sent.on('response', (headers) => {
-          if (isOver()) sent.resume();
-          else if (exchange.asked.verb === 'watch' && headers[':status'] === 200) stream(headers, sent);
-          else whole(headers, sent);
-        });
-      }
-    },
-  };
+  private isOver(): boolean {
+    return finishedAt(this.exchange) !== undefined;
+  }
+
+  private noteAnswer(status: number, retryAfter = 0, revision = 0): void {
+    this.exchange.answer = { at: now(), status, retryAfter, revision };
+  }
+
+  private noteEnd(how: WatchEnd['how'], status = 0): boolean {
+    if (this.isOver()) return false;
+    if (this.exchange.answer === undefined) this.noteAnswer(0);
+    this.exchange.end = { at: now(), how, status };
+    this.up?.close(constants.NGHTTP2_CANCEL);
+    return true;
+  }
 }
 
 function withQuery(url: string, changes: Readonly<Record<string, string | null>>): string {

@@ -1,8 +1,8 @@
 /** Starts a process that has a child of its own, prints where, and then waits or throws. */
 import { waitUntil } from '../waiting.ts';
-import { openWorkspace } from '../workspace.ts';
+import { Workspace } from '../workspace.ts';
 
-const workspace = openWorkspace();
+const workspace = new Workspace();
 const child = workspace.spawn('parent', '/bin/sh', ['-c', 'sleep 100 & echo $$ $!; wait']);
 await waitUntil(() => child.lastOutput() !== '', 60_000);
 console.log(JSON.stringify({ folder: workspace.folder, pids: child.lastOutput().split(' ') }));

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { frame, unframing } from './grpc-frames.ts';
+import { frame, unframing } from './frames.ts';
 
 test('messages come out whole however the stream is chunked', () => {
   const property = fc.property(fc.array(fc.string()), fc.integer({ min: 1, max: 20 }), (texts, size) => {
