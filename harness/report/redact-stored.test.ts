@@ -15,8 +15,10 @@ const CHANGE = `--- cluster.yaml
 -    - --event-ttl=2h
 +    oidc-client-secret: SEKRET
 +    etcd-servers-overrides: /events#https://root:SEKRET@a
--    max-requests-inflight: 400 # SEKRET
-+    event-ttl: 1h # SEKRET
+-    event-ttl: 2h # SEKRET1
++    event-ttl: 1h # SEKRET1
+-- metadata: {annotations: {token: SEKRET2}}
++  - metadata: { annotations: { token: SEKRET2 } }
 +    max-requests-inflight: 800
 `;
 const stored = (cluster) =>

@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Cluster } from '../config/cluster/cluster.ts';
 import { normalizeFlags } from '../config/cluster/flags/index.ts';
-import { quotableFrom } from '../config/cluster/quotable.ts';
+import { wordsBeyond } from '../config/cluster/quotable.ts';
 import { redacted } from '../config/cluster/redact.ts';
 import type { Scenario } from '../config/cluster/scenario-file.ts';
 import type { Verdict } from '../result/result.ts';
@@ -15,24 +15,26 @@ export function redactedVerdict(verdict: Verdict): Verdict {
   const { counterexample, advice } = verdict;
   if (!counterexample) return verdict;
   const scenario = redactedScenario(counterexample.scenario);
-  const isQuotable = quotableFrom(scenario.cluster);
-  const hidden = hiddenFlags(counterexample.scenario.cluster, scenario.cluster);
-  const shown = (line: string): string => {
-    if (/^(--- |\+\+\+ |@@ |\\|$)/.test(line)) return line;
-    // What a remedy adds is not in the cluster, but it may have written the other flags anew.
-    const isSafe = line.startsWith('+') ? !hidden.some((name) => line.includes(name)) : isQuotable(line);
-    if (!isSafe) return `${line[0]}# (not shown)`;
-    return line.replace(/(?<=\s)#.*/, (comment) => (isQuotable(` ${comment}`) ? comment : '# (not shown)'));
+  const wordsIn = wordsBeyond(scenario.cluster);
+  const flags = hiddenFlags(counterexample.scenario.cluster, scenario.cluster);
+  const redactedPatch = (patch: string): string => {
+    const lines = patch.split('\n');
+    const removed = new Set(lines.filter((line) => /^-(?!-- )/.test(line)).flatMap(wordsIn));
+    // What a remedy adds is not in the cluster, but it may also have written the user's lines anew.
+    const isSafe = (line: string): boolean =>
+      line.startsWith('+')
+        ? !flags.some((name) => line.includes(name)) && !wordsIn(line).some((word) => removed.has(word))
+        : wordsIn(line).length === 0;
+    return lines
+      .map((line) =>
+        /^(--- |\+\+\+ |@@ |\\|$)/.test(line) || isSafe(line) ? line : `${line[0]}# (not shown)`,
+      )
+      .join('\n');
   };
   return {
     ...verdict,
     counterexample: { ...counterexample, scenario },
-    ...(advice && {
-      advice: advice.map((remedy) => ({
-        ...remedy,
-        change: remedy.change.split('\n').map(shown).join('\n'),
-      })),
-    }),
+    ...(advice && { advice: advice.map((remedy) => ({ ...remedy, change: redactedPatch(remedy.change) })) }),
   };
 }
 

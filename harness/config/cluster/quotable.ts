@@ -14,13 +14,16 @@ function wordsOf(text: string): string[] {
   return text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
 }
 
-/** A test for a line of a diff, with its sign. */
-export function quotableFrom(...clusters: unknown[]): (line: string) => boolean {
+/** Gives the words of a diff's line, which has its sign, that none of the clusters has. */
+export function wordsBeyond(...clusters: unknown[]): (line: string) => string[] {
   const known = new Set(wordsOf(`${COMMON_WORDS} ${JSON.stringify(clusters)}`));
   const isHarmless = (lexeme: string): boolean =>
     ['anchor', 'alias'].includes(CST.tokenType(lexeme) ?? '') ||
     INCLUDED_FILE.test(lexeme) ||
-    IMPORTED_FROM.test(lexeme) ||
-    wordsOf(lexeme).every((word) => known.has(word));
-  return (line) => [...new Lexer().lex(line.slice(1).replace(VARIED, '$1: '))].every(isHarmless);
+    IMPORTED_FROM.test(lexeme);
+  return (line) =>
+    [...new Lexer().lex(line.slice(1).replace(VARIED, '$1: '))]
+      .filter((lexeme) => !isHarmless(lexeme))
+      .flatMap(wordsOf)
+      .filter((word) => !known.has(word));
 }

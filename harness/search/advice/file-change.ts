@@ -5,7 +5,7 @@ import { isAlias, isMap, isNode, isScalar, isSeq, parseAllDocuments, parseDocume
 import type { Document, Node, ParsedNode, YAMLMap, YAMLSeq } from 'yaml';
 import type { Cluster } from '../../config/cluster/cluster.ts';
 import { printCluster } from '../../config/cluster/print.ts';
-import { quotableFrom } from '../../config/cluster/quotable.ts';
+import { wordsBeyond } from '../../config/cluster/quotable.ts';
 import { unredacted } from '../../config/cluster/redact.ts';
 import { originOf } from '../../config/cluster/release.ts';
 import type { SavedForm } from '../../io/text.ts';
@@ -36,9 +36,9 @@ export function changeOf(cluster: Cluster, apply: Candidate['apply']): string {
   if (text !== undefined) {
     const [whole, edits] = immer.produceWithPatches(unredacted(cluster, origin), apply);
     const edited = editedText(text, whole, edits);
-    const [asContext, asChange] = [quotableFrom(cluster), quotableFrom(cluster, mended)];
+    const [asContext, asChange] = [wordsBeyond(cluster), wordsBeyond(cluster, mended)];
     const isQuotable = (line: string): boolean =>
-      line.startsWith('\\') || (line.startsWith('+') ? asChange : asContext)(line);
+      line.startsWith('\\') || (line.startsWith('+') ? asChange : asContext)(line).length === 0;
     for (let context = CONTEXT_LINES; context >= 0; context--) {
       const hunks = hunksOf(text, edited, context, savedAs);
       if (hunks.every(({ lines }) => lines.every(isQuotable))) return unifiedDiff(name, hunks);
