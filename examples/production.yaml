@@ -4,10 +4,6 @@ kind: Cluster
 name: production
 kubernetesVersion: '1.37'
 nodes: 300
-# Streaming lists are off in the kubelets and the log agent. With them, a 403 costs two requests each time, and
-# among hundreds of informers one exceeds the budget of terminal-errors-stop. The price is no-time-travel.
-kubelet:
-  featureGates: { WatchListClient: false }
 apiServers:
   count: 3
   cpu: 8
@@ -24,7 +20,6 @@ clients:
   - name: log-agent
     replicas: per-node
     user: system:serviceaccount:logging:agent
-    profile: { extends: client-go, informer: { start: list } }
     informers:
       - { resource: pods, fieldSelector: 'spec.nodeName=$(NODE_NAME)' }
   - name: certificate-operator
@@ -47,3 +42,16 @@ clients:
     groups: [system:masters]
     polls:
       - { resource: nodes, interval: 30s }
+# Without this, a flood from any other service account can cost the operator its lease.
+manifests:
+  - apiVersion: flowcontrol.apiserver.k8s.io/v1
+    kind: FlowSchema
+    metadata: { name: operator-leases }
+    spec:
+      matchingPrecedence: 250
+      priorityLevelConfiguration: { name: leader-election }
+      distinguisherMethod: { type: ByUser }
+      rules:
+        - subjects: [{ kind: ServiceAccount, serviceAccount: { namespace: pki, name: operator } }]
+          resourceRules:
+            - { verbs: ['*'], apiGroups: [coordination.k8s.io], resources: [leases], namespaces: [pki] }

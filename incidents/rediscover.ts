@@ -2,13 +2,12 @@ import { storyText } from '../counterexamples/cases.ts';
 import type { Cluster } from '../harness/config/cluster/cluster.ts';
 import { loadCluster } from '../harness/config/cluster/load.ts';
 import type { Counterexample } from '../harness/result/result.ts';
-import { explain } from '../harness/search/counterexample.ts';
+import { explain, type Failure } from '../harness/search/counterexample.ts';
 import { SHRINK_EVENTS } from '../harness/search/defaults.ts';
-import { randomPlan } from '../harness/search/plan.ts';
 import { replay } from '../harness/search/replay.ts';
 import { IN_THIS_THREAD } from '../harness/search/runner.ts';
-import { simulate } from '../harness/search/simulate.ts';
-import { jobOf, subjectOf } from '../harness/search/subject.ts';
+import { search } from '../harness/search/search.ts';
+import { subjectOf } from '../harness/search/subject.ts';
 import { unaccepted, worstOf } from '../harness/result/verdicts.ts';
 import type { Property } from '../properties/property.ts';
 import { fileOf, isToldBy, twinOf, type Incident } from './cases.ts';
@@ -52,16 +51,25 @@ async function firstCounterexample(
   property: Property,
   seed: number,
 ): Promise<Counterexample | undefined> {
+  const stop = new AbortController();
+  let failure: Failure | undefined;
   const subject = subjectOf(cluster);
-  const plan = randomPlan(subject, seed, MOST_RUNS);
-  for (let run = 0; run < plan.runs; run++) {
-    const trial = plan.trial(run);
-    const [{ violations }] = simulate(jobOf(subject, trial), [property]).findings;
-    const open = unaccepted(property.name, violations, cluster.accepted ?? []);
-    if (open.length === 0) continue;
-    const failure = { run, trial, property, violation: worstOf(open) };
-    return (await explain(subject, failure, { runner: IN_THIS_THREAD, events: SHRINK_EVENTS }))
-      .counterexample;
-  }
-  return undefined;
+  await search(cluster, {
+    seed,
+    runs: MOST_RUNS,
+    properties: [property],
+    shrinks: () => false,
+    signal: stop.signal,
+    onAttempt({ run, trial, ...attempt }) {
+      const violations =
+        'outcome' in attempt && trial.fleet === subject.fullFleet
+          ? attempt.outcome.findings[0].violations
+          : [];
+      const open = unaccepted(property.name, violations, cluster.accepted ?? []);
+      if (open.length > 0) failure ??= { run, trial, property, violation: worstOf(open) };
+      if (failure) stop.abort();
+    },
+  });
+  const options = { runner: IN_THIS_THREAD, events: SHRINK_EVENTS, judged: [property] };
+  return failure && (await explain(subject, failure, options)).counterexample;
 }

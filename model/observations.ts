@@ -163,6 +163,8 @@ export interface StoreSize extends Seen<'store-size'> {
   readonly steadyBytes: number;
   /** What is added for good: history that nothing compacts, objects that nothing deletes. */
   readonly growthBytesPerSecond: number;
+  /** The resource with the largest part of `steadyBytes`, where that is known. */
+  readonly largest?: { readonly resource: string; readonly bytes: number };
 }
 
 /** A store raised NOSPACE, or began with it raised. */

@@ -30,7 +30,7 @@ export default async function hunt({ bug, seed }: { bug: Bug; seed?: number }): 
         'outcome' in attempt
           ? attempt.outcome.findings[PROPERTIES.indexOf(property)].violations.at(0)
           : undefined;
-      if (caught || !violation) return;
+      if (caught || !violation || attempt.trial.fleet < subject.fullFleet) return;
       if (simulate(jobOf(subject, attempt.trial), [property]).findings[0].violations.length > 0) return;
       caught = {
         run: attempt.run,

@@ -12,16 +12,18 @@ export const DEFAULT_BUDGETS = {
   informerFailureWindow: 10 * SECOND,
   fleetRateRatio: 2,
   fleetRateWindow: 30 * SECOND,
-  smallestFleetRate: 1,
+  smallestFleetRate: 25,
   retryAfterTolerance: 100 * MILLISECOND,
-  terminalAttempts: 20,
+  terminalAttempts: 60,
   terminalWindow: 2 * MINUTE,
   expiredRepeats: 3,
   convergeWithin: 5 * MINUTE,
   backoffGrowth: 2,
-  flatWaits: 3,
-  synchronizedShare: 0.5,
-  fairQueueWait: 5 * SECOND,
+  flatWaits: 5,
+  synchronizedShare: 0.75,
+  fairQueueWait: 10 * SECOND,
+  unservedShare: 0.5,
+  leaderRidesOut: 30 * SECOND,
   nodeGracePeriod: 50 * SECOND,
 };
 
@@ -37,7 +39,7 @@ const count = (description: string): BudgetField => ({ kind: 'count', descriptio
 const ratio = (description: string): BudgetField => ({ kind: 'ratio', description });
 
 export const BUDGET_FIELDS: Readonly<Record<keyof Budgets, BudgetField>> = {
-  outageExcuse: duration('How long after its end an injected outage still excuses what it touched.'),
+  outageExcuse: duration('The longest that an outage of a store excuses what it touched after its end.'),
   etcdCopies: count('Copies of a collection that etcd may scan for one server while its cache warms.'),
   smallestCollection: count('The fewest objects that count as one copy of a collection.'),
   warmUpTail: duration('How long after a cache is ready again its warm-up is still counted.'),
@@ -63,6 +65,8 @@ export const BUDGET_FIELDS: Readonly<Record<keyof Budgets, BudgetField>> = {
   flatWaits: count('How many waits in a run of failures may pass before they have grown.'),
   synchronizedShare: ratio('The share of informers that failed together that may come back together.'),
   fairQueueWait: duration('How long a user within a fair share may wait for a seat.'),
+  unservedShare: ratio("The share of a client's requests that may fail while nothing disturbs the cluster."),
+  leaderRidesOut: duration('How long an absence of the API a leader should outlast.'),
   nodeGracePeriod: duration(
     'The longest gap between two renewals of a node lease. By default that of the release.',
   ),

@@ -1,4 +1,5 @@
 import { backoffOnFailure } from './clients/backoff-on-failure.ts';
+import { clientsStayUp } from './clients/clients-stay-up.ts';
 import { eventualConvergence } from './clients/eventual-convergence.ts';
 import { noRetryStorm } from './clients/no-retry-storm.ts';
 import { retriesDesynchronized } from './clients/retries-desynchronized.ts';
@@ -9,8 +10,10 @@ import { consistentReads } from './consistency/consistent-reads.ts';
 import { noTimeTravel } from './consistency/no-time-travel.ts';
 import { watchGapless } from './consistency/watch-gapless.ts';
 import { adminGetsThrough } from './fairness/admin-gets-through.ts';
+import { clientsAreServed } from './fairness/clients-are-served.ts';
 import { fairQueueIsolation } from './fairness/fair-queue-isolation.ts';
 import { heartbeatsSurvive } from './fairness/heartbeats-survive.ts';
+import { leadersKeepLeases } from './fairness/leaders-keep-leases.ts';
 import type { Property } from './property.ts';
 import { boundedEtcdLoad } from './recovery/bounded-etcd-load.ts';
 import { noSeatStarvation } from './recovery/no-seat-starvation.ts';
@@ -33,6 +36,7 @@ export const PROPERTIES: readonly Property[] = [
   retryAfterHonored,
   terminalErrorsStop,
   eventualConvergence,
+  clientsStayUp,
   backoffOnFailure,
   retriesDesynchronized,
   watchesResume,
@@ -40,7 +44,9 @@ export const PROPERTIES: readonly Property[] = [
   consistentReads,
   noTimeTravel,
   fairQueueIsolation,
+  clientsAreServed,
   heartbeatsSurvive,
+  leadersKeepLeases,
   adminGetsThrough,
   etcdWithinQuota,
   etcdLeaderStable,

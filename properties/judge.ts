@@ -33,7 +33,7 @@ export function startJudging(
   };
 }
 
-function observerFor(all: readonly (Handlers | undefined)[]): Judge['observe'] {
+export function observerFor(all: readonly (Handlers | undefined)[]): Judge['observe'] {
   const handlers = new Map<string, Handler[]>();
   for (const [kind, handle] of all.flatMap((on) => Object.entries(on ?? {}))) {
     handlers.set(kind, [...(handlers.get(kind) ?? []), handle as Handler]);

@@ -11,6 +11,8 @@ export interface Property {
   readonly severity: Severity;
   /** One sentence that says when it holds. */
   readonly statement: string;
+  /** What its budget counts, such as `copies`. A property that allows no breach at all has none. */
+  readonly unit?: string;
   /** The kinds without which it cannot judge. With a source that lacks one, it is not exercised. */
   readonly needs: readonly ObservationKind[];
   /** The situations that it looks out for, so that a search can say which it never reached. */
@@ -34,8 +36,10 @@ export interface Finding {
   readonly exercised: boolean;
   /** The worst violation by each client or component at fault. */
   readonly violations: readonly Violation[];
-  /** The largest share of its budget that the run used: above 1 is a violation. */
+  /** The largest share of its budget, in the property's `unit`, that the run used. */
   readonly budgetUsed?: number;
+  /** The same in any unit, which guides the search. By default `budgetUsed`. */
+  readonly closeness?: number;
   /** Those of the property's `situations` that the run reached. */
   readonly reached?: readonly string[];
 }
@@ -44,6 +48,8 @@ export interface Violation {
   readonly at: Micros;
   /** The client at fault; or a component, such as `kube-apiserver` or `etcd`, when no client is. */
   readonly offender: string;
+  /** Which of its promises broke, for a property that makes several. */
+  readonly check?: string;
   /** Who did what, and how much against what budget, in Kubernetes terms. */
   readonly reason: string;
   readonly measured: number;

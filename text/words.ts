@@ -33,3 +33,7 @@ export function listed(items: readonly string[], most = 4, others = 'more'): str
     items.length > most ? [...items.slice(0, most - 1), `${items.length - most + 1} ${others}`] : items;
   return shown.length < 2 ? shown.join('') : `${shown.slice(0, -1).join(', ')} and ${shown.at(-1)}`;
 }
+
+export function size(bytes: number): string {
+  return bytes >= 2 ** 30 ? `${figure(bytes / 2 ** 30)} GiB` : `${figure(bytes / 2 ** 20)} MiB`;
+}

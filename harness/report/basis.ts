@@ -13,8 +13,11 @@ const EVIDENCE: Record<Result['evidence'], string> = {
 function effortOf({ command, stats, seed, shard, evidence }: Result): string {
   if (command === 'test-controller')
     return `${count(stats.runs, 'fault')} tried in ${duration(stats.wallSeconds)}`;
+  const fixed = stats.fixedRuns ? `, ${figure(stats.fixedRuns)} of them the fixed set` : '';
   const sizes =
-    stats.fullSizeRuns === undefined || stats.runs < 2 ? '' : ` (${figure(stats.fullSizeRuns)} at full size)`;
+    stats.fullSizeRuns === undefined || stats.runs < 2
+      ? ''
+      : ` (${figure(stats.fullSizeRuns)} at full size${fixed})`;
   return [
     `${count(stats.runs, 'run')}${sizes}`,
     stats.unfinishedRuns ? `${figure(stats.unfinishedRuns)} more unfinished` : '',

@@ -31,6 +31,7 @@ export function joinVerdicts(verdicts: readonly Verdict[]): Verdict {
   const unreached = lead.unreached?.filter((situation) =>
     verdicts.every((other) => other.unreached?.includes(situation)),
   );
+  const checks = [...new Set(violated.flatMap((verdict) => verdict.checks ?? []))].sort();
   const excuses = new Set(telling.flatMap(({ accepted }) => accepted?.split('; ') ?? []));
   return {
     ...lead,
@@ -40,6 +41,7 @@ export function joinVerdicts(verdicts: readonly Verdict[]): Verdict {
     accepted: excuses.size > 0 ? [...excuses].join('; ') : undefined,
     budgetUsed: shares.length > 0 ? Math.max(...shares) : undefined,
     unreached: unreached?.length ? unreached : undefined,
+    checks: checks.length > 0 ? checks : undefined,
     worst,
   };
 }
@@ -51,6 +53,7 @@ export function sumOf(stats: readonly Stats[]): Stats {
   return {
     runs: sum('runs'),
     fullSizeRuns: sumIfKnown('fullSizeRuns'),
+    fixedRuns: sumIfKnown('fixedRuns'),
     unfinishedRuns: sumIfKnown('unfinishedRuns'),
     events: sum('events'),
     simulatedSeconds: sum('simulatedSeconds'),

@@ -70,22 +70,23 @@ export function keepEarlierReports(files: Files, dir: string, names: readonly st
 
 /** Adds the counterexamples to `files`, and returns the result with their names in it. */
 export function placeCounterexamples(result: Result, folder: string, files: Files): Result {
-  const placeScenario = (name: string, scenario: Scenario): string => {
+  const placeScenario = (name: string, scenario: Scenario, within = ''): string => {
     const text = printScenario(scenario);
     // Only a search shrinks, so only a search's counterexample may take the name of an earlier one.
     const isTaken = (file: string): boolean =>
       files.has(file) || isForeign(file) || (result.command !== 'check' && !!otherTextIn(file, text));
-    const stem = path.join(folder, safeName(name));
+    const stem = path.join(folder, within, safeName(name));
     let file = `${stem}.json`;
     for (let copy = 2; isTaken(file); copy++) file = `${stem}-${copy}.json`;
     supersede(files, file, text);
     return file;
   };
   const place = (verdict: Verdict): Verdict => {
-    const { counterexample, property } = verdict;
+    const { counterexample, fullSize, property } = verdict;
     if (!counterexample) return verdict;
     const file = placeScenario(property, counterexample.scenario);
-    return { ...verdict, counterexample: { ...counterexample, file } };
+    const whole = fullSize && { ...fullSize, file: placeScenario(property, fullSize.scenario, 'full-size') };
+    return { ...verdict, counterexample: { ...counterexample, file }, ...(whole && { fullSize: whole }) };
   };
   const { baseline, parts, brokenRun } = result;
   if (parts) {
@@ -94,16 +95,15 @@ export function placeCounterexamples(result: Result, folder: string, files: File
       placeCounterexamples(part, path.join(folder, safeName(labels[index])), files),
     );
     // The merged verdicts repeat counterexamples of the parts, and name the same files.
-    const fileOf = new Map(
-      placedParts.flatMap((part) =>
-        part.verdicts.map(({ counterexample }) => [counterexample?.scenario, counterexample?.file]),
-      ),
-    );
+    const placed = placedParts
+      .flatMap((part) => part.verdicts)
+      .filter(({ counterexample }) => counterexample);
     const verdicts = result.verdicts.map((verdict) => {
-      const { counterexample } = verdict;
-      const file = counterexample && fileOf.get(counterexample.scenario);
-      return counterexample && file
-        ? { ...verdict, counterexample: { ...counterexample, file } }
+      const same = placed.find(
+        ({ counterexample }) => counterexample?.scenario === verdict.counterexample?.scenario,
+      );
+      return same
+        ? { ...verdict, counterexample: same.counterexample, fullSize: same.fullSize }
         : place(verdict);
     });
     return { ...result, verdicts, parts: placedParts };

@@ -12,7 +12,7 @@ export function redactedScenario(scenario: Scenario): Scenario {
 }
 
 export function redactedVerdict(verdict: Verdict): Verdict {
-  const { counterexample, advice } = verdict;
+  const { counterexample, fullSize, advice } = verdict;
   if (!counterexample) return verdict;
   const scenario = redactedScenario(counterexample.scenario);
   const wordsIn = wordsBeyond(scenario.cluster);
@@ -34,6 +34,7 @@ export function redactedVerdict(verdict: Verdict): Verdict {
   return {
     ...verdict,
     counterexample: { ...counterexample, scenario },
+    ...(fullSize && { fullSize: { ...fullSize, scenario: redactedScenario(fullSize.scenario) } }),
     ...(advice && { advice: advice.map((remedy) => ({ ...remedy, change: redactedPatch(remedy.change) })) }),
   };
 }

@@ -12,6 +12,8 @@ import {
 } from '../../text/document.ts';
 import { toMarkdown } from '../../text/markdown.ts';
 import { toTerminal } from '../../text/terminal.ts';
+import { listed } from '../../text/words.ts';
+import { changesAgainst } from '../result/findings.ts';
 import type { Result } from '../result/result.ts';
 import { basisOf, briefBasisOf } from './basis.ts';
 import { renderPage } from './html/page.ts';
@@ -50,6 +52,7 @@ function reportOf(result: Result): Content {
   );
   const asides = [
     facts(sides.filter((side) => side.result !== result).map((side) => answerOfSide(side, result))),
+    facts(comparisonOf(result)),
     facts((result.notes ?? []).map((note) => ['Note', note])),
     facts(result.brokenRun?.file === undefined ? [] : [['Saved for a bug report', result.brokenRun.file]]),
   ];
@@ -72,6 +75,15 @@ function reportOf(result: Result): Content {
       ids.size > 0 && { kind: 'answer', ...answer, caveats: [] },
     ),
     except('terminal', paragraph(`Made by stampede ${result.stampedeVersion} from result.json.`, 'quiet')),
+  ];
+}
+
+function comparisonOf(result: Result): Fact[] {
+  if (!result.baseline) return [];
+  const { worse, better } = changesAgainst(result, result.baseline);
+  return [
+    [{ text: 'Worse', tone: 'bad' }, listed(worse, Infinity)],
+    [{ text: 'Better', tone: 'good' }, listed(better, Infinity)],
   ];
 }
 

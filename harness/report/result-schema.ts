@@ -30,6 +30,7 @@ const single = z.looseObject({
   stats: z.looseObject({
     runs: whole,
     fullSizeRuns: whole.optional(),
+    fixedRuns: whole.optional(),
     unfinishedRuns: whole.optional(),
     events: amount,
     simulatedSeconds: amount,

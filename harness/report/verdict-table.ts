@@ -6,7 +6,7 @@ import { budgetUsedOf, sidesOf, standingOf } from './wording.ts';
 /** The columns of figures that follow each verdict. */
 const RUNS = {
   title: 'Runs',
-  legend: 'those that exercised the property',
+  legend: 'those at full size that exercised the property',
   of: ({ exercised }: Verdict): string => figure(exercised),
 };
 const BUDGET = { title: 'Budget', legend: 'the most of it that was used', of: budgetUsedOf };

@@ -13,6 +13,7 @@ import {
 } from '../../text/document.ts';
 import { printableLines } from '../../text/escape.ts';
 import { count, listed } from '../../text/words.ts';
+import { findingsOf, type Group } from '../result/findings.ts';
 import type { Counterexample, Remedy, Verdict } from '../result/result.ts';
 import type { Chart } from '../result/story/types.ts';
 import { ChartSet } from './charts.ts';
@@ -20,6 +21,12 @@ import { finalState, recoveryLog } from './single-run.ts';
 import { commandFor, isOpenViolation, standingOf, subjectOf, violationsOf, type Side } from './wording.ts';
 
 const MOST_DETAIL_LINES = 20;
+const LIKELIHOOD_MEANS = {
+  routine: 'it takes one ordinary event at most',
+  unlucky: 'it takes two ordinary events at once, or one that is uncommon',
+  extreme: 'it takes several events at once, or a fault of unusual strength',
+};
+const OWNERS = { configuration: 'your configuration', client: 'your client', kubernetes: 'Kubernetes' };
 const CLIENT_CHARTS = ['throttled', 'retries', 'failures'];
 /** The charts that show each property's trouble. `queues` stands for every level where requests waited. */
 const TELLING_CHARTS = new Map([
@@ -29,6 +36,7 @@ const TELLING_CHARTS = new Map([
   ['reads-hit-the-cache', ['etcd-scanned', 'read-rate']],
   ['no-retry-storm', ['request-rate', ...CLIENT_CHARTS]],
   ['fair-queue-isolation', ['queues', 'seat-wait', 'throttled']],
+  ['clients-are-served', ['queues', 'throttled', 'failures']],
   ['heartbeats-survive', ['etcd-latency', 'etcd-scanned', 'queues', 'failures']],
   ['admin-gets-through', ['queues', 'throttled']],
   ['etcd-within-quota', ['etcd-size', 'failures']],
@@ -42,51 +50,70 @@ function isTelling({ id, series, states }: Chart, hasQueue: boolean, property: s
   return states !== undefined || (series.length > 0 && wanted.includes(hasQueue ? 'queues' : id));
 }
 
+/** A consequence is told under its cause. */
 export function violationIds(sides: readonly Side[]): Map<Verdict, string> {
-  const all = sides.flatMap(({ result }) => violationsOf(result));
-  return new Map(all.map((verdict, index) => [verdict, `violation-${index + 1}`]));
+  const all = sides.flatMap(({ result }) => findingsOf(result));
+  return new Map(
+    all.flatMap(({ lead, consequences }, index) =>
+      [lead, ...consequences].map((verdict) => [verdict, `violation-${index + 1}`]),
+    ),
+  );
 }
 
 export function violations(sides: readonly Side[], ids: ReadonlyMap<Verdict, string>): Content {
   return sides.map((side) => {
     const { label, result, isBaseline } = side;
-    const all = violationsOf(result);
-    const told = toldInTerminal(side);
-    const cards = all.map((verdict) => {
-      const { tone, word } = standingOf(verdict);
-      const title = `${verdict.property} (${verdict.severity}): ${word}${sides.length > 1 ? ` on ${label}` : ''}`;
+    const all = findingsOf(result);
+    const told = toldInTerminal(side, all);
+    const cards = all.map((finding) => {
+      const { lead, consequences } = finding;
+      const tone = failsMust(finding) ? 'bad' : standingOf(lead).tone;
+      const title = `${lead.property} (${lead.severity}): ${standingOf(lead).word}${sides.length > 1 ? ` on ${label}` : ''}`;
       // A single run has been told already.
-      const story = !result.story && storyOf(verdict);
+      const story = !result.story && storyOf(lead);
       return section(
-        { title, tone, id: ids.get(verdict), look: 'card', foldedInMarkdown: isBaseline || tone !== 'bad' },
-        paragraph(verdict.reason, 'reason'),
-        evidenceOf(verdict, told.includes(verdict) ? story : except('terminal', story)),
+        { title, tone, id: ids.get(lead), look: 'card', foldedInMarkdown: isBaseline || tone !== 'bad' },
+        paragraph(lead.reason, 'reason'),
+        consequences.length > 0 && section('It brings about:', list(consequences.map(lineOf))),
+        evidenceOf(lead, told.includes(finding) ? story : except('terminal', story)),
       );
     });
     if (!isBaseline || all.length < 2) return cards;
-    const rest = all.slice(1).map(({ property, severity, reason }) => `${property} (${severity}): ${reason}`);
+    const rest = all.slice(1).flatMap(({ lead, consequences }) => [lead, ...consequences]);
     return [
       cards[0],
       except('terminal', cards.slice(1)),
-      only('terminal', section(`${subjectOf(result)}, the baseline, also violates:`, list(rest))),
+      only('terminal', section(`${subjectOf(result)}, the baseline, also violates:`, list(rest.map(lineOf)))),
     ];
   });
 }
 
+function lineOf({ property, severity, reason }: Verdict): string {
+  return `${property} (${severity}): ${reason}`;
+}
+
+function failsMust({ lead, consequences }: Group): boolean {
+  return [lead, ...consequences].some((verdict) => isOpenViolation(verdict) && verdict.severity === 'must');
+}
+
 /** Stories are long, so a terminal tells those of failing `must`s if there are any, and of a baseline just one. */
-function toldInTerminal({ result, isBaseline }: Side): Verdict[] {
-  const all = violationsOf(result);
+function toldInTerminal({ result, isBaseline }: Side, all: Group[]): Group[] {
   if (isBaseline) return all.slice(0, 1);
-  const musts = all.filter((verdict) => isOpenViolation(verdict) && verdict.severity === 'must');
+  const musts = all.filter(failsMust);
   const baselineHasStory = result.baseline !== undefined && violationsOf(result.baseline).length > 0;
   return musts.length > 0 || baselineHasStory ? musts : all;
 }
 
 /** All that a report says of a verdict besides its reason. */
 export function evidenceOf(verdict: Verdict, story = storyOf(verdict)): Content {
-  const { offenders, worst, reason, accepted, counterexample, details, advice = [] } = verdict;
+  const { offenders, worst, reason, accepted, counterexample, fullSize, details, advice = [] } = verdict;
+  const { likelihood, owner, upstream } = verdict;
   const known = facts([
+    ['Likelihood', likelihood ? `${likelihood}: ${LIKELIHOOD_MEANS[likelihood]}` : ''],
+    ['Whose', owner ? OWNERS[owner] + (upstream ? `: the known fault ${upstream.name}` : '') : ''],
+    ['Way out', upstream?.wayOut ?? ''],
     ['At fault', listed(offenders, 8)],
+    ['Smallest', fullSize && counterexample ? smallestCase(counterexample) : ''],
     ['Worst run', worst && worst.reason !== reason ? worst.reason : ''],
     ['Accepted', accepted ?? ''],
     ['Usual mend', details?.mend ?? ''],
@@ -109,11 +136,22 @@ export function evidenceOf(verdict: Verdict, story = storyOf(verdict)): Content 
   ];
 }
 
-function storyOf({ property, counterexample }: Verdict): Content {
+function storyOf({ property, fullSize, counterexample }: Verdict): Content {
   if (!counterexample) return undefined;
-  const { commands, story } = counterexample;
-  const caption = `${count(commands, 'command')} on ${story.cast}`;
-  return withCharts({ kind: 'story', caption, steps: story.steps }, property, counterexample);
+  const storyBlock = ({ commands, story }: Counterexample): Content => ({
+    kind: 'story',
+    caption: `${count(commands, 'command')} on ${story.cast}`,
+    steps: story.steps,
+  });
+  const main = fullSize ?? counterexample;
+  return [
+    withCharts(storyBlock(main), property, main),
+    fullSize && except('terminal', folded('The smallest case that shows it', storyBlock(counterexample))),
+  ];
+}
+
+function smallestCase({ story }: Counterexample): string {
+  return `${story.cast}: ${story.steps.flatMap(({ role, text }) => (role === 'command' ? text : [])).join('; ') || 'no fault'}`;
 }
 
 function withCharts(told: Content, property: string, { story, timeline }: Counterexample): Content {
@@ -137,7 +175,9 @@ function remedy({ title, change, before, after, runs, broke }: Remedy): Content 
   const price = broke === undefined ? '' : ` With it, these "should" properties break: ${listed(broke)}.`;
   return section(
     { title: `What worked: ${title}`, tone: 'good' },
-    paragraph(`${before} → ${after}, and a search of ${count(runs, 'run')} found no violation.${price}`),
+    paragraph(
+      `${before} → ${after}, and the ${count(runs, 'run')} of the fixed set found no violation.${price}`,
+    ),
     code('diff', printableLines(change)),
   );
 }

@@ -1,5 +1,6 @@
 /** The answer, and what the parts of a report call results and verdicts. */
 import type { Result, Verdict } from '../result/result.ts';
+import { findingsOf } from '../result/findings.ts';
 import { failures } from '../result/judgment.ts';
 import type { Tone } from '../../text/document.ts';
 import { count, figure, listed } from '../../text/words.ts';
@@ -94,6 +95,11 @@ export function answerOf(result: Result): Answer {
   const caveats = (withShoulds: boolean): string[] =>
     [
       !result.complete && 'This result is partial: what it did not reach may still fail.',
+      ...findingsOf(result).map(
+        ({ lead, consequences }) =>
+          consequences.length > 0 &&
+          `One cause: ${lead.property} brings about ${listed(consequences.map(({ property }) => property))}.`,
+      ),
       withShoulds &&
         shoulds.length > 0 &&
         `${properties(shoulds, '"should" ')} violated: ${listed(shoulds)}.`,
@@ -125,7 +131,10 @@ export function answerOf(result: Result): Answer {
   const verb = accepted.length > 0 ? 'fails' : 'violates';
   const opening = parts ? `None of ${subject} ${verb} a` : `${subject} ${verb} no`;
   const { command, stats } = result;
-  const runs = count(stats.runs, command === 'test-controller' ? 'tried fault' : 'run');
+  const runs =
+    command === 'check' && stats.fullSizeRuns !== undefined
+      ? `${count(stats.fullSizeRuns, 'run')} at full size`
+      : count(stats.runs, command === 'test-controller' ? 'tried fault' : 'run');
   const where = { drill: 'the drill', audit: 'the log' }[command as string] ?? runs;
   return {
     tone: result.complete ? 'good' : 'warning',
@@ -135,16 +144,17 @@ export function answerOf(result: Result): Answer {
   };
 }
 
-export function budgetUsedOf({ budgetUsed }: Verdict): string {
-  if (budgetUsed === undefined) return '';
+export function budgetUsedOf({ budgetUsed, status }: Verdict): string {
+  // A breach that the budget's unit cannot measure is not a small one.
+  if (budgetUsed === undefined || (status === 'violated' && budgetUsed <= 1)) return '';
   if (budgetUsed >= 2) return `${figure(budgetUsed)}×`;
   // Rounds away from 100%, so that neither side of the budget reads as the other.
   return `${(budgetUsed > 1 ? Math.ceil : Math.floor)(Number((budgetUsed * 100).toFixed(6)))}%`;
 }
 
 /** The command that shows a violation again. */
-export function commandFor({ counterexample, details }: Verdict): string | undefined {
-  const file = counterexample?.file;
+export function commandFor({ counterexample, fullSize, details }: Verdict): string | undefined {
+  const file = (fullSize ?? counterexample)?.file;
   if (file === undefined) return details?.retry;
   return `npx kube-stampede replay ${quoteShell(file.startsWith('-') ? `./${file}` : file)}`;
 }

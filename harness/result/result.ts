@@ -1,5 +1,6 @@
 /** The one result that every command prints and every report is made from. Users store it. */
 import { z } from 'zod';
+import { LIKELIHOODS } from '../../properties/scenarios/likelihood.ts';
 import type { Scenario } from '../config/cluster/scenario-file.ts';
 import { amount, shape, text, texts, whole } from './fields.ts';
 import { story, timeline, type Story, type Timeline } from './story/types.ts';
@@ -82,19 +83,30 @@ export const verdict = shape({
   property: text,
   severity: z.enum(['must', 'should']),
   status: z.enum(['held', 'violated', 'not-exercised']),
-  /** The number of runs that reached the property's situation. */
+  /** The number of runs at full size that reached the property's situation. */
   exercised: whole,
   /** Every client at fault. */
   offenders: texts,
   reason: text,
   /** The reason that the cluster file gives, when it accepts every violation. */
   accepted: text.optional(),
-  /** The largest share of the budget that any run used: above 1 is a violation. */
+  /** The largest share of the budget that any such run used, and what that budget counts. */
   budgetUsed: amount.optional(),
+  unit: text.optional(),
+  /** For a property that makes several promises: those that broke. */
+  checks: texts.optional(),
+  /** For a violation in the model: what it takes, whose it is, and the violated property that brings it about. */
+  likelihood: z.enum(LIKELIHOODS).optional(),
+  owner: z.enum(['configuration', 'client', 'kubernetes']).optional(),
+  cause: text.optional(),
+  /** When Kubernetes owns it: the entry on the page of upstream faults. */
+  upstream: shape({ name: text, wayOut: text }).optional(),
   /** The worst violation in any run. A shrunk one only just crosses its budget. */
   worst: shape({ measured: z.number(), budget: z.number(), unit: text, reason: text }).optional(),
   /** Situations that the property looks out for and no run reached. */
   unreached: texts.optional(),
+  /** The violation on the cluster as it is, and beside it the smallest case that explains it. */
+  fullSize: counterexample.optional(),
   counterexample: counterexample.optional(),
   advice: z.array(remedy).optional(),
   /** For a real controller or log: the evidence line by line, the usual mend, and how to try again. */
@@ -110,6 +122,8 @@ export interface Stats {
   /** The runs that finished. */
   runs: number;
   fullSizeRuns?: number;
+  /** Those of the fixed set, which are all at full size. */
+  fixedRuns?: number;
   /** Runs that stopped at the bound on events or were lost with a worker. They never count as held. */
   unfinishedRuns?: number;
   events: number;

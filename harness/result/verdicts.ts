@@ -20,11 +20,13 @@ type Overshoot = NonNullable<Verdict['worst']>;
 export function startTally(property: Property, accepted: readonly Acceptance[] = []): Tally {
   const worstByOffender = new Map<string, Violation>();
   const reached = new Set<string>();
+  const checks = new Set<string>();
   let exercised = 0;
   let budgetUsed: number | undefined;
   return {
     add(finding, finished) {
       for (const violation of finding.violations) {
+        if (violation.check !== undefined) checks.add(violation.check);
         worstByOffender.set(
           violation.offender,
           worstOf([violation, worstByOffender.get(violation.offender) ?? violation]),
@@ -44,7 +46,8 @@ export function startTally(property: Property, accepted: readonly Acceptance[] =
         exercised,
         offenders: [...worstByOffender.keys()].sort(),
         reason: exercised > 0 ? property.statement : 'No run reached a situation in which it could fail.',
-        ...(budgetUsed !== undefined && { budgetUsed }),
+        ...(budgetUsed !== undefined && { budgetUsed, ...(property.unit && { unit: property.unit }) }),
+        ...(checks.size > 0 && { checks: [...checks].sort() }),
         ...(unreached.length > 0 && { unreached }),
         ...violated(property.name, [...worstByOffender.values()], accepted),
       };

@@ -2,13 +2,15 @@ import { seconds, type Micros } from '../../model/kernel/units.ts';
 import type { Property, Violation } from '../../properties/property.ts';
 import { commandArbitraries } from '../../properties/scenarios/commands.ts';
 import type { Trial } from '../../properties/scenarios/trials.ts';
-import type { Counterexample } from '../result/result.ts';
+import { diagnose, type Diagnosis } from '../result/diagnosis.ts';
+import type { Counterexample, Verdict } from '../result/result.ts';
 import type { Runner } from './runner.ts';
-import { SHORT, shrink } from './shrink.ts';
+import { likeliest, SHORT, smallest, type Shrinking } from './shrink.ts';
+import type { Outcome } from './simulate.ts';
 import { jobOf, scenarioOf, type Subject } from './subject.ts';
 import { unaccepted } from '../result/verdicts.ts';
 
-/** A run that violated one property. Shrinking keeps to that property. */
+/** A run at full size that violated one property. Shrinking keeps to that property. */
 export interface Failure {
   readonly run: number;
   readonly trial: Trial;
@@ -16,65 +18,95 @@ export interface Failure {
   readonly violation: Violation;
 }
 
-export interface Explanation {
-  readonly reason: string;
-  readonly counterexample: Counterexample;
+export type Explanation = Diagnosis &
+  Pick<Verdict, 'reason' | 'fullSize'> & { readonly counterexample: Counterexample };
+
+interface Told {
+  readonly violation: Violation;
+  readonly outcome: Outcome;
+  readonly example: Counterexample;
 }
 
 export interface ShrinkOptions {
   readonly runner: Runner;
+  /** All that the search judges, among which a violation may have its cause. */
+  readonly judged: readonly Property[];
   /** The model events to spend on the fleet and the values. */
   readonly events: number;
   /** Aborting it keeps the smallest trial so far. */
   readonly signal?: AbortSignal;
 }
 
-/** Shrinks a failure, and runs what is left once more to tell its story. */
+/** Tells a failure at full size with only the commands that it needs, and then shrinks it as far as it goes. */
 export async function explain(
   subject: Subject,
   failure: Failure,
-  shrinking: ShrinkOptions,
+  options: ShrinkOptions,
 ): Promise<Explanation> {
   const { property, run } = failure;
+  const { runner, signal, judged } = options;
   const { offender } = failure.violation;
   const isAccepted = (violation: Violation): boolean =>
     unaccepted(property.name, [violation], subject.cluster.accepted ?? []).length === 0;
   const isOwn = (violation: Violation): boolean => violation.offender === offender;
   const isAlike = (violation: Violation): boolean => isAccepted(violation) === isAccepted(failure.violation);
 
-  const shrunk = async (start: Trial, counts: typeof isOwn, stopFor?: string): Promise<Trial> => {
+  const shrinkingFor = (counts: typeof isOwn, stopFor?: string): Shrinking => {
     let spent = 0;
-    const fails = async (trial: Trial): Promise<boolean> => {
-      if (shrinking.signal?.aborted) return false;
-      const { events, findings } = await shrinking.runner.simulate({ ...jobOf(subject, trial), stopFor }, [
-        property,
-      ]);
-      spent += events;
-      return findings[0].violations.some(counts) && !shrinking.signal?.aborted;
-    };
-    const cut = until(failure.violation.at, start);
-    return shrink(cut.commands.length < start.commands.length && (await fails(cut)) ? cut : start, {
+    return {
       arbitraries: commandArbitraries(subject.setup, subject.commandTypes),
-      fullFleet: subject.fullFleet,
-      fails,
-      isSpent: () => spent >= shrinking.events,
-    });
+      async fails(trial) {
+        if (signal?.aborted) return false;
+        const { events, findings } = await runner.simulate({ ...jobOf(subject, trial), stopFor }, [property]);
+        spent += events;
+        return findings[0].violations.some(counts) && !signal?.aborted;
+      },
+      isSpent: () => spent >= options.events,
+    };
+  };
+  const told = async (trial: Trial, properties: readonly Property[]): Promise<Told | undefined> => {
+    const outcome = await runner.simulate({ ...jobOf(subject, trial), narrate: true }, properties);
+    const { violations } = outcome.findings[properties.indexOf(property)];
+    const violation = violations.find(isOwn) ?? violations.find(isAlike);
+    const scenario = { ...scenarioOf(subject, trial), violates: property.name };
+    const example = outcome.narration && {
+      commands: trial.commands.length,
+      run,
+      scenario,
+      ...outcome.narration,
+    };
+    return violation && example && { violation, outcome, example };
   };
 
   // Stopping early is a guess that nothing later takes the violation back, and the whole run checks it.
   for (const stopFor of [offender, undefined]) {
-    const own = await shrunk(failure.trial, isOwn, stopFor);
+    const own = await likeliest(
+      failure.trial,
+      until(failure.violation.at, failure.trial),
+      shrinkingFor(isOwn, stopFor),
+    );
     // A short story about another client is worth more than a long one about this one.
-    const other = own.commands.length > SHORT ? await shrunk(own, isAlike) : own;
-    const smallest = other.commands.length < own.commands.length ? other : own;
-    const job = jobOf(subject, smallest);
-    const { findings, narration } = await shrinking.runner.simulate({ ...job, narrate: true }, [property]);
-    const violation = findings[0].violations.find(isOwn) ?? findings[0].violations.find(isAlike);
-    if (!violation || !narration) continue;
-    const scenario = { ...scenarioOf(subject, smallest), violates: property.name };
+    const other = own.commands.length > SHORT ? await likeliest(own, own, shrinkingFor(isAlike)) : own;
+    const [trial, shrinking] =
+      other.commands.length < own.commands.length
+        ? [other, shrinkingFor(isAlike)]
+        : [own, shrinkingFor(isOwn, stopFor)];
+    const [whole, small] = await Promise.all([
+      told(trial, judged),
+      smallest(trial, shrinking).then((shrunk) => told(shrunk, [property])),
+    ]);
+    if (!whole || !small) continue;
+    const { violation, outcome, example } = whole;
     return {
       reason: violation.reason,
-      counterexample: { commands: scenario.commands.length, run, scenario, ...narration },
+      ...diagnose(property.name, violation, {
+        ...outcome,
+        setup: subject.setup,
+        commands: trial.commands,
+        properties: judged,
+      }),
+      fullSize: example,
+      counterexample: small.example,
     };
   }
   throw new Error(`run ${run} did not violate ${property.name} when it was run again`);

@@ -1,7 +1,9 @@
 /** Which runs a search makes. */
 import { mix } from '../../model/kernel/random.ts';
 import { concreteCommands, countSequences, sequenceAt } from '../../properties/scenarios/exhaustive.ts';
-import { randomTrials, type Trial } from '../../properties/scenarios/trials.ts';
+import { fixedSet } from '../../properties/scenarios/fixed-set.ts';
+import { guides, SERIES_LENGTH, type Guide } from '../../properties/scenarios/guide.ts';
+import type { Trial } from '../../properties/scenarios/trials.ts';
 import { InputError } from '../io/input-error.ts';
 import { describeCommand } from '../../model/commands.ts';
 import { count, figure } from '../../text/words.ts';
@@ -9,10 +11,20 @@ import { remoteFor } from './remote.ts';
 import type { Runner } from './runner.ts';
 import { jobOf, type Subject } from './subject.ts';
 
+/** Runs that are made in order, by one worker of one shard. */
+export interface Series {
+  readonly firstRun: number;
+  readonly length: number;
+  readonly guide: Guide;
+}
+
 export interface Plan {
-  /** Over all shards. Infinite when only time bounds the search. */
+  /** Over all shards. Both are infinite when only time bounds the search. */
   readonly runs: number;
-  trial(run: number): Trial;
+  readonly seriesCount: number;
+  /** The first runs, which no limit of runs or time cuts short. */
+  readonly fixedRuns: number;
+  series(index: number): Series;
   /** What a search that makes every run has covered. */
   readonly coverage?: string;
 }
@@ -23,8 +35,33 @@ export interface Shard {
   readonly count: number;
 }
 
-export function randomPlan({ setup, commandTypes }: Subject, seed: number, runs: number): Plan {
-  return { runs, trial: randomTrials(setup, commandTypes, seed) };
+/** The model's seed in the fixed set, so that the search's seed changes nothing there. */
+const FIXED_SEED = 1;
+
+function single(run: number, trial: Trial): Series {
+  return { firstRun: run, length: 1, guide: { next: () => trial, learn: () => undefined } };
+}
+
+/** The fixed set at full size, and then so many guided random runs. */
+export function defaultPlan(
+  { setup, commandTypes, fullFleet }: Subject,
+  seed: number,
+  randomRuns: number,
+): Plan {
+  const fixed = fixedSet(setup, commandTypes);
+  const guideOf = guides(setup, commandTypes, seed);
+  return {
+    runs: fixed.length + randomRuns,
+    seriesCount: fixed.length + Math.ceil(randomRuns / SERIES_LENGTH),
+    fixedRuns: fixed.length,
+    series(index) {
+      if (index < fixed.length)
+        return single(index, { seed: FIXED_SEED, fleet: fullFleet, commands: fixed[index] });
+      const before = (index - fixed.length) * SERIES_LENGTH;
+      const length = Math.min(SERIES_LENGTH, randomRuns - before);
+      return { firstRun: fixed.length + before, length, guide: guideOf(index - fixed.length) };
+    },
+  };
 }
 
 /** An estimate, with faults that make a run twice as costly as an undisturbed one. */
@@ -58,19 +95,21 @@ export async function exhaustivePlan(
   const alphabet = commands.map(describeCommand).join('; ');
   return {
     runs,
-    trial,
+    seriesCount: runs,
+    fixedRuns: 0,
+    series: (run) => single(run, trial(run)),
     coverage: `The search is exhaustive: all ${sequences}, at full size and with one seed, over these ${figure(commands.length)}: ${alphabet}.`,
   };
 }
 
-/**
- * The numbers of one shard's runs, in order. Each shard has one run of every `count`, at a place that
- * varies: a fixed place would give one shard all the runs at full size.
- */
-export function* runsOf({ runs }: Plan, { index, count }: Shard): Generator<number, void> {
-  for (let block = 0; block * count < runs; block++) {
+/** One shard's series, in order. It has one in every `count`, at a place that varies so that like runs spread. */
+export function* seriesOf(
+  { seriesCount }: Pick<Plan, 'seriesCount'>,
+  { index, count }: Shard,
+): Generator<number, void> {
+  for (let block = 0; block * count < seriesCount; block++) {
     const turn = block === 0 ? 0 : mix(block, count) >>> 0;
-    const run = block * count + ((index - 1 + turn) % count);
-    if (run < runs) yield run;
+    const series = block * count + ((index - 1 + turn) % count);
+    if (series < seriesCount) yield series;
   }
 }

@@ -4,6 +4,7 @@ import type { Property } from '../../properties/property.ts';
 import { commandFaults } from '../config/cluster/check-commands.ts';
 import { resolveCluster } from '../config/cluster/resolve.ts';
 import type { Scenario } from '../config/cluster/scenario-file.ts';
+import { diagnose } from '../result/diagnosis.ts';
 import type { Result } from '../result/result.ts';
 import { count, duration } from '../../text/words.ts';
 import { secondsSince } from './ledger.ts';
@@ -55,13 +56,22 @@ function prepare(
 ): { job: Job; properties: readonly Property[]; resultOf(outcome: Outcome): Result } {
   const { cluster, seed, commands, violates, upgradeTo } = scenario;
   const heading = resultHeading('replay', cluster, seed, upgradeTo);
+  const { setup } = resolveCluster(cluster, { upgradeTo });
   // On a mended cluster a command may have lost its target, and that may be the only reason why it holds.
-  const idle = commandFaults(commands, resolveCluster(cluster, { upgradeTo }).setup);
+  const idle = commandFaults(commands, setup);
   const startedAt = performance.now();
 
-  const resultOf = ({ findings, events, now, ended, invariant, narration }: Outcome): Result => {
+  const resultOf = ({ findings, signs, events, now, ended, invariant, narration }: Outcome): Result => {
     const finished = ended === 'settled';
-    const verdicts = verdictsOfRun(properties, findings, { accepted: cluster.accepted, finished });
+    const verdicts = verdictsOfRun(properties, findings, { accepted: cluster.accepted, finished }).map(
+      (verdict, index) => {
+        const violation = findings[index].violations.find(({ reason }) => reason === verdict.reason);
+        const judged = { setup, commands, signs, properties, findings };
+        return violation && narrate
+          ? { ...verdict, ...diagnose(verdict.property, violation, judged) }
+          : verdict;
+      },
+    );
     const isMended = verdicts.some(({ property, status }) => property === violates && status !== 'violated');
     const ending = {
       settled:

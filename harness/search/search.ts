@@ -7,7 +7,7 @@ import { count } from '../../text/words.ts';
 import { DEFAULT_RUNS, DEFAULT_SEED, SHRINK_EVENTS } from './defaults.ts';
 import { startPropertySearch } from './property-search.ts';
 import { secondsSince, startLedger } from './ledger.ts';
-import { exhaustivePlan, randomPlan, runsOf, type Shard } from './plan.ts';
+import { defaultPlan, exhaustivePlan, seriesOf, type Shard } from './plan.ts';
 import { remoteFor } from './remote.ts';
 import { IN_THIS_THREAD, type Runner } from './runner.ts';
 import { resultHeading, scenarioOf, subjectOf } from './subject.ts';
@@ -15,9 +15,9 @@ import { sweep, type Attempt } from './sweep.ts';
 
 export interface SearchOptions {
   readonly seed?: number;
-  /** Over all shards. With `seconds` alone there is no limit. */
+  /** The random runs after the fixed set, over all shards. With `seconds` alone there is no limit. */
   readonly runs?: number;
-  /** Starts no run after this much real time. Shrinking goes on to its end. */
+  /** Starts no random run after this much real time. Shrinking goes on to its end. */
   readonly seconds?: number;
   /** In place of random runs, every sequence of up to this many commands. */
   readonly exhaustive?: number;
@@ -52,13 +52,14 @@ export async function search(cluster: Cluster, options: SearchOptions = {}): Pro
   } = options;
   const { shard = { index: 1, count: 1 }, signal } = options;
   const subject = subjectOf(cluster);
+  const randomRuns = options.runs ?? (seconds === Infinity ? DEFAULT_RUNS : Infinity);
   const plan =
     options.exhaustive === undefined
-      ? randomPlan(subject, seed, options.runs ?? (seconds === Infinity ? DEFAULT_RUNS : Infinity))
+      ? defaultPlan(subject, seed, randomRuns)
       : await exhaustivePlan(subject, seed, options.exhaustive, { runner, shards: shard.count, signal });
 
   const startedAt = performance.now();
-  const ledger = startLedger(subject.fullFleet);
+  const ledger = startLedger(subject.fullFleet, plan.fixedRuns);
   let made = 0;
   let brokenRun: Result['brokenRun'];
   const report = (): void =>
@@ -74,7 +75,7 @@ export async function search(cluster: Cluster, options: SearchOptions = {}): Pro
     simulate: (job, judged) =>
       runner.simulate(job.narrate ? job : { ...job, remote }, judged).finally(report),
   };
-  const shrinking = { runner: reporting, events: SHRINK_EVENTS, signal };
+  const shrinking = { runner: reporting, events: SHRINK_EVENTS, signal, judged: properties };
   const searches = properties.map((property) =>
     startPropertySearch(subject, property, (options.shrinks?.(property) ?? true) ? shrinking : undefined),
   );
@@ -82,10 +83,11 @@ export async function search(cluster: Cluster, options: SearchOptions = {}): Pro
   const madeAll = await sweep({
     subject,
     plan,
-    runs: runsOf(plan, shard),
+    series: seriesOf(plan, shard),
     properties,
     runner: reporting,
-    shouldStop: () => signal?.aborted === true || (made > 0 && secondsSince(startedAt) >= seconds),
+    shouldStop: (run) =>
+      signal?.aborted === true || (run >= plan.fixedRuns && made > 0 && secondsSince(startedAt) >= seconds),
     onAttempt(attempt) {
       if ('outcome' in attempt && attempt.outcome.ended === 'stopped') return;
       made++;
@@ -94,6 +96,8 @@ export async function search(cluster: Cluster, options: SearchOptions = {}): Pro
       if (!('outcome' in attempt)) return;
       const { findings, ended } = attempt.outcome;
       if (ended === 'broken') brokenRun ??= { scenario: scenarioOf(subject, attempt.trial) };
+      // Only the real size is evidence.
+      if (attempt.trial.fleet < subject.fullFleet) return;
       searches.forEach((each, index) => each.add(attempt, findings[index], ended === 'settled'));
     },
   });
@@ -124,7 +128,7 @@ export async function search(cluster: Cluster, options: SearchOptions = {}): Pro
       // What a cluster file accepts changes no run.
       cluster: digestOf({ ...cluster, accepted: undefined }),
       ...(options.exhaustive !== undefined && { exhaustive: options.exhaustive }),
-      ...(options.exhaustive === undefined && plan.runs < Infinity && { runs: plan.runs }),
+      ...(options.exhaustive === undefined && plan.runs < Infinity && { runs: randomRuns }),
       ...(seconds < Infinity && { seconds }),
     },
     ...(options.shard && { shard }),

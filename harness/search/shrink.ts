@@ -3,11 +3,11 @@ import fc from 'fast-check';
 import type { Command } from '../../model/commands.ts';
 import type { CommandArbitraries } from '../../properties/scenarios/commands.ts';
 import { LONGEST_WAIT } from '../../model/faults/kinds/wait.ts';
+import { atMostUsual, rarityOf } from '../../properties/scenarios/likelihood.ts';
 import type { Trial } from '../../properties/scenarios/trials.ts';
 
 export interface Shrinking {
   readonly arbitraries: CommandArbitraries;
-  readonly fullFleet: number;
   /** Whether the trial shows the failure that is being shrunk. */
   fails(trial: Trial): Promise<boolean>;
   /** True once enough has been spent on values and the fleet. Commands are still removed. */
@@ -19,36 +19,52 @@ export const SHORT = 3;
 /** All those of four commands. */
 const MOST_PAIRS = 12;
 
-export async function shrink(failing: Trial, shrinking: Shrinking): Promise<Trial> {
+function remembering(shrinking: Shrinking): Shrinking {
   const tried = new Map<string, boolean>();
   const fails = async (trial: Trial): Promise<boolean> => {
     const key = JSON.stringify(trial);
     if (!tried.has(key)) tried.set(key, await shrinking.fails(trial));
     return tried.get(key) === true;
   };
-  const context = { ...shrinking, fails };
+  return { ...shrinking, fails };
+}
 
-  // Commands go first. A fleet that only just fails needs every command that adds to the load.
-  let trial = await fewestCommands(failing, context);
-  if (trial.commands.length > SHORT) trial = await shorterAtFullSize(trial, context);
-  trial = await smallestValues(await smallestFleet(trial, context), context);
+/** On the same fleet: the fewest commands, each at its usual amounts where those are enough. `guess` is tried first. */
+export async function likeliest(failing: Trial, guess: Trial, shrinking: Shrinking): Promise<Trial> {
+  const context = remembering(shrinking);
+  const start =
+    guess.commands.length < failing.commands.length && (await context.fails(guess)) ? guess : failing;
+  let trial = await fewestCommands(start, context);
+  if (trial.commands.length > SHORT) trial = await anyPair(trial, context);
+  for (const [index, command] of trial.commands.entries()) {
+    const usual = { ...trial, commands: trial.commands.with(index, atMostUsual(command)) };
+    if (rarityOf(usual.commands) < rarityOf(trial.commands) && (await context.fails(usual))) trial = usual;
+  }
+  return trial;
+}
+
+/** The smallest fleet, and then the smallest amounts. */
+export async function smallest(failing: Trial, shrinking: Shrinking): Promise<Trial> {
+  const context = remembering(shrinking);
+  const fleets = fc.integer({ min: 1, max: failing.fleet });
+  const trial = await descend(fleets, failing.fleet, (fleet) => ({ ...failing, fleet }), context);
   // Last, so that what is returned has been shown to need every one of its commands.
-  return fewestCommands(trial, context);
+  return fewestCommands(await smallestValues(trial, context), context);
 }
 
 async function fewestCommands(trial: Trial, context: Shrinking): Promise<Trial> {
-  let smallest = trial;
-  for (let length = Infinity; smallest.commands.length < length;) {
-    length = smallest.commands.length;
+  let least = trial;
+  for (let length = Infinity; least.commands.length < length;) {
+    length = least.commands.length;
     for (let index = length - 1; index >= 0; index--) {
-      for (const commands of without(smallest.commands, index)) {
-        if (!(await context.fails({ ...smallest, commands }))) continue;
-        smallest = { ...smallest, commands };
+      for (const commands of without(least.commands, index)) {
+        if (!(await context.fails({ ...least, commands }))) continue;
+        least = { ...least, commands };
         break;
       }
     }
   }
-  return smallest;
+  return least;
 }
 
 /** The ways to do without one command: leave it out or, for a wait, add it to the wait before. */
@@ -60,35 +76,26 @@ function without(commands: readonly Command[], index: number): Command[][] {
   return seconds > LONGEST_WAIT ? [removed] : [removed, removed.with(index - 1, { type: 'wait', seconds })];
 }
 
-/** Several commands may together do what fewer would do to a larger fleet, or in another order. */
-async function shorterAtFullSize(trial: Trial, context: Shrinking): Promise<Trial> {
-  const larger = { ...trial, fleet: context.fullFleet };
-  if (context.isSpent()) return trial;
-  const shorter = (await context.fails(larger)) ? await fewestCommands(larger, context) : trial;
-  if (shorter.commands.length <= SHORT) return shorter;
+/** Several commands may together do what two of them would do in another order. */
+async function anyPair(trial: Trial, context: Shrinking): Promise<Trial> {
   const acts = trial.commands.filter(({ type }) => type !== 'wait');
   const pairs = acts.flatMap((first, index) => acts.toSpliced(index, 1).map((second) => [first, second]));
   for (const commands of pairs.slice(0, MOST_PAIRS)) {
     if (context.isSpent()) break;
-    if (await context.fails({ ...larger, commands })) return { ...larger, commands };
+    if (await context.fails({ ...trial, commands })) return { ...trial, commands };
   }
-  return shorter.commands.length < trial.commands.length ? shorter : trial;
-}
-
-async function smallestFleet(trial: Trial, context: Shrinking): Promise<Trial> {
-  const fleets = fc.integer({ min: 1, max: context.fullFleet });
-  return descend(fleets, trial.fleet, (fleet) => ({ ...trial, fleet }), context);
+  return trial;
 }
 
 async function smallestValues(trial: Trial, context: Shrinking): Promise<Trial> {
-  let smallest = trial;
+  let least = trial;
   for (const [index, command] of trial.commands.entries()) {
-    const { commands } = smallest;
+    const { commands } = least;
     const arbitrary = context.arbitraries.get(command.type) as fc.Arbitrary<Command>;
     const using = (simpler: Command): Trial => ({ ...trial, commands: commands.with(index, simpler) });
-    smallest = await descend(arbitrary, command, using, context);
+    least = await descend(arbitrary, command, using, context);
   }
-  return smallest;
+  return least;
 }
 
 /** Follows fast-check's shrinks of one part of a trial for as long as one of them fails. */

@@ -3,8 +3,9 @@ import { kindOf, type Command } from '../../model/commands.ts';
 import { BrokenInvariant } from '../../model/kernel/invariant.ts';
 import { SECOND, type Micros } from '../../model/kernel/units.ts';
 import { run } from '../../model/run.ts';
-import { startJudging } from '../../properties/judge.ts';
+import { observerFor, startJudging } from '../../properties/judge.ts';
 import type { Finding, Property } from '../../properties/property.ts';
+import { signsIn, type Sign } from '../../properties/signs.ts';
 import type { Cluster } from '../config/cluster/cluster.ts';
 import { resolveCluster } from '../config/cluster/resolve.ts';
 import { startStory } from '../result/story/story.ts';
@@ -35,6 +36,8 @@ export interface Outcome {
   readonly ended: 'settled' | 'stopped' | 'event-bound' | 'broken';
   /** The invariant that the simulator broke. Such a run says nothing about the cluster. */
   readonly invariant?: string;
+  /** Empty unless the run was narrated. */
+  readonly signs: readonly Sign[];
   readonly narration?: { readonly story: Story; readonly timeline: Timeline };
 }
 
@@ -47,7 +50,7 @@ export function simulate(job: Job, properties: readonly Property[]): Outcome {
   } catch (error) {
     if (!(error instanceof BrokenInvariant)) throw error;
     const findings = properties.map(() => ({ exercised: false, violations: [] }));
-    return { findings, events: 0, now: 0, ended: 'broken', invariant: error.message };
+    return { findings, signs: [], events: 0, now: 0, ended: 'broken', invariant: error.message };
   }
 }
 
@@ -59,6 +62,8 @@ function judgedRun(job: Job, properties: readonly Property[]): Outcome {
   const timeline = job.narrate
     ? startTimeline(budgets, { memoryBytes: setup.server.memoryBytes })
     : undefined;
+  const signs = new Set<Sign>();
+  const noteSigns = job.narrate ? observerFor([signsIn(signs)]) : undefined;
   let seenUntil = 0;
   let nextLook = LOOK_EVERY;
   const hasFailed = (): boolean => {
@@ -73,6 +78,7 @@ function judgedRun(job: Job, properties: readonly Property[]): Outcome {
     {
       observe(batch) {
         judge.observe(batch);
+        noteSigns?.(batch);
         story?.observe(batch);
         timeline?.observe(batch);
         seenUntil = batch.at(-1)?.at ?? seenUntil;
@@ -99,5 +105,5 @@ function judgedRun(job: Job, properties: readonly Property[]): Outcome {
     violations.map((violation) => ({ ...violation, property: properties[index].name })),
   );
   const narration = story && timeline && { story: story.finish(broken), timeline: timeline.finish(now) };
-  return { findings, events, now, ended, narration };
+  return { findings, signs: [...signs], events, now, ended, narration };
 }

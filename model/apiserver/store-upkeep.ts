@@ -1,7 +1,7 @@
 /** What happens to a store apart from serving requests: elections, compaction, expiry and its alarm. */
 import { runCompactors } from '../etcd/compaction.ts';
 import { expireDue, restartLeases } from '../etcd/expiry.ts';
-import { outlookOf } from '../etcd/outlook.ts';
+import { largestIn, outlookOf } from '../etcd/outlook.ts';
 import { beginElection, unseatsLeader } from '../etcd/raft.ts';
 import { waitForCores } from '../kernel/processor.ts';
 import { SECOND, type Micros } from '../kernel/units.ts';
@@ -118,6 +118,7 @@ export function reportSizes(world: World): void {
       quotaBytes,
       fileBytes,
       ...outlook,
+      largest: largestIn(world.setup, index),
     });
   });
 }

@@ -22,16 +22,28 @@ export interface Load {
 export function declaredLoad(setup: Setup, store: number): Load {
   const liveBytes = setup.stores[store].role === 'core' ? BOOTSTRAP_BYTES : 0;
   const load = { liveBytes, revisionsPerSecond: 0, supersededPerSecond: 0, addedPerSecond: 0 };
-  setup.resources.forEach((resource, index) => {
-    if (resource.store !== store) return;
-    const bytes = resource.objectBytes + ENTRY_OVERHEAD;
-    const { updates, creates, deletes } = declaredRates(setup, index);
-    load.liveBytes += resource.objects * bytes;
-    load.revisionsPerSecond += updates + creates + deletes;
-    load.supersededPerSecond += (updates + deletes) * bytes;
-    load.addedPerSecond += Math.max(0, creates - deletes) * bytes;
-  });
+  for (const part of loadsIn(setup, store)) {
+    load.liveBytes += part.liveBytes;
+    load.revisionsPerSecond += part.revisionsPerSecond;
+    load.supersededPerSecond += part.supersededPerSecond;
+    load.addedPerSecond += part.addedPerSecond;
+  }
   return load;
+}
+
+function loadsIn(setup: Setup, store: number): (Load & { readonly resource: string })[] {
+  return setup.resources.flatMap(({ name, store: own, objects, objectBytes }, index) => {
+    if (own !== store) return [];
+    const bytes = objectBytes + ENTRY_OVERHEAD;
+    const { updates, creates, deletes } = declaredRates(setup, index);
+    return {
+      resource: name,
+      liveBytes: objects * bytes,
+      revisionsPerSecond: updates + creates + deletes,
+      supersededPerSecond: (updates + deletes) * bytes,
+      addedPerSecond: Math.max(0, creates - deletes) * bytes,
+    };
+  });
 }
 
 const RATE_OF = { create: 'creates', update: 'updates', patch: 'updates', delete: 'deletes' } as const;
@@ -82,6 +94,17 @@ export function outlookOf(
     steadyBytes: Math.round(liveBytes + (bounded ? (load.supersededPerSecond * history) / SECOND : 0)),
     growthBytesPerSecond: load.addedPerSecond + (bounded ? 0 : load.supersededPerSecond),
   };
+}
+
+/** The resource with the largest part of a store's steady size. */
+export function largestIn(setup: Setup, store: number): { resource: string; bytes: number } {
+  const history = longestHistory(setup, store, declaredLoad(setup, store));
+  const kept = history <= LONGEST_STEADY_HISTORY ? history / SECOND : 0;
+  const parts = loadsIn(setup, store).map(({ resource, liveBytes, supersededPerSecond }) => ({
+    resource,
+    bytes: Math.round(liveBytes + supersededPerSecond * kept),
+  }));
+  return parts.reduce((largest, part) => (part.bytes > largest.bytes ? part : largest));
 }
 
 /** How much history the store holds just before a compaction. With two compactors, the shorter wins. */

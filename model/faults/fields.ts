@@ -10,6 +10,8 @@ export interface Range {
 /** The search draws from the range, which is never narrowed to get a green run. A file may go up to `limit`. */
 export interface Amount extends Range {
   readonly is: 'amount';
+  /** The most that is nothing out of the ordinary. */
+  readonly usual: number;
   /** For a search that uses one value: strong enough to hurt, and long enough to be met one wait later. */
   readonly typical: number;
   readonly limit: number | 'duration' | 'rate' | 'count';

@@ -22,6 +22,12 @@ export interface FaultKind<Type extends string, Own extends Fields, Progress = n
   /** What is wrong with a command in a file, beyond what its fields can tell. */
   mistake?(command: ValuesOf<Own>, setup: Setup): { field: keyof Own; message: string } | undefined;
 
+  /** At its usual amounts: whether every cluster meets it, or only one with bad luck. */
+  readonly likelihood: 'routine' | 'unlucky';
+  /** Whether its aim, like an amount past the usual one, makes it a step less likely. */
+  isUnusual?(command: ValuesOf<Own>): boolean;
+  /** Lower ends for the ranges of its amounts, where this cluster cannot reach the declared ones. */
+  most?(command: ValuesOf<Own>, setup: Setup): Partial<ValuesOf<Own>>;
   /** How likely the search is to open an episode with it, and to send it into one that is under way. */
   readonly weight: { readonly opens: number; readonly follows?: number };
   /** By default every choice of each field that is not optional. */

@@ -13,13 +13,14 @@ export interface Targets {
   /** What clients write and watch, the most telling first. */
   readonly resources: readonly string[];
   readonly cachedResources: readonly string[];
-  readonly customResources: readonly string[];
+  /** Those with a conversion webhook. */
+  readonly converted: readonly string[];
   /** The groups of clients that have informers, the user's own first. */
   readonly clients: readonly string[];
   /** Each of those groups with each resource that it watches. */
   readonly reads: readonly { client: string; resource: string }[];
   readonly flooders: readonly string[];
-  /** The clients whose priority level a neighbor's lists would share. */
+  /** The clients whose level a neighbor's lists would share. A kubelet's neighbor is a node, which may not list all pods. */
   readonly bystanders: readonly string[];
   readonly stores: readonly string[];
   readonly backends: readonly string[];
@@ -54,19 +55,21 @@ export function targetsOf(setup: Setup): Targets {
       resources.filter(({ cached }) => cached).map(({ name }) => name),
       (name) => readByUsers.has(name),
     ),
-    customResources: resources.filter(({ servedBy }) => servedBy === 'crd').map(({ name }) => name),
+    converted: resources.filter(({ conversionTime }) => conversionTime > 0).map(({ name }) => name),
     clients: clients.map(({ name }) => name),
     reads: favoring(informers, ({ client }) => isUsers(client)),
     flooders: setup.clients
       .filter(({ floods, polls, duty }) => floods && !duty && polls.length > 0)
       .map(({ name }) => name),
-    bystanders: clients.filter((client) => sharesLevelWithNeighbor(setup, client)).map(({ name }) => name),
+    bystanders: clients
+      .filter((client) => client.duty !== 'kubelet' && sharesLevelWithNeighbor(setup, client))
+      .map(({ name }) => name),
     stores: stores(false),
     backends: stores(true),
   };
 }
 
-/** Another user of the same kind: a service account of the same namespace, or another node. */
+/** Another user of the same kind: a service account of the same namespace. */
 export function neighborOf({ user, groups }: Identity): Identity {
   return { user: `${substitute(user, 0)}-neighbor`, groups: groups.map((group) => substitute(group, 0)) };
 }
@@ -119,6 +122,15 @@ export function missingTargets(
     const known = things[shape.of].map(({ name }) => name);
     return known.some((name) => name === value) ? [] : { field, known };
   });
+}
+
+/** An estimate of the slowest that a sick etcd still delivers: a hundredth of what the model's costs allow. */
+const SLOWEST_BYTES_PER_SECOND = 1_000_000;
+
+/** The most seconds that filling these caches can take beyond what their size needs. */
+export function slowestFill(resources: Setup['resources']): number {
+  const bytes = resources.reduce((sum, each) => sum + (each.cached ? each.objects * each.objectBytes : 0), 0);
+  return Math.ceil(bytes / SLOWEST_BYTES_PER_SECOND);
 }
 
 export function serversNamed(world: World, servers: number | string): number[] {

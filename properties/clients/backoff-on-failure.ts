@@ -13,6 +13,7 @@ import { Ledger } from '../shared/ledger.ts';
 import { Restarts } from '../shared/restarts.ts';
 import { APISERVER, failureOf, informerOf, span } from '../shared/wording.ts';
 
+const UNIT = 'waits without growth';
 const SITUATIONS = ['an informer fails again and again', 'a cache fails to fill again and again'] as const;
 type Situation = (typeof SITUATIONS)[number];
 const [INFORMER_FAILS, FILL_FAILS] = SITUATIONS;
@@ -36,10 +37,11 @@ export const backoffOnFailure: Property = {
   name: 'backoff-on-failure',
   severity: 'should',
   statement: 'Without Retry-After, the waits between failures grow.',
+  unit: UNIT,
   needs: ['request', 'response'],
   situations: SITUATIONS,
   monitor({ backoffGrowth, flatWaits: budget }) {
-    const ledger = new Ledger<Situation>();
+    const ledger = new Ledger<Situation>(UNIT);
     const restarts = new Restarts();
     const informers = new Dense<{ streak: Streak; failure: Failure | null }>();
     const fills = new Map<string, { streak: Streak; failedAt: Micros }>();
@@ -59,7 +61,7 @@ export const backoffOnFailure: Property = {
 
     function report(at: Micros, offender: string, { waits: measured }: Streak, what: () => string): void {
       ledger.report(
-        { at, offender, measured, budget, unit: 'waits without growth' },
+        { at, offender, measured, budget, unit: UNIT },
         () =>
           `${what()}: by ${span(at)}, ${figure(measured)} waits in a row had not grown by a factor of ` +
           `${figure(backoffGrowth)}; the budget is ${figure(budget)}`,

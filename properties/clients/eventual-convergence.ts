@@ -8,6 +8,7 @@ import { Ledger } from '../shared/ledger.ts';
 import { addShare, type Shares } from '../shared/shares.ts';
 import { APISERVER, failureOf, informerOf, span } from '../shared/wording.ts';
 
+const UNIT = 'seconds';
 const SITUATIONS = [
   'an informer fails',
   'a watch is cut',
@@ -41,10 +42,11 @@ export const eventualConvergence: Property = {
   severity: 'must',
   statement:
     'Soon after healing, every client runs, watches and holds exactly what etcd holds, and every controller has reconciled what changed.',
+  unit: UNIT,
   needs: ['final-state'],
   situations: SITUATIONS,
   monitor({ convergeWithin }) {
-    const ledger = new Ledger<Situation>();
+    const ledger = new Ledger<Situation>(UNIT);
     const pending = new Set<Situation>();
     const lastFailures = new Dense<Failure>();
     const behind: Shares = new Map();
@@ -72,7 +74,7 @@ export const eventualConvergence: Property = {
           const [measured, budget] = [took / SECOND, convergeWithin / SECOND];
           if (!ledger.exceeds(measured, budget)) return;
           ledger.report(
-            { at, offender: APISERVER, measured, budget, unit: 'seconds' },
+            { at, offender: APISERVER, measured, budget, unit: UNIT },
             () =>
               `the last client caught up ${span(took)} after the last fault ended; the budget is ${span(convergeWithin)}`,
           );

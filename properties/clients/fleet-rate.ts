@@ -15,6 +15,16 @@ function answersChange({ caller: { purpose }, object }: ApiRequest): boolean {
   return purpose === 'reconcile' || (purpose === 'write' && object !== NONE);
 }
 
+export const RATE = 'requests a second';
+
+/** One stretch of `fleetRateWindow` after healing. */
+export interface RateWindow {
+  readonly isCalm: boolean;
+  /** Every client had caught up before it, or their time to do so ends with it. */
+  readonly isDue: boolean;
+  judge(ledger: Ledger<string>, check: string, what: string): void;
+}
+
 interface Window {
   requests: number;
   /** Without lease renewals, which are never the cause. */
@@ -59,42 +69,37 @@ export class FleetRate {
     this.count(request, -1);
   }
 
-  /** Judges the windows that have ended by `now`, and tells whether any had to be calm. */
-  judge(ledger: Ledger<string>, steadyRate: number, now: Micros): boolean {
+  /** The windows that have ended by `now`. */
+  windowsUntil(now: Micros, steadyRate: number): RateWindow[] {
     const { fleetRateWindow: length, fleetRateRatio, smallestFleetRate, convergeWithin } = this.budgets;
     const budget = fleetRateRatio * Math.max(steadyRate, smallestFleetRate);
     const perSecond = SECOND / length;
-    let judged = false;
-    let hadReturned = false;
-    for (let index = 0; length > 0 && this.healedAt + (index + 1) * length <= now; index++) {
-      const from = this.healedAt + index * length;
+    const ended = length > 0 ? Math.floor((now - this.healedAt) / length) : 0;
+    return Array.from({ length: ended }, (_, index): RateWindow => {
+      const since = index * length;
       const { requests, shares } = this.windows[index] ?? { requests: 0, shares: new Map() };
       const measured = requests * perSecond;
-      const due = from > this.caughtUpAt || (index + 2) * length > convergeWithin;
-      if (!hadReturned && !due && measured > budget) continue;
-      judged = true;
-      if (!ledger.exceeds(measured, budget)) {
-        hadReturned = true;
-        continue;
-      }
-      const what = hadReturned ? 'a second wave' : 'an overload that outlasted its trigger';
-      const leases = requests - [...shares.values()].reduce((sum, share) => sum + share, 0);
-      for (const offender of offendersIn({ requests, shares }, leases, budget / perSecond)) {
-        const share = shares.get(offender);
-        const whose =
-          share === undefined
-            ? `${leases === requests ? 'all' : figure(leases * perSecond)} of them for leases`
-            : `${figure(share * perSecond)} of them from ${offender}`;
-        ledger.report(
-          { at: from + length, offender, measured, budget, unit: 'requests a second' },
-          () =>
-            `${what}: from ${span(from - this.healedAt)} to ${span(from + length - this.healedAt)} after the last ` +
-            `fault ended, the fleet sent ${figureOver(measured)} requests a second, ${whose}; undisturbed it sends ` +
-            `${figure(steadyRate)}, and the budget is ${figure(budget)}`,
-        );
-      }
-    }
-    return judged;
+      const judge: RateWindow['judge'] = (ledger, check, what) => {
+        if (!ledger.exceeds(measured, budget)) return;
+        const leases = requests - [...shares.values()].reduce((sum, share) => sum + share, 0);
+        for (const offender of offendersIn({ requests, shares }, leases, budget / perSecond)) {
+          const share = shares.get(offender);
+          const whose =
+            share === undefined
+              ? `${leases === requests ? 'all' : figure(leases * perSecond)} of them for leases`
+              : `${figure(share * perSecond)} of them from ${offender}`;
+          ledger.report(
+            { at: this.healedAt + since + length, offender, check, measured, budget, unit: RATE },
+            () =>
+              `${what}: from ${span(since)} to ${span(since + length)} after the last fault ended, the fleet sent ` +
+              `${figureOver(measured)} requests a second, ${whose}; undisturbed it sends ${figure(steadyRate)}, ` +
+              `and the budget is ${figure(budget)}`,
+          );
+        }
+      };
+      const isDue = this.healedAt + since > this.caughtUpAt || since + 2 * length > convergeWithin;
+      return { isCalm: measured <= budget, isDue, judge };
+    });
   }
 
   private count({ at, caller, continue: token }: ApiRequest, amount: 1 | -1): void {

@@ -1,13 +1,10 @@
 import type { Micros } from '../../model/kernel/units.ts';
-import { NONE, succeeded, type ApiRequest, type Reply } from '../../model/protocol.ts';
-import { figure } from '../../text/words.ts';
+import { succeeded } from '../../model/protocol.ts';
 import type { Property } from '../property.ts';
-import { Dense } from '../shared/dense.ts';
 import { isFailedReply, isFailedWatch, type Failure } from '../shared/informer-failures.ts';
 import { Ledger } from '../shared/ledger.ts';
-import { SlidingCount } from '../shared/sliding-count.ts';
-import { failureOf, informerOf, requestOf, span } from '../shared/wording.ts';
-import { FleetRate } from './fleet-rate.ts';
+import { FleetRate, RATE, type RateWindow } from './fleet-rate.ts';
+import { isPushedBack, noHotLoop } from './hot-loop.ts';
 
 const SITUATIONS = [
   'an informer fails',
@@ -16,9 +13,22 @@ const SITUATIONS = [
 ] as const;
 const [INFORMER_FAILED, WRITE_FAILED, FLEET_SETTLED] = SITUATIONS;
 
-/** A controller's write of one known object, answered with 429 or 5xx. A conflict is no call to slow down. */
-function isPushedBack({ status, request: { caller, object } }: Reply): boolean {
-  return caller.purpose === 'reconcile' && object !== NONE && (status === 429 || status >= 500);
+/** Once it is time, the fleet's rate has returned. Gives the windows that it judged. */
+function noLastingOverload(ledger: Ledger<string>, windows: readonly RateWindow[]): RateWindow[] {
+  const calm = windows.findIndex(({ isCalm }) => isCalm);
+  const judged = windows
+    .slice(0, calm < 0 ? undefined : calm + 1)
+    .filter(({ isCalm, isDue }) => isCalm || isDue);
+  for (const window of judged)
+    window.judge(ledger, 'no-lasting-overload', 'an overload that outlasted its trigger');
+  return judged;
+}
+
+/** Once the rate has returned, it stays. */
+function noSecondWave(ledger: Ledger<string>, windows: readonly RateWindow[]): void {
+  const calm = windows.findIndex(({ isCalm }) => isCalm);
+  for (const window of calm < 0 ? [] : windows.slice(calm + 1))
+    window.judge(ledger, 'no-second-wave', 'a second wave');
 }
 
 export const noRetryStorm: Property = {
@@ -26,47 +36,25 @@ export const noRetryStorm: Property = {
   severity: 'must',
   statement:
     "No informer retries in a tight loop, and after healing the fleet's request rate returns to near its undisturbed rate and stays there.",
+  unit: RATE,
   needs: ['response'],
   situations: SITUATIONS,
   monitor(budgets) {
-    const ledger = new Ledger<(typeof SITUATIONS)[number]>();
-    const informers = new Dense<SlidingCount>();
-    /** By process, resource and object: any of a controller's workers may make the next attempt. */
-    const writes = new Map<string, SlidingCount>();
+    const ledger = new Ledger<(typeof SITUATIONS)[number]>(RATE);
+    const judgeLoop = noHotLoop(ledger, budgets);
     let steadyRate: number | undefined;
     let fleet: FleetRate | undefined;
     let anyFailed = false;
 
-    function countOf({
-      caller: { id, purpose, process: owner, resource },
-      object,
-    }: ApiRequest): SlidingCount {
-      if (purpose === 'informer') return informers.get(id) ?? informers.set(id, new SlidingCount());
-      const key = `${owner} ${resource} ${object}`;
-      const count = writes.get(key) ?? new SlidingCount();
-      writes.set(key, count);
-      return count;
-    }
-
     function fail(failure: Failure): void {
-      const { informerFailures: budget, informerFailureWindow: window } = budgets;
-      const { at, request } = failure;
-      const { caller } = request;
-      ledger.reach(caller.purpose === 'informer' ? INFORMER_FAILED : WRITE_FAILED);
-      const measured = countOf(request).add(at, window);
-      if (!ledger.exceeds(measured, budget)) return;
-      ledger.report(
-        { at, offender: caller.client, measured, budget, unit: 'failures' },
-        () =>
-          `${caller.purpose === 'informer' ? informerOf(caller) : requestOf(request)} failed ${figure(measured)} times ` +
-          `in the ${span(window)} up to ${span(at)}, last with ${failureOf(failure)}, because it hardly waits ` +
-          `before it tries again; the budget is ${figure(budget)}`,
-      );
+      ledger.reach(failure.request.caller.purpose === 'informer' ? INFORMER_FAILED : WRITE_FAILED);
+      judgeLoop(failure);
     }
 
     function judgeFleet(into: typeof ledger, now: Micros): void {
-      if (steadyRate !== undefined && fleet?.judge(into, steadyRate, now) && anyFailed)
-        into.reach(FLEET_SETTLED);
+      const windows = steadyRate === undefined ? [] : (fleet?.windowsUntil(now, steadyRate) ?? []);
+      if (noLastingOverload(into, windows).length > 0 && anyFailed) into.reach(FLEET_SETTLED);
+      noSecondWave(into, windows);
     }
 
     return {

@@ -7,6 +7,7 @@ import { Ledger } from '../shared/ledger.ts';
 import { Restarts } from '../shared/restarts.ts';
 import { failureOf, span } from '../shared/wording.ts';
 
+const UNIT = 'of the pairs';
 const SITUATIONS = ['informers that failed together try again'] as const;
 
 const FAILED_TOGETHER = 100 * MILLISECOND;
@@ -36,20 +37,28 @@ interface Retry {
   pairs: { readonly other: Retry; readonly batch: Batch }[];
 }
 
-export const retriesDesynchronized: Property = {
+/** The server set this wait, or client-go's HTTP layer did as if it had. Keeping to it exactly harms no one. */
+function isDictated(failure: Failure): boolean {
+  return failure.kind === 'response' && (failure.retryAfter > 0 || failure.cause === 'reset');
+}
+
+/** Over the waits that follow the failures which `counts` picks. */
+export const desynchronized = (counts: (failure: Failure) => boolean): Property => ({
   name: 'retries-desynchronized',
   severity: 'should',
   statement: "Clients, or one client's informers, that failed together do not come back together.",
+  unit: UNIT,
   needs: ['request', 'response'],
   situations: SITUATIONS,
   monitor({ synchronizedShare: budget }) {
-    const ledger = new Ledger<(typeof SITUATIONS)[number]>();
+    const ledger = new Ledger<(typeof SITUATIONS)[number]>(UNIT);
     const restarts = new Restarts();
     const waiting = new Dense<Retry>();
     const clients = new Map<string, { latest: Retry; batch: Batch }>();
     const newBatch = (client: string): Batch => ({ client, pairs: 0, returned: 0, alike: 0, example: null });
 
     function fail(failure: Failure): void {
+      if (!counts(failure)) return;
       const { id, client } = failure.request.caller;
       const retry = waiting.set(id, { failure, wait: null, pairs: [] });
       const known = clients.get(client);
@@ -70,7 +79,7 @@ export const retriesDesynchronized: Property = {
       const wait = example.wait ?? 0;
       const header = failure.kind === 'response' && failure.retryAfter > 0 ? ' and Retry-After' : '';
       into.report(
-        { at: failure.at + wait, offender: client, measured: alike / outOf, budget, unit: 'of the pairs' },
+        { at: failure.at + wait, offender: client, measured: alike / outOf, budget, unit: UNIT },
         () =>
           `informers of ${client} that failed together at ${span(failure.at)}, with ${failureOf(failure)}${header}, ` +
           `came back together ${span(wait)} later: ${alike} of ${pairs} pairs waited equally long, so the wait has ` +
@@ -113,4 +122,6 @@ export const retriesDesynchronized: Property = {
       },
     };
   },
-};
+});
+
+export const retriesDesynchronized = desynchronized((failure) => !isDictated(failure));

@@ -5,6 +5,7 @@ import { Ledger } from '../shared/ledger.ts';
 import { Restarts } from '../shared/restarts.ts';
 import { failureOf, requestOf, span } from '../shared/wording.ts';
 
+const UNIT = 'seconds early';
 const SITUATIONS = ['a client tries again after Retry-After'] as const;
 /** client-go repeats a request ten times, and returns the eleventh refusal without waiting. */
 const REPEATS = 10;
@@ -27,10 +28,11 @@ export const retryAfterHonored: Property = {
   name: 'retry-after-honored',
   severity: 'must',
   statement: 'After a refusal with Retry-After, the next attempt waits it out.',
+  unit: UNIT,
   needs: ['request', 'response'],
   situations: SITUATIONS,
   monitor({ retryAfterTolerance }) {
-    const ledger = new Ledger<(typeof SITUATIONS)[number]>();
+    const ledger = new Ledger<(typeof SITUATIONS)[number]>(UNIT);
     const restarts = new Restarts();
     const failing = new Map<number | string | undefined, Attempts>();
 
@@ -47,7 +49,7 @@ export const retryAfterHonored: Property = {
       const [measured, budget] = [Math.max(0, early) / SECOND, retryAfterTolerance / SECOND];
       if (allowed || !ledger.exceeds(measured, budget)) return;
       ledger.report(
-        { at, offender: caller.client, measured, budget, unit: 'seconds early' },
+        { at, offender: caller.client, measured, budget, unit: UNIT },
         () =>
           `${requestOf(refusal.request)} got ${failureOf(refusal)} with Retry-After: ${refusal.retryAfter} at ` +
           `${span(refusal.at)}, and the next attempt came after ${span(at - refusal.at)}, ${span(early)} early`,

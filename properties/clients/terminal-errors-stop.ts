@@ -9,6 +9,7 @@ import { Restarts } from '../shared/restarts.ts';
 import { SlidingCount } from '../shared/sliding-count.ts';
 import { failureOf, informerOf, span } from '../shared/wording.ts';
 
+const UNIT = 'attempts';
 const SITUATIONS = [
   'an informer is refused with 400, 403 or 404',
   'an informer is told that its version has expired',
@@ -22,10 +23,11 @@ export const terminalErrorsStop: Property = {
   severity: 'must',
   statement:
     'Refused with 400, 403 or 404, an informer stops or slows down, and it does not keep sending a version that has expired.',
+  unit: UNIT,
   needs: ['response'],
   situations: SITUATIONS,
   monitor({ terminalAttempts, terminalWindow, expiredRepeats }) {
-    const ledger = new Ledger<(typeof SITUATIONS)[number]>();
+    const ledger = new Ledger<(typeof SITUATIONS)[number]>(UNIT);
     const restarts = new Restarts();
     const refusals = new Dense<{ readonly since: Micros; readonly count: SlidingCount }>();
     const expired = new Dense<{ readonly version: number; readonly since: Micros; repeats: number }>();
@@ -41,7 +43,7 @@ export const terminalErrorsStop: Property = {
       const measured = known.count.add(at, terminalWindow);
       if (!ledger.exceeds(measured, terminalAttempts)) return;
       ledger.report(
-        { at, offender: caller.client, measured, budget: terminalAttempts, unit: 'attempts' },
+        { at, offender: caller.client, measured, budget: terminalAttempts, unit: UNIT },
         () =>
           `${informerOf(caller)} was refused ${figure(measured)} times in the ${span(terminalWindow)} up to ` +
           `${span(at)}, last with ${failureOf(failure)}, which trying again cannot mend; the budget is ${figure(terminalAttempts)}`,
@@ -57,7 +59,7 @@ export const terminalErrorsStop: Property = {
       if (known?.version === version && !restarts.since(caller, known.since)) known.repeats++;
       else known = expired.set(caller.id, { version, since: at, repeats: 0 });
       const { since, repeats: measured } = known;
-      if (!ledger.exceeds(measured, expiredRepeats)) return;
+      if (!ledger.exceeds(measured, expiredRepeats, 'repeats')) return;
       ledger.report(
         { at, offender: caller.client, measured, budget: expiredRepeats, unit: 'repeats' },
         () =>

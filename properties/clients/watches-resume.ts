@@ -1,3 +1,4 @@
+import { SECOND, type Micros } from '../../model/kernel/units.ts';
 import { succeeded, type WatchEnd } from '../../model/protocol.ts';
 import { count } from '../../text/words.ts';
 import type { Property } from '../property.ts';
@@ -22,16 +23,21 @@ export const watchesResume: Property = {
     const ledger = new Ledger<(typeof SITUATIONS)[number]>();
     const restarts = new Restarts();
     const disconnects = new Dense<WatchEnd>();
+    const syncedAt = new Dense<Micros>();
     const relists: Shares = new Map();
     const renewals = renewalCheck(ledger);
     return {
       on: {
         ...renewals,
         process: restarts.note,
+        'initial-events': ({ at, request }) => syncedAt.set(request.caller.id, at),
         'watch-end'(end) {
           renewals['watch-end'](end);
           const { caller } = end.request;
-          if (caller.purpose === 'informer' && !isFailedWatch(end)) disconnects.set(caller.id, end);
+          // After a streaming list, a watch is as young as the end of its initial events.
+          const isYoung = end.at - (syncedAt.get(caller.id) ?? -Infinity) < SECOND;
+          if (caller.purpose === 'informer' && !isFailedWatch(end) && !isYoung)
+            disconnects.set(caller.id, end);
         },
         response(reply) {
           renewals.response(reply);

@@ -7,6 +7,7 @@ import { Faults } from '../shared/faults.ts';
 import { Ledger } from '../shared/ledger.ts';
 import { APISERVER, CORE_STORE, fateOf, span } from '../shared/wording.ts';
 
+const UNIT = 'seconds';
 const SITUATIONS = ['a user within a fair share competes for seats with one who is held back'] as const;
 
 /** Seats that a level has lent are still its own, so lending does not shrink a share. */
@@ -108,6 +109,7 @@ export const fairQueueIsolation: Property = {
   severity: 'must',
   statement:
     "A user who asks for less than a fair share is not refused by flow control, and does not queue for long, because of other users' load.",
+  unit: UNIT,
   needs: ['seat-wait'],
   situations: SITUATIONS,
   monitor(budgets) {
@@ -139,7 +141,7 @@ export const fairQueueIsolation: Property = {
         const without = remark && `${remark} it waited ${span(anyway)} at most`;
         report(
           longest,
-          { measured, budget, unit: 'seconds' },
+          { measured, budget, unit: UNIT },
           `${without}; the budget is ${span(budgets.fairQueueWait)}`,
         );
       } else if (refusal) {
@@ -155,7 +157,7 @@ export const fairQueueIsolation: Property = {
       on: loaded.on,
       withoutLoad: { ...unloaded.on, healed: () => (compared = true) },
       finish() {
-        const ledger = new Ledger<(typeof SITUATIONS)[number]>();
+        const ledger = new Ledger<(typeof SITUATIONS)[number]>(UNIT);
         if (loaded.competed) ledger.reach(SITUATIONS[0]);
         for (const [key, fate] of loaded.fates) {
           const before = unloaded.fates.get(key);

@@ -8,10 +8,9 @@ import { Ledger } from '../shared/ledger.ts';
 import { Restarts } from '../shared/restarts.ts';
 import { APISERVER, failureOf, replicaOf, span } from '../shared/wording.ts';
 
+const UNIT = 'seconds';
 const SITUATIONS = ['a lease is renewed under load', 'a renewal fails with no outage to excuse it'] as const;
 const [RENEWED_UNDER_LOAD, RENEWAL_FAILED] = SITUATIONS;
-
-const RENEWAL_TIMEOUT = 5 * SECOND;
 
 interface Lease {
   /** Its last renewal, or the last failure that an outage excuses. */
@@ -25,10 +24,11 @@ export const heartbeatsSurvive: Property = {
   name: 'heartbeats-survive',
   severity: 'must',
   statement: 'Load never makes a node miss its grace period or a leader lose its lease.',
+  unit: UNIT,
   needs: ['response', 'fault'],
   situations: SITUATIONS,
   monitor(budgets) {
-    const ledger = new Ledger<(typeof SITUATIONS)[number]>();
+    const ledger = new Ledger<(typeof SITUATIONS)[number]>(UNIT);
     const faults = new Faults(budgets);
     const restarts = new Restarts();
     const leases = new Dense<Lease>();
@@ -41,15 +41,6 @@ export const heartbeatsSurvive: Property = {
       return flood?.of === 'lists' ? flood.sender : APISERVER;
     }
 
-    function isExcused({ cause, server, request: { at, caller, timeout } }: Reply): boolean {
-      const unanswered = cause === 'refused' || cause === 'reset';
-      // A last attempt has only what is left of a deadline, and that says nothing of how slow is too slow.
-      return (
-        (unanswered && faults.stops(server, at)) ||
-        faults.excuse(caller, server, at, Math.max(timeout, RENEWAL_TIMEOUT))
-      );
-    }
-
     function judgeNode({ at, request: { caller } }: Reply, { since, failure }: Lease): void {
       const from = Math.max(since, restarts.latest(caller));
       const measured = (at - from) / SECOND;
@@ -59,7 +50,7 @@ export const heartbeatsSurvive: Property = {
       if (measured > budget && failure === null && unseen()) return;
       if (!ledger.exceeds(measured, budget)) return;
       ledger.report(
-        { at, offender: offenderAt(at), measured, budget, unit: 'seconds' },
+        { at, offender: offenderAt(at), measured, budget, unit: UNIT },
         () =>
           `${caller.user} could not renew its lease for ${figureOver(measured)} s from ${span(from)}, with no outage to ` +
           `explain it${failure === null ? '' : `; its last attempt ended in ${failureOf(failure)}`}; the grace ` +
@@ -87,7 +78,7 @@ export const heartbeatsSurvive: Property = {
             leases.get(caller.id) ??
             leases.set(caller.id, { since: request.at, excused: false, failure: null });
           const failed = !succeeded(reply);
-          if (failed && isExcused(reply)) {
+          if (failed && faults.explains(reply)) {
             lease.since = at;
             lease.excused = true;
             return;

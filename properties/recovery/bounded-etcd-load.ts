@@ -4,6 +4,7 @@ import { Ledger } from '../shared/ledger.ts';
 import { span } from '../shared/wording.ts';
 import { Scanned } from './scanned.ts';
 
+const UNIT = 'copies';
 const SITUATIONS = [
   'a client reads a resource whose cache is warming',
   'a client lists just after a cache has warmed',
@@ -23,10 +24,11 @@ export const boundedEtcdLoad: Property = {
   severity: 'must',
   statement:
     'While a watch cache warms, and for a minute after, etcd scans only a few copies of its collection, however many clients there are.',
+  unit: UNIT,
   needs: ['cache', 'scan'],
   situations: SITUATIONS,
   monitor({ etcdCopies, smallestCollection, warmUpTail }) {
-    const ledger = new Ledger<(typeof SITUATIONS)[number]>();
+    const ledger = new Ledger<(typeof SITUATIONS)[number]>(UNIT);
     const warmUps = new Map<string, WarmUp[]>();
     const covers = (warmUp: WarmUp, at: Micros): boolean => at <= warmUp.warmAt + warmUpTail;
 

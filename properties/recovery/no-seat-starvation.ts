@@ -4,6 +4,7 @@ import { judgeHeldSeats } from '../shared/held-seats.ts';
 import { Ledger } from '../shared/ledger.ts';
 import { ColdCaches } from './cold-caches.ts';
 
+const UNIT = 'of the seats in use';
 const SITUATIONS = [
   'a read meets a warming cache',
   'a request queues behind reads that wait for a cache',
@@ -15,10 +16,11 @@ export const noSeatStarvation: Property = {
   severity: 'must',
   statement:
     "No request is refused because its level's seats are held by requests that only wait for a cache.",
+  unit: UNIT,
   needs: ['seat-wait'],
   situations: SITUATIONS,
   monitor(budgets) {
-    const ledger = new Ledger<(typeof SITUATIONS)[number]>();
+    const ledger = new Ledger<(typeof SITUATIONS)[number]>(UNIT);
     const faults = new Faults(budgets);
     const caches = new ColdCaches();
     return {

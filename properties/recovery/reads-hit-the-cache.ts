@@ -8,6 +8,7 @@ import { span } from '../shared/wording.ts';
 import { ColdCaches } from './cold-caches.ts';
 import { Scanned } from './scanned.ts';
 
+const UNIT = 'copies';
 const SITUATIONS = ['a client lists a resource whose cache is warm'] as const;
 
 /** How long a list waits for a cache that lags, before etcd gets it. */
@@ -22,10 +23,11 @@ export const readsHitTheCache: Property = {
   name: 'reads-hit-the-cache',
   severity: 'should',
   statement: "With warm caches, etcd's scanning does not grow with the number of listing clients.",
+  unit: UNIT,
   needs: ['resource', 'cache', 'scan'],
   situations: SITUATIONS,
   monitor(budgets) {
-    const ledger = new Ledger<(typeof SITUATIONS)[number]>();
+    const ledger = new Ledger<(typeof SITUATIONS)[number]>(UNIT);
     const faults = new Faults(budgets);
     const caches = new ColdCaches();
     const minutes = new Map<string, Minute>();

@@ -1,6 +1,6 @@
 /** Single commands, from the fields and aims that each fault declares. */
 import fc from 'fast-check';
-import { KINDS, type AnyKind, type Command, type CommandType } from '../../model/commands.ts';
+import { kindOf, KINDS, type AnyKind, type Command, type CommandType } from '../../model/commands.ts';
 import type { Amount, Field } from '../../model/faults/fields.ts';
 import type { Aim } from '../../model/faults/kind.ts';
 import { targetsOf, type Targets } from '../../model/faults/targets.ts';
@@ -34,11 +34,35 @@ export function amountsOf({ fields }: AnyKind): [string, Amount][] {
   return Object.entries(fields).filter((entry): entry is [string, Amount] => entry[1].is === 'amount');
 }
 
+/** The command with no amount beyond what can happen in this cluster. */
+export function possible(command: Command, setup: Setup): Command {
+  const values: Record<string, unknown> = command;
+  const ends = Object.entries(kindOf(command).most?.(command, setup) ?? {});
+  return {
+    ...command,
+    ...Object.fromEntries(ends.map(([name, most]) => [name, Math.min(Number(values[name]), Number(most))])),
+  };
+}
+
+/** The command of that kind and aim, with each amount at the same mark of its range. */
+export function commandAt(
+  mark: 'usual' | 'typical' | 'max',
+  kind: AnyKind,
+  aim: object,
+  setup: Setup,
+): Command {
+  const amounts = amountsOf(kind).map(([name, amount]) => [name, amount[mark]]);
+  return possible({ type: kind.type, ...aim, ...Object.fromEntries(amounts) } as Command, setup);
+}
+
 export function commandArbitraries(setup: Setup, allowed: readonly CommandType[]): CommandArbitraries {
   return new Map(
     applicableKinds(setup, allowed).map(([kind, aims]) => [
       kind.type,
-      fc.oneof(...aims.map((aim) => arbitraryOf(kind, aim))),
+      fc.oneof(...aims.map((aim) => arbitraryOf(kind, aim))).map(
+        (command) => possible(command, setup),
+        (command) => command as Command,
+      ),
     ]),
   );
 }

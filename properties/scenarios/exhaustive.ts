@@ -1,13 +1,12 @@
 import type { Command, CommandType } from '../../model/commands.ts';
 import type { Setup } from '../../model/setup.ts';
-import { amountsOf, applicableKinds } from './commands.ts';
+import { applicableKinds, commandAt } from './commands.ts';
 
 /** One concrete command of each kind that applies, aimed at the first of its targets. */
 export function concreteCommands(setup: Setup, allowed: readonly CommandType[]): Command[] {
   return applicableKinds(setup, allowed).map(([kind, [aim]]) => {
     const targets = Object.entries(aim).map(([name, choices]) => [name, choices?.[0]]);
-    const amounts = amountsOf(kind).map(([name, { typical }]) => [name, typical]);
-    return { type: kind.type, ...Object.fromEntries([...targets, ...amounts]) } as Command;
+    return commandAt('typical', kind, Object.fromEntries(targets), setup);
   });
 }
 

@@ -36,7 +36,7 @@ export function commandSequence(arbitraries: CommandArbitraries): fc.Arbitrary<C
     .map((commands) => commands.slice(0, MAX_COMMANDS));
 }
 
-function withItsTrigger(command: Command): Command[] {
+export function withItsTrigger(command: Command): Command[] {
   if (!kindOf(command).needsReturn || !('client' in command)) return [command];
   return [command, { type: 'drop-watches', client: command.client, reset: false }];
 }
@@ -73,6 +73,12 @@ function episode(
   );
 }
 
+/** A command to send in while `first` lasts. */
+export function followerOf(first: Command, arbitraries: CommandArbitraries): fc.Arbitrary<Command> {
+  const faults = [...arbitraries].filter(([type]) => type !== 'wait').map(([, arbitrary]) => arbitrary);
+  return fc.oneof(fc.oneof(...faults), ...meeting(first, arbitraries));
+}
+
 function meeting(first: Command, arbitraries: CommandArbitraries): fc.Arbitrary<Command>[] {
   return [...arbitraries]
     .filter(([type]) => kindOf(first).metBy?.includes(type))
@@ -86,7 +92,7 @@ export function aimedLike(first: Command, command: Command): Command {
   return { ...command, ...Object.fromEntries(shared) };
 }
 
-function waitWithin(command: Command): fc.Arbitrary<Command> {
+export function waitWithin(command: Command): fc.Arbitrary<Command> {
   const lasts =
     ('seconds' in command ? command.seconds : 0) +
     ('downSeconds' in command ? command.downSeconds : 0) +

@@ -3,7 +3,6 @@ import type { Command, CommandType } from '../../model/commands.ts';
 import { mix, randomStream } from '../../model/kernel/random.ts';
 import type { ClientSetup, Setup } from '../../model/setup.ts';
 import { commandArbitraries } from './commands.ts';
-import { roundNumbers } from './round-number.ts';
 import { commandSequence } from './sequences.ts';
 
 /** What varies between the runs of one search. */
@@ -14,9 +13,8 @@ export interface Trial {
   readonly commands: readonly Command[];
 }
 
-const FULL_SIZE_EVERY = 20;
-/** Fewer clients than this make no herd, and cost hardly less to simulate. */
-const SMALL_FLEET = 30;
+/** Fewer clients make no herd, and cost hardly less to simulate. */
+const SMALL_FLEETS = [30, 50, 100];
 
 /** The processes of the largest group of clients: the size that a smaller fleet is a share of. */
 export function fullFleet({ nodes, clients }: Setup): number {
@@ -24,29 +22,27 @@ export function fullFleet({ nodes, clients }: Setup): number {
   return Math.max(1, nodes, ...clients.map(replicasOf));
 }
 
-/** The trial of each run of a random search. It depends on the seed and the run's number alone. */
+/** One value, which depends on the seed alone. */
+export function draw<Value>(arbitrary: fc.Arbitrary<Value>, seed: number): Value {
+  // Stated in full, so that a user's global fast-check settings change nothing.
+  const settings = { seed, numRuns: 1, unbiased: true, randomType: 'xorshift128plus', path: '' } as const;
+  return fc.sample(arbitrary, { ...settings, examples: [] })[0];
+}
+
+/** Trials that are drawn blindly, on a small fleet where that is much cheaper. Each depends on the seed and its number alone. */
 export function randomTrials(
   setup: Setup,
   allowed: readonly CommandType[],
   seed: number,
 ): (run: number) => Trial {
   const full = fullFleet(setup);
-  const smaller = roundNumbers({ min: Math.min(SMALL_FLEET, Math.ceil(full / 2)), max: full }).slice(0, -1);
+  const smaller = SMALL_FLEETS.filter((fleet) => 3 * fleet <= full);
   const trial = fc.record({
-    fleet: smaller.length > 0 ? fc.constantFrom(...smaller) : fc.constant(full),
+    fleet: fc.constantFrom(...(smaller.length > 0 ? smaller : [full])),
     commands: commandSequence(commandArbitraries(setup, allowed)),
   });
   return (run) => {
     const { state } = randomStream(seed, 'search', run);
-    // Stated in full, so that a user's global fast-check settings change nothing.
-    const settings = {
-      seed: state,
-      numRuns: 1,
-      unbiased: true,
-      randomType: 'xorshift128plus',
-      path: '',
-    } as const;
-    const [{ fleet, commands }] = fc.sample(trial, { ...settings, examples: [] });
-    return { seed: mix(state, run) >>> 1, fleet: run % FULL_SIZE_EVERY === 0 ? full : fleet, commands };
+    return { ...draw(trial, state), seed: mix(state, run) >>> 1 };
   };
 }

@@ -8,13 +8,15 @@ import type {
   ResourceSeen,
   ServerSeen,
 } from '../../model/observations.ts';
-import { NONE, type Caller } from '../../model/protocol.ts';
+import { NONE, type Caller, type Reply, type WatchEnd } from '../../model/protocol.ts';
 import type { Budgets } from '../budgets.ts';
 import type { Handlers } from '../property.ts';
 import { CORE_STORE } from './wording.ts';
 
 /** How long a write that etcd lost keeps its seats. */
 const LOST_WRITE = 7 * SECOND;
+/** That of a leader's renewal. */
+const SHORTEST_TIMEOUT = 5 * SECOND;
 const LONGEST_REQUEST = 120 * SECOND;
 export const STORE_CHECK_TIMEOUT = 2 * SECOND;
 
@@ -100,6 +102,15 @@ export class Faults {
           outage.of === 'requests' && takesIn(outage.client, client) && takesIn(outage.resource, resource),
       )
     );
+  }
+
+  /** Whether an outage explains a failure. It never explains that a version has expired. */
+  explains(failure: Reply | WatchEnd): boolean {
+    const { request, status } = failure;
+    if (status === 410) return false;
+    const [server, at] = failure.kind === 'response' ? [failure.server, request.at] : [NONE, failure.at];
+    const broken = status === 0 && failure.cause !== 'client-timeout';
+    return (broken && this.stops(server, at)) || this.excuse(request.caller, server, at, SHORTEST_TIMEOUT);
   }
 
   /** Whether an outage explains a failed check of one of the stores that a server's probes ask. */

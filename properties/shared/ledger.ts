@@ -7,6 +7,13 @@ export class Ledger<Situation extends string> {
   private reached = new Set<Situation>();
   private worst = new Map<string, { breach: Breach; explain: () => string }>();
   private budgetUsed: number | undefined;
+  private closeness = 0;
+  private readonly unit: string | undefined;
+
+  /** `unit` is the one in which the property states how much of its budget was used. */
+  constructor(unit?: string) {
+    this.unit = unit;
+  }
 
   /** Notes a situation in which the property could have failed. Any one of them exercises it. */
   reach(situation: Situation): void {
@@ -14,27 +21,31 @@ export class Ledger<Situation extends string> {
   }
 
   /** Notes how near a measurement came to its budget, and tells whether it went past it. */
-  exceeds(measured: number, budget: number): boolean {
+  exceeds(measured: number, budget: number, unit = this.unit): boolean {
     const used = shareUsed({ measured, budget });
-    if (this.budgetUsed === undefined || used > this.budgetUsed) this.budgetUsed = used;
+    if (used > this.closeness) this.closeness = used;
+    const counts = unit !== undefined && unit === this.unit && budget > 0;
+    if (counts && (this.budgetUsed === undefined || used > this.budgetUsed)) this.budgetUsed = used;
     return measured > budget;
   }
 
-  /** Keeps each offender's worst breach, and of equal ones the first. */
+  /** Keeps each offender's worst breach of each check, and of equal ones the first. */
   report(breach: Breach, explain: () => string): void {
-    this.exceeds(breach.measured, breach.budget);
-    const known = this.worst.get(breach.offender);
+    this.exceeds(breach.measured, breach.budget, breach.unit);
+    const key = breach.check === undefined ? breach.offender : `${breach.check} ${breach.offender}`;
+    const known = this.worst.get(key);
     if (known === undefined || shareUsed(breach) > shareUsed(known.breach)) {
-      this.worst.set(breach.offender, { breach, explain });
+      this.worst.set(key, { breach, explain });
     }
   }
 
   /** For judging what is still open, so that asking in mid-run leaves no trace. */
   copy(): Ledger<Situation> {
-    const copy = new Ledger<Situation>();
+    const copy = new Ledger<Situation>(this.unit);
     copy.reached = new Set(this.reached);
     copy.worst = new Map(this.worst);
     copy.budgetUsed = this.budgetUsed;
+    copy.closeness = this.closeness;
     return copy;
   }
 
@@ -44,7 +55,7 @@ export class Ledger<Situation extends string> {
       .sort((first, second) => shareUsed(second) - shareUsed(first));
     const exercised = this.reached.size > 0 || violations.length > 0;
     const budgetUsed = exercised ? this.budgetUsed : undefined;
-    return { exercised, violations, budgetUsed, reached: [...this.reached] };
+    return { exercised, violations, budgetUsed, closeness: this.closeness, reached: [...this.reached] };
   }
 }
 

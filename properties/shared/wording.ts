@@ -1,4 +1,4 @@
-import { GIB, HOUR, MIB, MINUTE, SECOND, type Micros } from '../../model/kernel/units.ts';
+import { HOUR, MINUTE, SECOND, type Micros } from '../../model/kernel/units.ts';
 import { figure, figureOver } from '../../text/words.ts';
 import type { SeatWait } from '../../model/observations.ts';
 import type { ApiRequest, Caller, Reply, WatchEnd } from '../../model/protocol.ts';
@@ -15,10 +15,6 @@ export function span(time: Micros): string {
   if (time >= 48 * HOUR) return `${figure(time / (24 * HOUR))} days`;
   if (time >= 2 * HOUR) return `${figure(time / HOUR)} hours`;
   return time >= 20 * MINUTE ? `${figure(time / MINUTE)} minutes` : `${figure(time / SECOND)} s`;
-}
-
-export function size(bytes: number): string {
-  return bytes >= GIB ? `${figure(bytes / GIB)} GiB` : `${figure(bytes / MIB)} MiB`;
 }
 
 export function replicaOf({ client, replica }: Caller): string {

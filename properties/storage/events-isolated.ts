@@ -1,11 +1,12 @@
 import type { Micros } from '../../model/kernel/units.ts';
 import type { Outage, Scan } from '../../model/observations.ts';
 import type { Caller, Cause, Change } from '../../model/protocol.ts';
+import { size } from '../../text/words.ts';
 import type { Property } from '../property.ts';
 import { Faults, STORE_CHECK_TIMEOUT } from '../shared/faults.ts';
 import { judgeHeldSeats } from '../shared/held-seats.ts';
 import { Ledger } from '../shared/ledger.ts';
-import { CORE_STORE } from '../shared/wording.ts';
+import { CORE_STORE, etcdName } from '../shared/wording.ts';
 import { spillover, strays } from './spillover.ts';
 
 const SITUATIONS = ['an event storm', 'a failure of the events store'] as const;
@@ -16,7 +17,7 @@ const TIMEOUTS: readonly Cause[] = ['etcd-timeout', 'deadline', 'client-timeout'
 export const eventsIsolated: Property = {
   name: 'events-isolated',
   severity: 'should',
-  statement: "Event storms and the events store's failures fail no core request or probe.",
+  statement: "Events, their storms and their store's failures fail no core request or probe.",
   needs: ['resource', 'fault', 'response'],
   situations: SITUATIONS,
   monitor(budgets) {
@@ -35,7 +36,7 @@ export const eventsIsolated: Property = {
       !EVENTS.includes(resource) && faults.resources.get(resource)?.servedBy !== 'aggregated';
     const troubleAt = (at: Micros): string =>
       inStorm(at) ? 'in an event storm' : 'while the events store was failing';
-    /** A timeout does not say what caused it, so a list flood at the same time takes the blame. */
+    /** A flood slows everything, events included, so a list flood at the same time takes the blame. */
     const flooded = (at: Micros): boolean => faults.loadAt(at, 'lists') !== undefined;
     const touched = (caller: Caller, server: number, at: Micros): boolean =>
       isCore(caller) && inTrouble(at) && !faults.excuse(caller, server, at, budgets.fairQueueWait);
@@ -51,6 +52,16 @@ export const eventsIsolated: Property = {
           faults.on.fault(seen);
           if (seen.load?.of === 'events') ledger.reach(STORM);
           else if (hitsEventsStore(seen.outage)) ledger.reach(STORE_FAILURE);
+        },
+        'store-size'({ at, store, quotaBytes, steadyBytes, largest }) {
+          if (store !== CORE_STORE || quotaBytes === 0 || largest?.resource !== 'events') return;
+          if (steadyBytes < quotaBytes || steadyBytes - largest.bytes >= quotaBytes) return;
+          ledger.report(
+            { at, offender: etcdName(store), measured: 1, budget: 0, unit: 'failures' },
+            () =>
+              `at their declared rate, events take ${size(largest.bytes)} in the etcd that also holds the cluster's ` +
+              `state, which would otherwise fit its quota of ${size(quotaBytes)}`,
+          );
         },
         commit: access,
         scan: access,
@@ -75,7 +86,7 @@ export const eventsIsolated: Property = {
         },
         'seat-wait'(wait) {
           const { heldForEvents: held, request, server } = wait;
-          if (held === 0 || !touched(request.caller, server, request.at)) return;
+          if (held === 0 || !touched(request.caller, server, request.at) || flooded(wait.at)) return;
           judgeHeldSeats(ledger, wait, {
             held,
             holders: 'requests for events',

@@ -2,7 +2,9 @@ import type { DiskSetup, StoreSetup } from '../../../model/setup.ts';
 import { amountOf, microsOf } from '../../io/quantities.ts';
 import type { StoreSpec } from './cluster.ts';
 import type { Outline } from './outline.ts';
-import { DEFAULTS, machineFor, type Assumptions } from './sizing.ts';
+import { DEFAULTS, machineFor, quotaFor, type Assumptions } from './sizing.ts';
+
+const QUOTA = 'quota-backend-bytes';
 
 export function resolveStores({ cluster, nodes, stores }: Outline, assume: Assumptions): StoreSetup[] {
   const { etcd = {} } = cluster;
@@ -14,6 +16,8 @@ export function resolveStores({ cluster, nodes, stores }: Outline, assume: Assum
     fsync: assume.or(etcd.disk?.fsync, 'etcd.disk.fsync', DEFAULTS.fsync),
     throughput: assume.or(etcd.disk?.throughput, 'etcd.disk.throughput', DEFAULTS.throughput),
   };
+  const usualQuota = etcd.flags?.[QUOTA] === undefined ? quotaFor(nodes) : undefined;
+  const quota = usualQuota && amountOf(assume.or(undefined, `etcd.flags.${QUOTA}`, usualQuota));
   return stores.map(({ name, role, spec: own, settings }) => {
     const diskWith = (...layers: StoreSpec['disk'][]): DiskSetup => {
       const { fsync, throughput } = Object.assign({}, core, own.disk, ...layers) as typeof core;
@@ -30,7 +34,8 @@ export function resolveStores({ cluster, nodes, stores }: Outline, assume: Assum
       disk: diskWith(),
       walDisk: separateWal ? diskWith(etcd.walDisk, own.walDisk) : null,
       ...settings,
-      quotaBytes: role === 'aggregated' ? 0 : settings.quotaBytes,
+      quotaBytes:
+        role === 'aggregated' ? 0 : (own.flags?.[QUOTA] === undefined && quota) || settings.quotaBytes,
     };
   });
 }

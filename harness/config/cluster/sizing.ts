@@ -46,6 +46,15 @@ export function machineFor(component: keyof typeof CORES, nodes: number): { cpu:
   return { cpu, memory: `${cpu * GIB_PER_CORE}Gi` };
 }
 
+/** An estimate: the default contents of this many nodes fill under half of etcd's default quota. */
+const NODES_PER_DEFAULT_QUOTA = 2000;
+
+/** The quota that a larger cluster must have been given, or it would not be running. */
+export function quotaFor(nodes: number): string | undefined {
+  const doublings = Math.ceil(Math.log2(nodes / NODES_PER_DEFAULT_QUOTA));
+  return doublings > 0 ? `${2 * 2 ** doublings}Gi` : undefined;
+}
+
 type ResourceDefaults = Required<
   Pick<ResourceSpec, 'objects' | 'objectSize' | 'writesPerSecond' | 'createsPerSecond'>
 >;

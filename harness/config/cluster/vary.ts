@@ -11,7 +11,7 @@ import { FlagReader } from './flags/reader.ts';
 import { outlineOf, type Outline } from './outline.ts';
 import { originOf, refusal, releaseNamed, withOrigin } from './release.ts';
 import { resolveResources } from './resolve-resources.ts';
-import { Assumptions, machineFor } from './sizing.ts';
+import { Assumptions, machineFor, quotaFor } from './sizing.ts';
 
 /**
  * Throws where a real server of that release would not start with the cluster's flags.
@@ -67,6 +67,9 @@ export function withFleet(cluster: Cluster, share: number): Cluster {
     apiServers: { ...machineFor('apiServer', outline.nodes), ...cluster.apiServers },
     etcd: { ...machineFor('etcd', outline.nodes), ...cluster.etcd },
   };
+  const quota = quotaFor(outline.nodes);
+  if (quota)
+    scaled.etcd = { ...scaled.etcd, flags: { 'quota-backend-bytes': quota, ...cluster.etcd?.flags } };
   if (cluster.clients) {
     scaled.clients = cluster.clients.map((client) =>
       typeof client.replicas === 'number' ? { ...client, replicas: scale(client.replicas) } : client,

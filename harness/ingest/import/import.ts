@@ -8,6 +8,7 @@ import { settingsOf } from '../../config/cluster/flags/apiserver.ts';
 import { validateFlags } from '../../config/cluster/flags/index.ts';
 import { parseCluster } from '../../config/cluster/load.ts';
 import { outOfRange } from '../../config/cluster/release.ts';
+import { quotaFor } from '../../config/cluster/sizing.ts';
 import { resolveCluster } from '../../config/cluster/resolve.ts';
 import { outlineOf } from '../../config/cluster/outline.ts';
 import { InputError, type Problem } from '../../io/input-error.ts';
@@ -205,6 +206,8 @@ function defaultsOf(cluster: Cluster): string[] {
   return [
     'No file gave these, so they are at their defaults, as is every flag that is not listed:',
     ...assumed.map((line) => `  ${line}`),
-    ...(cluster.etcd?.flags?.['quota-backend-bytes'] ? [] : ['  etcd.flags.quota-backend-bytes: 2Gi']),
+    ...(cluster.etcd?.flags?.['quota-backend-bytes'] || quotaFor(cluster.nodes ?? 0)
+      ? []
+      : ['  etcd.flags.quota-backend-bytes: 2Gi']),
   ];
 }

@@ -2,7 +2,7 @@
 import { GIB } from '../../../model/kernel/units.ts';
 import { readEtcdFlags } from '../../config/cluster/flags/etcd.ts';
 import { FlagReader } from '../../config/cluster/flags/reader.ts';
-import { DEFAULTS, machineFor, resourceDefaults } from '../../config/cluster/sizing.ts';
+import { DEFAULTS, machineFor, quotaFor, resourceDefaults } from '../../config/cluster/sizing.ts';
 import { parseQuantity } from '../../io/quantities.ts';
 import type { Entry } from './draft.ts';
 import { INFERRED, warnAt, type Claim, type Facts, type Usage } from './facts.ts';
@@ -28,7 +28,7 @@ export function limitsAboveUsage(facts: Facts, claims: ReadonlyMap<string, Claim
   };
 
   const largest = new Map(facts.usage.toSorted((a, b) => a.bytes - b.bytes).map((used) => [used.what, used]));
-  return [...largest.values()].flatMap(({ what, bytes, place }) => {
+  const raised: Entry[] = [...largest.values()].flatMap(({ what, bytes, place }) => {
     const { path, bytes: limit, isGiven } = limitOf(what);
     const seen = `${(bytes / 1e9).toFixed(1)} GB ${what === 'database' ? 'is stored' : 'is resident'}`;
     // Estimates. People choose powers of two, and leave memory more room than a database.
@@ -44,6 +44,19 @@ export function limitsAboveUsage(facts: Facts, claims: ReadonlyMap<string, Claim
     const value = what === 'database' ? gibibytes * GIB : `${gibibytes}Gi`;
     return { path, value, place, remarks: [`assumed, since ${seen}`] };
   });
+  // A large cluster is assumed to have a larger quota, which is untrue of an etcd whose flags are known.
+  const [known] = etcd.values();
+  if (!known || etcd.has(QUOTA) || !quotaFor(nodes) || raised.some(({ path }) => path.includes(QUOTA)))
+    return raised;
+  return [
+    ...raised,
+    {
+      path: ['etcd', 'flags', QUOTA],
+      value: 2 * GIB,
+      place: known.place,
+      remarks: ['the default, since it is not set'],
+    },
+  ];
 }
 
 /** A scrape before 1.34 gives no object's size, and the defaults must not add up to more than is stored. */

@@ -1,10 +1,10 @@
 /** What a story says of apiservers, their caches and etcd. */
-import { GIB, MINUTE, SECOND, type Micros } from '../../../model/kernel/units.ts';
+import { MINUTE, SECOND, type Micros } from '../../../model/kernel/units.ts';
 import type { CacheSeen, Election, ServerSeen } from '../../../model/observations.ts';
 import type { Handlers } from '../../../properties/property.ts';
 import { etcd } from '../../../model/faults/targets.ts';
 import { length, over, repeats, what, type Chronicle, type Episode } from './story-episodes.ts';
-import { count, figure, listed } from '../../../text/words.ts';
+import { count, figure, listed, size } from '../../../text/words.ts';
 
 const SERVER_NEWS: Record<ServerSeen['state'], string> = {
   down: 'went down',
@@ -85,7 +85,7 @@ export function controlPlaneEpisodes({ detail, turn }: Chronicle, serverCount: n
       turn(`election ${store} ${reason}`, MINUTE, { at }, (episode) => text + repeats(episode));
     },
     alarm({ at, store, fileBytes, quotaBytes }) {
-      const text = `${etcd(store)} raised NOSPACE, at ${figure(fileBytes / GIB)} GiB against a quota of ${figure(quotaBytes / GIB)} GiB`;
+      const text = `${etcd(store)} raised NOSPACE, at ${size(fileBytes)} against a quota of ${size(quotaBytes)}`;
       turn(`alarm ${store}`, MINUTE, { at }, () => text);
     },
     'node-lost'({ at }) {

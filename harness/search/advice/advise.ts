@@ -1,13 +1,14 @@
-/** Advice that was tried: each remedy is replayed against the counterexample, and then searched. */
+/** Advice that was tried: each remedy meets the counterexamples at full size, and then the fixed set. */
 import { Immer } from 'immer';
-import { fullFleet } from '../../../properties/scenarios/trials.ts';
 import type { Property } from '../../../properties/property.ts';
 import type { Cluster } from '../../config/cluster/cluster.ts';
 import { parseCluster } from '../../config/cluster/load.ts';
 import { resolveCluster } from '../../config/cluster/resolve.ts';
 import type { Scenario } from '../../config/cluster/scenario-file.ts';
-import { withFleet } from '../../config/cluster/vary.ts';
 import { InputError, messageOf } from '../../io/input-error.ts';
+import { findingsOf } from '../../result/findings.ts';
+import { verdictsOfRun } from '../../result/verdicts.ts';
+import { remoteFor } from '../remote.ts';
 import type { Remedy, Result, Verdict } from '../../result/result.ts';
 import { replayOn } from '../replay.ts';
 import type { Runner } from '../runner.ts';
@@ -16,9 +17,6 @@ import { figure } from '../../../text/words.ts';
 import { candidatesFor } from './candidates.ts';
 import { changeOf } from './file-change.ts';
 import type { Candidate } from './remedy.ts';
-
-/** The runs of the search with each remedy, unless the search that it follows was shorter. */
-const BRIEF_SEARCH = 20;
 
 export interface AdviceOptions {
   /** Those that the result judged. */
@@ -29,7 +27,7 @@ export interface AdviceOptions {
   readonly onProgress?: (share: number) => void;
 }
 
-interface Trial extends AdviceOptions {
+interface Advising extends AdviceOptions {
   readonly cluster: Cluster;
   readonly result: Result;
   /** Several violations may try one remedy, and share its search. */
@@ -42,20 +40,29 @@ const immer = new Immer({ autoFreeze: false });
 
 /** The result of searching `cluster`, with advice on each violation that has a counterexample and is not accepted. */
 export async function withAdvice(result: Result, cluster: Cluster, options: AdviceOptions): Promise<Result> {
-  const trial: Trial = { ...options, cluster, result, searches: new Map(), mishaps: new Set() };
+  const advising: Advising = { ...options, cluster, result, searches: new Map(), mishaps: new Set() };
   const { setup } = resolveCluster(cluster);
+  // A consequence goes with its cause.
+  const leads = findingsOf(result).map(({ lead }) => lead);
   let [proposed, done] = [0, 0];
   const count = (): void => options.onProgress?.(++done / proposed);
   const advise = async (verdict: Verdict): Promise<Verdict> => {
-    const scenario = verdict.counterexample?.scenario;
-    if (scenario === undefined || verdict.accepted !== undefined || options.signal?.aborted) return verdict;
-    const candidates = candidatesFor(verdict.property, { cluster, setup, offenders: verdict.offenders });
+    const { property, offenders, fullSize, counterexample } = verdict;
+    if (!fullSize || !counterexample || verdict.accepted !== undefined || options.signal?.aborted)
+      return verdict;
+    if (!leads.includes(verdict)) return verdict;
+    const { commands, seed } = fullSize.scenario;
+    const judged = options.properties.filter(({ name }) => name === property);
+    const job = { cluster, seed, commands, narrate: true, remote: remoteFor(options.signal) };
+    const { findings, signs } = await options.runner.simulate(job, judged);
+    const candidates = candidatesFor(property, { cluster, setup, offenders }, signs);
     if (candidates.length === 0) return verdict;
     proposed += candidates.length;
-    const before = figureOf(await judge(trial, scenario, verdict.property));
+    const before = figureOf(verdictsOfRun(judged, findings)[0]);
+    const scenarios = [fullSize.scenario, counterexample.scenario];
     const tried = await Promise.all(
       candidates.map((candidate) =>
-        tryRemedy(trial, candidate, verdict.property, scenario, before).finally(count),
+        tryRemedy(advising, candidate, property, scenarios, before).finally(count),
       ),
     );
     // What an interrupt cut short has shown nothing.
@@ -67,23 +74,25 @@ export async function withAdvice(result: Result, cluster: Cluster, options: Advi
   const verdicts = await Promise.all(
     result.verdicts.map((verdict) =>
       advise(verdict).catch((error: unknown) => {
-        trial.mishaps.add(`The remedies for ${verdict.property} could not be tried (${messageOf(error)}).`);
+        advising.mishaps.add(
+          `The remedies for ${verdict.property} could not be tried (${messageOf(error)}).`,
+        );
         return verdict;
       }),
     ),
   );
-  const notes = [...(result.notes ?? []), ...[...trial.mishaps].sort()];
+  const notes = [...(result.notes ?? []), ...[...advising.mishaps].sort()];
   return { ...result, ...(notes.length > 0 && { notes }), verdicts };
 }
 
 async function tryRemedy(
-  trial: Trial,
+  advising: Advising,
   { title, apply }: Candidate,
   property: string,
-  scenario: Scenario,
+  scenarios: readonly Scenario[],
   before: string,
 ): Promise<Remedy | undefined> {
-  const { cluster, result } = trial;
+  const { cluster, result } = advising;
   const mended = ifValid(immer.produce(cluster, apply));
   if (mended === undefined) return undefined;
   const change = changeOf(cluster, apply);
@@ -91,18 +100,18 @@ async function tryRemedy(
     return { title, change, outcome: 'did-not-work', before, after: figureOf(verdict) + where, runs };
   };
 
-  const share = fleetOf(scenario.cluster) / fleetOf(cluster);
-  const replayed = await judge(trial, { ...scenario, cluster: withFleet(mended, share) }, property);
+  const [replayed, shrunk] = await Promise.all(
+    scenarios.map((scenario) => judge(advising, { ...scenario, cluster: mended }, property)),
+  );
   if (replayed.status === 'violated') return failed(replayed, '');
-  const atFullSize = share < 1 ? await judge(trial, { ...scenario, cluster: mended }, property) : replayed;
-  if (atFullSize.status === 'violated') return failed(atFullSize, ' at full size');
+  if (shrunk.status === 'violated') return failed(shrunk, ' in the smallest case, at full size');
 
-  const { verdicts, stats, complete } = await searchWith(trial, title, mended);
+  const { verdicts, stats, complete } = await searchWith(advising, title, mended);
   const searched = verdictOn(verdicts, property);
   if (searched.status === 'violated') return failed(searched, ' in another scenario', stats.runs);
   if (!complete) {
-    if (!trial.signal?.aborted)
-      trial.mishaps.add(`The remedy "${title}" is left out, since runs of its search did not finish.`);
+    if (!advising.signal?.aborted)
+      advising.mishaps.add(`The remedy "${title}" is left out, since runs of its search did not finish.`);
     return undefined;
   }
   const broken = verdicts.filter(
@@ -135,7 +144,7 @@ function ifValid(cluster: Cluster): Cluster | undefined {
 }
 
 async function judge(
-  { runner, properties, signal }: Trial,
+  { runner, properties, signal }: Advising,
   scenario: Scenario,
   property: string,
 ): Promise<Verdict> {
@@ -144,24 +153,18 @@ async function judge(
 }
 
 function searchWith(
-  { searches, result, properties, runner, signal }: Trial,
+  { searches, properties, runner, signal }: Advising,
   title: string,
   mended: Cluster,
 ): Promise<Result> {
-  const runs = Math.max(1, Math.min(BRIEF_SEARCH, result.stats.runs));
   const searched =
-    searches.get(title) ??
-    search(mended, { seed: result.seed, runs, properties, runner, signal, shrinks: () => false });
+    searches.get(title) ?? search(mended, { runs: 0, properties, runner, signal, shrinks: () => false });
   searches.set(title, searched);
   return searched;
 }
 
 function verdictOn(verdicts: readonly Verdict[], property: string): Verdict {
   return verdicts.find((verdict) => verdict.property === property) as Verdict;
-}
-
-function fleetOf(cluster: Cluster): number {
-  return fullFleet(resolveCluster(cluster).setup);
 }
 
 /** What the property measured. One that held reports only the share of its budget that was used. */

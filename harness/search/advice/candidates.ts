@@ -1,8 +1,10 @@
 /** Which remedies could bear on which property. Nothing here says that one works. */
+import type { Sign } from '../../../properties/signs.ts';
 import {
   anySelector,
   cachedPolls,
   fasterReconciling,
+  longerLease,
   nodeSelector,
   soundProfile,
 } from './client-remedies.ts';
@@ -26,27 +28,16 @@ const PROPOSERS: ReadonlyMap<string, readonly Proposer[]> = new Map(
     'no-retry-storm': [...CLIENT_BEHAVIOR, nodeSelector, confineOffenders, moreSeats],
     'retry-after-honored': [soundProfile],
     'terminal-errors-stop': CLIENT_BEHAVIOR,
-    'eventual-convergence': [
-      soundProfile,
-      ...VERSIONS,
-      nodeSelector,
-      fasterReconciling,
-      moreSeats,
-      server.largerQuota,
-    ],
+    'eventual-convergence': [soundProfile, ...VERSIONS, nodeSelector, fasterReconciling, moreSeats],
+    'clients-stay-up': [soundProfile],
+    'leaders-keep-leases': [longerLease],
+    'clients-are-served': [...FLOW_CONTROL, cachedPolls],
     'backoff-on-failure': [soundProfile],
     'retries-desynchronized': [soundProfile],
     'watches-resume': [soundProfile],
     'no-time-travel': CLIENT_BEHAVIOR,
     'fair-queue-isolation': [...FLOW_CONTROL, server.newerRelease, cachedPolls],
-    'heartbeats-survive': [
-      ...VERSIONS,
-      cachedPolls,
-      nodeSelector,
-      ...FLOW_CONTROL,
-      ...DISKS,
-      server.largerQuota,
-    ],
+    'heartbeats-survive': [...VERSIONS, cachedPolls, nodeSelector, ...FLOW_CONTROL, ...DISKS],
     'etcd-within-quota': [server.compaction, server.largerQuota, server.eventsStore, server.aggregatedServer],
     'etcd-leader-stable': [...DISKS, server.newerRelease],
     'events-isolated': [server.eventsStore, ...FLOW_CONTROL],
@@ -57,6 +48,17 @@ const PROPOSERS: ReadonlyMap<string, readonly Proposer[]> = new Map(
 /** For a user's own property, or one that only a fault in the server could break. */
 const GENERAL = [...VERSIONS, soundProfile, moreSeats];
 
-export function candidatesFor(property: string, given: Case): Candidate[] {
-  return (PROPOSERS.get(property) ?? GENERAL).flatMap((propose) => propose(given));
+/** A remedy for a mechanism that played no part in the run cannot bear on its cause. */
+const NEEDS: ReadonlyMap<Proposer, readonly Sign[]> = new Map([
+  ...[confineOffenders, protectBystanders, moreSeats].map((each): [Proposer, Sign[]] => [each, ['queues']]),
+  ...[server.walDisk, server.longerElectionTimeout].map((each): [Proposer, Sign[]] => [each, ['election']]),
+  ...[server.newerEtcd, cachedPolls].map((each): [Proposer, Sign[]] => [each, ['scans']]),
+  [server.featureGate, ['cold-cache', 'scans']],
+  [anySelector, ['cold-cache']],
+]);
+
+export function candidatesFor(property: string, given: Case, signs: readonly Sign[]): Candidate[] {
+  return (PROPOSERS.get(property) ?? GENERAL)
+    .filter((propose) => NEEDS.get(propose)?.some((sign) => signs.includes(sign)) ?? true)
+    .flatMap((propose) => propose(given));
 }

@@ -76,3 +76,21 @@ export const fasterReconciling: Proposer = (given) =>
       for (const { reconcile } of client.informers ?? []) if (reconcile) reconcile.workers = 10;
     },
   );
+
+export const longerLease: Proposer = (given) =>
+  forClients(
+    given,
+    ({ leaderElection }) => leaderElection === true,
+    (names) => `Give ${names} a renew deadline of 60 s, which also slows its failover`,
+    (client) => {
+      const { profile = 'client-go' } = client;
+      const own = (typeof profile === 'string' ? { extends: profile } : profile) as Exclude<
+        typeof profile,
+        string
+      >;
+      client.profile = {
+        ...own,
+        leaderElection: { ...own.leaderElection, leaseDuration: '75s', renewDeadline: '60s' },
+      };
+    },
+  );

@@ -11,6 +11,7 @@ export const compact: FaultKind<'compact', typeof fields> = {
   fields,
   manual: { does: 'Compacts etcd to its newest revision.' },
   describe: ({ store }) => `compact ${etcd(store)}`,
+  likelihood: 'routine',
   weight: { opens: 2, follows: 1 },
   start(world, command) {
     const store = world.stores[indexNamed(world.setup.stores, command.store)];

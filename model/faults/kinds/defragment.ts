@@ -14,6 +14,7 @@ export const defragment: FaultKind<'defragment', typeof fields> = {
     excuses: 'Requests for what that store holds.',
   },
   describe: ({ store }) => `defragment ${etcd(store)}`,
+  likelihood: 'routine',
   weight: { opens: 2 },
   start({ stores, setup, now }, { store }) {
     const index = indexNamed(setup.stores, store);

@@ -5,7 +5,7 @@ import type { FaultKind } from '../kind.ts';
 const fields = {
   client: name('client'),
   resource: name('resource'),
-  seconds: amount('duration', { min: 10, max: 300, typical: 60 }),
+  seconds: amount('duration', { min: 10, max: 300, usual: 60, typical: 60 }),
 };
 
 export const deny: FaultKind<'deny', typeof fields> = {
@@ -17,6 +17,7 @@ export const deny: FaultKind<'deny', typeof fields> = {
   },
   describe: ({ client, resource, seconds }) =>
     `forbid ${resource} to ${client} (403) for ${duration(seconds)}`,
+  likelihood: 'routine',
   weight: { opens: 2 },
   aims: ({ reads }) => reads.map(({ client, resource }) => ({ client: [client], resource: [resource] })),
   // A watch is authorized only as it opens.

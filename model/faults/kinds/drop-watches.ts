@@ -10,6 +10,7 @@ export const dropWatches: FaultKind<'drop-watches', typeof fields> = {
   manual: { does: "Ends the watches of `client`, or everyone's: cleanly, or with a reset." },
   describe: ({ client, reset }) =>
     `${reset ? 'reset' : 'close'} every watch${client === undefined ? '' : ` of ${client}`}`,
+  likelihood: 'routine',
   weight: { opens: 2, follows: 2 },
   aims: ({ clients }) => [{ reset: [false, true] }, { client: clients, reset: [false, true] }],
   start(world, { client, reset }) {

@@ -14,6 +14,7 @@ export const etcdLeaderChange: FaultKind<'etcd-leader-change', typeof fields> = 
     excuses: 'That election, and requests for what that store holds.',
   },
   describe: ({ store }) => `stop the leader of ${etcd(store)}`,
+  likelihood: 'routine',
   weight: { opens: 2 },
   start(world, { store }) {
     const index = indexNamed(world.setup.stores, store);

@@ -7,7 +7,7 @@ import { etcd } from '../targets.ts';
 const fields = {
   store: name('store'),
   mode: choice('dead', 'no-quorum'),
-  seconds: amount('duration', { min: 1, max: 90, typical: 30 }),
+  seconds: amount('duration', { min: 1, max: 90, usual: 15, typical: 30 }),
 };
 
 export const etcdOutage: FaultKind<'etcd-outage', typeof fields> = {
@@ -19,6 +19,7 @@ export const etcdOutage: FaultKind<'etcd-outage', typeof fields> = {
   },
   describe: ({ store, mode, seconds }) =>
     `${mode === 'dead' ? `take ${etcd(store)} down` : `leave ${etcd(store)} without quorum`} for ${duration(seconds)}`,
+  likelihood: 'unlucky',
   weight: { opens: 2 },
   impose({ stores }, { store, mode }, setup) {
     stores[indexNamed(setup.stores, store)][mode === 'dead' ? 'dead' : 'withoutQuorum'] = true;

@@ -5,8 +5,8 @@ import { amount } from '../fields.ts';
 import type { FaultKind } from '../kind.ts';
 
 const fields = {
-  eventsPerSecond: amount('rate', { min: 200, max: 5000, typical: 500 }),
-  seconds: amount('duration', { min: 10, max: 120, typical: 15 }),
+  eventsPerSecond: amount('rate', { min: 200, max: 5000, usual: 500, typical: 500 }),
+  seconds: amount('duration', { min: 10, max: 120, usual: 30, typical: 15 }),
 };
 
 export const eventStorm: FaultKind<'event-storm', typeof fields> = {
@@ -15,6 +15,7 @@ export const eventStorm: FaultKind<'event-storm', typeof fields> = {
   manual: { does: 'Creates events, whatever the answers.' },
   describe: ({ eventsPerSecond, seconds }) =>
     `create ${count(eventsPerSecond, 'event')} a second for ${duration(seconds)}`,
+  likelihood: 'unlucky',
   // One storm costs as much as ten other runs.
   weight: { opens: 1 },
   start(world, { eventsPerSecond: rate, seconds }) {

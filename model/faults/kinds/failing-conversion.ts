@@ -6,7 +6,7 @@ import type { FaultKind } from '../kind.ts';
 
 const fields = {
   resource: name('resource'),
-  seconds: amount('duration', { min: 10, max: 300, typical: 60 }),
+  seconds: amount('duration', { min: 10, max: 300, usual: 60, typical: 60 }),
 };
 
 export const failingConversion: FaultKind<'failing-conversion', typeof fields> = {
@@ -14,8 +14,9 @@ export const failingConversion: FaultKind<'failing-conversion', typeof fields> =
   fields,
   manual: { does: "Makes a CRD's conversion webhook fail.", excuses: 'Requests for that resource.' },
   describe: ({ resource, seconds }) => `break the conversion webhook of ${resource} for ${duration(seconds)}`,
+  likelihood: 'unlucky',
   weight: { opens: 2 },
-  aims: ({ customResources }) => [{ resource: customResources }],
+  aims: ({ converted }) => [{ resource: converted }],
   impose({ failingConversions }, { resource }, setup) {
     failingConversions.push(indexNamed(setup.resources, resource));
   },

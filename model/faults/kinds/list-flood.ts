@@ -8,8 +8,8 @@ import { neighborOf } from '../targets.ts';
 const fields = {
   client: optional(name('client')),
   beside: optional(name('client')),
-  listsPerSecond: amount('rate', { min: 10, max: 1000, typical: 500 }),
-  seconds: amount('duration', { min: 1, max: 120, typical: 20 }),
+  listsPerSecond: amount('rate', { min: 10, max: 1000, usual: 30, typical: 500 }),
+  seconds: amount('duration', { min: 1, max: 120, usual: 30, typical: 20 }),
 };
 
 export const listFlood: FaultKind<'list-flood', typeof fields> = {
@@ -28,6 +28,7 @@ export const listFlood: FaultKind<'list-flood', typeof fields> = {
     client !== undefined && beside !== undefined
       ? { field: 'beside', message: 'a flood names either a client or whom it is beside' }
       : undefined,
+  likelihood: 'unlucky',
   weight: { opens: 7, follows: 1 },
   aims: ({ flooders, bystanders }) => [
     flooders.length > 0 ? { client: flooders } : {},

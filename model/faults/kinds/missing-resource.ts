@@ -6,7 +6,7 @@ import type { FaultKind } from '../kind.ts';
 const fields = {
   client: name('client'),
   resource: name('resource'),
-  seconds: amount('duration', { min: 10, max: 300, typical: 60 }),
+  seconds: amount('duration', { min: 10, max: 300, usual: 60, typical: 60 }),
 };
 
 export const missingResource: FaultKind<'missing-resource', typeof fields> = {
@@ -18,6 +18,7 @@ export const missingResource: FaultKind<'missing-resource', typeof fields> = {
   },
   describe: ({ client, resource, seconds }) =>
     `hide ${resource} from ${client} (404) for ${duration(seconds)}`,
+  likelihood: 'unlucky',
   weight: { opens: 2 },
   aims: ({ reads }) => reads.map(({ client, resource }) => ({ client: [client], resource: [resource] })),
   impose({ refusals }, { client, resource }) {

@@ -4,8 +4,8 @@ import { amount } from '../fields.ts';
 import type { FaultKind } from '../kind.ts';
 
 const fields = {
-  percent: amount(100, { min: 1, max: 30, typical: 20 }),
-  seconds: amount('duration', { min: 1, max: 60, typical: 20 }),
+  percent: amount(100, { min: 1, max: 30, usual: 5, typical: 20 }),
+  seconds: amount('duration', { min: 1, max: 60, usual: 30, typical: 20 }),
 };
 
 export const packetLoss: FaultKind<'packet-loss', typeof fields> = {
@@ -17,6 +17,7 @@ export const packetLoss: FaultKind<'packet-loss', typeof fields> = {
       'An election for lost heartbeats, and a time limit that retransmission breaks for one message in 10,000: 0.6 s at 1%, 3 s at 10%.',
   },
   describe: ({ percent, seconds }) => `lose ${percent}% of packets for ${duration(seconds)}`,
+  likelihood: 'unlucky',
   weight: { opens: 2 },
   impose(conditions, { percent }) {
     conditions.loss = 1 - (1 - conditions.loss) * (1 - percent / 100);

@@ -5,7 +5,7 @@ import type { FaultKind } from '../kind.ts';
 const fields = {
   server: optional(server()),
   client: optional(name('client')),
-  seconds: amount('duration', { min: 1, max: 90, typical: 30 }),
+  seconds: amount('duration', { min: 1, max: 90, usual: 30, typical: 30 }),
 };
 
 export const partition: FaultKind<'partition', typeof fields> = {
@@ -21,6 +21,7 @@ export const partition: FaultKind<'partition', typeof fields> = {
     (server === undefined) === (client === undefined)
       ? { field: 'server', message: 'a partition names either a server or a client' }
       : undefined,
+  likelihood: 'unlucky',
   weight: { opens: 2 },
   metBy: ['compact', 'delete'],
   aims: ({ servers, clients }) => [{ server: servers }, { client: clients }],

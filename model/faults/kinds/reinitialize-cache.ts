@@ -4,12 +4,12 @@ import { seconds } from '../../kernel/units.ts';
 import { indexNamed } from '../conditions.ts';
 import { amount, name, server } from '../fields.ts';
 import type { FaultKind } from '../kind.ts';
-import { apiservers, serversNamed } from '../targets.ts';
+import { apiservers, serversNamed, slowestFill } from '../targets.ts';
 
 const fields = {
   resource: name('resource'),
   servers: server('all'),
-  extraFillSeconds: amount('duration', { min: 0, max: 90, typical: 30 }),
+  extraFillSeconds: amount('duration', { min: 0, max: 90, usual: 10, typical: 30 }),
 };
 
 export const reinitializeCache: FaultKind<'reinitialize-cache', typeof fields> = {
@@ -20,8 +20,12 @@ export const reinitializeCache: FaultKind<'reinitialize-cache', typeof fields> =
     const slower = extra > 0 ? ` (it takes ${duration(extra)} longer to fill)` : '';
     return `reinitialize the watch cache for ${resource} on ${apiservers(servers)}${slower}`;
   },
+  likelihood: 'routine',
+  most: ({ resource }, { resources }) => ({
+    extraFillSeconds: slowestFill(resources.filter((each) => each.name === resource)),
+  }),
   weight: { opens: 4 },
-  metBy: ['restart-clients', 'delete'],
+  metBy: ['restart-clients', 'delete', 'list-flood'],
   aims: ({ cachedResources, servers }) => [
     { resource: cachedResources, servers: [...servers.map(() => 'all' as const), ...servers] },
   ],

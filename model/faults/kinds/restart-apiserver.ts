@@ -4,13 +4,13 @@ import { MINUTE, seconds, type Micros } from '../../kernel/units.ts';
 import type { World } from '../../world.ts';
 import { amount, FLAG, optional, server, type ValuesOf } from '../fields.ts';
 import type { FaultKind } from '../kind.ts';
-import { apiservers, serversNamed } from '../targets.ts';
+import { apiservers, serversNamed, slowestFill } from '../targets.ts';
 
 const fields = {
   servers: server('all', 'rolling'),
   graceful: FLAG,
-  downSeconds: amount('duration', { min: 1, max: 30, typical: 5 }),
-  extraFillSeconds: amount('duration', { min: 0, max: 90, typical: 30 }),
+  downSeconds: amount('duration', { min: 1, max: 30, usual: 10, typical: 5 }),
+  extraFillSeconds: amount('duration', { min: 0, max: 90, usual: 10, typical: 30 }),
   upgrade: optional(FLAG),
 };
 
@@ -43,8 +43,11 @@ export const restartApiserver: FaultKind<'restart-apiserver', typeof fields, Pro
     upgrade && !setup.upgrade
       ? { field: 'upgrade', message: 'needs upgradeTo, the release that the server comes back as' }
       : undefined,
+  likelihood: 'routine',
+  // Its caches fill side by side, from one etcd.
+  most: (_, { resources }) => ({ extraFillSeconds: slowestFill(resources) }),
   weight: { opens: 10 },
-  metBy: ['restart-clients'],
+  metBy: ['restart-clients', 'list-flood'],
   aims({ servers }) {
     const [all, rolling] = [
       servers.map(() => 'all' as const),

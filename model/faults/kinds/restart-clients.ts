@@ -10,6 +10,8 @@ export const restartClients: FaultKind<'restart-clients', typeof fields> = {
   manual: { does: 'Restarts every replica of `client`, or of every client, at once.' },
   describe: ({ client }) =>
     client === undefined ? 'restart every client, kubelets included' : `restart every replica of ${client}`,
+  likelihood: 'routine',
+  isUnusual: ({ client }) => client === undefined,
   weight: { opens: 2, follows: 6 },
   aims: ({ clients }) => [{}, { client: clients }],
   start: (world, { client }) => restartProcesses(world, client),

@@ -6,8 +6,8 @@ import type { FaultKind } from '../kind.ts';
 
 const fields = {
   backend: name('backend'),
-  delaySeconds: amount('duration', { min: 1, max: 120, typical: 30 }),
-  seconds: amount('duration', { min: 1, max: 120, typical: 60 }),
+  delaySeconds: amount('duration', { min: 1, max: 120, usual: 5, typical: 30 }),
+  seconds: amount('duration', { min: 1, max: 120, usual: 30, typical: 60 }),
 };
 
 export const slowBackend: FaultKind<'slow-backend', typeof fields> = {
@@ -19,6 +19,7 @@ export const slowBackend: FaultKind<'slow-backend', typeof fields> = {
   },
   describe: ({ backend, delaySeconds, seconds }) =>
     `delay the aggregated server ${backend} by ${duration(delaySeconds)} for ${duration(seconds)}`,
+  likelihood: 'unlucky',
   weight: { opens: 2 },
   impose({ stores }, { backend, delaySeconds }, setup) {
     const slowed = stores[indexNamed(setup.stores, backend)];

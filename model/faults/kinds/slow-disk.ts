@@ -7,8 +7,8 @@ import { etcd } from '../targets.ts';
 
 const fields = {
   store: name('store'),
-  fsyncMilliseconds: amount(600_000, { min: 10, max: 5000, typical: 2000 }),
-  seconds: amount('duration', { min: 1, max: 60, typical: 20 }),
+  fsyncMilliseconds: amount(600_000, { min: 10, max: 5000, usual: 200, typical: 2000 }),
+  seconds: amount('duration', { min: 1, max: 60, usual: 30, typical: 20 }),
 };
 
 export const slowDisk: FaultKind<'slow-disk', typeof fields> = {
@@ -20,6 +20,7 @@ export const slowDisk: FaultKind<'slow-disk', typeof fields> = {
   },
   describe: ({ store, fsyncMilliseconds, seconds }) =>
     `slow the disk of ${etcd(store)} to ${duration(fsyncMilliseconds / 1000)} per fsync for ${duration(seconds)}`,
+  likelihood: 'unlucky',
   weight: { opens: 2 },
   impose({ stores }, { store, fsyncMilliseconds }, setup) {
     const slowed = stores[indexNamed(setup.stores, store)];

@@ -5,7 +5,13 @@ import type { FaultKind } from '../kind.ts';
 export const LONGEST_WAIT = 120;
 
 const fields = {
-  seconds: amount('duration', { min: 0.1, max: LONGEST_WAIT, fractional: true, typical: 10 }),
+  seconds: amount('duration', {
+    min: 0.1,
+    max: LONGEST_WAIT,
+    fractional: true,
+    usual: LONGEST_WAIT,
+    typical: 10,
+  }),
 };
 
 export const wait: FaultKind<'wait', typeof fields> = {
@@ -13,5 +19,6 @@ export const wait: FaultKind<'wait', typeof fields> = {
   fields,
   manual: { does: 'Lets time pass.' },
   describe: ({ seconds }) => `wait ${duration(seconds)}`,
+  likelihood: 'routine',
   weight: { opens: 0 },
 };

@@ -6,8 +6,8 @@ import type { FaultKind } from '../kind.ts';
 
 const fields = {
   resource: name('resource'),
-  writes: amount('count', { min: 1, max: 2000, typical: 500 }),
-  seconds: amount('duration', { min: 1, max: 10, typical: 5 }),
+  writes: amount('count', { min: 1, max: 2000, usual: 200, typical: 500 }),
+  seconds: amount('duration', { min: 1, max: 10, usual: 10, typical: 5 }),
 };
 
 export const writeBurst: FaultKind<'write-burst', typeof fields> = {
@@ -16,6 +16,7 @@ export const writeBurst: FaultKind<'write-burst', typeof fields> = {
   manual: { does: 'Updates objects at an even pace.' },
   describe: ({ writes, resource, seconds }) =>
     `send ${count(writes, 'write')} to ${resource} over ${duration(seconds)}`,
+  likelihood: 'routine',
   weight: { opens: 2, follows: 2 },
   start(world, { resource, writes, seconds }) {
     startStream(world, senders(world, 'workload', resource), 'update', (seconds * SECOND) / writes, writes);

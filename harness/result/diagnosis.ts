@@ -1,0 +1,81 @@
+/** What a violation in one run of the model comes from, whose it is, and how likely. */
+import { BUILT_IN_CLIENT_NAMES } from '../../model/clients/built-in.ts';
+import type { Command } from '../../model/commands.ts';
+import type { Setup } from '../../model/setup.ts';
+import type { Finding, Property, Violation } from '../../properties/property.ts';
+import { likelihoodOf } from '../../properties/scenarios/likelihood.ts';
+import type { Sign } from '../../properties/signs.ts';
+import type { Verdict } from './result.ts';
+import { UPSTREAM_FAULTS } from './upstream-faults.ts';
+
+export interface JudgedRun {
+  readonly setup: Setup;
+  readonly commands: readonly Command[];
+  readonly signs: readonly Sign[];
+  readonly properties: readonly Property[];
+  readonly findings: readonly Finding[];
+}
+
+export type Diagnosis = Pick<Verdict, 'likelihood' | 'owner' | 'cause' | 'upstream'>;
+
+/** What anyone suffers when the control plane is in trouble. */
+const HARM = [
+  'heartbeats-survive',
+  'eventual-convergence',
+  'clients-are-served',
+  'clients-stay-up',
+  'leaders-keep-leases',
+  'no-retry-storm',
+  'fair-queue-isolation',
+];
+const OVERLOAD = ['servers-stay-up', 'etcd-leader-stable', ...HARM];
+
+/** What each violation can bring about, the deepest causes first. */
+const EFFECTS: ReadonlyMap<string, readonly string[]> = new Map([
+  ['etcd-within-quota', ['events-isolated', 'backoff-on-failure', 'bounded-etcd-load', ...HARM]],
+  ['bounded-etcd-load', ['reads-hit-the-cache', ...OVERLOAD]],
+  ['no-seat-starvation', HARM],
+  ['reads-hit-the-cache', OVERLOAD],
+  ['events-isolated', OVERLOAD],
+  ['aggregated-isolated', HARM],
+  ['etcd-leader-stable', HARM],
+  ['servers-stay-up', HARM],
+]);
+
+/** What a client's own fault brings about in that client. */
+const OWN_EFFECTS: ReadonlyMap<string, readonly string[]> = new Map([
+  ['clients-are-served', ['eventual-convergence', 'no-retry-storm']],
+  ['clients-stay-up', ['eventual-convergence', 'terminal-errors-stop', 'no-time-travel']],
+  ['retry-after-honored', ['no-retry-storm', 'retries-desynchronized']],
+  ['no-retry-storm', ['backoff-on-failure', 'retries-desynchronized', 'terminal-errors-stop']],
+  ['terminal-errors-stop', ['eventual-convergence', 'backoff-on-failure']],
+]);
+
+/** Here the offender is only who suffered, or the load that the configuration should have withstood. */
+const OF_THE_CONFIGURATION = ['clients-are-served', 'fair-queue-isolation'];
+
+export function diagnose(property: string, violation: Violation, run: JudgedRun): Diagnosis {
+  const { setup, commands, signs, properties, findings } = run;
+  const violationsOf = (name: string): readonly Violation[] =>
+    findings[properties.findIndex((each) => each.name === name)]?.violations ?? [];
+  const brings = (effects: typeof EFFECTS, isCause: (other: Violation) => boolean): string | undefined =>
+    [...effects].find(([name, caused]) => caused.includes(property) && violationsOf(name).some(isCause))?.[0];
+  const cause =
+    brings(EFFECTS, ({ at }) => at <= violation.at) ??
+    brings(OWN_EFFECTS, ({ offender }) => offender === violation.offender);
+
+  const client = setup.clients.find(({ name }) => name === violation.offender);
+  const isUsers = client !== undefined && !BUILT_IN_CLIENT_NAMES.some((name) => name === client.name);
+  const fault = UPSTREAM_FAULTS.find(
+    ({ shows }) =>
+      shows({ property, setup, signs, isUsers }) ||
+      (cause !== undefined && shows({ property: cause, setup, signs, isUsers })),
+  );
+  const own = isUsers && !OF_THE_CONFIGURATION.includes(property) ? 'client' : 'configuration';
+  return {
+    likelihood: likelihoodOf(commands),
+    owner: fault ? 'kubernetes' : own,
+    ...(cause && { cause }),
+    ...(fault && { upstream: { name: fault.name, wayOut: fault.wayOut } }),
+  };
+}

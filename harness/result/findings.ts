@@ -1,0 +1,53 @@
+/** One cause, one finding. */
+import { LIKELIHOODS } from '../../properties/scenarios/likelihood.ts';
+import type { Result, Verdict } from './result.ts';
+
+export interface Group {
+  readonly lead: Verdict;
+  /** The violations that it brings about. */
+  readonly consequences: readonly Verdict[];
+}
+
+/** Those that fail a `must` first, then those that fail a `should`, then the accepted; and among equals the likeliest. */
+export function findingsOf({ verdicts }: Pick<Result, 'verdicts'>): Group[] {
+  const violated = verdicts.filter(({ status }) => status === 'violated');
+  // What a cluster file accepts must not take in what it does not.
+  const leadOf = (verdict: Verdict, seen: readonly Verdict[] = []): Verdict => {
+    const cause = violated.find(
+      ({ property, accepted }) =>
+        property === verdict.cause && (accepted === undefined || verdict.accepted !== undefined),
+    );
+    return cause && !seen.includes(cause) ? leadOf(cause, [...seen, verdict]) : verdict;
+  };
+  const leads = violated.filter(
+    (verdict) => leadOf(verdict) === verdict || leadOf(leadOf(verdict)) !== leadOf(verdict),
+  );
+  const rank = ({ lead, consequences }: Group): number =>
+    Math.min(
+      ...[lead, ...consequences].map(({ severity, accepted }) =>
+        accepted === undefined ? Number(severity === 'should') : 2,
+      ),
+    );
+  const rarity = ({ lead }: Group): number => LIKELIHOODS.indexOf(lead.likelihood ?? 'routine');
+  return leads
+    .map((lead) => ({
+      lead,
+      consequences: violated.filter((verdict) => !leads.includes(verdict) && leadOf(verdict) === lead),
+    }))
+    .sort((one, other) => rank(one) - rank(other) || rarity(one) - rarity(other));
+}
+
+/** The properties whose verdicts differ between a result and its baseline. */
+export function changesAgainst(
+  { verdicts }: Result,
+  baseline: Result,
+): { worse: string[]; better: string[] } {
+  const became = (from: Verdict['status'], to: Verdict['status']): string[] =>
+    verdicts
+      .filter(
+        ({ property, status }) =>
+          status === to && baseline.verdicts.some((old) => old.property === property && old.status === from),
+      )
+      .map(({ property }) => property);
+  return { worse: became('held', 'violated'), better: became('violated', 'held') };
+}

@@ -1,0 +1,104 @@
+/** The scenarios that every search plays at full size, whatever its seed. They follow from what the faults declare. */
+import { kindOf, type AnyKind, type Command, type CommandType } from '../../model/commands.ts';
+import type { Aim } from '../../model/faults/kind.ts';
+import { SECOND } from '../../model/kernel/units.ts';
+import type { Setup } from '../../model/setup.ts';
+import { applicableKinds, commandAt } from './commands.ts';
+import { rarityOf } from './likelihood.ts';
+import { aimedLike, withItsTrigger } from './sequences.ts';
+
+type Choice = Readonly<Record<string, unknown>>;
+
+/** client-go's page. A collection that fits in one is read in one piece, and never by its size does harm. */
+const LARGE_COLLECTION = 500;
+
+/** The likeliest first, so that the first failure of a property is the one that its user would meet. */
+export function fixedSet(setup: Setup, allowed: readonly CommandType[]): Command[][] {
+  const choices = new Map(
+    applicableKinds(setup, allowed)
+      .filter(([{ type }]) => type !== 'wait')
+      .map(([kind, aims]) => [kind, distinctChoices(setup, aims)]),
+  );
+  const commandsOf = (kind: AnyKind, mark: 'usual' | 'typical' | 'max'): Command[] =>
+    (choices.get(kind) ?? []).map((choice) => commandAt(mark, kind, choice, setup));
+
+  const scenarios: Command[][] = [[{ type: 'wait', seconds: 60 }]];
+  for (const kind of choices.keys()) {
+    // A failure is tried again at usual amounts, so only what every cluster meets is played at those too.
+    for (const mark of kind.likelihood === 'routine' ? (['usual', 'max'] as const) : (['max'] as const)) {
+      for (const first of commandsOf(kind, mark)) {
+        scenarios.push(choices.has(kindOf({ type: 'drop-watches' })) ? withItsTrigger(first) : [first]);
+        for (const other of choices.keys()) {
+          if (!kind.metBy?.includes(other.type) || !isWidest(first)) continue;
+          const seconds = meetings(setup, first, commandsOf(other, mark === 'max' ? 'typical' : mark), mark);
+          scenarios.push(...seconds.map((second) => [first, ...untilItTells(setup, first), second]));
+        }
+      }
+    }
+  }
+  const distinct = new Map(scenarios.map((commands) => [JSON.stringify(commands), commands]));
+  return [...distinct.values()].sort((one, other) => rarityOf(one) - rarityOf(other));
+}
+
+/** Every combination of an aim's choices, less those that would only repeat another. */
+function distinctChoices(setup: Setup, aims: readonly Aim[]): Choice[] {
+  const all = aims.flatMap((aim) =>
+    Object.entries(aim).reduce<Choice[]>(
+      (made, [name, values = []]) =>
+        made.flatMap((choice) => [...new Set(values)].map((value) => ({ ...choice, [name]: value }))),
+      [{}],
+    ),
+  );
+  const likeness = (choice: Choice): string =>
+    JSON.stringify(
+      Object.entries(choice).map(([name, value]) => {
+        // Servers are alike. A client treats all that it reads alike, so one of its resources stands for the rest.
+        if (typeof value === 'number' || (name === 'resource' && 'client' in choice)) return name;
+        return [name, name === 'resource' ? natureOf(setup, String(value)) : value];
+      }),
+    );
+  return [...new Map(all.toReversed().map((choice) => [likeness(choice), choice])).values()].toReversed();
+}
+
+/** Each large collection counts, but of small ones, or of many types of one size, only who reads them matters. */
+function natureOf(setup: Setup, name: string): unknown {
+  const { objects, objectBytes, servedBy, store } = setup.resources.filter((each) => each.name === name)[0];
+  return [readersOf(setup, name), servedBy, store, objects > LARGE_COLLECTION && [objects, objectBytes]];
+}
+
+function readersOf({ clients, resources }: Setup, name: string): string[] {
+  return clients
+    .filter(({ informers, polls }) =>
+      [...informers, ...polls].some(({ resource }) => resources[resource].name === name),
+    )
+    .map((client) => client.name);
+}
+
+/** Pairs are many, so of the faults that can hit one server or all, only the latter open one. */
+function isWidest(command: Command): boolean {
+  return (
+    !('servers' in command) || (command.servers === 'all' && !('graceful' in command && command.graceful))
+  );
+}
+
+/** At usual amounts, each client that the first command touches; at the most, everyone at once. */
+function meetings(
+  setup: Setup,
+  first: Command,
+  candidates: readonly Command[],
+  mark: 'usual' | 'max',
+): Command[] {
+  const readers =
+    'resource' in first ? readersOf(setup, first.resource) : setup.clients.map(({ name }) => name);
+  const named = candidates.filter((command) => 'client' in command && readers.includes(command.client ?? ''));
+  const routine = candidates.filter((command) => kindOf(command).likelihood === 'routine');
+  const chosen = mark === 'max' ? candidates.slice(0, 1) : named.length > 0 ? named : routine.slice(0, 1);
+  return chosen.map((command) => aimedLike(first, command));
+}
+
+/** A restart tells when its servers are back, and an outage once something has been missed. */
+function untilItTells({ server }: Setup, first: Command): Command[] {
+  if ('downSeconds' in first)
+    return [{ type: 'wait', seconds: first.downSeconds + Math.ceil(server.startupTime / SECOND) }];
+  return 'seconds' in first ? [{ type: 'wait', seconds: Math.ceil(first.seconds / 3) }] : [];
+}

@@ -1,0 +1,116 @@
+/**
+ * The random search learns from its runs, but only within a series. Each series depends on the seed and its
+ * number alone, so workers and shards can take any of them.
+ */
+import type { CommandType } from '../../model/commands.ts';
+import { fraction, mix, randomStream } from '../../model/kernel/random.ts';
+import type { Setup } from '../../model/setup.ts';
+import type { Finding } from '../property.ts';
+import { commandArbitraries } from './commands.ts';
+import { draw, fullFleet, randomTrials, type Trial } from './trials.ts';
+import { variations } from './variations.ts';
+
+export const SERIES_LENGTH = 25;
+const FULL_SIZE_EVERY = 5;
+/** How many blind draws a new scenario is chosen from. */
+const DRAWS = 4;
+/** What a situation that no run had reached is worth, where using up a whole budget is worth 1. */
+const NEW_SITUATION = 0.25;
+
+export interface Guide {
+  next(): Trial;
+  /** Has one finding for each property, always in the same order. */
+  learn(trial: Trial, findings: readonly Finding[]): void;
+}
+
+interface Lead {
+  readonly trial: Trial;
+  /** By property: how much of its budget the run used. */
+  readonly closeness: readonly number[];
+  readonly isNovel: boolean;
+  varied: number;
+  carried: boolean;
+}
+
+export function guides(
+  setup: Setup,
+  allowed: readonly CommandType[],
+  seed: number,
+): (series: number) => Guide {
+  const blind = randomTrials(setup, allowed, seed);
+  const arbitraries = commandArbitraries(setup, allowed);
+  const full = fullFleet(setup);
+
+  return (series) => {
+    const random = randomStream(seed, 'guide', series);
+    const leads: Lead[] = [];
+    const situations = new Set<string>();
+    const violated = new Set<number>();
+    const tried = new Map<CommandType, number>();
+    let made = 0;
+
+    /** What every run uses of a budget says nothing, so it is measured from the least that any used. */
+    function promiseOf({ closeness, isNovel }: Lead): number {
+      const gains = closeness.map((used, property) => {
+        const least = Math.min(...leads.map((lead) => lead.closeness[property]));
+        return violated.has(property) || least >= 1 ? 0 : (Math.min(used, 1) - least) / (1 - least);
+      });
+      return Math.max(isNovel ? NEW_SITUATION : 0, ...gains);
+    }
+
+    function best(candidates: readonly Lead[], worth: (lead: Lead) => number): Lead | undefined {
+      return candidates.filter((lead) => worth(lead) > 0).sort((one, other) => worth(other) - worth(one))[0];
+    }
+
+    /** Of a few draws, the one with the most kinds of command that the series has seldom tried. */
+    function unexplored(): Trial {
+      const novelty = ({ commands }: Trial): number =>
+        [...new Set(commands.map(({ type }) => type))].reduce(
+          (sum, type) => sum + 1 / (1 + (tried.get(type) ?? 0)) ** 2,
+          0,
+        );
+      const first = (series * SERIES_LENGTH + made) * DRAWS;
+      return Array.from({ length: DRAWS }, (_, index) => blind(first + index)).sort(
+        (one, other) => novelty(other) - novelty(one),
+      )[0];
+    }
+
+    function choose(): Trial {
+      if (made % FULL_SIZE_EVERY === 0) {
+        const closest = best(
+          leads.filter(({ trial, carried }) => trial.fleet < full && !carried),
+          promiseOf,
+        );
+        if (closest) closest.carried = true;
+        if (closest) return { ...closest.trial, fleet: full };
+      }
+      const worth = (lead: Lead): number => promiseOf(lead) / (1 + lead.varied);
+      const parent = best(leads, worth);
+      // The closer the best run came, the likelier the next is to build on it.
+      if (parent === undefined || fraction(random) > Math.min(0.7, Math.sqrt(worth(parent))))
+        return unexplored();
+      parent.varied++;
+      const { state } = random;
+      const commands = draw(variations(parent.trial.commands, arbitraries, setup), state);
+      return { seed: mix(state, made) >>> 1, fleet: parent.trial.fleet, commands };
+    }
+
+    return {
+      next() {
+        made++;
+        const trial = choose();
+        for (const { type } of trial.commands) tried.set(type, (tried.get(type) ?? 0) + 1);
+        return made % FULL_SIZE_EVERY === 0 ? { ...trial, fleet: full } : trial;
+      },
+      learn(trial, findings) {
+        const known = situations.size;
+        findings.forEach(({ reached = [], violations }, property) => {
+          for (const situation of reached) situations.add(`${property} ${situation}`);
+          if (violations.length > 0 && trial.fleet === full) violated.add(property);
+        });
+        const closeness = findings.map((finding) => finding.closeness ?? finding.budgetUsed ?? 0);
+        leads.push({ trial, closeness, isNovel: situations.size > known, varied: 0, carried: false });
+      },
+    };
+  };
+}

@@ -1,0 +1,42 @@
+/** Which mechanisms were at work in a run. They tell what a violation comes from, and which remedies bear on it. */
+import { SECOND } from '../model/kernel/units.ts';
+import type { Handlers } from './property.ts';
+import { Dense } from './shared/dense.ts';
+
+export type Sign =
+  | 'cold-cache'
+  | 'failed-fill'
+  /** etcd served lists to clients. */
+  | 'scans'
+  /** Flow control refused a request, or kept it waiting for long. */
+  | 'queues'
+  | 'alarm'
+  | 'election'
+  /** An informer listed at one version again and again, and its watch was told 410 each time. */
+  | 'relist-loop';
+
+const LOOP = 3;
+
+export function signsIn(signs: Set<Sign>): Handlers {
+  const listed = new Dense<number>();
+  const expired = new Dense<{ version: number; times: number }>();
+  return {
+    cache: ({ state }) => state !== 'warm' && signs.add(state === 'cold' ? 'cold-cache' : 'failed-fill'),
+    scan: ({ request }) => request?.verb === 'list' && signs.add('scans'),
+    'seat-wait': ({ outcome, waited }) => (outcome !== 'started' || waited > SECOND) && signs.add('queues'),
+    alarm: () => signs.add('alarm'),
+    election: () => signs.add('election'),
+    response: ({ request, status, revision }) =>
+      request.verb === 'list' && status === 200 && listed.set(request.caller.id, revision),
+    'watch-end'({ request: { caller, resourceVersion: version }, status }) {
+      if (status !== 410 || listed.get(caller.id) !== version) return;
+      listed.delete(caller.id);
+      const before = expired.get(caller.id);
+      const { times } = expired.set(caller.id, {
+        version,
+        times: before?.version === version ? before.times + 1 : 1,
+      });
+      if (times >= LOOP) signs.add('relist-loop');
+    },
+  };
+}
