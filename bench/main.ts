@@ -4,8 +4,11 @@ import { tuneEngine } from '../harness/search/engine.ts';
 import { logs } from './audit-log/section.ts';
 import { exhaustive } from './exhaustive.ts';
 import { pods, readers } from './readers/section.ts';
-import { searchRate, seeds, workers } from './search.ts';
+import { searchRate, workers } from './search.ts';
 import { memory, scaling, speed } from './simulation.ts';
+import { agreement } from './verdicts/agreement.ts';
+import { guidance } from './verdicts/guidance.ts';
+import { reach } from './verdicts/reach.ts';
 
 const SECTIONS = new Map(
   Object.entries({
@@ -14,7 +17,9 @@ const SECTIONS = new Map(
     memory,
     search: searchRate,
     workers,
-    seeds,
+    agreement,
+    reach,
+    guidance,
     exhaustive,
     logs,
     readers,
@@ -22,7 +27,7 @@ const SECTIONS = new Map(
   }),
 );
 /** These take minutes, and run only when asked for. */
-const SLOW = ['seeds', 'exhaustive', 'readers', 'pods'];
+const SLOW = ['agreement', 'reach', 'guidance', 'exhaustive', 'readers', 'pods'];
 const BY_DEFAULT = [...SECTIONS.keys()].filter((name) => !SLOW.includes(name));
 
 const asked = process.argv.length > 2 ? process.argv.slice(2) : BY_DEFAULT;

@@ -1,8 +1,5 @@
 import { loadClusters } from '../harness/cli/cluster-argument.ts';
-import type { Counterexample } from '../harness/result/result.ts';
-import { DEFAULT_RUNS } from '../harness/search/defaults.ts';
 import { search } from '../harness/search/search.ts';
-import { selectProperties } from '../harness/search/select.ts';
 import { show, showMedian, timed } from './figures.ts';
 import type { PoolFigures } from './pool.ts';
 import { inOwnProcess, inRounds } from './rounds.ts';
@@ -24,7 +21,9 @@ export async function searchRate(): Promise<void> {
   for (const { property, exercised } of value.verdicts.filter(({ property }) =>
     HEADLINE.includes(property),
   )) {
-    show(`runs that exercised ${property}`, (100 * exercised) / runs, '%', { least: 10 });
+    show(`runs that exercised ${property}`, (100 * exercised) / (value.stats.fullSizeRuns ?? runs), '%', {
+      least: 10,
+    });
   }
 }
 
@@ -41,25 +40,4 @@ export function workers(): void {
   }
   const gains = rounds.map(([one, two]) => two.runsPerSecond / one.runsPerSecond);
   showMedian('two workers against one', gains, 'times', { least: 1.7 });
-}
-
-/** Whether a default search finds the cold-cache spike of 1.30 whatever its seed, and tells it briefly. */
-export async function seeds(): Promise<void> {
-  const { cluster } = await loadClusters(undefined, { kubernetesVersion: '1.30' });
-  const properties = selectProperties(['bounded-etcd-load']);
-  let brief = 0;
-  for (let seed = 1; seed <= 20; seed++) {
-    // Only the lowest failing run is shrunk, so the runs are made one shard at a time, up to that one.
-    let found: Counterexample | undefined;
-    for (let index = 1; index <= DEFAULT_RUNS && !found; index++) {
-      const { verdicts } = await search(cluster, { seed, properties, shard: { index, count: DEFAULT_RUNS } });
-      found = verdicts[0].counterexample;
-    }
-    if (found && found.commands <= 3) brief++;
-    const commands = found?.scenario.commands.map(({ type }) => type).join(', ');
-    console.log(
-      `  seed ${seed}: ${found ? `run ${found.run}; ${commands}; ${found.story.cast}` : 'not found'}`,
-    );
-  }
-  show('seeds that found it and shrank it to 3 commands or fewer', brief, 'of 20', { least: 20 });
 }

@@ -1,9 +1,9 @@
 /** The stored counterexamples. Each is a folder, named after the property that it violates unless listed here. */
 import { readdirSync } from 'node:fs';
-import { fileURLToPath } from 'node:url';
 import type { Cluster } from '../harness/config/cluster/cluster.ts';
 import { loadCluster } from '../harness/config/cluster/load.ts';
 import { withRelease } from '../harness/config/cluster/vary.ts';
+import { packageFile } from '../harness/io/package-root.ts';
 import { stepLines } from '../text/terminal.ts';
 import type { Verdict } from '../harness/result/result.ts';
 import { search } from '../harness/search/search.ts';
@@ -24,7 +24,7 @@ const VIOLATES: Readonly<Record<string, string>> = {
 };
 
 export function pathOf(...parts: string[]): string {
-  return fileURLToPath(new URL(parts.join('/'), import.meta.url));
+  return packageFile('counterexamples', ...parts);
 }
 
 export const CASES = readdirSync(pathOf('.'), { withFileTypes: true })

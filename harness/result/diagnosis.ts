@@ -1,14 +1,16 @@
 /** What a violation in one run of the model comes from, whose it is, and how likely. */
-import { BUILT_IN_CLIENT_NAMES } from '../../model/clients/built-in.ts';
 import type { Command } from '../../model/commands.ts';
 import type { Setup } from '../../model/setup.ts';
 import type { Finding, Property, Violation } from '../../properties/property.ts';
 import { likelihoodOf } from '../../properties/scenarios/likelihood.ts';
 import type { Sign } from '../../properties/signs.ts';
+import type { Cluster } from '../config/cluster/cluster.ts';
+import type { ProfileSpec } from '../config/profiles/schema.ts';
 import type { Verdict } from './result.ts';
 import { UPSTREAM_FAULTS } from './upstream-faults.ts';
 
 export interface JudgedRun {
+  readonly cluster: Cluster;
   readonly setup: Setup;
   readonly commands: readonly Command[];
   readonly signs: readonly Sign[];
@@ -54,8 +56,13 @@ const OWN_EFFECTS: ReadonlyMap<string, readonly string[]> = new Map([
 /** Here the offender is only who suffered, or the load that the configuration should have withstood. */
 const OF_THE_CONFIGURATION = ['clients-are-served', 'fair-queue-isolation'];
 
+function hasClientGoInformers(profile: string | ProfileSpec = 'client-go'): boolean {
+  if (typeof profile === 'string') return profile === 'client-go' || profile === 'controller-runtime';
+  return profile.informer === undefined && hasClientGoInformers(profile.extends);
+}
+
 export function diagnose(property: string, violation: Violation, run: JudgedRun): Diagnosis {
-  const { setup, commands, signs, properties, findings } = run;
+  const { cluster, setup, commands, signs, properties, findings } = run;
   const violationsOf = (name: string): readonly Violation[] =>
     findings[properties.findIndex((each) => each.name === name)]?.violations ?? [];
   const brings = (effects: typeof EFFECTS, isCause: (other: Violation) => boolean): string | undefined =>
@@ -64,12 +71,13 @@ export function diagnose(property: string, violation: Violation, run: JudgedRun)
     brings(EFFECTS, ({ at }) => at <= violation.at) ??
     brings(OWN_EFFECTS, ({ offender }) => offender === violation.offender);
 
-  const client = setup.clients.find(({ name }) => name === violation.offender);
-  const isUsers = client !== undefined && !BUILT_IN_CLIENT_NAMES.some((name) => name === client.name);
+  const client = cluster.clients?.find(({ name }) => name === violation.offender);
+  const isUsers = client !== undefined;
+  const isClientGo = hasClientGoInformers(client?.profile);
   const fault = UPSTREAM_FAULTS.find(
-    ({ shows }) =>
-      shows({ property, setup, signs, isUsers }) ||
-      (cause !== undefined && shows({ property: cause, setup, signs, isUsers })),
+    (each) =>
+      each.properties.some((name) => name === property || name === cause) &&
+      each.shows({ server: setup.server, signs, isUsers, isClientGo }),
   );
   const own = isUsers && !OF_THE_CONFIGURATION.includes(property) ? 'client' : 'configuration';
   return {

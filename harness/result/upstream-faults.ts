@@ -1,19 +1,72 @@
 /** Harm that stock components do with their default settings. docs/evidence/upstream-faults.md has a section for each. */
-import type { Setup } from '../../model/setup.ts';
+import { MINUTE } from '../../model/kernel/units.ts';
+import type { ServerSetup } from '../../model/setup.ts';
+import { gatesOf, type GateName } from '../../model/versions.ts';
 import type { Sign } from '../../properties/signs.ts';
 
 interface Symptoms {
-  readonly property: string;
-  readonly setup: Setup;
+  readonly server: ServerSetup;
   readonly signs: readonly Sign[];
   /** The offender is one of the user's own clients. */
   readonly isUsers: boolean;
+  /** How it lists and watches is client-go's doing. */
+  readonly isClientGo: boolean;
 }
 
 export interface UpstreamFault {
   readonly name: string;
+  readonly properties: readonly string[];
   readonly wayOut: string;
   shows(symptoms: Symptoms): boolean;
 }
 
-export const UPSTREAM_FAULTS: readonly UpstreamFault[] = [];
+/** A gate that the user turned off is the configuration's fault. */
+function lacksByDefault({ behavior: { release, gates } }: ServerSetup, gate: GateName): boolean {
+  return !gates[gate] && !gatesOf(release)[gate];
+}
+
+export const UPSTREAM_FAULTS: readonly UpstreamFault[] = [
+  {
+    name: 'Paged lists loop on 410',
+    properties: ['eventual-convergence', 'watches-resume'],
+    wayOut:
+      'Restart the client once the cache is warm, or start its informers with streaming lists (WatchListClient).',
+    shows: ({ signs, isClientGo }) => isClientGo && signs.includes('relist-loop'),
+  },
+  {
+    name: 'Lists go to etcd while a cache is cold',
+    properties: ['bounded-etcd-load'],
+    wayOut: 'Upgrade to 1.31 or later, where a cold cache answers 429.',
+    shows: ({ server, isClientGo }) =>
+      isClientGo && lacksByDefault(server, 'ResilientWatchCacheInitialization'),
+  },
+  {
+    name: 'Consistent lists go to etcd',
+    properties: ['reads-hit-the-cache'],
+    wayOut: 'Upgrade to 1.31 or later, with etcd 3.5.13 or later.',
+    shows: ({ server, isUsers }) => !isUsers && lacksByDefault(server, 'ConsistentListFromCache'),
+  },
+  {
+    name: 'Waiting for a cold cache holds seats',
+    properties: ['no-seat-starvation'],
+    wayOut: 'Upgrade to 1.31 or later, where a cold cache answers 429.',
+    shows: ({ server, signs }) =>
+      signs.includes('cold-cache') && lacksByDefault(server, 'ResilientWatchCacheInitialization'),
+  },
+  {
+    name: 'A server is ready before its caches are warm',
+    properties: ['ready-means-warm'],
+    wayOut:
+      'From 1.31, turn on WatchCacheInitializationPostStartHook, and set --storage-initialization-timeout above the slowest fill.',
+    shows: ({ server }) =>
+      server.behavior.gates.WatchCacheInitializationPostStartHook
+        ? server.storageInitializationTimeout >= MINUTE
+        : lacksByDefault(server, 'WatchCacheInitializationPostStartHook'),
+  },
+  {
+    name: 'A list at version 0 goes back in time',
+    properties: ['no-time-travel'],
+    wayOut: 'Start informers with streaming lists (WatchListClient), as clients do from 1.35.',
+    shows: ({ isClientGo }) => isClientGo,
+  },
+];

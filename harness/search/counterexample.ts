@@ -101,7 +101,7 @@ export async function explain(
       reason: violation.reason,
       ...diagnose(property.name, violation, {
         ...outcome,
-        setup: subject.setup,
+        ...subject,
         commands: trial.commands,
         properties: judged,
       }),

@@ -66,7 +66,7 @@ function prepare(
     const verdicts = verdictsOfRun(properties, findings, { accepted: cluster.accepted, finished }).map(
       (verdict, index) => {
         const violation = findings[index].violations.find(({ reason }) => reason === verdict.reason);
-        const judged = { setup, commands, signs, properties, findings };
+        const judged = { cluster, setup, commands, signs, properties, findings };
         return violation && narrate
           ? { ...verdict, ...diagnose(verdict.property, violation, judged) }
           : verdict;

@@ -1,4 +1,5 @@
 /** The scenarios that every search plays at full size, whatever its seed. They follow from what the faults declare. */
+import { ADJUSTMENT_PERIOD } from '../../model/apf/limiter.ts';
 import { kindOf, type AnyKind, type Command, type CommandType } from '../../model/commands.ts';
 import type { Aim } from '../../model/faults/kind.ts';
 import { SECOND } from '../../model/kernel/units.ts';
@@ -11,6 +12,8 @@ type Choice = Readonly<Record<string, unknown>>;
 
 /** client-go's page. A collection that fits in one is read in one piece, and never by its size does harm. */
 const LARGE_COLLECTION = 500;
+/** In seconds: enough for a write to reach its watchers, and less than a balancer needs to drop a server. */
+const MOMENT = 0.25;
 
 /** The likeliest first, so that the first failure of a property is the one that its user would meet. */
 export function fixedSet(setup: Setup, allowed: readonly CommandType[]): Command[][] {
@@ -24,15 +27,19 @@ export function fixedSet(setup: Setup, allowed: readonly CommandType[]): Command
 
   const scenarios: Command[][] = [[{ type: 'wait', seconds: 60 }]];
   for (const kind of choices.keys()) {
+    const others = (kind.metBy ?? []).flatMap((met) =>
+      [...choices.keys()].filter(({ type }) => type === met),
+    );
     // A failure is tried again at usual amounts, so only what every cluster meets is played at those too.
     for (const mark of kind.likelihood === 'routine' ? (['usual', 'max'] as const) : (['max'] as const)) {
       for (const first of commandsOf(kind, mark)) {
         scenarios.push(choices.has(kindOf({ type: 'drop-watches' })) ? withItsTrigger(first) : [first]);
-        for (const other of choices.keys()) {
-          if (!kind.metBy?.includes(other.type) || !isWidest(first)) continue;
-          const seconds = meetings(setup, first, commandsOf(other, mark === 'max' ? 'typical' : mark), mark);
-          scenarios.push(...seconds.map((second) => [first, ...untilItTells(setup, first), second]));
+        if (others.length === 0 || !isWidest(first)) continue;
+        const followers = others.map((other) => commandsOf(other, mark === 'max' ? 'typical' : mark));
+        for (const second of followers.flatMap((candidates) => meetings(setup, first, candidates, mark))) {
+          scenarios.push([first, ...untilItTells(setup, first), second]);
         }
+        if (mark === 'max') scenarios.push(pileUp(setup, first, followers));
       }
     }
   }
@@ -60,10 +67,15 @@ function distinctChoices(setup: Setup, aims: readonly Aim[]): Choice[] {
   return [...new Map(all.toReversed().map((choice) => [likeness(choice), choice])).values()].toReversed();
 }
 
-/** Each large collection counts, but of small ones, or of many types of one size, only who reads them matters. */
+/** Each large collection counts, but of small ones, or of many types of one size, only who reads them, and how, matters. */
 function natureOf(setup: Setup, name: string): unknown {
   const { objects, objectBytes, servedBy, store } = setup.resources.filter((each) => each.name === name)[0];
-  return [readersOf(setup, name), servedBy, store, objects > LARGE_COLLECTION && [objects, objectBytes]];
+  const reads = setup.clients.map(({ informers, polls }) =>
+    [...informers, ...polls]
+      .filter(({ resource }) => setup.resources[resource].name === name)
+      .map(({ fieldSelector }) => fieldSelector),
+  );
+  return [reads, servedBy, store, objects > LARGE_COLLECTION && [objects, objectBytes]];
 }
 
 function readersOf({ clients, resources }: Setup, name: string): string[] {
@@ -101,4 +113,23 @@ function untilItTells({ server }: Setup, first: Command): Command[] {
   if ('downSeconds' in first)
     return [{ type: 'wait', seconds: first.downSeconds + Math.ceil(server.startupTime / SECOND) }];
   return 'seconds' in first ? [{ type: 'wait', seconds: Math.ceil(first.seconds / 3) }] : [];
+}
+
+/** All that meets a fault, as soon as it tells: the worst that the random search could come upon by luck. */
+function pileUp(setup: Setup, first: Command, followers: readonly (readonly Command[])[]): Command[] {
+  const steps = followers.flatMap((candidates): Command[] => {
+    const [one] = candidates;
+    // A lasting load goes on for as long as the fault, and flow control gets the time to lend it seats.
+    if ('seconds' in one) {
+      const seconds =
+        'extraFillSeconds' in first ? Math.max(one.seconds, first.extraFillSeconds) : one.seconds;
+      return [
+        { ...one, seconds },
+        { type: 'wait', seconds: ADJUSTMENT_PERIOD / SECOND + MOMENT },
+      ];
+    }
+    const aimed = 'resource' in one && !('resource' in first) ? candidates : [aimedLike(first, one)];
+    return [...aimed, { type: 'wait', seconds: MOMENT }];
+  });
+  return [first, ...('downSeconds' in first ? untilItTells(setup, first) : []), ...steps.slice(0, -1)];
 }

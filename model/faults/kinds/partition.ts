@@ -23,7 +23,7 @@ export const partition: FaultKind<'partition', typeof fields> = {
       : undefined,
   likelihood: 'unlucky',
   weight: { opens: 2 },
-  metBy: ['compact', 'delete'],
+  metBy: ['delete', 'restart-clients', 'compact'],
   aims: ({ servers, clients }) => [{ server: servers }, { client: clients }],
   impose({ cutServers, cutClients }, { server, client }) {
     if (server !== undefined) cutServers[server] = true;

@@ -25,7 +25,7 @@ export const reinitializeCache: FaultKind<'reinitialize-cache', typeof fields> =
     extraFillSeconds: slowestFill(resources.filter((each) => each.name === resource)),
   }),
   weight: { opens: 4 },
-  metBy: ['restart-clients', 'delete', 'list-flood'],
+  metBy: ['list-flood', 'delete', 'restart-clients'],
   aims: ({ cachedResources, servers }) => [
     { resource: cachedResources, servers: [...servers.map(() => 'all' as const), ...servers] },
   ],

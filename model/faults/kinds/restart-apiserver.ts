@@ -47,7 +47,7 @@ export const restartApiserver: FaultKind<'restart-apiserver', typeof fields, Pro
   // Its caches fill side by side, from one etcd.
   most: (_, { resources }) => ({ extraFillSeconds: slowestFill(resources) }),
   weight: { opens: 10 },
-  metBy: ['restart-clients', 'list-flood'],
+  metBy: ['list-flood', 'add-nodes', 'restart-clients'],
   aims({ servers }) {
     const [all, rolling] = [
       servers.map(() => 'all' as const),

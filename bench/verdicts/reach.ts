@@ -1,0 +1,54 @@
+/** Whether a default search finds what a much longer one finds in two commands. */
+import { describeCommand } from '../../model/commands.ts';
+import { DEFAULT_RUNS } from '../../harness/search/defaults.ts';
+import { withRunner, type Runner } from '../../harness/search/runner.ts';
+import { search } from '../../harness/search/search.ts';
+import { jobOf, subjectOf, type Subject } from '../../harness/search/subject.ts';
+import { PROPERTIES } from '../../properties/catalog.ts';
+import { randomTrials } from '../../properties/scenarios/trials.ts';
+import { show } from '../figures.ts';
+import { WITHOUT_SHRINKING } from '../search.ts';
+import { generatedCluster } from './generated-cluster.ts';
+
+const CLUSTERS = 100;
+const LONG_RUNS = 10 * DEFAULT_RUNS;
+const MUSTS = PROPERTIES.filter(({ severity }) => severity === 'must');
+
+/** By property, the first scenario that broke it. Every run is spent at full size, on one or two faults. */
+async function longSearch(subject: Subject, seed: number, runner: Runner): Promise<Map<string, string>> {
+  const trialOf = randomTrials(subject.setup, subject.commandTypes, seed);
+  const runs = Array.from({ length: LONG_RUNS }, async (_, run) => {
+    const trial = trialOf(run);
+    const commands = trial.commands.filter(({ type }) => type !== 'wait').slice(0, 2);
+    const { findings } = await runner.simulate(
+      jobOf(subject, { ...trial, fleet: subject.fullFleet, commands }),
+      MUSTS,
+    );
+    const scenario = commands.map(describeCommand).join('; ');
+    return MUSTS.filter((_, index) => findings[index].violations.length > 0).map(
+      ({ name }) => [name, scenario] as const,
+    );
+  });
+  return new Map((await Promise.all(runs)).flat().reverse());
+}
+
+export async function reach(): Promise<void> {
+  const total = { complete: 0, violated: 0, found: 0 };
+  await withRunner(undefined, async (runner) => {
+    for (let number = 1; number <= CLUSTERS; number++) {
+      const cluster = generatedCluster(number);
+      const { verdicts } = await search(cluster, { ...WITHOUT_SHRINKING, runner });
+      const long = await longSearch(subjectOf(cluster), 1000 + number, runner);
+      const missed = [...long].filter(
+        ([name]) => !verdicts.some(({ property, status }) => property === name && status === 'violated'),
+      );
+      console.log(`  cluster ${number}: ${long.size - missed.length} of ${long.size}`);
+      for (const [name, scenario] of missed) console.log(`    missed ${name}: ${scenario}`);
+      total.complete += Number(missed.length === 0);
+      total.violated += long.size;
+      total.found += long.size - missed.length;
+    }
+  });
+  show('violations that the default search found too', total.found, `of ${total.violated}`);
+  show('clusters on which it missed none', total.complete, `of ${CLUSTERS}`, { least: 0.95 * CLUSTERS });
+}
