@@ -18,7 +18,12 @@ function violated(supplied?: Parameters<typeof startJudging>[2]) {
 }
 
 test('every monitor sees each observation, and findings come in the order of the properties', () => {
-  expect(violated()).toEqual(['no-retry-storm', 'backoff-on-failure', 'fair-queue-isolation']);
+  expect(violated()).toEqual([
+    'no-retry-storm',
+    'backoff-on-failure',
+    'fair-queue-isolation',
+    'clients-are-served',
+  ]);
 });
 
 test('a property is not judged when the source lacks what it needs', () => {
@@ -27,7 +32,7 @@ test('a property is not judged when the source lacks what it needs', () => {
 
 test('with nothing observed, nothing is exercised', () => {
   expect(startJudging(PROPERTIES, DEFAULT_BUDGETS).finish(0)).toMatchObject(
-    range(22).map(() => NOT_EXERCISED),
+    PROPERTIES.map(() => NOT_EXERCISED),
   );
 });
 

@@ -97,14 +97,14 @@ export function outlookOf(
 }
 
 /** The resource with the largest part of a store's steady size. */
-export function largestIn(setup: Setup, store: number): { resource: string; bytes: number } {
+export function largestIn(setup: Setup, store: number): { resource: string; bytes: number } | undefined {
   const history = longestHistory(setup, store, declaredLoad(setup, store));
   const kept = history <= LONGEST_STEADY_HISTORY ? history / SECOND : 0;
   const parts = loadsIn(setup, store).map(({ resource, liveBytes, supersededPerSecond }) => ({
     resource,
     bytes: Math.round(liveBytes + supersededPerSecond * kept),
   }));
-  return parts.reduce((largest, part) => (part.bytes > largest.bytes ? part : largest));
+  return parts.sort((one, other) => other.bytes - one.bytes).at(0);
 }
 
 /** How much history the store holds just before a compaction. With two compactors, the shorter wins. */

@@ -1,10 +1,11 @@
 import { SECOND } from '../../model/kernel/units.ts';
-import { succeeded } from '../../model/protocol.ts';
+import type { ProcessSeen } from '../../model/observations.ts';
+import { succeeded, type Caller } from '../../model/protocol.ts';
 import { count } from '../../text/words.ts';
 import type { Property } from '../property.ts';
 import { Dense } from '../shared/dense.ts';
-import { Faults } from '../shared/faults.ts';
-import type { Failure } from '../shared/informer-failures.ts';
+import { Faults, SHORTEST_TIMEOUT } from '../shared/faults.ts';
+import { isFailedReply, type Failure } from '../shared/informer-failures.ts';
 import { Ledger } from '../shared/ledger.ts';
 import { addShare, type Shares } from '../shared/shares.ts';
 import { failureOf, requestOf, span } from '../shared/wording.ts';
@@ -12,6 +13,13 @@ import { failureOf, requestOf, span } from '../shared/wording.ts';
 const SITUATIONS = ['a client is refused, or its watch fails, with no outage to excuse it'] as const;
 /** A process that ends this soon after a failure ends because of it. */
 const AT_ONCE = 5 * SECOND;
+
+/** What a process has met since it started, and not yet got over. */
+interface Trouble {
+  latest: { readonly failure: Failure; readonly excused: boolean } | null;
+  /** Its informers that an outage failed, until they watch again. */
+  readonly hindered: Set<number>;
+}
 
 export const clientsStayUp: Property = {
   name: 'clients-stay-up',
@@ -22,45 +30,60 @@ export const clientsStayUp: Property = {
   monitor(budgets) {
     const ledger = new Ledger<(typeof SITUATIONS)[number]>();
     const faults = new Faults(budgets);
-    /** By process: its latest failure, and since it started, whether an outage has kept it from anything. */
-    const latest = new Dense<{ failure: Failure; excused: boolean }>();
-    const hindered = new Dense<true>();
+    const troubles = new Dense<Trouble>();
     const steppedDown = new Dense<true>();
     const exits: Shares = new Map();
 
-    function fail(failure: Failure, excused: boolean): void {
-      const { process: owner } = failure.request.caller;
-      latest.set(owner, { failure, excused });
-      if (excused) hindered.set(owner, true);
+    function fail(failure: Failure): void {
+      const { id, process: owner } = failure.request.caller;
+      const trouble = troubles.get(owner) ?? troubles.set(owner, { latest: null, hindered: new Set() });
+      const excused = faults.explains(failure);
+      trouble.latest = { failure, excused };
+      if (excused) trouble.hindered.add(id);
       else ledger.reach(SITUATIONS[0]);
+    }
+
+    function recover({ id, process: owner }: Caller): void {
+      troubles.get(owner)?.hindered.delete(id);
+    }
+
+    /** A request that hangs, or an attempt on a closed port, may show no failure before the exit. */
+    function isCutOff({ at, client }: ProcessSeen): boolean {
+      return faults.any(at, (outage) => {
+        if (outage.of === 'store') return (outage.delay ?? Infinity) >= SHORTEST_TIMEOUT;
+        return outage.of === 'server' || (outage.client === client && outage.resource === undefined);
+      });
+    }
+
+    function judge(exit: ProcessSeen): void {
+      const { at, client, process: owner } = exit;
+      const { latest, hindered } = troubles.get(owner) ?? {};
+      const isSudden = latest && at - latest.failure.at <= AT_ONCE;
+      if (isSudden ? latest.excused : hindered?.size || isCutOff(exit)) return;
+      const measured = addShare(exits, client, 1);
+      ledger.report({ at, offender: client, measured, budget: 0, unit: 'exits' }, () => {
+        const last = latest?.excused === false ? latest.failure : undefined;
+        const after = last && `, after ${requestOf(last.request)} got ${failureOf(last)} at ${span(last.at)}`;
+        return `${client} exited at ${span(at)}${after ?? ''}; it did so ${count(measured, 'time')} with no outage to explain it`;
+      });
     }
 
     return {
       on: {
         ...faults.on,
         response(reply) {
-          if (succeeded(reply) || reply.cause === 'hung-up' || reply.request.caller.purpose !== 'informer')
-            return;
-          fail(reply, faults.explains(reply));
+          const { verb, sendInitialEvents, caller } = reply.request;
+          if (isFailedReply(reply)) fail(reply);
+          else if (verb === 'watch' && !sendInitialEvents && succeeded(reply)) recover(caller);
         },
-        'watch-end'(end) {
-          if (end.how !== 'closed' && end.how !== 'hung-up') fail(end, faults.explains(end));
-        },
+        'initial-events': ({ request }) => recover(request.caller),
+        'watch-end': (end) => end.how !== 'closed' && end.how !== 'hung-up' && fail(end),
         // A leader that gives up exits by design, and the properties of leases judge that.
         leadership: ({ caller, state }) => state === 'lost' && steppedDown.set(caller.process, true),
-        process({ at, client, process: owner, state }) {
-          const last = latest.get(owner);
-          const isSudden = last !== undefined && at - last.failure.at <= AT_ONCE;
-          const excused = steppedDown.get(owner) ?? (isSudden ? last.excused : hindered.get(owner));
-          for (const table of [latest, hindered, steppedDown]) table.delete(owner);
-          if (state !== 'exited' || excused) return;
-          const measured = addShare(exits, client, 1);
-          ledger.report({ at, offender: client, measured, budget: 0, unit: 'exits' }, () => {
-            const after =
-              last &&
-              `, after ${requestOf(last.failure.request)} got ${failureOf(last.failure)} at ${span(last.failure.at)}`;
-            return `${client} exited at ${span(at)}${after ?? ''}; it did so ${count(measured, 'time')} with no outage to explain it`;
-          });
+        process(seen) {
+          if (seen.state === 'exited' && !steppedDown.get(seen.process)) judge(seen);
+          troubles.delete(seen.process);
+          steppedDown.delete(seen.process);
         },
       },
       finish: () => ledger.finding(),

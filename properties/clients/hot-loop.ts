@@ -17,7 +17,7 @@ export function isPushedBack({ status, request: { caller, object } }: Reply): bo
 /** Is given each failure of an informer or of a controller's write. */
 export function noHotLoop(ledger: Ledger<string>, budgets: Budgets): (failure: Failure) => void {
   const { informerFailures: most, informerFailureWindow: window } = budgets;
-  const perSecond = SECOND / Math.max(window, 1);
+  const seconds = Math.max(window, 1) / SECOND;
   const informers = new Dense<SlidingCount>();
   /** By process, resource and object: any of a controller's workers may make the next attempt. */
   const writes = new Map<string, SlidingCount>();
@@ -34,7 +34,7 @@ export function noHotLoop(ledger: Ledger<string>, budgets: Budgets): (failure: F
     const { at, request } = failure;
     const { caller } = request;
     const failures = countOf(request).add(at, window);
-    const [measured, budget] = [failures * perSecond, most * perSecond];
+    const [measured, budget] = [failures / seconds, most / seconds];
     if (!ledger.exceeds(measured, budget)) return;
     ledger.report(
       { at, offender: caller.client, check: 'no-hot-loop', measured, budget, unit: RATE },

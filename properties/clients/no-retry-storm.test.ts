@@ -7,16 +7,24 @@ import {
   fault,
   FLOOD,
   HELD,
-  judge,
+  judge as judgeWith,
   NOT_EXERCISED,
   offenders,
   range,
   seen,
-  verdict,
+  verdict as verdictWith,
   violation,
   watch,
 } from '../testing/history.ts';
 import { noRetryStorm as property } from './no-retry-storm.ts';
+
+/** The fleets here are tiny, so the floor under their rate is lowered. One test keeps the default. */
+const small = ({ budgets = {}, ...rest } = {}) => ({
+  ...rest,
+  budgets: { smallestFleetRate: 1, ...budgets },
+});
+const judge = (judged, history, options?) => judgeWith(judged, history, small(options));
+const verdict = (judged, history, options?) => verdictWith(judged, history, small(options));
 
 const every = (wait: number, count: number) => range(count).map(() => wait);
 
@@ -25,7 +33,8 @@ test('30 failures in 10 s hold and 31 do not', () => {
   expect(judge(property, failing(caller(), every(0.1, 30))).violations).toMatchObject([
     {
       offender: 'agent',
-      measured: 31,
+      check: 'no-hot-loop',
+      measured: 3.1,
       reason:
         'the pods informer of agent failed 31 times in the 10 s up to 3 s, last with 500, because it hardly waits before it tries again; the budget is 30',
     },
@@ -108,6 +117,7 @@ test('a second wave is a violation', () => {
   expect(judge(property, [healed, traffic([20, 2, 5])], { end: 100 }).violations).toMatchObject([
     {
       offender: 'ci',
+      check: 'no-second-wave',
       at: seconds(100),
       reason:
         'a second wave: from 60 s to 90 s after the last fault ended, the fleet sent 5 requests a second, 5 of them from ci; undisturbed it sends 2, and the budget is 4',
@@ -175,17 +185,17 @@ test('a new fault ends the count, but not what was found before it', () => {
   expect(offenders(judge(property, [healed, traffic([2, 20]), fault(70, 99, FLOOD)]))).toEqual(['ci']);
 });
 
-test('an almost silent fleet may send two requests a second', () => {
+test('an almost silent fleet may send 50 requests a second', () => {
   const quiet = [healed, seen('steady-rate', 1, { requestsPerSecond: 0.01 })];
-  expect(judge(property, [quiet, traffic([0, 2])], { end: 70 })).toMatchObject(HELD);
-  expect(offenders(judge(property, [quiet, traffic([0, 3])], { end: 70 }))).toEqual(['ci']);
+  expect(judgeWith(property, [quiet, traffic([0, 50])], { end: 70 })).toMatchObject(HELD);
+  expect(offenders(judgeWith(property, [quiet, traffic([0, 51])], { end: 70 }))).toEqual(['ci']);
 });
 
 test('a failure leaves the window when it is 10 s old', () => {
   const lastAt = (at) =>
     judge(property, [failing(caller(), every(0.1, 29)), failing(caller(), [], { status: 500 }, at)]);
   expect(lastAt(10)).toMatchObject({ ...HELD, reached: ['an informer fails'] });
-  expect(lastAt(9.999).violations).toMatchObject([violation(9.999, 'agent', [31, 30, 'failures'])]);
+  expect(lastAt(9.999).violations).toMatchObject([violation(9.999, 'agent', [3.1, 3, 'requests a second'])]);
 });
 
 test.each([
@@ -201,8 +211,8 @@ test.each([
 });
 
 test.each([
-  ['beside those of another object', (n: number) => [0, n % 2], 40],
-  ['whichever worker sends them', (n: number) => [n % 4, 3], 80],
+  ['beside those of another object', (n: number) => [0, n % 2], 4],
+  ['whichever worker sends them', (n: number) => [n % 4, 3], 8],
 ])("an object's failed writes are counted %s", (_, workerAndObject, measured) => {
   const writes = range(80).map((n) => {
     const [worker, object] = workerAndObject(n);
@@ -317,4 +327,23 @@ test('the end of a fault does not end the count, and a window of no length judge
   expect(verdict(property, [calm, burst(5)], { end: 12, budgets: { fleetRateWindow: 0 } })).toBe(
     'not-exercised',
   );
+});
+
+test('one client can break all three checks, and each is told', () => {
+  const history = [healed, seen('caught-up', 11), failing(caller(2, { client: 'ci' }), every(0.1, 30))];
+  const { violations } = judge(property, [history, traffic([9, 9, 1, 5])], { end: 130 });
+  expect(violations.map(({ check, offender, at }) => [check, offender, at])).toEqual([
+    ['no-lasting-overload', 'ci', seconds(70)],
+    ['no-second-wave', 'ci', seconds(130)],
+    ['no-hot-loop', 'ci', seconds(3)],
+  ]);
+});
+
+test.each([
+  [[9, 9, 9], ['no-lasting-overload']],
+  [[1, 9, 9], ['no-second-wave']],
+  [[9, 1, 1], []],
+])('rates of %j after the clients have caught up break %j', (rates, checks) => {
+  const { violations } = judge(property, [healed, seen('caught-up', 11), traffic(rates)], { end: 100 });
+  expect(violations.map(({ check }) => check)).toEqual(checks);
 });

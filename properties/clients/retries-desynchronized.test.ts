@@ -13,7 +13,7 @@ import {
   violation,
   watch,
 } from '../testing/history.ts';
-import { retriesDesynchronized as property } from './retries-desynchronized.ts';
+import { desynchronized, retriesDesynchronized as property } from './retries-desynchronized.ts';
 
 const fleet = (count: number, waitOf: (id: number) => number, answer = { status: 500 }) =>
   range(count).map((id) =>
@@ -29,10 +29,10 @@ test('equal waits are a violation', () => {
   expect(
     judge(
       property,
-      fleet(50, () => 2, told),
+      fleet(50, () => 5, told),
     ).violations[0].reason,
   ).toBe(
-    'informers of agent that failed together at 0 s, with 429 and Retry-After, came back together 2 s later: 20 of 20 pairs waited equally long, so the wait has no jitter; the budget is 50%',
+    'informers of agent that failed together at 0 s, with 429 and Retry-After, came back together 5 s later: 20 of 20 pairs waited equally long, so the wait has no jitter; the budget is 75%',
   );
 });
 
@@ -101,19 +101,19 @@ test('five pairs that are all alike are a violation, dated at their return', () 
       violation(
         11,
         'agent',
-        [1, 0.5, 'of the pairs'],
-        'informers of agent that failed together at 10 s, with 500, came back together 1 s later: 5 of 5 pairs waited equally long, so the wait has no jitter; the budget is 50%',
+        [1, 0.75, 'of the pairs'],
+        'informers of agent that failed together at 10 s, with 500, came back together 1 s later: 5 of 5 pairs waited equally long, so the wait has no jitter; the budget is 75%',
       ),
     ],
   });
   expect(verdict(property, retries([...equal(6), 2]))).toBe('held');
 });
 
-test('ten of twenty pairs may be alike, and eleven may not', () => {
-  expect(judge(property, retries([...equal(11), ...spread(10)]))).toMatchObject({ ...HELD, budgetUsed: 1 });
-  const eleven = retries([...equal(12), ...spread(9)]);
-  expect(judge(property, eleven).violations).toMatchObject([{ measured: 0.55 }]);
-  expect(verdict(property, eleven, { budgets: { synchronizedShare: 0.55 } })).toBe('held');
+test('fifteen of twenty pairs may be alike, and sixteen may not', () => {
+  expect(judge(property, retries([...equal(16), ...spread(5)]))).toMatchObject({ ...HELD, budgetUsed: 1 });
+  const sixteen = retries([...equal(17), ...spread(4)]);
+  expect(judge(property, sixteen).violations).toMatchObject([{ measured: 0.8 }]);
+  expect(verdict(property, sixteen, { budgets: { synchronizedShare: 0.8 } })).toBe('held');
 });
 
 test('pairs that are alike by chance do not add up over a large fleet', () => {
@@ -175,7 +175,48 @@ test('watches that fail together count, and those that are closed do not', () =>
 test('a batch that breaks the budget before it is full is told at its true size', () => {
   const [{ reason }] = judge(
     property,
-    fleet(13, (id) => (id === 0 ? 9 : 2)),
+    fleet(18, (id) => (id === 0 ? 9 : 2)),
   ).violations;
-  expect(reason).toContain('11 of 12 pairs waited equally long');
+  expect(reason).toContain('16 of 17 pairs waited equally long');
+});
+
+test.each([
+  [{ status: 429, retryAfter: 2 }, 2, 'not-exercised'],
+  [{ status: 429, retryAfter: 2 }, 4, 'not-exercised'],
+  [{ status: 429, retryAfter: 2 }, 4.1, 'violated'],
+  [{ status: 0, cause: 'reset' }, 1, 'not-exercised'],
+  [{ status: 0, cause: 'reset' }, 5, 'violated'],
+  [{ status: 0, cause: 'refused' }, 1, 'violated'],
+  [{ status: 429 }, 1, 'violated'],
+])(
+  "only a wait of the client's own choosing is judged: after %j, %d s leaves it %s",
+  (answer, wait, expected) => {
+    expect(
+      verdict(
+        property,
+        fleet(30, () => wait, answer),
+      ),
+    ).toBe(expected);
+  },
+);
+
+test('waits that the server set do not hide the equal waits between them', () => {
+  const mixed = range(80).map((id) =>
+    failing(caller(id), [1], id % 2 ? { status: 429, retryAfter: 1 } : { status: 500 })
+      .flat()
+      .slice(0, 3),
+  );
+  expect(judge(property, mixed).violations[0].reason).toContain(
+    'with 500, came back together 1 s later: 20 of 20',
+  );
+});
+
+test('the waits that the server set can be judged too', () => {
+  const told = fleet(30, () => 1, { status: 429, retryAfter: 1 });
+  expect(
+    verdict(
+      desynchronized(() => true),
+      told,
+    ),
+  ).toBe('violated');
 });

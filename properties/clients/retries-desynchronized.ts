@@ -1,4 +1,4 @@
-import { MILLISECOND, type Micros } from '../../model/kernel/units.ts';
+import { MILLISECOND, SECOND, type Micros } from '../../model/kernel/units.ts';
 import { figure } from '../../text/words.ts';
 import type { Property } from '../property.ts';
 import { Dense } from '../shared/dense.ts';
@@ -15,8 +15,8 @@ const FAILED_TOGETHER = 100 * MILLISECOND;
 const NOISE = 10 * MILLISECOND;
 const ALIKE = 0.02;
 /**
- * Jittered waits are alike in one pair of twelve at most. That more than half of twenty pairs are, or
- * every one of five, is then too unlikely to be chance.
+ * Jittered waits are alike in one pair of twelve at most. That more than three quarters of twenty pairs are,
+ * or every one of five, is then too unlikely to be chance.
  */
 const BATCH = 20;
 const SMALLEST_BATCH = 5;
@@ -37,13 +37,19 @@ interface Retry {
   pairs: { readonly other: Retry; readonly batch: Batch }[];
 }
 
-/** The server set this wait, or client-go's HTTP layer did as if it had. Keeping to it exactly harms no one. */
-function isDictated(failure: Failure): boolean {
-  return failure.kind === 'response' && (failure.retryAfter > 0 || failure.cause === 'reset');
+/** The wait that the server set, or that client-go's HTTP layer keeps as if it had. 0 if there is none. */
+function dictatedWait(failure: Failure): Micros {
+  if (failure.kind !== 'response') return 0;
+  return (failure.cause === 'reset' ? 1 : failure.retryAfter) * SECOND;
 }
 
-/** Over the waits that follow the failures which `counts` picks. */
-export const desynchronized = (counts: (failure: Failure) => boolean): Property => ({
+/** Keeping to a dictated wait harms no one. One of over twice its length is the client's own choice. */
+function isOwnWait(failure: Failure, wait: Micros): boolean {
+  return wait > 2 * dictatedWait(failure);
+}
+
+/** Over the waits that `counts` picks. */
+export const desynchronized = (counts: (failure: Failure, wait: Micros) => boolean): Property => ({
   name: 'retries-desynchronized',
   severity: 'should',
   statement: "Clients, or one client's informers, that failed together do not come back together.",
@@ -58,11 +64,12 @@ export const desynchronized = (counts: (failure: Failure) => boolean): Property 
     const newBatch = (client: string): Batch => ({ client, pairs: 0, returned: 0, alike: 0, example: null });
 
     function fail(failure: Failure): void {
-      if (!counts(failure)) return;
       const { id, client } = failure.request.caller;
       const retry = waiting.set(id, { failure, wait: null, pairs: [] });
-      const known = clients.get(client);
-      if (known === undefined) return void clients.set(client, { latest: retry, batch: newBatch(client) });
+      // Apart, so that waits which do not count leave no holes in a batch of those that do.
+      const key = dictatedWait(failure) > 0 ? `${client} told to wait` : client;
+      const known = clients.get(key);
+      if (known === undefined) return void clients.set(key, { latest: retry, batch: newBatch(client) });
       const { latest: other } = known;
       known.latest = retry;
       if (other.wait !== null || failure.at - other.failure.at > FAILED_TOGETHER) return;
@@ -97,7 +104,8 @@ export const desynchronized = (counts: (failure: Failure) => boolean): Property 
           if (retry === undefined) return;
           waiting.delete(caller.id);
           // Neither a restart nor an attempt that follows at once has a wait to compare.
-          const wait = (retry.wait = restarts.since(caller, retry.failure.at) ? 0 : at - retry.failure.at);
+          const waited = restarts.since(caller, retry.failure.at) ? 0 : at - retry.failure.at;
+          const wait = (retry.wait = counts(retry.failure, waited) ? waited : 0);
           for (const { other, batch } of retry.pairs) {
             if (other.wait === null) continue;
             if (Math.min(wait, other.wait) < AT_ONCE) {
@@ -124,4 +132,4 @@ export const desynchronized = (counts: (failure: Failure) => boolean): Property 
   },
 });
 
-export const retriesDesynchronized = desynchronized((failure) => !isDictated(failure));
+export const retriesDesynchronized = desynchronized(isOwnWait);

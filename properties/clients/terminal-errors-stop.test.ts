@@ -17,28 +17,28 @@ import { terminalErrorsStop as property } from './terminal-errors-stop.ts';
 
 const pace = (wait: number, count: number) => range(count).map(() => wait);
 
-test.each([400, 403, 404])('an attempt every 5 s after %i is too many, and every 6 s is not', (status) => {
-  expect(judge(property, failing(caller(), pace(5, 40), { status })).violations).toMatchObject([
-    { offender: 'agent', measured: 24, budget: 20 },
+test.each([400, 403, 404])('an attempt every 1.5 s after %i is too many, and every 2 s is not', (status) => {
+  expect(judge(property, failing(caller(), pace(1.5, 99), { status })).violations).toMatchObject([
+    { offender: 'agent', measured: 80, budget: 60 },
   ]);
-  expect(judge(property, failing(caller(), pace(6, 40), { status }))).toMatchObject({
+  expect(judge(property, failing(caller(), pace(2, 99), { status }))).toMatchObject({
     ...HELD,
     budgetUsed: 1,
   });
 });
 
 test('other errors and other callers are not its business', () => {
-  expect(judge(property, failing(caller(), pace(1, 40)))).toMatchObject(NOT_EXERCISED);
+  expect(judge(property, failing(caller(), pace(1, 99)))).toMatchObject(NOT_EXERCISED);
   const poller = caller(0, { purpose: 'poll' });
   expect(
-    judge(property, [failing(poller, pace(1, 40), { status: 403 }), watch(0, 1, poller, 'error', 410)]),
+    judge(property, [failing(poller, pace(1, 99), { status: 403 }), watch(0, 1, poller, 'error', 410)]),
   ).toMatchObject(NOT_EXERCISED);
 });
 
 test('a restart by command begins the count again, and a crash loop does not', () => {
-  const refused = failing(caller(), pace(1, 30), { status: 403 });
-  expect(judge(property, [refused, restarted(15.5, caller())])).toMatchObject(HELD);
-  expect(judge(property, [refused, restarted(15.5, caller(), 'exited')]).violations).toHaveLength(1);
+  const refused = failing(caller(), pace(1, 90), { status: 403 });
+  expect(judge(property, [refused, restarted(45.5, caller())])).toMatchObject(HELD);
+  expect(judge(property, [refused, restarted(45.5, caller(), 'exited')]).violations).toHaveLength(1);
 });
 
 const expired = (count: number) =>
@@ -65,16 +65,16 @@ test('a version that a list gave again, or that another server took, is not a re
   expect(judge(property, [expired(6), watch(21, 29, caller(), 'closed')])).toMatchObject(HELD);
 });
 
-test('the twenty-first refusal in two minutes is the violation', () => {
-  expect(verdict(property, failing(caller(), pace(1, 19), { status: 403 }))).toBe('held');
-  expect(judge(property, failing(caller(), pace(1, 20), { status: 403 }))).toMatchObject({
+test('the sixty-first refusal in two minutes is the violation', () => {
+  expect(verdict(property, failing(caller(), pace(1, 59), { status: 403 }))).toBe('held');
+  expect(judge(property, failing(caller(), pace(1, 60), { status: 403 }))).toMatchObject({
     reached: ['an informer is refused with 400, 403 or 404'],
     violations: [
       violation(
-        20,
+        60,
         'agent',
-        [21, 20, 'attempts'],
-        'the pods informer of agent was refused 21 times in the 120 s up to 20 s, last with 403, which trying again cannot mend; the budget is 20',
+        [61, 60, 'attempts'],
+        'the pods informer of agent was refused 61 times in the 120 s up to 60 s, last with 403, which trying again cannot mend; the budget is 60',
       ),
     ],
   });
@@ -84,13 +84,13 @@ test('refusals in ERROR events count, and each informer has its own count', () =
   expect(
     verdict(
       property,
-      range(21).map((n) => watch(n, n + 0.1, caller(), 'error', 403)),
+      range(61).map((n) => watch(n, n + 0.1, caller(), 'error', 403)),
     ),
   ).toBe('violated');
   expect(
     verdict(
       property,
-      range(2).map((id) => failing(caller(id), pace(1, 19), { status: 403 })),
+      range(2).map((id) => failing(caller(id), pace(1, 59), { status: 403 })),
     ),
   ).toBe('held');
 });
@@ -121,7 +121,7 @@ test('a new version is no repeat, and neither "0" nor no version can expire', ()
       property,
       gone((n) => ({ resourceVersion: 1 + n })),
     ),
-  ).toMatchObject({ ...HELD, budgetUsed: 0 });
+  ).toMatchObject({ ...HELD, budgetUsed: undefined, closeness: 0 });
   for (const resourceVersion of [0, -1])
     expect(
       verdict(

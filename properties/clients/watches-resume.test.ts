@@ -10,6 +10,7 @@ import {
   offenders,
   request,
   restarted,
+  seen,
   verdict,
   violation,
   warming,
@@ -106,4 +107,17 @@ test.each([
   const renewal = call(300.01, caller(), 'watch', { status: 200, ...answer }, options);
   const ends = [watchEnd(300, first[0], 'closed'), watchEnd(300.02, renewal[0], 'error', 410)];
   expect(offenders(judge(property, [first, renewal, ends, around]))).toEqual(blamed);
+});
+
+const [streaming, opened] = call(1, caller(), 'watch', { status: 200 }, { sendInitialEvents: true });
+const synced = (at, of = streaming) => seen('initial-events', at, { request: of });
+
+test.each([
+  ['a second after its initial events', synced(9), 'violated'],
+  ['less than a second after them', synced(9.001), 'not-exercised'],
+  ['before them', synced(0.5, request(0, caller(), 'watch')), 'not-exercised'],
+  ['in a source that cannot see them', [], 'violated'],
+])('listing again when a streaming list is cut %s', (_, initialEvents, expected) => {
+  const history = [streaming, opened, initialEvents, watchEnd(10, streaming, 'reset'), list];
+  expect(verdict(property, history)).toBe(expected);
 });

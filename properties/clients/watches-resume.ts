@@ -26,17 +26,27 @@ export const watchesResume: Property = {
     const syncedAt = new Dense<Micros>();
     const relists: Shares = new Map();
     const renewals = renewalCheck(ledger);
+    let seesInitialEvents = false;
+
+    /** A streaming list is as young as the end of its initial events. Before that it has no version to resume from. */
+    function isYoung({ at, request }: WatchEnd): boolean {
+      if (!request.sendInitialEvents || !seesInitialEvents) return false;
+      const synced = syncedAt.get(request.caller.id) ?? -Infinity;
+      return synced < request.at || at - synced < SECOND;
+    }
+
     return {
       on: {
         ...renewals,
         process: restarts.note,
-        'initial-events': ({ at, request }) => syncedAt.set(request.caller.id, at),
+        'initial-events'({ at, request }) {
+          syncedAt.set(request.caller.id, at);
+          seesInitialEvents = true;
+        },
         'watch-end'(end) {
           renewals['watch-end'](end);
           const { caller } = end.request;
-          // After a streaming list, a watch is as young as the end of its initial events.
-          const isYoung = end.at - (syncedAt.get(caller.id) ?? -Infinity) < SECOND;
-          if (caller.purpose === 'informer' && !isFailedWatch(end) && !isYoung)
+          if (caller.purpose === 'informer' && !isFailedWatch(end) && !isYoung(end))
             disconnects.set(caller.id, end);
         },
         response(reply) {

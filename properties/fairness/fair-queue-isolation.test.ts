@@ -25,14 +25,14 @@ const heavy = (at: number, client = 'ci') => seatWait(at, caller(1, { client }),
 const waits = (time: number, fields = {}) =>
   seatWait(100, light, { outcome: 'started', waited: seconds(time), ...fields });
 
-test('a light user may wait 5 s and no longer', () => {
-  expect(judge(property, [heavy(99), waits(5)])).toMatchObject({ ...HELD, budgetUsed: 1 });
-  expect(judge(property, [heavy(90), waits(6)]).violations).toMatchObject([
+test('a light user may wait 10 s and no longer', () => {
+  expect(judge(property, [heavy(99), waits(10)])).toMatchObject({ ...HELD, budgetUsed: 1 });
+  expect(judge(property, [heavy(85), waits(11)]).violations).toMatchObject([
     {
       offender: 'ci',
-      measured: 6,
+      measured: 11,
       reason:
-        'a get of pods by operator queued for 6 s in level workload-low of apiserver 0 at 100 s, although its user asked for 1 seat and a fair share among 2 users was 20; a user of ci asked for 300; the budget is 5 s',
+        'a get of pods by operator queued for 11 s in level workload-low of apiserver 0 at 100 s, although its user asked for 1 seat and a fair share among 2 users was 20; a user of ci asked for 300; the budget is 10 s',
     },
   ]);
   expect(judge(property, [heavy(99), waits(1, { outcome: 'abandoned' })])).toMatchObject(HELD);
@@ -48,13 +48,13 @@ test('a refusal is blamed on every recent heavy client, or else on the server', 
 });
 
 test('a user at a fair share, or alone with all the seats, has no claim', () => {
-  expect(judge(property, [waits(9, { userSeats: 20 })])).toMatchObject(NOT_EXERCISED);
-  expect(judge(property, [waits(9, { activeUsers: 1, seatsInUse: 1 })])).toMatchObject(NOT_EXERCISED);
+  expect(judge(property, [waits(14, { userSeats: 20 })])).toMatchObject(NOT_EXERCISED);
+  expect(judge(property, [waits(14, { activeUsers: 1, seatsInUse: 1 })])).toMatchObject(NOT_EXERCISED);
 });
 
 test('seats that were lent to another level still count', () => {
   expect(
-    judge(property, [waits(9, { activeUsers: 1, seatsInUse: 0, limit: 0 })]).violations[0].reason,
+    judge(property, [waits(14, { activeUsers: 1, seatsInUse: 0, limit: 0 })]).violations[0].reason,
   ).toContain('the level had lent 40 of its 40 seats');
 });
 
@@ -64,9 +64,9 @@ test('load and restarts excuse nothing, and an outage only what it touches', () 
       resource('events', { store: 'events' }),
       resource('gauges', { store: 'metrics', servedBy: 'aggregated' }),
       fault(30, 95, command),
-      waits(6, fields),
+      waits(11, fields),
     ]).violations.length;
-  const slowBackend = { type: 'slow-backend', backend: 'metrics', delaySeconds: 9, seconds: 9 } as const;
+  const slowBackend = { type: 'slow-backend', backend: 'metrics', delaySeconds: 14, seconds: 9 } as const;
   const loss = { type: 'packet-loss', percent: 1, seconds: 9 } as const;
   for (const command of [FLOOD, restartOf(0), outageOf('events'), slowBackend, loss])
     expect(under(command)).toBe(1);
@@ -88,9 +88,9 @@ test.each([
 test.each([
   [
     'a wait that the load adds',
-    waits(7),
+    waits(12),
     waits(1),
-    '; without the added load it waited 1 s at most; the budget is 5 s',
+    '; without the added load it waited 1 s at most; the budget is 10 s',
   ],
   [
     'a refusal that the load brings',
@@ -98,8 +98,8 @@ test.each([
     waits(1),
     '; without the added load it was never refused',
   ],
-  ['a wait that is too long even without it', waits(7), waits(6), 'asked for 300; the budget is 5 s'],
-  ['no more than it would have waited anyway', waits(7), waits(3), undefined],
+  ['a wait that is too long even without it', waits(12), waits(11), 'asked for 300; the budget is 10 s'],
+  ['no more than it would have waited anyway', waits(12), waits(3), undefined],
 ])('against the same run without its load: %s', (_, loaded, unloaded, ending) => {
   const judging = startJudging([property], DEFAULT_BUDGETS);
   judging.observe([heavy(99), loaded]);
@@ -126,9 +126,9 @@ test('a refusal has no budget, and says nothing of lending where nothing was len
 });
 
 test.each([
-  ['started', 5.001, [5.001, 5, 'seconds']],
-  ['abandoned', 6, [6, 5, 'seconds']],
-  ['time-out', 15, [15, 5, 'seconds']],
+  ['started', 10.001, [10.001, 10, 'seconds']],
+  ['abandoned', 11, [11, 10, 'seconds']],
+  ['time-out', 15, [15, 10, 'seconds']],
   ['time-out', 2, [1, 0, 'refusals']],
   ['concurrency-limit', 0, [1, 0, 'refusals']],
 ])('a wait that ends as %s after %d s is measured as %j', (outcome, time, measure) => {
@@ -151,22 +151,22 @@ test.each([
   ['seats in use beyond its own give a user a claim', { activeUsers: 1, seatsInUse: 2 }, 'violated'],
   ['with no user counted, a share is the whole level', { activeUsers: 0, userSeats: 40 }, 'not-exercised'],
 ])('%s', (_, fields, expected) => {
-  expect(verdict(property, [waits(9, fields)])).toBe(expected);
+  expect(verdict(property, [waits(14, fields)])).toBe(expected);
 });
 
 test('the reason tells how many seats were lent', () => {
-  expect(judge(property, [waits(9, { limit: 10 })]).violations[0].reason).toContain(
+  expect(judge(property, [waits(14, { limit: 10 })]).violations[0].reason).toContain(
     'was 20; the level had lent 30 of its 40 seats; the budget',
   );
 });
 
 test.each([
-  ['a minute before the request was sent', heavy(34), 'ci'],
-  ['longer ago', heavy(33.999), 'kube-apiserver'],
+  ['a minute before the request was sent', heavy(29), 'ci'],
+  ['longer ago', heavy(28.999), 'kube-apiserver'],
   ['in another level', { ...heavy(90), level: 'system' }, 'kube-apiserver'],
   ['by the same user', heavy(90, 'operator'), 'kube-apiserver'],
 ])('heavy use %s decides who is blamed', (_, rival, offender) => {
-  expect(offenders(judge(property, [rival, waits(6)]))).toEqual([offender]);
+  expect(offenders(judge(property, [rival, waits(11)]))).toEqual([offender]);
 });
 
 test("an outage of core etcd hangs every level, and held seats excuse only their own store's outage", () => {
@@ -174,10 +174,10 @@ test("an outage of core etcd hangs every level, and held seats excuse only their
   const under = (command, wait) =>
     verdict(property, [resource('events', { store: 'events' }), fault(30, 100, command), wait]);
   expect(under(outageOf('core'), seatWait(100, events))).toBe('not-exercised');
-  expect(under(outageOf('other'), waits(6, { heldForEvents: 30, heldForBackend: 30 }))).toBe('violated');
+  expect(under(outageOf('other'), waits(11, { heldForEvents: 30, heldForBackend: 30 }))).toBe('violated');
 });
 
 test('an excuse goes by when the request was sent', () => {
-  const after = (end) => verdict(property, [fault(end - 10, end, outageOf('core')), waits(6)]);
-  expect([after(84), after(83.999)]).toEqual(['not-exercised', 'violated']);
+  const after = (end) => verdict(property, [fault(end - 10, end, outageOf('core')), waits(11)]);
+  expect([after(79), after(78.999)]).toEqual(['not-exercised', 'violated']);
 });

@@ -2,7 +2,7 @@ import type { Micros } from '../../model/kernel/units.ts';
 import { isWrite, NONE, succeeded, type Caller } from '../../model/protocol.ts';
 import type { Property } from '../property.ts';
 import { Dense } from '../shared/dense.ts';
-import { Faults } from '../shared/faults.ts';
+import { Faults, SHORTEST_TIMEOUT } from '../shared/faults.ts';
 import { Ledger } from '../shared/ledger.ts';
 import { addShare, type Shares } from '../shared/shares.ts';
 import { replicaOf, span } from '../shared/wording.ts';
@@ -16,6 +16,8 @@ interface Loss {
   readonly at: Micros;
   readonly caller: Caller;
   readonly renewedAt: Micros;
+  /** Whether the outage was still there when the leader had waited long enough. Known only then. */
+  outlasted?: boolean;
 }
 
 export const leadersKeepLeases: Property = {
@@ -26,16 +28,26 @@ export const leadersKeepLeases: Property = {
   situations: SITUATIONS,
   monitor(budgets) {
     const { leaderRidesOut } = budgets;
-    const ledger = new Ledger<(typeof SITUATIONS)[number]>();
-    const faults = new Faults({ ...budgets, outageExcuse: 0 });
+    const excuses = new Faults(budgets);
+    /** Without their backlogs: those fail renewals, but are no part of the absence. */
+    const outages = new Faults({ ...budgets, outageExcuse: 0 });
+    const both = [excuses, outages];
     const renewals = new Dense<Micros>();
     const met = new Dense<true>();
-    /** In order. Whether the absence was short is known only when `leaderRidesOut` has passed. */
     const losses: Loss[] = [];
-    const lost: Shares = new Map();
+    let anyMet = false;
 
-    function judge({ at, caller, renewedAt }: Loss, now: Micros): void {
-      if (faults.stops(NONE, now) || faults.excuse(caller, NONE, now, 0)) return;
+    /** Comes before each change to the outages, which hold only the recent past. */
+    function decide(now: Micros): void {
+      for (const loss of losses) {
+        const due = loss.renewedAt + leaderRidesOut;
+        if (now < due) continue;
+        loss.outlasted ??=
+          outages.stops(NONE, due) || outages.excuse(loss.caller, NONE, due, SHORTEST_TIMEOUT);
+      }
+    }
+
+    function report(ledger: Ledger<string>, lost: Shares, { at, caller, renewedAt }: Loss): void {
       const measured = addShare(lost, caller.client, 1);
       ledger.report(
         { at, offender: caller.client, measured, budget: 0, unit: 'leases lost' },
@@ -47,20 +59,27 @@ export const leadersKeepLeases: Property = {
 
     return {
       on: {
-        ...faults.on,
+        resource: (seen) => both.forEach(({ on }) => on.resource(seen)),
+        fault(seen) {
+          decide(seen.at);
+          both.forEach(({ on }) => on.fault(seen));
+        },
+        server(seen) {
+          decide(seen.at);
+          both.forEach(({ on }) => on.server(seen));
+        },
+        election(seen) {
+          decide(seen.at);
+          both.forEach(({ on }) => on.election(seen));
+        },
         response(reply) {
-          const { at, request } = reply;
-          const { caller } = request;
-          while (losses.length > 0 && at >= losses[0].renewedAt + leaderRidesOut)
-            judge(losses.splice(0, 1)[0], at);
-          if (caller.purpose !== 'leader-lease' || STOCK_LEADERS.includes(caller.user)) return;
-          if (succeeded(reply) && isWrite(request.verb)) {
-            renewals.set(caller.id, at);
+          const { caller, verb } = reply.request;
+          if (caller.purpose !== 'leader-lease' || !isWrite(verb) || STOCK_LEADERS.includes(caller.user))
+            return;
+          if (succeeded(reply)) {
+            renewals.set(caller.id, reply.at);
             met.delete(caller.id);
-          } else if (isWrite(request.verb) && faults.explains(reply)) {
-            met.set(caller.id, true);
-            ledger.reach(SITUATIONS[0]);
-          }
+          } else if (excuses.explains(reply)) anyMet = met.set(caller.id, true);
         },
         leadership({ at, caller, state }) {
           const renewedAt = renewals.get(caller.id) ?? 0;
@@ -68,7 +87,14 @@ export const leadersKeepLeases: Property = {
             losses.push({ at, caller, renewedAt });
         },
       },
-      finish: () => ledger.finding(),
+      finish(now) {
+        decide(now);
+        const ledger = new Ledger<(typeof SITUATIONS)[number]>();
+        const lost: Shares = new Map();
+        if (anyMet) ledger.reach(SITUATIONS[0]);
+        for (const loss of losses) if (loss.outlasted === false) report(ledger, lost, loss);
+        return ledger.finding();
+      },
     };
   },
 };

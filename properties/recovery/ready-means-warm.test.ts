@@ -63,7 +63,10 @@ test.each([
 test('only turning ready is judged', () => {
   const others = ['down', 'up', 'unready'].map((state) => ({ ...ready(5), state }));
   expect(verdict(property, [resource('pods'), warming(0, 20), others])).toBe('not-exercised');
-  expect(judge(property, [ready(5)])).toMatchObject({ reached: ['an apiserver turns ready'], budgetUsed: 0 });
+  expect(judge(property, [ready(5)])).toMatchObject({
+    reached: ['an apiserver turns ready'],
+    budgetUsed: undefined,
+  });
 });
 
 test('a restart is no excuse', () => {

@@ -48,6 +48,15 @@ describe('commands', () => {
     expect([...commandArbitraries(rich, ['compact']).keys()]).toEqual(['compact', 'wait']);
   });
 
+  test('a collection of ten objects is never drawn with a long fill', () => {
+    const fillsOf = (name) =>
+      fc
+        .sample(arbitraries.get('reinitialize-cache')!, { seed: 1, numRuns: 300 })
+        .flatMap(({ resource, extraFillSeconds }) => (resource === name ? extraFillSeconds : []));
+    expect(Math.max(...fillsOf('widgets.example.com'))).toBe(1);
+    expect(Math.max(...fillsOf('pods'))).toBe(90);
+  });
+
   test('a flood comes from a client that floods, or else from an outsider', () => {
     const floodsOf = (setup) =>
       fc.sample(commandArbitraries(setup, COMMAND_TYPES).get('list-flood')!, { seed: 1, numRuns: 20 });
@@ -56,7 +65,7 @@ describe('commands', () => {
   });
 
   test('a flood is aimed beside the clients whose level a neighbor would share', () => {
-    expect(targetsOf(rich).bystanders).toEqual(['ci', 'operator', 'kubelet']);
+    expect(targetsOf(rich).bystanders).toEqual(['ci', 'operator']);
   });
 
   test('targets are what the cluster has, the most watched resource first', () => {
@@ -112,10 +121,11 @@ describe('random trials', () => {
     expect(own.length).toBeGreaterThan(denials.length / 2);
   });
 
-  test('the first and one in twenty are at full size, and no other', () => {
+  test('are on a small fleet only where that is much smaller', () => {
+    const fleetsOf = (all) => new Set(all.map(({ fleet }) => fleet));
     expect(fullFleet(rich)).toBe(400);
-    trials.forEach(({ fleet }, run) => expect(fleet === 400).toBe(run % 20 === 0));
-    expect(randomTrials(plainSetup(1), COMMAND_TYPES, 1)(1).fleet).toBe(1);
+    expect(fleetsOf(trials)).toEqual(new Set([30, 50, 100]));
+    expect(fleetsOf(runsOf(randomTrials(plainSetup(89), COMMAND_TYPES, 1), 20))).toEqual(new Set([89]));
   });
 
   test.each([[[]], [['slow-disk']], [['delete', 'packet-loss']]])(

@@ -16,7 +16,7 @@ import { CORE_STORE } from './wording.ts';
 /** How long a write that etcd lost keeps its seats. */
 const LOST_WRITE = 7 * SECOND;
 /** That of a leader's renewal. */
-const SHORTEST_TIMEOUT = 5 * SECOND;
+export const SHORTEST_TIMEOUT = 5 * SECOND;
 const LONGEST_REQUEST = 120 * SECOND;
 export const STORE_CHECK_TIMEOUT = 2 * SECOND;
 
@@ -73,6 +73,11 @@ export class Faults {
   /** `at` is now or a little earlier, here and below. */
   loadAt(at: Micros, of: Load['of']): Load | undefined {
     return this.periods.find(({ load, until }) => at <= until && load?.of === of)?.load ?? undefined;
+  }
+
+  /** Whether any outage or load is in force, or its backlog may be. */
+  disturbs(at: Micros): boolean {
+    return this.periods.some(({ until }) => at <= until);
   }
 
   /** Whether an outage explains that a server refuses or resets connections. */

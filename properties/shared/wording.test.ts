@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { seconds } from '../../model/kernel/units.ts';
-import { count, figure, figureOver } from '../../text/words.ts';
+import { count, figure, figureOver, size } from '../../text/words.ts';
 import { call, caller, request, seatWait, watchEnd } from '../testing/history.ts';
-import { etcdName, failureOf, fateOf, informerOf, requestOf, size, span } from './wording.ts';
+import { etcdName, failureOf, fateOf, informerOf, requestOf, span } from './wording.ts';
 
 test.each([
   [0.1232, '0.123', '0.124'],

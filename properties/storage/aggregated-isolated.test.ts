@@ -101,7 +101,7 @@ test.each([
 test('requests that wait for the backend may hold half of the seats in use', () => {
   const holding = (heldForBackend) =>
     judge(property, [devices, slow, { ...refused('pods'), heldForBackend }]);
-  expect(holding(20)).toMatchObject({ ...HELD, budgetUsed: 1 });
+  expect(holding(20)).toMatchObject({ ...HELD, closeness: 1 });
   expect(holding(21).violations).toMatchObject([
     violation(5, 'kube-apiserver', [0.525, 0.5, 'of the seats in use']),
   ]);

@@ -142,3 +142,34 @@ test.each([
 test('a probe that fails with no storm and no failure of the events store is not its business', () => {
   expect(verdict(property, [split, probe(['events'])])).toBe('not-exercised');
 });
+
+const MIB = 2 ** 20;
+const steady = (steadyMib, largestMib, { name = 'events', store = 'core', quotaMib = 100 } = {}) =>
+  seen('store-size', 0, {
+    store,
+    quotaBytes: quotaMib * MIB,
+    steadyBytes: steadyMib * MIB,
+    largest: { resource: name, bytes: largestMib * MIB },
+  });
+
+test('steady events that fill the core etcd are a violation, with no storm', () => {
+  expect(judge(property, [shared, steady(101, 90)]).violations).toEqual([
+    violation(
+      0,
+      'etcd',
+      [1, 0, 'failures'],
+      "at their declared rate, events take 90 MiB in the etcd that also holds the cluster's state, which would otherwise fit its quota of 100 MiB",
+    ),
+  ]);
+  expect(verdict(property, [shared, steady(300, 200, { name: 'events.events.k8s.io' })])).toBe('violated');
+});
+
+test.each([
+  ['it all fits', steady(100, 90)],
+  ['the rest would not fit either', steady(301, 200)],
+  ['another resource is the largest', steady(101, 90, { name: 'pods' })],
+  ['they fill a store of their own', steady(101, 101, { store: 'events' })],
+  ['there is no quota', steady(101, 101, { quotaMib: 0 })],
+])('steady events are not blamed when %s', (_, size) => {
+  expect(judge(property, [shared, size]).violations).toEqual([]);
+});

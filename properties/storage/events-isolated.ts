@@ -54,8 +54,9 @@ export const eventsIsolated: Property = {
           else if (hitsEventsStore(seen.outage)) ledger.reach(STORE_FAILURE);
         },
         'store-size'({ at, store, quotaBytes, steadyBytes, largest }) {
-          if (store !== CORE_STORE || quotaBytes === 0 || largest?.resource !== 'events') return;
-          if (steadyBytes < quotaBytes || steadyBytes - largest.bytes >= quotaBytes) return;
+          if (store !== CORE_STORE || quotaBytes === 0 || !largest || !EVENTS.includes(largest.resource))
+            return;
+          if (steadyBytes <= quotaBytes || steadyBytes - largest.bytes > quotaBytes) return;
           ledger.report(
             { at, offender: etcdName(store), measured: 1, budget: 0, unit: 'failures' },
             () =>

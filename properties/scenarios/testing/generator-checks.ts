@@ -44,7 +44,8 @@ export const richSetup = () =>
       nodes: 100,
       apiServers: { flags: { 'etcd-servers-overrides': '/events#https://events.example.com:2379' } },
       resources: {
-        'widgets.example.com': { objects: 100, servedBy: 'crd' },
+        pods: { objects: 20_000 },
+        'widgets.example.com': { objects: 10, servedBy: 'crd', conversionTime: '1ms' },
         'gauges.metrics.example.com': { objects: 100, servedBy: 'aggregated' },
       },
       clients: [

@@ -1,0 +1,92 @@
+import { expect, test } from 'vitest';
+import { commandSchema } from '../../harness/config/cluster/command-schema.ts';
+import { parseCluster } from '../../harness/config/cluster/load.ts';
+import { defaultPlan } from '../../harness/search/plan.ts';
+import { subjectOf } from '../../harness/search/subject.ts';
+import { COMMAND_TYPES } from '../../model/commands.ts';
+import { fixedSet } from './fixed-set.ts';
+import { likelihoodOf, rarityOf } from './likelihood.ts';
+import { expectInRange, richSetup } from './testing/generator-checks.ts';
+
+const scenarios = fixedSet(richSetup(), COMMAND_TYPES);
+const faultsIn = (commands) => commands.filter(({ type }) => type !== 'wait');
+const like = (...commands) => commands.map((command) => expect.objectContaining(command));
+const CLIENTS = ['kubelet', 'kube-scheduler', 'kube-controller-manager', 'operator', 'ci'];
+
+test.each([
+  { type: 'restart-apiserver', servers: 'all' },
+  { type: 'restart-apiserver', servers: 'rolling' },
+  ...CLIENTS.map((client) => ({ type: 'restart-clients', client })),
+  { type: 'reinitialize-cache', resource: 'pods' },
+  { type: 'defragment', store: 'core' },
+  { type: 'etcd-leader-change', store: 'core' },
+])('%j is played by itself, as the routine event that it is', (command) => {
+  const routine = scenarios.filter((commands) => likelihoodOf(commands) === 'routine');
+  expect(routine.map(faultsIn)).toContainEqual(like(command));
+});
+
+test('every kind of fault opens a scenario, and so does none', () => {
+  expect(new Set(scenarios.map(([{ type }]) => type))).toEqual(new Set(COMMAND_TYPES));
+  expect(scenarios.map(faultsIn)).toContainEqual([]);
+});
+
+test.each([
+  ...CLIENTS.map((client) => [client, { type: 'restart-apiserver', servers: 'all' }]),
+  ['kubelet', { type: 'reinitialize-cache', resource: 'pods' }],
+  ['ci', { type: 'reinitialize-cache', resource: 'pods' }],
+  ['operator', { type: 'reinitialize-cache', resource: 'widgets.example.com' }],
+])('%s starts while %j has left its cache cold', (client, cold) => {
+  expect(scenarios.map(faultsIn)).toContainEqual(like(cold, { type: 'restart-clients', client }));
+});
+
+test('clients start once the restarted servers are back', () => {
+  const pairs = scenarios.filter(
+    (commands) => commands[0].type === 'restart-apiserver' && commands.at(-1).type === 'restart-clients',
+  );
+  expect(pairs).not.toEqual([]);
+  for (const [{ downSeconds }, { seconds }] of pairs) expect(seconds).toBeGreaterThan(downSeconds);
+});
+
+test('a collection of ten objects takes no more than a second longer to fill', () => {
+  const refills = scenarios.flat().filter((command) => command.resource === 'widgets.example.com');
+  expect(Math.max(...refills.map(({ extraFillSeconds = 0 }) => extraFillSeconds))).toBe(1);
+});
+
+test('each is valid and comes once, the likeliest first', () => {
+  for (const command of scenarios.flat()) {
+    expect(commandSchema.parse(command)).toEqual(command);
+    expectInRange(command);
+  }
+  expect(new Set(scenarios.map((commands) => JSON.stringify(commands))).size).toBe(scenarios.length);
+  const rarities = scenarios.map(rarityOf);
+  expect(rarities).toEqual(rarities.toSorted((one, other) => one - other));
+});
+
+test('only the allowed commands are used', () => {
+  const used = fixedSet(richSetup(), ['restart-apiserver', 'deny']).flat();
+  expect(new Set(used.map(({ type }) => type))).toEqual(new Set(['wait', 'restart-apiserver', 'deny']));
+});
+
+const subject = subjectOf(
+  parseCluster({
+    kubernetesVersion: '1.34',
+    nodes: 400,
+    resources: { 'widgets.example.com': { objects: 5000 }, 'gadgets.example.com': { objects: 9000 } },
+  }),
+);
+
+test('each large cache is refilled, whether or not anyone reads it', () => {
+  const refills = fixedSet(subject.setup, ['reinitialize-cache']).map(([{ resource }]) => resource);
+  expect(refills).toEqual(expect.arrayContaining(['pods', 'widgets.example.com', 'gadgets.example.com']));
+});
+
+test('a search plays it first, at full size and the same on every seed', () => {
+  const [one, other] = [1, 2].map((seed) => {
+    const plan = defaultPlan(subject, seed, 0);
+    return Array.from({ length: plan.fixedRuns }, (_, index) => plan.series(index).guide.next());
+  });
+  expect(one).toEqual(other);
+  expect(one).toMatchObject(
+    fixedSet(subject.setup, subject.commandTypes).map((commands) => ({ fleet: 400, commands })),
+  );
+});
