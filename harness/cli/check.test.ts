@@ -1,5 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { loadScenario } from '../config/cluster/scenario-file.ts';
+import { replay } from '../search/replay.ts';
 import { HERD } from '../search/testing/clusters.ts';
 import { runCli, scratchFolder } from './testing/run-cli.ts';
 
@@ -11,11 +13,19 @@ async function check(cluster, ...args: string[]) {
   return { inFolder, ...(await runCli('check', ...common, ...args)) };
 }
 
-test('a violation gives 1, and a counterexample that replays until the cluster is mended', async () => {
+test('a violation gives 1, and counterexamples of both sizes that replay until the cluster is mended', async () => {
   const { status, stdout, inFolder } = await check(HERD, ...SPIKE_ONLY, '-o', 'json');
   expect(status).toBe(1);
   expect(stdout).toBe(readFileSync(inFolder('out', 'result.json'), 'utf8'));
-  const { file } = JSON.parse(stdout).verdicts[0].counterexample;
+  const { counterexample, fullSize } = JSON.parse(stdout).verdicts[0];
+  const { file } = counterexample;
+  const [small, whole] = await Promise.all([file, fullSize.file].map((saved) => loadScenario(saved)));
+  expect(small.cluster.nodes).toBeLessThan(HERD.nodes);
+  expect(whole.cluster.nodes).toBe(HERD.nodes);
+  expect(replay(whole).verdicts[0]).toMatchObject({
+    status: 'violated',
+    reason: JSON.parse(stdout).verdicts[0].reason,
+  });
   const replayed = await runCli(
     'replay',
     file,
@@ -41,7 +51,8 @@ test('a baseline is told, and has no effect on the exit status', async () => {
     '--against',
     '1.30',
   );
-  expect(stdout).toMatch(/\d+ kubelets.* listed pods from etcd, 11 copies/);
+  expect(stdout).toMatch(/\d+ kubelets.* listed pods from etcd, \d+ copies/);
+  expect(stdout).toContain('Better: bounded-etcd-load');
   expect(status).toBe(0);
 });
 

@@ -41,10 +41,14 @@ export function registerCheck(program: Command): void {
     .addOption(kubernetesVersionOption())
     .addOption(againstOption())
     .addOption(seedOption())
-    .option('--runs <n>', `how many scenarios to run (default: ${DEFAULT_RUNS})`, wholeNumber(1, MAX_RUNS))
+    .option(
+      '--runs <n>',
+      `how many random scenarios follow the fixed set (default: ${DEFAULT_RUNS})`,
+      wholeNumber(1, MAX_RUNS),
+    )
     .option(
       '--time <duration>',
-      'search for this long, such as 2m; with --runs, at most this long',
+      'start no random scenario after this long, such as 2m; the fixed set is always played',
       parseTime,
     )
     .option('--workers <n>', 'how many threads to use (default: every core)', wholeNumber(1, MAX_WORKERS))

@@ -47,7 +47,7 @@ test('the printed line that replays a counterexample leaves the search as it was
   const before = textsIn(at('stampede-out'));
   const { status, stderr } = await start(at(), /npx kube-stampede replay .*/.exec(stdout)![0]).done;
   expect(status).toBe(1);
-  expect(stderr).toContain('stampede-out/replays/bounded-etcd-load/report.html');
+  expect(stderr).toContain('stampede-out/replays/full-size-bounded-etcd-load/report.html');
   expect(textsIn(at('stampede-out'))).toMatchObject(before);
 });
 

@@ -3,11 +3,12 @@ import { expect, test } from 'vitest';
 import { packageFile } from '../io/package-root.ts';
 import { toHold } from '../library/to-hold.ts';
 import { loadResults } from '../report/load-results.ts';
-import { held, resultOf, violated } from '../report/testing/results.ts';
+import { counterexampleOf, held, resultOf, violated } from '../report/testing/results.ts';
 import { runCli, scratchFolder } from './testing/run-cli.ts';
 
 /** Stands for the results that users have kept. Never make it again from newer code. */
 const V1 = packageFile('harness', 'report', 'testing', 'result-v1.json');
+const SHARDS = [1, 2].map((index) => packageFile(`harness/report/testing/shard-v1-${index}.json`));
 
 test('a result of v1 opens whole, and is rendered again', async () => {
   const at = scratchFolder();
@@ -22,6 +23,32 @@ test('a result of v1 opens whole, and is rendered again', async () => {
     expect(text).toMatch(/ready-means-warm[^]*gracefully restart all apiservers[^]*Upgrade to 1\.34/);
   }
   expect((await runCli('report', at(), '--output-dir', at())).stdout).toBe(stdout);
+});
+
+test('shards of 0.2.0 merge with their baseline, and claim no more than they showed', async () => {
+  const at = scratchFolder({ newer: resultOf([held('bounded-etcd-load')]) });
+  expect(await loadResults(SHARDS)).toEqual(SHARDS.map((file) => JSON.parse(readFileSync(file, 'utf8'))));
+  const { status, stdout } = await runCli('report', ...SHARDS, '--output-dir', at('out'));
+  expect(status).toBe(1);
+  expect(stdout).toMatch(/in 8 runs: [^]*Worse: bounded-etcd-load[^]*What worked: Upgrade/);
+  expect(stdout).not.toMatch(/partial|fixed set|those at full size/);
+  const beside = await runCli('report', at('out'), at('newer'), '-o', 'json', '--output-dir', at('both'));
+  expect(JSON.parse(beside.stdout).parts.map(({ stats }) => stats.runs)).toEqual([8, 20]);
+});
+
+test('a merged report names the files of its parts, and keeps no timeline twice', async () => {
+  const found = violated('a', { fullSize: counterexampleOf(1) });
+  const at = scratchFolder({
+    old: resultOf([found], { kubernetesVersion: '1.30' }),
+    new: resultOf([held('a')]),
+  });
+  const { stdout } = await runCli('report', at('old'), at('new'), '-o', 'json', '--output-dir', at('out'));
+  const { verdicts, parts } = JSON.parse(stdout);
+  for (const size of ['fullSize', 'counterexample']) {
+    const { timeline, ...told } = parts[0].verdicts[0][size];
+    expect([verdicts[0][size], timeline.points]).toEqual([told, 200]);
+    expect(JSON.parse(readFileSync(told.file, 'utf8'))).toMatchObject(told.scenario);
+  }
 });
 
 test('a result that PowerShell saved reads like a clean one', async () => {
@@ -82,7 +109,7 @@ test.each([
 });
 
 test('a result counts once, however often it is given and wherever it was saved', async () => {
-  const at = scratchFolder({ saved: resultOf([violated('a')]) });
+  const at = scratchFolder({ saved: resultOf([violated('a', { fullSize: counterexampleOf(1) })]) });
   await runCli('report', at('saved'), '--strict', '--output-dir', at('copy'));
   const inputs = [at('saved'), at('saved'), at('copy')];
   const { stdout } = await runCli('report', ...inputs, '-o', 'json', '--output-dir', at('out'));

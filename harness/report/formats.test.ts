@@ -67,6 +67,8 @@ describe('the terminal', () => {
 
       Baseline: production on Kubernetes 1.30 violates 2 "must" properties: a and b.
 
+      Better: polite, a and b
+
         Property  Severity  1.37           Runs  Budget    1.30 (baseline)  Runs  Budget
         a         must      held             10     20%    violated           10    4.1×
         b         must      held             10            violated           10    4.1×
@@ -179,6 +181,71 @@ test('every format shows the story, the advice and what the verdict rests on', a
       expect(text).toContain(part);
     }
   }
+});
+
+describe('violations with one cause', () => {
+  const whole = counterexampleOf();
+  const steps = [{ at: 1, role: 'violation' as const, text: 'harm: leases expired' }];
+  const fullSize = { ...whole, file: 'full.json', story: { cast: '1,200 nodes', steps } };
+  const stats = {
+    runs: 300,
+    fullSizeRuns: 140,
+    fixedRuns: 100,
+    events: 1,
+    simulatedSeconds: 1,
+    wallSeconds: 1,
+  };
+  const result = resultOf(
+    [
+      violated('harm', {
+        cause: 'root',
+        reason: 'leases expired',
+        counterexample: counterexampleOf(1, 'victim'),
+      }),
+      violated('root', {
+        likelihood: 'unlucky',
+        owner: 'kubernetes',
+        upstream: { name: 'loop', wayOut: 'Upgrade.' },
+        fullSize,
+      }),
+    ],
+    { stats },
+  );
+
+  test('are answered with the cause first', () => {
+    expect(answerOf(result)).toMatchObject({
+      sentence: expect.stringMatching(/: root and harm\.$/),
+      caveats: ['One cause: root (unlucky, Kubernetes) brings about harm.'],
+    });
+  });
+
+  test.each([plain, renderMarkdown, renderHtml])(
+    'are one finding, told at full size (%#)',
+    async (render) => {
+      const text = await render(result);
+      expect(text).toContain('root (must): violated');
+      expect(text).not.toMatch(/harm \(must\): violated|victim/);
+      expect(text).toMatch(
+        /Likelihood[^]*unlucky[^]*known fault loop[^]*Upgrade\.[^]*It brings about[^]*1 command on 1,200 nodes/,
+      );
+      expect(text.match(/leases expired/g)).toHaveLength(1);
+      expect(text).toContain('12 nodes and kubelet: restart kubelet');
+      expect(text).toContain('replay full.json');
+    },
+  );
+
+  test('what holds is said to hold in the runs at full size, for one result or several', () => {
+    const sound = (seed: number) => resultOf([held('a')], { stats, seed });
+    expect(plain(sound(1))).toMatch(/in 140 runs at full size[^]*Runs: those at full size/);
+    expect(answerOf(mergeResults([sound(1), sound(2)])).sentence).toContain('in 280 runs at full size');
+  });
+});
+
+test('every format says what is worse and what is better than the baseline', async () => {
+  const baseline = resultOf([held('broke'), violated('mended')], { kubernetesVersion: '1.30' });
+  const result = resultOf([violated('broke'), held('mended')], { baseline });
+  for (const text of [plain(result), renderMarkdown(result), await renderHtml(result)])
+    expect(text.replace(/<[^>]*>/g, ' ')).toMatch(/Worse\W+broke\W+Better\W+mended/);
 });
 
 describe('a hostile name stays text', () => {

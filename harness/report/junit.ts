@@ -3,7 +3,7 @@ import { toPlainLines } from '../../text/terminal.ts';
 import type { Result, Verdict } from '../result/result.ts';
 import { exercisedNothing, failures } from '../result/judgment.ts';
 import { junitXml, type TestCase } from './junit-xml.ts';
-import { evidenceOf } from './violation.ts';
+import { diagnosisOf, evidenceOf } from './violation.ts';
 import { standingOf, subjectOf } from './wording.ts';
 
 const NOTHING_EXERCISED: TestCase = {
@@ -48,6 +48,6 @@ function testOf(verdict: Verdict, fails: boolean): TestCase {
     // What did not hold never shows as passed.
     outcome: fails ? 'failure' : 'skipped',
     message: `${standingOf(verdict).word} (${severity}): ${reason}`,
-    lines: toPlainLines(evidenceOf(verdict)),
+    lines: toPlainLines([diagnosisOf(verdict), evidenceOf(verdict)]),
   };
 }

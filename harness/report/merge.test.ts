@@ -81,6 +81,11 @@ describe('of several shards', () => {
     ]);
   });
 
+  test('the promises that broke in any of them are named', () => {
+    const shards = [['y'], ['x', 'y'], ['y']].map((checks, at) => shard(at + 1, [violated('a', { checks })]));
+    expect(mergeResults(shards).verdicts[0].checks).toEqual(['x', 'y']);
+  });
+
   test('one that exercised a property is enough for it to hold', () => {
     const idle = [held('a', { status: 'not-exercised', exercised: 0 })];
     expect(mergeResults([shard(1, idle), shard(2), shard(3, idle)])).toMatchObject({

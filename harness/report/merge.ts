@@ -23,10 +23,7 @@ function substanceOf({ verdicts, stats, baseline, ...rest }: Result): object {
     ...rest,
     demands: undefined,
     notes: undefined,
-    verdicts: verdicts.map(({ counterexample, ...verdict }) => ({
-      ...verdict,
-      counterexample: counterexample && { ...counterexample, file: undefined },
-    })),
+    verdicts: verdicts.map((verdict) => without('file', verdict)),
     // Each shard rounds its own simulated time.
     stats: { ...stats, wallSeconds: undefined, simulatedSeconds: undefined },
     baseline: baseline && substanceOf(baseline),
@@ -94,16 +91,18 @@ function sideBySide(parts: Result[], mismatches: readonly string[]): Result {
     complete: parts.every((part) => part.complete && !isSilent(part)),
     assumed: [...new Set(parts.flatMap(({ assumed }) => assumed))],
     ...(notes.length > 0 && { notes }),
-    verdicts: verdictsOf(parts).map(joinVerdicts).map(countedOnce).map(withoutTimeline),
+    // The part that a verdict comes from has its timelines, which are too large to store twice.
+    verdicts: verdictsOf(parts).map((verdicts) => without('timeline', countedOnce(joinVerdicts(verdicts)))),
     stats: sumOf(largest.map(({ stats }) => stats)),
     parts,
   };
 }
 
-/** The part that it comes from has the timeline, which is too large to store twice. */
-function withoutTimeline(verdict: Verdict): Verdict {
-  const { counterexample } = verdict;
-  return counterexample
-    ? { ...verdict, counterexample: { ...counterexample, timeline: undefined } }
-    : verdict;
+function without(field: 'file' | 'timeline', verdict: Verdict): Verdict {
+  const { counterexample, fullSize } = verdict;
+  return {
+    ...verdict,
+    ...(counterexample && { counterexample: { ...counterexample, [field]: undefined } }),
+    ...(fullSize && { fullSize: { ...fullSize, [field]: undefined } }),
+  };
 }

@@ -3,7 +3,7 @@ import { readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { printScenario, type Scenario } from '../config/cluster/scenario-file.ts';
 import { digestOf } from '../io/digest.ts';
-import type { Result, Verdict } from '../result/result.ts';
+import type { Counterexample, Result, Verdict } from '../result/result.ts';
 import { unwritable } from '../io/write-file.ts';
 import { labelsOf } from './wording.ts';
 
@@ -95,15 +95,20 @@ export function placeCounterexamples(result: Result, folder: string, files: File
       placeCounterexamples(part, path.join(folder, safeName(labels[index])), files),
     );
     // The merged verdicts repeat counterexamples of the parts, and name the same files.
-    const placed = placedParts
-      .flatMap((part) => part.verdicts)
-      .filter(({ counterexample }) => counterexample);
+    const fileOf = new Map(
+      placedParts
+        .flatMap((part) => part.verdicts)
+        .flatMap(({ counterexample, fullSize }) => [counterexample, fullSize])
+        .map((example) => [example?.scenario, example?.file]),
+    );
+    const named = (example: Counterexample): Counterexample => ({
+      ...example,
+      file: fileOf.get(example.scenario),
+    });
     const verdicts = result.verdicts.map((verdict) => {
-      const same = placed.find(
-        ({ counterexample }) => counterexample?.scenario === verdict.counterexample?.scenario,
-      );
-      return same
-        ? { ...verdict, counterexample: same.counterexample, fullSize: same.fullSize }
+      const { counterexample, fullSize } = verdict;
+      return counterexample && fileOf.has(counterexample.scenario)
+        ? { ...verdict, counterexample: named(counterexample), fullSize: fullSize && named(fullSize) }
         : place(verdict);
     });
     return { ...result, verdicts, parts: placedParts };

@@ -1,14 +1,15 @@
 import { numeric, table, type Cell, type Content } from '../../text/document.ts';
 import { figure } from '../../text/words.ts';
 import type { Result, Verdict } from '../result/result.ts';
-import { budgetUsedOf, sidesOf, standingOf } from './wording.ts';
+import { budgetUsedOf, countsFullSize, sidesOf, standingOf } from './wording.ts';
 
 /** The columns of figures that follow each verdict. */
 const RUNS = {
   title: 'Runs',
-  legend: 'those at full size that exercised the property',
+  legend: 'those that exercised the property',
   of: ({ exercised }: Verdict): string => figure(exercised),
 };
+const FULL_SIZE_RUNS = { ...RUNS, legend: 'those at full size that exercised the property' };
 const BUDGET = { title: 'Budget', legend: 'the most of it that was used', of: budgetUsedOf };
 
 /** `ids` has the section that tells each violation. */
@@ -21,7 +22,8 @@ export function verdictTable(result: Result, ids: ReadonlyMap<Verdict, string>):
         ]
       : [{ label, verdicts }],
   );
-  const figures = sides.length > 2 ? [] : [...(result.stats.runs > 1 ? [RUNS] : []), BUDGET];
+  const runs = countsFullSize(result) ? FULL_SIZE_RUNS : RUNS;
+  const figures = sides.length > 2 ? [] : [...(result.stats.runs > 1 ? [runs] : []), BUDGET];
   const cellsOf = (verdict: Verdict | undefined): Cell[] => {
     const standing = verdict && standingOf(verdict);
     return [

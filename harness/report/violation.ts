@@ -15,18 +15,25 @@ import { printableLines } from '../../text/escape.ts';
 import { count, listed } from '../../text/words.ts';
 import { findingsOf, type Group } from '../result/findings.ts';
 import type { Counterexample, Remedy, Verdict } from '../result/result.ts';
-import type { Chart } from '../result/story/types.ts';
+import type { Chart, StoryStep } from '../result/story/types.ts';
 import { ChartSet } from './charts.ts';
 import { finalState, recoveryLog } from './single-run.ts';
-import { commandFor, isOpenViolation, standingOf, subjectOf, violationsOf, type Side } from './wording.ts';
+import {
+  commandFor,
+  isOpenViolation,
+  OWNERS,
+  standingOf,
+  subjectOf,
+  violationsOf,
+  type Side,
+} from './wording.ts';
 
 const MOST_DETAIL_LINES = 20;
 const LIKELIHOOD_MEANS = {
-  routine: 'it takes one ordinary event at most',
+  routine: 'it takes one ordinary event',
   unlucky: 'it takes two ordinary events at once, or one that is uncommon',
   extreme: 'it takes several events at once, or a fault of unusual strength',
 };
-const OWNERS = { configuration: 'your configuration', client: 'your client', kubernetes: 'Kubernetes' };
 const CLIENT_CHARTS = ['throttled', 'retries', 'failures'];
 /** The charts that show each property's trouble. `queues` stands for every level where requests waited. */
 const TELLING_CHARTS = new Map([
@@ -70,10 +77,11 @@ export function violations(sides: readonly Side[], ids: ReadonlyMap<Verdict, str
       const tone = failsMust(finding) ? 'bad' : standingOf(lead).tone;
       const title = `${lead.property} (${lead.severity}): ${standingOf(lead).word}${sides.length > 1 ? ` on ${label}` : ''}`;
       // A single run has been told already.
-      const story = !result.story && storyOf(lead);
+      const story = !result.story && storyOf(lead, consequences);
       return section(
         { title, tone, id: ids.get(lead), look: 'card', foldedInMarkdown: isBaseline || tone !== 'bad' },
         paragraph(lead.reason, 'reason'),
+        diagnosisOf(lead),
         consequences.length > 0 && section('It brings about:', list(consequences.map(lineOf))),
         evidenceOf(lead, told.includes(finding) ? story : except('terminal', story)),
       );
@@ -88,8 +96,20 @@ export function violations(sides: readonly Side[], ids: ReadonlyMap<Verdict, str
   });
 }
 
-function lineOf({ property, severity, reason }: Verdict): string {
-  return `${property} (${severity}): ${reason}`;
+function lineOf({ property, severity, reason, accepted }: Verdict): string {
+  return `${property} (${severity}${accepted === undefined ? '' : ', accepted'}): ${reason}`;
+}
+
+/** How likely a violation is, and whose. */
+export function diagnosisOf({ likelihood, owner, upstream, fullSize }: Verdict): Content {
+  const needsNoFault = fullSize?.scenario.commands.every(({ type }) => type === 'wait');
+  const means =
+    likelihood && (needsNoFault ? 'it happens with no fault at all' : LIKELIHOOD_MEANS[likelihood]);
+  return facts([
+    ['Likelihood', likelihood ? `${likelihood} (${means})` : ''],
+    ['Whose', owner ? OWNERS[owner] + (upstream ? ` (the known fault ${upstream.name})` : '') : ''],
+    ['Way out', upstream?.wayOut ?? ''],
+  ]);
 }
 
 function failsMust({ lead, consequences }: Group): boolean {
@@ -104,16 +124,12 @@ function toldInTerminal({ result, isBaseline }: Side, all: Group[]): Group[] {
   return musts.length > 0 || baselineHasStory ? musts : all;
 }
 
-/** All that a report says of a verdict besides its reason. */
+/** All that a report says of a verdict besides its reason and its diagnosis. */
 export function evidenceOf(verdict: Verdict, story = storyOf(verdict)): Content {
   const { offenders, worst, reason, accepted, counterexample, fullSize, details, advice = [] } = verdict;
-  const { likelihood, owner, upstream } = verdict;
   const known = facts([
-    ['Likelihood', likelihood ? `${likelihood}: ${LIKELIHOOD_MEANS[likelihood]}` : ''],
-    ['Whose', owner ? OWNERS[owner] + (upstream ? `: the known fault ${upstream.name}` : '') : ''],
-    ['Way out', upstream?.wayOut ?? ''],
     ['At fault', listed(offenders, 8)],
-    ['Smallest', fullSize && counterexample ? smallestCase(counterexample) : ''],
+    ['Smallest case', fullSize && counterexample ? smallestCase(counterexample) : ''],
     ['Worst run', worst && worst.reason !== reason ? worst.reason : ''],
     ['Accepted', accepted ?? ''],
     ['Usual mend', details?.mend ?? ''],
@@ -131,17 +147,23 @@ export function evidenceOf(verdict: Verdict, story = storyOf(verdict)): Content 
       code('text', cut > 0 ? [...lines.slice(0, -cut), `… and ${cut} more in the report`] : lines),
     ),
     except('html', known),
-    advice.filter(({ outcome }) => outcome === 'worked').map(remedy),
+    advice.filter(({ outcome }) => outcome === 'worked').map((worked) => remedy(worked, verdict)),
     failed.length > 0 && section('Also tried:', list(failed.map(failureOf))),
   ];
 }
 
-function storyOf({ property, fullSize, counterexample }: Verdict): Content {
+function storyOf(verdict: Verdict, consequences: readonly Verdict[] = []): Content {
+  const { property, fullSize, counterexample } = verdict;
   if (!counterexample) return undefined;
+  // These reasons stand just above the story.
+  const briefly = (step: StoryStep): StoryStep => {
+    const said = [verdict, ...consequences].find((each) => step.text === `${each.property}: ${each.reason}`);
+    return said ? { ...step, text: `${said.property} is violated` } : step;
+  };
   const storyBlock = ({ commands, story }: Counterexample): Content => ({
     kind: 'story',
-    caption: `${count(commands, 'command')} on ${story.cast}`,
-    steps: story.steps,
+    caption: `${commands === 0 ? 'No fault' : count(commands, 'command')} on ${story.cast}`,
+    steps: story.steps.map(briefly),
   });
   const main = fullSize ?? counterexample;
   return [
@@ -171,13 +193,12 @@ function withCharts(told: Content, property: string, { story, timeline }: Counte
   return set.onOneAxis('beside', told, only('html', charts));
 }
 
-function remedy({ title, change, before, after, runs, broke }: Remedy): Content {
+function remedy({ title, change, before, after, runs, broke }: Remedy, { fullSize }: Verdict): Content {
+  const searched = `${count(runs, 'run')}${fullSize ? ' of the fixed set' : ''}`;
   const price = broke === undefined ? '' : ` With it, these "should" properties break: ${listed(broke)}.`;
   return section(
     { title: `What worked: ${title}`, tone: 'good' },
-    paragraph(
-      `${before} → ${after}, and the ${count(runs, 'run')} of the fixed set found no violation.${price}`,
-    ),
+    paragraph(`${before} → ${after}, and ${searched} found no violation.${price}`),
     code('diff', printableLines(change)),
   );
 }

@@ -1,6 +1,6 @@
 /** The answer, and what the parts of a report call results and verdicts. */
 import type { Result, Verdict } from '../result/result.ts';
-import { findingsOf } from '../result/findings.ts';
+import { findingsOf, type Group } from '../result/findings.ts';
 import { failures } from '../result/judgment.ts';
 import type { Tone } from '../../text/document.ts';
 import { count, figure, listed } from '../../text/words.ts';
@@ -14,6 +14,12 @@ export interface Answer {
   /** What the sentence leaves out and a reader should not miss. */
   caveats: string[];
 }
+
+export const OWNERS = {
+  configuration: 'your configuration',
+  client: 'your client',
+  kubernetes: 'Kubernetes',
+};
 
 export function subjectOf({ name, kubernetesVersion }: Result): string {
   return /^v?\d/.test(kubernetesVersion) ? `${name} on Kubernetes ${kubernetesVersion}` : name;
@@ -71,9 +77,24 @@ export function standingOf(verdict: Verdict): { tone: Tone; word: string } {
   return { tone: verdict.severity === 'must' ? 'bad' : 'warning', word: 'violated' };
 }
 
+/** Other results have no sizes, or were saved when runs on small fleets counted too. */
+export function countsFullSize(result: Result): boolean {
+  return sidesOf(result).every((side) => side.result.stats.fixedRuns !== undefined);
+}
+
+function causeOf({ lead: { property, likelihood, owner }, consequences }: Group): string {
+  const diagnosis = likelihood && owner ? ` (${likelihood}, ${OWNERS[owner]})` : '';
+  return `One cause: ${property}${diagnosis} brings about ${listed(consequences.map((each) => each.property))}.`;
+}
+
 export function answerOf(result: Result): Answer {
+  const findings = findingsOf(result);
+  const causesFirst = new Set([
+    ...findings.flatMap(({ lead, consequences }) => [lead, ...consequences]),
+    ...result.verdicts,
+  ]);
   const names = (test: (verdict: Verdict) => boolean): string[] =>
-    result.verdicts.filter(test).map(({ property }) => property);
+    [...causesFirst].filter(test).map(({ property }) => property);
   const musts = names((verdict) => isOpenViolation(verdict) && verdict.severity === 'must');
   const shoulds = names((verdict) => isOpenViolation(verdict) && verdict.severity === 'should');
   const accepted = names((verdict) => verdict.status === 'violated' && !isOpenViolation(verdict));
@@ -95,11 +116,7 @@ export function answerOf(result: Result): Answer {
   const caveats = (withShoulds: boolean): string[] =>
     [
       !result.complete && 'This result is partial: what it did not reach may still fail.',
-      ...findingsOf(result).map(
-        ({ lead, consequences }) =>
-          consequences.length > 0 &&
-          `One cause: ${lead.property} brings about ${listed(consequences.map(({ property }) => property))}.`,
-      ),
+      ...findings.filter(({ consequences }) => consequences.length > 0).map(causeOf),
       withShoulds &&
         shoulds.length > 0 &&
         `${properties(shoulds, '"should" ')} violated: ${listed(shoulds)}.`,
@@ -131,10 +148,9 @@ export function answerOf(result: Result): Answer {
   const verb = accepted.length > 0 ? 'fails' : 'violates';
   const opening = parts ? `None of ${subject} ${verb} a` : `${subject} ${verb} no`;
   const { command, stats } = result;
-  const runs =
-    command === 'check' && stats.fullSizeRuns !== undefined
-      ? `${count(stats.fullSizeRuns, 'run')} at full size`
-      : count(stats.runs, command === 'test-controller' ? 'tried fault' : 'run');
+  const runs = countsFullSize(result)
+    ? `${count(stats.fullSizeRuns ?? 0, 'run')} at full size`
+    : count(stats.runs, command === 'test-controller' ? 'tried fault' : 'run');
   const where = { drill: 'the drill', audit: 'the log' }[command as string] ?? runs;
   return {
     tone: result.complete ? 'good' : 'warning',

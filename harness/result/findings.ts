@@ -42,12 +42,17 @@ export function changesAgainst(
   { verdicts }: Result,
   baseline: Result,
 ): { worse: string[]; better: string[] } {
-  const became = (from: Verdict['status'], to: Verdict['status']): string[] =>
+  const became = (to: Verdict['status'], from: readonly Verdict['status'][]): string[] =>
     verdicts
       .filter(
         ({ property, status }) =>
-          status === to && baseline.verdicts.some((old) => old.property === property && old.status === from),
+          status === to &&
+          baseline.verdicts.some((old) => old.property === property && from.includes(old.status)),
       )
       .map(({ property }) => property);
-  return { worse: became('held', 'violated'), better: became('violated', 'held') };
+  return {
+    // A finished baseline that never got into the situation did no harm either.
+    worse: became('violated', baseline.complete ? ['held', 'not-exercised'] : ['held']),
+    better: became('held', ['violated']),
+  };
 }

@@ -17,7 +17,7 @@ export const MENDS: ReadonlyMap<string, string> = new Map([
     'Let the wait after a 400, 403 or 404 grow to 30 s or more. After a 410, forget the resourceVersion and list again.',
   ],
   ['backoff-on-failure', 'Double the wait after each failure in a row, up to about 30 s.'],
-  ['retries-desynchronized', 'Stretch every wait, Retry-After included, by a random share of itself.'],
+  ['retries-desynchronized', 'Stretch every wait by a random share of itself.'],
   [
     'watches-resume',
     'Keep the resourceVersion of the last event or bookmark, and watch again from it. List only after a 410.',

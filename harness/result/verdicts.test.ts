@@ -45,6 +45,12 @@ test('every offender and the worst overshoot are kept, in whatever order runs co
   expect(verdictOf(findings.toReversed())).toEqual(verdictOf(findings));
 });
 
+test('each promise that broke in any run is named once', () => {
+  const of = (check) => broken({ ...by('a', 11), check });
+  expect(verdictOf([of('y'), of('x'), of('y')]).checks).toEqual(['x', 'y']);
+  expect(verdictOf([broken(by('a', 11))])).not.toHaveProperty('checks');
+});
+
 test('an accepted offender does not hide another', () => {
   const accepted = [
     { property: 'p', client: 'known', reason: 'being fixed' },

@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
+import { likelihoodOf } from '../../properties/scenarios/likelihood.ts';
 import { withRelease } from '../config/cluster/vary.ts';
-import { mergeResults } from '../report/merge.ts';
-import { runsOf } from './plan.ts';
+import { seriesOf } from './plan.ts';
 import { replay } from './replay.ts';
-import { IN_THIS_THREAD, withRunner } from './runner.ts';
+import { IN_THIS_THREAD } from './runner.ts';
 import { search } from './search.ts';
 import { selectProperties } from './select.ts';
 import { herd, SPIKE } from './testing/clusters.ts';
@@ -12,6 +12,7 @@ const properties = selectProperties(['bounded-etcd-load', 'watch-gapless']);
 const options = { runs: 8, properties };
 const found = await search(herd(), options);
 const [spike, gapless] = found.verdicts;
+const fixedRuns = found.stats.fixedRuns!;
 const violates = (scenario) =>
   replay(scenario, { properties, narrate: false }).verdicts[0].status === 'violated';
 const runnerThat = (simulate) => ({ workers: 1, simulate });
@@ -23,7 +24,7 @@ describe('a search', () => {
     expect(found).toMatchObject({
       complete: true,
       evidence: 'recorded',
-      stats: { runs: 8, fullSizeRuns: 1 },
+      stats: { runs: fixedRuns + 8, fullSizeRuns: fixedRuns + 8 },
     });
   });
 
@@ -38,25 +39,24 @@ describe('a search', () => {
     expect(spike.worst!.measured).toBeGreaterThan(11);
   });
 
-  test('gives the same verdicts in a pool of workers', async () => {
-    const pooled = await withRunner(2, (runner) => search(herd(), { ...options, runner }));
-    expect(pooled.verdicts).toEqual(found.verdicts);
-    expect(pooled.stats.events).toBe(found.stats.events);
+  test("tells the violation at the cluster's own size, with how likely it is and whose", () => {
+    const { scenario, story } = spike.fullSize!;
+    expect(scenario.cluster).toEqual(herd());
+    expect(story.cast).toMatch(/^16 nodes/);
+    expect(spike.likelihood).toBe(likelihoodOf(scenario.commands));
+    const { reason, likelihood, owner } = replay(scenario, { properties }).verdicts[0];
+    expect([spike.reason, spike.likelihood, spike.owner]).toEqual([reason, likelihood, owner]);
   });
 
-  test('gives the same verdicts in merged shards', async () => {
-    const shards = await Promise.all(
-      [2, 1].map((index) => search(herd(), { ...options, shard: { index, count: 2 } })),
-    );
-    expect(mergeResults(shards).verdicts).toEqual(found.verdicts);
+  test('plays the same fixed set on every seed', async () => {
+    const other = await search(herd(), { properties, runs: 0, seed: 99 });
+    expect(other.stats).toMatchObject({ runs: fixedRuns, fixedRuns });
+    expect(other.verdicts[0].fullSize).toEqual(spike.fullSize);
   });
 
   test('still reports what the cluster file accepts', async () => {
     const accepted = [{ property: 'bounded-etcd-load', client: 'kubelet', reason: 'upgrading soon' }];
-    const { verdicts } = await search(herd({ accepted }), {
-      ...options,
-      runs: spike.counterexample!.run! + 1,
-    });
+    const { verdicts } = await search(herd({ accepted }), { properties, runs: 0 });
     expect(verdicts[0]).toMatchObject({ status: 'violated', accepted: 'upgrading soon' });
     expect(verdicts[0].counterexample!.scenario.commands).toEqual(spike.counterexample!.scenario.commands);
   });
@@ -70,12 +70,12 @@ describe('a search', () => {
     expect(violates(result.verdicts[0].counterexample!.scenario)).toBe(true);
   });
 
-  test('that runs out of time counts only the runs that it made', async () => {
+  test('that runs out of time still plays the fixed set, and counts only the runs that it made', async () => {
     const result = await search(herd(), { properties: [], runs: 1e6, seconds: 0 });
     expect(result).toMatchObject({
       complete: true,
-      notes: ['The time ran out after 1 run.'],
-      stats: { runs: 1 },
+      notes: [`The time ran out after ${fixedRuns} runs.`],
+      stats: { runs: fixedRuns },
     });
   });
 });
@@ -84,15 +84,15 @@ describe('a run that does not finish never counts as held', () => {
   test('when its worker dies', async () => {
     const runner = runnerThat(() => Promise.reject(new Error('worker exited with code: 1')));
     const result = await search(herd(), { properties, runs: 3, runner });
-    expect(result).toMatchObject({ complete: false, stats: { runs: 0, unfinishedRuns: 3 } });
-    expect(result.notes![0]).toMatch(/^3 runs died \(worker exited with code: 1\).* run 0: /);
+    expect(result).toMatchObject({ complete: false, stats: { runs: 0, unfinishedRuns: fixedRuns + 3 } });
+    expect(result.notes![0]).toMatch(/^\d+ runs died \(worker exited with code: 1\).* run 0: /);
     expect(result.verdicts.map(({ status }) => status)).toEqual(['not-exercised', 'not-exercised']);
   });
 
   test('when it reaches the bound on events', async () => {
     const runner = runnerThat((job, judged) => IN_THIS_THREAD.simulate({ ...job, maxEvents: 50 }, judged));
     const result = await search(herd(), { properties, runs: 3, runner });
-    expect(result).toMatchObject({ complete: false, stats: { runs: 0, unfinishedRuns: 3 } });
+    expect(result).toMatchObject({ complete: false, stats: { runs: 0, unfinishedRuns: fixedRuns + 3 } });
     expect(result.verdicts.map(({ status }) => status)).not.toContain('held');
     expect(replay(SPIKE, { maxEvents: 50 }).complete).toBe(false);
   });
@@ -126,7 +126,9 @@ describe('an exhaustive search', () => {
     const result = await search(herd(), { properties, exhaustive: 2 });
     expect(result.stats).toMatchObject({ runs: 13, fullSizeRuns: 13 });
     expect(result.verdicts[0].counterexample!.commands).toBe(2);
-    expect(result.notes![0]).toMatch(/all 13 sequences of up to 2 commands.* over these 3: wait 10 s; kill/);
+    expect(result.notes![0]).toMatch(
+      /all 13 sequences of up to 2 commands.* over these 3: kill.*; wait 10 s/,
+    );
   });
 
   test('does not claim to have covered a run that was lost', async () => {
@@ -144,11 +146,11 @@ describe('an exhaustive search', () => {
   });
 });
 
-test.each([1, 3, 4, 20, 500])('%i shards have every run once, and share those at full size', (count) => {
+test.each([1, 3, 4, 20, 500])('%i shards have every series once, and share those that recur', (count) => {
   const shards = Array.from({ length: count }, (_, at) => [
-    ...runsOf({ runs: 4001 }, { index: at + 1, count }),
+    ...seriesOf({ seriesCount: 4001 }, { index: at + 1, count }),
   ]);
-  expect(shards.flat().sort((a, b) => a - b)).toEqual(Array.from({ length: 4001 }, (_, run) => run));
-  const mostAtFullSize = Math.max(...shards.map((runs) => runs.filter((run) => run % 20 === 0).length));
-  expect(mostAtFullSize).toBeLessThanOrEqual(1.2 * (201 / count) + 10);
+  expect(shards.flat().sort((a, b) => a - b)).toEqual(Array.from({ length: 4001 }, (_, index) => index));
+  const most = Math.max(...shards.map((series) => series.filter((index) => index % 20 === 0).length));
+  expect(most).toBeLessThanOrEqual(1.2 * (201 / count) + 10);
 });

@@ -19,7 +19,7 @@ type Situation = (typeof SITUATIONS)[number];
 const [INFORMER_FAILS, FILL_FAILS] = SITUATIONS;
 
 /** A wait this long is a backoff at its ceiling, which has no need to grow. */
-const CEILING = 20 * SECOND;
+export const CEILING = 20 * SECOND;
 /** A fall-back comes at once, and some backoffs start at milliseconds. This many count as one wait. */
 const IMMEDIATE_PER_WAIT = 8;
 

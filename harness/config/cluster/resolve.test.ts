@@ -2,8 +2,9 @@ import { describe, expect, test } from 'vitest';
 import { GIB, HOUR, KIB, MINUTE, SECOND } from '../../../model/kernel/units.ts';
 import { UNSET } from '../../../model/protocol.ts';
 import { packageFile } from '../../io/package-root.ts';
-import { loadCluster } from './load.ts';
+import { loadCluster, parseCluster } from './load.ts';
 import { resolveCluster } from './resolve.ts';
+import { withFleet } from './vary.ts';
 import { clusterOf, fixture, resourceOf, setupOf } from './testing/files.ts';
 
 const flags = (given: object) => ({ apiServers: { flags: given } });
@@ -103,6 +104,20 @@ test('a stampede/v1 cluster file opens whole', async () => {
 });
 
 describe('defaults', () => {
+  test.each([
+    [2000, undefined, 2, false],
+    [2001, undefined, 4, true],
+    [5000, undefined, 8, true],
+    [5000, { 'quota-backend-bytes': '3Gi' }, 3, false],
+    [5000, ['--quota-backend-bytes=0'], 2, false],
+  ])('give %i nodes with the etcd flags %j a quota of %i GiB', (nodes, flags, gibibytes, isAssumed) => {
+    const cluster = parseCluster({ kubernetesVersion: '1.34', nodes, etcd: flags ? { flags } : {} });
+    const { setup, assumed } = resolveCluster(cluster);
+    expect(setup.stores[0].quotaBytes).toBe(gibibytes * 2 ** 30);
+    expect(assumed.includes(`etcd.flags.quota-backend-bytes: ${gibibytes}Gi`)).toBe(isAssumed);
+    expect(resolveCluster(withFleet(cluster, 0.01)).setup.stores[0].quotaBytes).toBe(gibibytes * 2 ** 30);
+  });
+
   test('are listed, and what the file says is not', () => {
     const { assumed } = resolveCluster(clusterOf({ nodes: 500, apiServers: { cpu: 2 } }));
     expect(assumed).toEqual(
@@ -128,7 +143,7 @@ describe('defaults', () => {
       clusterOf({ kubernetesVersion: '1.31', commands: { only: ['compact'] } }),
     );
     expect(budgets.nodeGracePeriod).toBe(40 * SECOND);
-    expect(commandTypes).toEqual(['wait', 'compact']);
+    expect(commandTypes.toSorted()).toEqual(['compact', 'wait']);
   });
 
   test('a quota with a unit is read, though etcd would refuse it', () => {

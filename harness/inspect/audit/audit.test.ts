@@ -183,7 +183,7 @@ test.each([
 });
 
 test('an informer that is forbidden has to slow down', async () => {
-  const result = await judged(times(40, (at) => ({ at: at * 2, verb: 'list', status: 403 })));
+  const result = await judged(times(70, (at) => ({ at, verb: 'list', status: 403 })));
   expect(offenders(result)).toEqual({
     'terminal-errors-stop': ['operator'],
     'backoff-on-failure': ['operator'],

@@ -53,7 +53,7 @@ describe('--server-log', () => {
   });
 
   test("makes the fleet's rate after a restart count", async () => {
-    const wave = times(600, (index): Sent => ({ at: 140 + index / 20, verb: 'create', user: 'late' }));
+    const wave = times(3000, (index): Sent => ({ at: 140 + index / 100, verb: 'create', user: 'late' }));
     const result = await judged(
       [...steady(240), ...wave],
       logged(start(75.5).map(([at, text]) => klog(at, text))),

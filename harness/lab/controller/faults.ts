@@ -73,8 +73,8 @@ export const FAULTS: readonly Fault[] = [
     expires: true,
   },
   ...(['list', 'watch', 'write'] as const).flatMap((target) => [
-    refusing(target, 429, ['retry-after-honored', 'retries-desynchronized'], RETRY_AFTER_SECONDS),
-    refusing(target, 429, STORM),
+    refusing(target, 429, ['retry-after-honored'], RETRY_AFTER_SECONDS),
+    refusing(target, 429, target === 'write' ? STORM : [...STORM, 'retries-desynchronized']),
   ]),
   refusing('list', 500, [...STORM, 'backoff-on-failure']),
   onWatches('watch-error-500', 'each watch gets an ERROR event with 500', 500),

@@ -1,9 +1,11 @@
 import { expect, test } from 'vitest';
 import { seconds } from '../../../model/kernel/units.ts';
+import { selectProperties } from '../../search/select.ts';
 import { selectFaults } from './faults.ts';
 import { Injector } from './injector.ts';
 import { readAsked } from './proxy/exchange.ts';
-import { faultNamed, INFORMER, list, PODS } from './testing/traffic.ts';
+import { faultNamed, faultRun, INFORMER, list, PODS } from './testing/traffic.ts';
+import { judgeRun, verdictsOf } from './verdicts.ts';
 
 const LEASES = '/apis/coordination.k8s.io/v1/leases';
 const WATCH_LIST = `${PODS}?watch=true&sendInitialEvents=true&resourceVersion=5`;
@@ -56,19 +58,46 @@ test('a version stays expired after the fault, unless a list has given it again'
   expect(ask(`${PODS}?watch=1&resourceVersion=100`)).toBeNull();
 });
 
-test.each([
-  ['every 5 s, until it has broken the budget', () => 5, 100],
-  ['every 7 s, no longer than any other fault', () => 7, 11],
-  ['doubling from 1 s, until the waits are long enough', (attempt) => 2 ** attempt, 14],
-  ['every 10 ms, until the cap', () => 0.01, 1],
-])('403 goes on for a client that retries %s', (_, waitAfter, lasts) => {
-  const { injector, ask } = injecting('list-403');
-  let [second, next, attempt] = [0, 0, 0];
-  for (; ; second++) {
-    for (; next <= second; next += waitAfter(attempt++)) ask(PODS, { at: next });
-    if (injector.hasRunItsCourse(seconds(second), true)) break;
+/** How long the fault lasts for a client that waits like this, and when that client is refused. */
+function course(fault, waitAfter) {
+  const { injector, ask } = injecting(fault);
+  const refused = [];
+  let next = 0;
+  for (let second = 0; ; second++) {
+    for (; next <= second; next += waitAfter(refused.length - 1)) {
+      ask(PODS, { at: next });
+      refused.push(next);
+    }
+    if (injector.hasRunItsCourse(seconds(second), fault === 'list-403'))
+      return { lasts: second, refused, next };
   }
-  expect(second).toBe(lasts);
+}
+
+test.each([
+  ['list-403', 'every 1.5 s, until it has broken the budget', () => 1.5, 90],
+  ['list-403', 'every 3 s, no longer than any other fault', () => 3, 11],
+  ['list-403', 'doubling from 1 s, no longer than any other fault', (attempt) => 2 ** attempt, 11],
+  ['list-403', 'every 10 ms, until the cap', () => 0.01, 2],
+  ['list-500', 'every 15 s, until it has broken the budget', () => 15, 75],
+  ['list-500', 'doubling from 1 s, no longer than any other fault', (attempt) => 2 ** attempt, 11],
+  ['list-500', 'never again, until its wait is a long one', () => Infinity, 20],
+])('%s goes on for a client that retries %s', (fault, _, waitAfter, lasts) => {
+  expect(course(fault, waitAfter).lasts).toBe(lasts);
+});
+
+test.each([
+  ['terminal-errors-stop', 403, 0.8, 'violated'],
+  ['terminal-errors-stop', 403, 1.9, 'violated'],
+  ['terminal-errors-stop', 403, 2.1, 'held'],
+  ['backoff-on-failure', 500, 2.5, 'violated'],
+  ['backoff-on-failure', 500, 19, 'violated'],
+])('a fault lasts long enough to judge %s: %i every %f s is %s', (property, status, wait, expected) => {
+  const { refused, next } = course(`list-${status}`, () => wait);
+  const exchanges = [...refused.map((at) => list(at, { status })), list(next)];
+  const run = faultRun(`list-${status}`, exchanges, { healedAt: seconds(next), endedAt: seconds(next + 5) });
+  const properties = selectProperties([property]);
+  const judged = judgeRun(run, properties, 'operator', { name: 'controller' });
+  expect(verdictsOf([judged], properties, String)[0].status).toBe(expected);
 });
 
 test('a property chooses the faults that bear on it, and a misspelled fault is refused', () => {

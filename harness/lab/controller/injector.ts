@@ -2,6 +2,8 @@
 import { seconds, type Micros } from '../../../model/kernel/units.ts';
 import { isWrite } from '../../../model/protocol.ts';
 import { DEFAULT_BUDGETS } from '../../../properties/budgets.ts';
+import { CEILING } from '../../../properties/clients/backoff-on-failure.ts';
+import { AT_ONCE } from '../../../properties/shared/informer-failures.ts';
 import { LEASES } from '../../config/cluster/built-in-resources.ts';
 import type { Fault } from './faults.ts';
 import type { Informer } from './informers.ts';
@@ -12,6 +14,15 @@ import type { Injection } from './proxy/relay.ts';
 const MOST_HITS = 2 * Math.max(DEFAULT_BUDGETS.informerFailures, DEFAULT_BUDGETS.terminalAttempts);
 /** Losing a lease would end a leader and hide all else. Events and reviews are not retried as writes are. */
 const SPARED_WRITES = /^(leases\.|events($|\.))|\.(authentication|authorization)\.k8s\.io$/;
+
+/** The waits between these failures have not grown, and are still too few to break `backoff-on-failure`. */
+function mayYetStayFlat(hits: readonly Micros[], now: Micros): boolean {
+  const { flatWaits, backoffGrowth } = DEFAULT_BUDGETS;
+  const waits = hits.map((hit, index) => (hits[index + 1] ?? now) - hit);
+  const ended = waits.slice(0, -1).filter((wait) => wait >= AT_ONCE);
+  const grown = Math.min(CEILING, backoffGrowth * Math.min(...ended));
+  return ended.length < flatWaits && waits.every((wait) => wait < grown);
+}
 
 export class Injector {
   active = false;
@@ -54,6 +65,8 @@ export class Injector {
     const series = [...this.hits.values()];
     if (series.some((hits) => hits.length >= MOST_HITS)) return true;
     if (at < Math.min(...series.map(([first]) => first)) + seconds(this.fault.seconds)) return false;
+    const judgesBackoff = this.fault.bearsOn.includes('backoff-on-failure');
+    if (judgesBackoff && series.some((hits) => mayYetStayFlat(hits, at))) return false;
     if (!untilSlowed) return true;
     const { terminalAttempts, terminalWindow } = DEFAULT_BUDGETS;
     const projected = (hits: readonly Micros[]): number => {

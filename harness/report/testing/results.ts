@@ -135,6 +135,10 @@ export function resultNamed(text: string): Result {
     worst: { measured: 2, budget: 1, unit: text, reason: `${text}!` },
     unreached: [text],
     counterexample: { ...counterexampleOf(0, text), file: text },
+    fullSize: { ...counterexampleOf(0, text), file: text },
+    likelihood: 'routine',
+    owner: 'kubernetes',
+    upstream: { name: text, wayOut: text },
     details: { lines: [text], mend: text },
     advice: [
       { ...remedy, outcome: 'worked' },
@@ -153,10 +157,12 @@ export function resultNamed(text: string): Result {
     ...verdict,
     property: `${text}2`,
     accepted: text,
+    cause: text,
     counterexample: undefined,
+    fullSize: undefined,
     details: { lines: [], retry: text },
   };
-  return resultOf([verdict, accepted], {
+  return resultOf([verdict, accepted, { ...accepted, property: `${text}4`, cause: undefined }], {
     ...fields,
     baseline: resultOf([{ ...verdict }], {
       ...fields,

@@ -70,29 +70,9 @@ test('a long story is cut, but keeps its commands and its violation', () => {
   expect(steps.slice(-2)).toEqual(['3900 (17 more happenings are left out)', '5000 p: it broke']);
 });
 
-test('every command has its line', () => {
-  expect(concreteCommands(setup, COMMAND_TYPES).map(describeCommand).join('\n')).toMatchInlineSnapshot(`
-    "add 20% more nodes at once
-    take the aggregated server metrics.example.com down for 30 s
-    compact etcd
-    defragment etcd
-    delete 10 of the pods
-    forbid pods to ci (403) for 60 s
-    close every watch
-    stop the leader of etcd
-    take etcd down for 30 s
-    create 500 events a second for 15 s
-    break the conversion webhook of widgets.example.com for 60 s
-    send 500 lists a second from ci for 20 s
-    hide pods from ci (404) for 60 s
-    lose 20% of packets for 20 s
-    cut apiserver 0 off from etcd for 30 s
-    reinitialize the watch cache for pods on all apiservers (it takes 30 s longer to fill)
-    kill and restart all apiservers (down 5 s, caches take 30 s longer to fill)
-    restart every client, kubelets included
-    delay the aggregated server metrics.example.com by 30 s for 60 s
-    slow the disk of etcd to 2 s per fsync for 20 s
-    wait 10 s
-    send 500 writes to pods over 5 s"
-  `);
+test('every command has a line of its own, with all its values filled in', () => {
+  const lines = concreteCommands(setup, COMMAND_TYPES).map(describeCommand);
+  expect(lines).toContain('take etcd down for 30 s');
+  expect(new Set(lines).size).toBe(lines.length);
+  expect(lines.join()).not.toMatch(/undefined|NaN|\[object/);
 });

@@ -251,7 +251,7 @@ describe('a second wave', () => {
 
   test('is also a request rate that leaves its budget again', () => {
     const steady: Observation[] = [{ kind: 'steady-rate', at: 0, requestsPerSecond: 20 }];
-    expect(waves(steady, fault(0, 10, 15), burst(12, 1500, 200), burst(100, 1500, 200))).toEqual([[90, 120]]);
+    expect(waves(steady, fault(0, 10, 15), burst(12, 2000, 200), burst(100, 2000, 200))).toEqual([[90, 120]]);
   });
 });
 

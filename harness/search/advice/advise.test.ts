@@ -3,42 +3,45 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { applyPatch } from 'diff';
 import { afterAll, expect, test } from 'vitest';
-import { PROPERTIES } from '../../../properties/catalog.ts';
 import { loadCluster } from '../../config/cluster/load.ts';
+import { resolveCluster } from '../../config/cluster/resolve.ts';
 import { loadScenario } from '../../config/cluster/scenario-file.ts';
 import { packageFile } from '../../io/package-root.ts';
+import { violated } from '../../report/testing/results.ts';
 import { replay } from '../replay.ts';
 import { IN_THIS_THREAD, type Runner } from '../runner.ts';
+import { selectProperties } from '../select.ts';
 import type { Job } from '../simulate.ts';
+import { herd } from '../testing/clusters.ts';
 import { withAdvice } from './advise.ts';
+import { candidatesFor } from './candidates.ts';
+
+const [FULL_SIZE_SEED, SMALLEST_SEED] = [2, 3];
+const UPGRADE = 'Upgrade to Kubernetes 1.31';
+const isOfFixedSet = ({ seed }: Job) => seed !== FULL_SIZE_SEED && seed !== SMALLEST_SEED;
 
 const folder = mkdtempSync(path.join(tmpdir(), 'advice-'));
 afterAll(() => rmSync(folder, { recursive: true }));
 
-/** Advice on a stored counterexample, as if a search of two runs had found it. */
-async function adviceOnWitness(property: string, alsoJudged: string[] = [], runner = IN_THIS_THREAD) {
+/** Advice on a stored counterexample, as if a search had found it. Its smallest case has a seed of its own. */
+async function adviceOnWitness(property: string, { runner = IN_THIS_THREAD, also = [], fields = {} } = {}) {
   const witness = packageFile('counterexamples', property, 'witness.yaml');
-  const scenario = await loadScenario(packageFile('counterexamples', property, 'scenario.json'));
-  const properties = PROPERTIES.filter(({ name }) => name === property || alsoJudged.includes(name));
+  const cluster = await loadCluster(witness);
+  const stored = await loadScenario(packageFile('counterexamples', property, 'scenario.json'));
+  const scenario = { ...stored, cluster, seed: FULL_SIZE_SEED };
+  const properties = [...selectProperties([property]), ...also];
   const replayed = replay(scenario, { properties, narrate: false });
-  const counterexample = { scenario, commands: scenario.commands.length, story: { cast: '', steps: [] } };
-  const verdicts = replayed.verdicts.map((verdict) =>
-    verdict.property === property ? { ...verdict, counterexample } : verdict,
-  );
-  const found = { ...replayed, verdicts, stats: { ...replayed.stats, runs: 2 } };
-  const result = await withAdvice(found, await loadCluster(witness), { properties, runner });
-  return {
-    found,
-    result,
-    witness,
-    scenario,
-    properties,
-    advice: result.verdicts.find((verdict) => verdict.property === property)!.advice!,
-  };
+  expect(replayed.verdicts[0].status).toBe('violated');
+  const fullSize = { scenario, commands: scenario.commands.length, story: { cast: '', steps: [] } };
+  const counterexample = { ...fullSize, scenario: { ...stored, seed: SMALLEST_SEED } };
+  const verdicts = replayed.verdicts.with(0, { ...replayed.verdicts[0], fullSize, counterexample });
+  const found = { ...replayed, verdicts, stats: { ...replayed.stats, fixedRuns: 1 }, ...fields };
+  const result = await withAdvice(found, cluster, { properties, runner });
+  return { found, result, witness, scenario, properties, advice: result.verdicts[0].advice! };
 }
 
 test.each([
-  ['bounded-etcd-load', 'Upgrade to Kubernetes 1.31'],
+  ['bounded-etcd-load', UPGRADE],
   ['no-retry-storm', "Have agent behave as the cluster's release of client-go does"],
   ['fair-queue-isolation', 'Confine ci to a small priority level'],
   ['eventual-convergence', "Have agent behave as the cluster's release of client-go does"],
@@ -46,7 +49,6 @@ test.each([
   const { witness, scenario, properties, advice } = await adviceOnWitness(property);
   const remedy = advice.find((tried) => tried.title === title)!;
   expect(remedy.outcome).toBe('worked');
-  expect(advice.map(({ outcome }) => outcome)).toContain('did-not-work');
 
   const mended = path.join(folder, `${property}.yaml`);
   writeFileSync(mended, applyPatch(readFileSync(witness, 'utf8'), remedy.change) as string);
@@ -57,12 +59,74 @@ test.each([
   expect(verdicts[0].status).toBe('held');
 });
 
-test('a remedy names the properties that break only with it', async () => {
-  const { advice } = await adviceOnWitness('bounded-etcd-load', ['retries-desynchronized']);
-  expect(advice.find(({ title }) => title.endsWith('1.31'))).toMatchObject({
-    outcome: 'worked',
-    broke: ['retries-desynchronized'],
+/** Stands for the model: what is found on the cluster as it is, and what `isViolated` says with a remedy. */
+const finding = (isViolated: (property: string, job: Job) => boolean): Runner => ({
+  workers: 1,
+  async simulate(job, judged) {
+    if (job.narrate) return IN_THIS_THREAD.simulate(job, judged);
+    const violation = { at: 0, offender: 'kubelet', reason: '', measured: 12, budget: 10, unit: 'copies' };
+    const findings = judged.map(({ name }) => ({
+      exercised: true,
+      violations: isViolated(name, job) ? [violation] : [],
+    }));
+    return { findings, signs: [], events: 1, now: 0, ended: 'settled' };
+  },
+});
+
+async function upgradeWhen(isViolated, options = {}) {
+  const { advice } = await adviceOnWitness('bounded-etcd-load', { runner: finding(isViolated), ...options });
+  return advice.find(({ title }) => title === UPGRADE);
+}
+
+test.each([
+  ['the violation at full size', ({ seed }) => seed === FULL_SIZE_SEED, ''],
+  ['the smallest case', ({ seed }) => seed === SMALLEST_SEED, ' in the smallest case, at full size'],
+  ['the fixed set', (job) => isOfFixedSet(job) && job.commands.length > 1, ' in another scenario'],
+])('a remedy did not work if it fails %s', async (_, fails, where) => {
+  const sizes = new Set();
+  const remedy = await upgradeWhen((_, job) => sizes.add(job.cluster.nodes) && fails(job));
+  expect(remedy).toMatchObject({ outcome: 'did-not-work', after: `12 copies (budget 10)${where}` });
+  expect([...sizes]).toEqual([
+    (await loadCluster(packageFile('counterexamples/bounded-etcd-load/witness.yaml'))).nodes,
+  ]);
+});
+
+test.each([
+  ['watches-resume', 'worked'],
+  ['watch-gapless', 'broke-another'],
+])('a remedy names %s when that breaks only with it, and is marked %s', async (other, outcome) => {
+  const remedy = await upgradeWhen((name) => name === other, { also: selectProperties([other]) });
+  expect(remedy).toMatchObject({ outcome, broke: [other] });
+});
+
+test('a shard does not blame a remedy for what another shard finds without it', async () => {
+  const options = { also: selectProperties(['watch-gapless']), fields: { shard: { index: 1, count: 2 } } };
+  const remedy = await upgradeWhen((name) => name === 'watch-gapless', options);
+  expect([remedy.outcome, remedy.broke]).toEqual(['worked', undefined]);
+});
+
+test('only remedies for what played a part in the run are tried', () => {
+  const given = { cluster: herd(), setup: resolveCluster(herd()).setup, offenders: ['kubelet'] };
+  const titles = (...signs) =>
+    candidatesFor('heartbeats-survive', given, signs)
+      .map(({ title }) => title)
+      .join();
+  expect(titles()).toMatch(/Upgrade to Kubernetes.*Confine kubelet/);
+  expect(titles()).not.toMatch(/seats|election/);
+  expect(titles('queues')).toMatch(/Raise the seats/);
+  expect(titles('election')).toMatch(/election/);
+});
+
+test('a consequence gets no advice of its own', async () => {
+  const { found, witness, properties } = await adviceOnWitness('bounded-etcd-load', {
+    runner: finding(() => false),
   });
+  const [spike] = found.verdicts;
+  const verdicts = [{ ...spike, cause: 'root' }, violated('root')];
+  const options = { properties, runner: IN_THIS_THREAD };
+  expect((await withAdvice({ ...found, verdicts }, await loadCluster(witness), options)).verdicts).toEqual(
+    verdicts,
+  );
 });
 
 const dyingOn = (isFatal: (job: Job) => boolean): Runner => ({
@@ -73,15 +137,13 @@ const dyingOn = (isFatal: (job: Job) => boolean): Runner => ({
 
 test('a worker that dies over a remedy is reported, and the verdicts stand', async () => {
   const runner = dyingOn(() => true);
-  const { found, result } = await adviceOnWitness('bounded-etcd-load', [], runner);
+  const { found, result } = await adviceOnWitness('bounded-etcd-load', { runner });
   expect(result.verdicts).toEqual(found.verdicts);
   expect(result.notes).toEqual(['The remedies for bounded-etcd-load could not be tried (a worker exited).']);
 });
 
 test('a remedy whose search lost a run is left out, and named', async () => {
-  const scenario = await loadScenario(packageFile('counterexamples', 'bounded-etcd-load', 'scenario.json'));
-  const searching = dyingOn(({ seed }) => seed !== scenario.seed);
-  const { advice, result } = await adviceOnWitness('bounded-etcd-load', [], searching);
+  const { advice, result } = await adviceOnWitness('bounded-etcd-load', { runner: dyingOn(isOfFixedSet) });
   expect(advice.map(({ outcome }) => outcome)).not.toContain('worked');
   expect(result.notes).toContainEqual(
     expect.stringMatching(/^The remedy "Upgrade to Kubernetes 1.31" is left out/),

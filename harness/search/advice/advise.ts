@@ -92,7 +92,7 @@ async function tryRemedy(
   scenarios: readonly Scenario[],
   before: string,
 ): Promise<Remedy | undefined> {
-  const { cluster, result } = advising;
+  const { cluster } = advising;
   const mended = ifValid(immer.produce(cluster, apply));
   if (mended === undefined) return undefined;
   const change = changeOf(cluster, apply);
@@ -100,26 +100,22 @@ async function tryRemedy(
     return { title, change, outcome: 'did-not-work', before, after: figureOf(verdict) + where, runs };
   };
 
-  const [replayed, shrunk] = await Promise.all(
+  const replays = await Promise.all(
     scenarios.map((scenario) => judge(advising, { ...scenario, cluster: mended }, property)),
   );
-  if (replayed.status === 'violated') return failed(replayed, '');
-  if (shrunk.status === 'violated') return failed(shrunk, ' in the smallest case, at full size');
+  const [replayed, shrunk] = replays.map(({ verdicts }) => verdicts[0]);
+  if (isOpen(replayed)) return failed(replayed, '');
+  if (isOpen(shrunk)) return failed(shrunk, ' in the smallest case, at full size');
 
   const { verdicts, stats, complete } = await searchWith(advising, title, mended);
   const searched = verdictOn(verdicts, property);
-  if (searched.status === 'violated') return failed(searched, ' in another scenario', stats.runs);
-  if (!complete) {
+  if (isOpen(searched)) return failed(searched, ' in another scenario', stats.runs);
+  if (!complete || !replays.every((each) => each.complete)) {
     if (!advising.signal?.aborted)
       advising.mishaps.add(`The remedy "${title}" is left out, since runs of its search did not finish.`);
     return undefined;
   }
-  const broken = verdicts.filter(
-    (verdict) =>
-      verdict.status === 'violated' &&
-      !verdict.accepted &&
-      verdictOn(result.verdicts, verdict.property).status !== 'violated',
-  );
+  const broken = await newlyViolated(advising, verdicts);
   return {
     title,
     change,
@@ -129,6 +125,21 @@ async function tryRemedy(
     runs: stats.runs,
     ...(broken.length > 0 && { broke: broken.map((verdict) => verdict.property) }),
   };
+}
+
+function isOpen({ status, accepted }: Verdict): boolean {
+  return status === 'violated' && accepted === undefined;
+}
+
+/** The violations that the cluster does not have without the remedy. */
+async function newlyViolated(advising: Advising, verdicts: readonly Verdict[]): Promise<Verdict[]> {
+  const { result, cluster } = advising;
+  const isNewTo = (earlier: Result) => (verdict: Verdict) =>
+    verdictOn(earlier.verdicts, verdict.property).status !== 'violated';
+  const unseen = verdicts.filter(isOpen).filter(isNewTo(result));
+  // A shard has played only a part of the fixed set, and an exhaustive search none of it.
+  if (unseen.length === 0 || (result.stats.fixedRuns && !result.shard)) return unseen;
+  return unseen.filter(isNewTo(await searchWith(advising, 'no remedy', cluster)));
 }
 
 /** A remedy is not offered if a real server would refuse it, as a newer release refuses a gate that is gone. */
@@ -143,13 +154,13 @@ function ifValid(cluster: Cluster): Cluster | undefined {
   }
 }
 
-async function judge(
+function judge(
   { runner, properties, signal }: Advising,
   scenario: Scenario,
   property: string,
-): Promise<Verdict> {
+): Promise<Result> {
   const only = properties.filter(({ name }) => name === property);
-  return (await replayOn(runner, scenario, { properties: only, narrate: false, signal })).verdicts[0];
+  return replayOn(runner, scenario, { properties: only, narrate: false, signal });
 }
 
 function searchWith(

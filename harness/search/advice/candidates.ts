@@ -48,9 +48,9 @@ const PROPOSERS: ReadonlyMap<string, readonly Proposer[]> = new Map(
 /** For a user's own property, or one that only a fault in the server could break. */
 const GENERAL = [...VERSIONS, soundProfile, moreSeats];
 
-/** A remedy for a mechanism that played no part in the run cannot bear on its cause. */
+/** A remedy for a mechanism that played no part in the run cannot bear on its cause. Confining adds one that was missing. */
 const NEEDS: ReadonlyMap<Proposer, readonly Sign[]> = new Map([
-  ...[confineOffenders, protectBystanders, moreSeats].map((each): [Proposer, Sign[]] => [each, ['queues']]),
+  ...[protectBystanders, moreSeats].map((each): [Proposer, Sign[]] => [each, ['queues']]),
   ...[server.walDisk, server.longerElectionTimeout].map((each): [Proposer, Sign[]] => [each, ['election']]),
   ...[server.newerEtcd, cachedPolls].map((each): [Proposer, Sign[]] => [each, ['scans']]),
   [server.featureGate, ['cold-cache', 'scans']],

@@ -46,6 +46,8 @@ const FORMS = {
   'aligned by hand': ALIGNED,
   'with flags as a list, and lists not indented':
     'kubernetesVersion: "1.33"\napiServers:\n    flags:\n    - --enable-priority-and-fairness=false\nclients:\n- name: agent\n  profile: kopf\n',
+  'with a leader':
+    'kubernetesVersion: "1.33"\nclients:\n  - { name: ci, profile: kopf, leaderElection: true }\n',
   'with dashes before its flags':
     'kubernetesVersion: "1.36"\napiServers: { flags: { --max-requests-inflight: 10 } }',
   'in JSON': JSON.stringify(load(ALIGNED), null, 2),
@@ -66,11 +68,13 @@ clients:
 `,
 };
 
+const SIGNS = ['cold-cache', 'scans', 'queues', 'election'];
+
 function changes(text: string) {
   const cluster = load(text);
   const given = { cluster, setup: resolveCluster(cluster).setup, offenders: ['kube-apiserver'] };
   const candidates = PROPERTIES.flatMap(({ name }) =>
-    [given, { ...given, offenders: ['kubelet', 'ci'] }].flatMap((each) => candidatesFor(name, each)),
+    [given, { ...given, offenders: ['kubelet', 'ci'] }].flatMap((each) => candidatesFor(name, each, SIGNS)),
   );
   return [...new Map(candidates.map((candidate) => [candidate.title, candidate])).values()].map(
     ({ title, apply }) => {

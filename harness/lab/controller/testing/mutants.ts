@@ -53,7 +53,7 @@ export const MUTANTS = [
   {
     name: 'has-no-jitter',
     breaks: 'retries-desynchronized',
-    faults: ['list-429-retry-after', 'watch-429-retry-after', 'watch-429'],
+    faults: ['list-429', 'watch-429'],
     change: [WAIT, 'return sleep(seconds * 1000);'],
   },
   {

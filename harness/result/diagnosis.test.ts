@@ -1,0 +1,60 @@
+import { expect, test } from 'vitest';
+import { parseCluster } from '../config/cluster/load.ts';
+import { replay } from '../search/replay.ts';
+
+const RESTART = {
+  type: 'restart-apiserver',
+  servers: 'all',
+  graceful: false,
+  downSeconds: 10,
+  extraFillSeconds: 0,
+};
+const ROLLOUT = { type: 'restart-clients', client: 'agent' };
+
+function verdictsOn(changes, ...commands) {
+  const cluster = parseCluster({ kubernetesVersion: '1.34', nodes: 1, apiServers: { count: 1 }, ...changes });
+  const { verdicts } = replay({ apiVersion: 'stampede/v1', kind: 'Scenario', cluster, seed: 1, commands });
+  return Object.fromEntries(verdicts.map((verdict) => [verdict.property, verdict]));
+}
+
+const withAgent = (fields) => ({
+  clients: [{ name: 'agent', informers: [{ resource: 'pods' }], ...fields }],
+});
+
+test("a full etcd is the configuration's, and the cause of what follows", () => {
+  const verdicts = verdictsOn(
+    {
+      etcd: { flags: { 'quota-backend-bytes': '48Mi' } },
+      resources: { events: { objectSize: '64Ki', createsPerSecond: 1 } },
+    },
+    { type: 'wait', seconds: 60 },
+  );
+  expect(verdicts['etcd-within-quota']).toMatchObject({ likelihood: 'routine', owner: 'configuration' });
+  expect(verdicts['etcd-within-quota'].cause).toBeUndefined();
+  for (const effect of ['heartbeats-survive', 'events-isolated'])
+    expect(verdicts[effect]).toMatchObject({ status: 'violated', cause: 'etcd-within-quota' });
+});
+
+test("a hot loop is its client's, and names the promise that it broke", () => {
+  const verdicts = verdictsOn(withAgent({ profile: 'hot-loop' }), RESTART);
+  expect(verdicts['no-retry-storm']).toMatchObject({
+    owner: 'client',
+    offenders: ['agent'],
+    checks: ['no-hot-loop'],
+  });
+  expect(verdicts['backoff-on-failure']).toMatchObject({ owner: 'client', cause: 'no-retry-storm' });
+});
+
+test.each([
+  ['routine', [RESTART]],
+  ['unlucky', [RESTART, ROLLOUT]],
+  ['extreme', [RESTART, ROLLOUT, { type: 'drop-watches', servers: 'all' }]],
+])(
+  'a violation is %s by the events that it takes, and what held has no diagnosis',
+  (likelihood, commands) => {
+    const verdicts = verdictsOn(withAgent({ profile: 'hot-loop' }), ...commands);
+    expect(verdicts['no-retry-storm'].likelihood).toBe(likelihood);
+    const { status, owner } = verdicts['etcd-within-quota'];
+    expect([status, owner]).toEqual(['held', undefined]);
+  },
+);
