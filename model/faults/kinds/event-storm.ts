@@ -9,6 +9,9 @@ const fields = {
   seconds: amount('duration', { min: 10, max: 120, usual: 30, typical: 15 }),
 };
 
+/** A kubelet's default `eventRecordQPS`. Controllers alone can make a usual storm. */
+const KUBELET_EVENT_QPS = 50;
+
 export const eventStorm: FaultKind<'event-storm', typeof fields> = {
   type: 'event-storm',
   fields,
@@ -16,6 +19,9 @@ export const eventStorm: FaultKind<'event-storm', typeof fields> = {
   describe: ({ eventsPerSecond, seconds }) =>
     `create ${count(eventsPerSecond, 'event')} a second for ${duration(seconds)}`,
   likelihood: 'unlucky',
+  most: (_, { nodes }) => ({
+    eventsPerSecond: Math.max(fields.eventsPerSecond.usual, KUBELET_EVENT_QPS * nodes),
+  }),
   // One storm costs as much as ten other runs.
   weight: { opens: 1 },
   start(world, { eventsPerSecond: rate, seconds }) {
