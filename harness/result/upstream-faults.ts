@@ -30,7 +30,7 @@ export const UPSTREAM_FAULTS: readonly UpstreamFault[] = [
     name: 'Paged lists loop on 410',
     properties: ['eventual-convergence', 'watches-resume'],
     wayOut:
-      'Restart the client once the cache is warm, or start its informers with streaming lists (WatchListClient).',
+      'Restart the client once the cache is warm, or start its informers with streaming lists (WatchListClient, and WatchList on the apiservers).',
     shows: ({ signs, isClientGo }) => isClientGo && signs.includes('relist-loop'),
   },
   {
@@ -57,7 +57,7 @@ export const UPSTREAM_FAULTS: readonly UpstreamFault[] = [
     name: 'A server is ready before its caches are warm',
     properties: ['ready-means-warm'],
     wayOut:
-      'From 1.31, turn on WatchCacheInitializationPostStartHook, and set --storage-initialization-timeout above the slowest fill.',
+      'From 1.31, turn on WatchCacheInitializationPostStartHook, and set --storage-initialization-timeout above the slowest fill. Then restart the apiservers one at a time.',
     shows: ({ server }) =>
       server.behavior.gates.WatchCacheInitializationPostStartHook
         ? server.storageInitializationTimeout >= MINUTE
@@ -66,7 +66,8 @@ export const UPSTREAM_FAULTS: readonly UpstreamFault[] = [
   {
     name: 'A list at version 0 goes back in time',
     properties: ['no-time-travel'],
-    wayOut: 'Start informers with streaming lists (WatchListClient), as clients do from 1.35.',
+    wayOut:
+      'Start informers with streaming lists (WatchListClient, and WatchList on the apiservers), as clients do from 1.35.',
     shows: ({ isClientGo }) => isClientGo,
   },
 ];
