@@ -58,3 +58,21 @@ test.each([
     expect([status, owner]).toEqual(['held', undefined]);
   },
 );
+
+test('harm from stock defaults is a known fault of Kubernetes, unless the user turned its mend off', () => {
+  const coldStart = [
+    { type: 'reinitialize-cache', resource: 'pods', servers: 'all', extraFillSeconds: 20 },
+    { type: 'restart-clients', client: 'kubelet' },
+  ];
+  const herd = { nodes: 16, resources: { pods: { objects: 1000 } } };
+  expect(verdictsOn({ ...herd, kubernetesVersion: '1.30' }, ...coldStart)['bounded-etcd-load']).toMatchObject(
+    {
+      owner: 'kubernetes',
+      upstream: { wayOut: expect.stringContaining('1.31') },
+    },
+  );
+  const flags = { 'feature-gates': 'ResilientWatchCacheInitialization=false' };
+  const ungated = { ...herd, kubernetesVersion: '1.31', apiServers: { count: 1, flags } };
+  const { owner, upstream } = verdictsOn(ungated, ...coldStart)['bounded-etcd-load'];
+  expect([owner, upstream]).toEqual(['configuration', undefined]);
+});

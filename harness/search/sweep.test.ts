@@ -82,7 +82,7 @@ describe('a fixed set and several guided series give one result', async () => {
   });
 
   test('in a pool of workers', async () => {
-    const pooled = await withRunner(3, (runner) => search(cluster, { ...options, runner }));
+    const pooled = await withRunner(2, (runner) => search(cluster, { ...options, runner }));
     expect(timeless(pooled)).toEqual(timeless(whole));
   });
 

@@ -389,6 +389,14 @@ describe('a scrape of a running cluster', () => {
     expect(warnings).toEqual([expect.stringContaining('3.2 GB is stored, which is more')]);
   });
 
+  test("a large cluster's etcd keeps the default quota when its flags are known and set none", async () => {
+    const nodes = 'apiserver_storage_objects{resource="nodes"} 3000\n';
+    const quotaWith = async (files) =>
+      (await imported(files, '1.34')).cluster.etcd?.flags?.['quota-backend-bytes'];
+    expect(await quotaWith({ nodes })).toBeUndefined();
+    expect(await quotaWith({ nodes, etcd: 'etcd --election-timeout=2000' })).toBe(String(2 * 2 ** 30));
+  });
+
   test('keeps the assumed sizes of objects within the database', async () => {
     const counts =
       'apiserver_storage_objects{resource="secrets"} 600000\napiserver_storage_objects{resource="pods"} 75000';

@@ -15,6 +15,7 @@ import type { Job } from '../simulate.ts';
 import { herd } from '../testing/clusters.ts';
 import { withAdvice } from './advise.ts';
 import { candidatesFor } from './candidates.ts';
+import { changeOf } from './file-change.ts';
 
 const [FULL_SIZE_SEED, SMALLEST_SEED] = [2, 3];
 const UPGRADE = 'Upgrade to Kubernetes 1.31';
@@ -43,7 +44,6 @@ async function adviceOnWitness(property: string, { runner = IN_THIS_THREAD, also
 test.each([
   ['bounded-etcd-load', UPGRADE],
   ['no-retry-storm', "Have agent behave as the cluster's release of client-go does"],
-  ['fair-queue-isolation', 'Confine ci to a small priority level'],
   ['eventual-convergence', "Have agent behave as the cluster's release of client-go does"],
 ])('%s holds once the advice is applied as printed', async (property, title) => {
   const { witness, scenario, properties, advice } = await adviceOnWitness(property);
@@ -57,6 +57,23 @@ test.each([
     { properties, narrate: false },
   );
   expect(verdicts[0].status).toBe('held');
+});
+
+// The fixed set's floods are too costly to play here for each remedy.
+test('a level whose one queue a flood fills is mended by the patch that gives it more', async () => {
+  const [witness, stored] = ['witness.yaml', 'scenario.json'].map((name) =>
+    packageFile('counterexamples', 'fair-queue-isolation', name),
+  );
+  const cluster = await loadCluster(witness);
+  const given = { cluster, setup: resolveCluster(cluster).setup, offenders: ['ci'] };
+  const [{ title, apply }] = candidatesFor('fair-queue-isolation', given, ['queues']);
+  expect(title).toBe('Give the priority level tenants 64 queues');
+
+  const mended = path.join(folder, 'queues.yaml');
+  writeFileSync(mended, applyPatch(readFileSync(witness, 'utf8'), changeOf(cluster, apply)) as string);
+  const scenario = { ...(await loadScenario(stored)), cluster: await loadCluster(mended) };
+  const properties = selectProperties(['fair-queue-isolation']);
+  expect(replay(scenario, { properties, narrate: false }).verdicts[0].status).toBe('held');
 });
 
 /** Stands for the model: what is found on the cluster as it is, and what `isViolated` says with a remedy. */

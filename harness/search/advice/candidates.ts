@@ -8,13 +8,19 @@ import {
   nodeSelector,
   soundProfile,
 } from './client-remedies.ts';
-import { confineOffenders, flowControlOn, moreSeats, protectBystanders } from './flow-control-remedies.ts';
+import {
+  confineOffenders,
+  flowControlOn,
+  moreQueues,
+  moreSeats,
+  protectBystanders,
+} from './flow-control-remedies.ts';
 import type { Candidate, Case, Proposer } from './remedy.ts';
 import * as server from './server-remedies.ts';
 
 const VERSIONS = [server.newerRelease, server.featureGate, server.newerEtcd];
 const LIGHTER_READS = [nodeSelector, anySelector, cachedPolls, soundProfile];
-const FLOW_CONTROL = [flowControlOn, confineOffenders, protectBystanders, moreSeats];
+const FLOW_CONTROL = [flowControlOn, moreQueues, confineOffenders, protectBystanders, moreSeats];
 const DISKS = [server.walDisk, server.eventsStore, server.longerElectionTimeout];
 const CLIENT_BEHAVIOR = [soundProfile, server.newerRelease];
 
@@ -50,7 +56,7 @@ const GENERAL = [...VERSIONS, soundProfile, moreSeats];
 
 /** A remedy for a mechanism that played no part in the run cannot bear on its cause. Confining adds one that was missing. */
 const NEEDS: ReadonlyMap<Proposer, readonly Sign[]> = new Map([
-  ...[protectBystanders, moreSeats].map((each): [Proposer, Sign[]] => [each, ['queues']]),
+  ...[moreQueues, protectBystanders, moreSeats].map((each): [Proposer, Sign[]] => [each, ['queues']]),
   ...[server.walDisk, server.longerElectionTimeout].map((each): [Proposer, Sign[]] => [each, ['election']]),
   ...[server.newerEtcd, cachedPolls].map((each): [Proposer, Sign[]] => [each, ['scans']]),
   [server.featureGate, ['cold-cache', 'scans']],

@@ -2,12 +2,13 @@
 import { castDraft } from 'immer';
 import { FLOW_CONTROL_API_VERSION } from '../../../model/apf/objects.ts';
 import type { ClientSetup } from '../../../model/setup.ts';
-import type { Manifest } from '../../config/cluster/manifests.ts';
+import { manifestsOfKind, type Manifest } from '../../config/cluster/manifests.ts';
 import { listed } from '../../../text/words.ts';
 import { setServerFlags, type Candidate, type Case, type Proposer } from './remedy.ts';
 
 /** After the schemas for leader election, and before those for nodes and for everyone else. */
 const USUAL_PRECEDENCE = 300;
+const FAIR_QUEUING = { queues: 64, handSize: 4, queueLengthLimit: 50 };
 const READS = ['list', 'watch'];
 const WRITES = ['create', 'update', 'patch', 'delete'];
 
@@ -31,6 +32,27 @@ export const moreSeats: Proposer = ({ setup }) => {
     },
   ];
 };
+
+/** In a level with few queues or none, every user waits behind the heaviest. */
+export const moreQueues: Proposer = ({ cluster, setup }) =>
+  setup.server.flowControl.levels
+    .filter(({ type, queues }) => (type === 'queue' || type === 'reject') && queues < FAIR_QUEUING.queues)
+    .filter(({ name }) =>
+      manifestsOfKind(cluster, 'PriorityLevelConfiguration').some(({ metadata }) => metadata.name === name),
+    )
+    .map(({ name }) => ({
+      title: `Give the priority level ${name} ${FAIR_QUEUING.queues} queues`,
+      apply(draft) {
+        for (const level of draft.manifests ?? []) {
+          if (
+            level.kind === 'PriorityLevelConfiguration' &&
+            level.metadata.name === name &&
+            level.spec.type === 'Limited'
+          )
+            level.spec.limited.limitResponse = { type: 'Queue', queuing: FAIR_QUEUING };
+        }
+      },
+    }));
 
 export const confineOffenders: Proposer = (given) => {
   const heavy = given.setup.clients.filter(({ name }) => given.offenders.includes(name));
@@ -82,7 +104,7 @@ function ownLevel(
     2,
     Math.min(USUAL_PRECEDENCE, ...theirs.map(({ object }) => object.spec.matchingPrecedence - 1)),
   );
-  const limitResponse = { type: 'Queue', queuing: { queues: 64, handSize: 4, queueLengthLimit: 50 } };
+  const limitResponse = { type: 'Queue', queuing: FAIR_QUEUING };
   const resourceRules = [
     { verbs, apiGroups: ['*'], resources: ['*'], namespaces: ['*'], clusterScope: true },
   ];
