@@ -18,9 +18,16 @@ const VIOLATES: Readonly<Record<string, string>> = {
   [EXAMPLE]: 'bounded-etcd-load',
   'older-clients': 'bounded-etcd-load',
   'lasting-overload': 'no-retry-storm',
+  'second-wave': 'no-retry-storm',
   'expired-version': 'terminal-errors-stop',
-  'backoff-sawtooth': 'terminal-errors-stop',
   'missed-delete': 'eventual-convergence',
+};
+
+/** The one check that a case is there to break, where its property has several. */
+export const CHECKS: Readonly<Record<string, string>> = {
+  'no-retry-storm': 'no-hot-loop',
+  'second-wave': 'no-second-wave',
+  'lasting-overload': 'no-lasting-overload',
 };
 
 export function pathOf(...parts: string[]): string {

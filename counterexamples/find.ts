@@ -19,9 +19,9 @@ async function find(name: string): Promise<boolean> {
   await writeFile(pathOf(name, 'story.txt'), storyText(counterexample.story));
 
   const runs = Math.max(searched, FEWEST_TWIN_RUNS);
-  const { verdicts } = await search(twin, { properties: [property], runs, shrinks: () => false });
+  const { verdicts, stats } = await search(twin, { properties: [property], runs, shrinks: () => false });
   const [{ status, exercised, reason }] = verdicts;
-  const outcome = status === 'violated' ? reason : `exercised in ${exercised} of ${runs} runs`;
+  const outcome = status === 'violated' ? reason : `exercised in ${exercised} of ${stats.runs} runs`;
   console.log(
     `${name}: found in run ${counterexample.run}, length ${counterexample.commands}; twin ${status}: ${outcome}`,
   );

@@ -3,7 +3,7 @@ import { loadScenario } from '../harness/config/cluster/scenario-file.ts';
 import { replay } from '../harness/search/replay.ts';
 import { BUGS } from '../planted/bugs/index.ts';
 import { PROPERTIES } from '../properties/catalog.ts';
-import { CASES, clustersOf, pathOf, propertyOf, storyText } from './cases.ts';
+import { CASES, CHECKS, clustersOf, pathOf, propertyOf, storyText } from './cases.ts';
 
 describe.each(CASES)('%s', (name) => {
   const property = propertyOf(name);
@@ -13,6 +13,7 @@ describe.each(CASES)('%s', (name) => {
     const scenario = await stored();
     const { verdicts, story } = replay(scenario, { properties: [property] });
     expect(verdicts).toMatchObject([{ property: scenario.violates, status: 'violated' }]);
+    expect(verdicts[0].checks).toEqual(name in CHECKS ? [CHECKS[name]] : undefined);
     await expect(storyText(story!)).toMatchFileSnapshot(pathOf(name, 'story.txt'));
   });
 
@@ -28,4 +29,8 @@ test('only properties that a planted bug breaks have no stored scenario', () => 
   const without = PROPERTIES.map(({ name }) => name).filter((name) => !CASES.includes(name));
   expect(without).toEqual(['watch-gapless', 'consistent-reads', 'admin-gets-through']);
   expect(BUGS.map(({ property }) => property)).toEqual(expect.arrayContaining(without));
+});
+
+test('each check that has a witness has a planted bug', () => {
+  expect(new Set(BUGS.flatMap(({ check }) => check ?? []))).toEqual(new Set(Object.values(CHECKS)));
 });

@@ -6,6 +6,8 @@ export interface Bug {
   readonly mechanism: string;
   /** The property that promises what the mechanism protects. No other may count as catching it. */
   readonly property: string;
+  /** Which of that property's checks, where it has several. */
+  readonly check?: string;
   /** By default the example as it stands. */
   readonly cluster?: ClusterName;
   /** Under `model/`. It holds `replace` exactly once. */

@@ -12,6 +12,14 @@ const VARIANTS = {
     kubernetesVersion: '1.33',
     apiServers: { ...apiServers, flags: { 'etcd-servers-overrides': '/events#https://events:2379' } },
   }),
+  // With the default deadline, a leader gives up in a restart even without a bug.
+  'patient leader': ({ clients = [] }: Cluster): object => ({
+    clients: clients.map((client) =>
+      client.leaderElection
+        ? { ...client, profile: { leaderElection: { leaseDuration: '65s', renewDeadline: '60s' } } }
+        : client,
+    ),
+  }),
 };
 
 export type ClusterName = keyof typeof VARIANTS;

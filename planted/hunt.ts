@@ -28,7 +28,9 @@ export default async function hunt({ bug, seed }: { bug: Bug; seed?: number }): 
     onAttempt(attempt) {
       const violation =
         'outcome' in attempt
-          ? attempt.outcome.findings[PROPERTIES.indexOf(property)].violations.at(0)
+          ? attempt.outcome.findings[PROPERTIES.indexOf(property)].violations.find(
+              ({ check }) => check === bug.check,
+            )
           : undefined;
       if (caught || !violation || attempt.trial.fleet < subject.fullFleet) return;
       if (simulate(jobOf(subject, attempt.trial), [property]).findings[0].violations.length > 0) return;

@@ -3,6 +3,7 @@ import { parseArgs } from 'node:util';
 import { Piscina } from 'piscina';
 import { availableParallelism } from 'node:os';
 import { tuneEngine } from '../harness/search/engine.ts';
+import type { Bug } from './bug.ts';
 import { BUGS } from './bugs/index.ts';
 import type { Catch } from './hunt.ts';
 
@@ -25,15 +26,21 @@ const pool = new Piscina({
   maxThreads: availableParallelism(),
   resourceLimits: { maxYoungGenerationSizeMb: 96 },
 });
-const FIELDS = ['mechanism', 'name', 'property'] as const;
-const widths = FIELDS.map((field) => Math.max(...bugs.map((bug) => bug[field].length)));
+const cellsOf = ({ mechanism, name, property, check }: Bug): string[] => [
+  mechanism,
+  name,
+  check ? `${property} (${check})` : property,
+];
+const widths = cellsOf(bugs[0]).map((_, column) =>
+  Math.max(...bugs.map((bug) => cellsOf(bug)[column].length)),
+);
 
 let caught = 0;
 const waiting = bugs.values();
 async function lane(): Promise<void> {
   for (const bug of waiting) {
     const found = (await pool.run({ bug, seed })) as Catch | undefined;
-    const cells = FIELDS.map((field, index) => bug[field].padEnd(widths[index]));
+    const cells = cellsOf(bug).map((cell, column) => cell.padEnd(widths[column]));
     console.log([...cells, found ? `run ${found.run}` : 'SURVIVED'].join('  '));
     if (found && values.verbose) console.log(`  ${found.commands.join('; ')}\n  ${found.reason}\n`);
     if (found) caught++;

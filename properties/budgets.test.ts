@@ -15,7 +15,7 @@ const LEAD_INS = {
   nodeGracePeriod: '`nodeGracePeriod` .* then ',
 };
 const MICROSECONDS = { ms: 1e3, s: 1e6, m: 60e6 };
-const RATIOS = ['heldSeatShare', 'fleetRateRatio', 'backoffGrowth', 'synchronizedShare'];
+const RATIOS = ['heldSeatShare', 'fleetRateRatio', 'backoffGrowth', 'synchronizedShare', 'unservedShare'];
 
 function documented(name) {
   const leadIn = LEAD_INS[name] ?? `\`${name}\` (?:is |\\()`;

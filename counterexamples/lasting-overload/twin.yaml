@@ -10,7 +10,7 @@ resources:
   pods: { objects: 10000 }
 clients:
   - name: agent
-    replicas: 80
+    replicas: 400
     user: system:serviceaccount:network:agent
     profile:
       requests: { timeout: 5s }

@@ -97,4 +97,21 @@ export const WATCH_CACHE_BUGS: readonly Bug[] = [
     replace: 'if (news) sendBookmark(world, exchange, revision)',
     with: 'if (news) sendBookmark(world, exchange, world.stores[0].revision)',
   },
+  {
+    name: 'lists-stay-refused-after-a-refill',
+    mechanism: "cold cache's 429",
+    property: 'clients-are-served',
+    file: 'apiserver/reads.ts',
+    replace: "route === 'throttled'",
+    with: "route === 'throttled' || (verb === 'list' && cache.coldSince > 0)",
+  },
+  {
+    name: 'start-up-deadline-outlives-readiness',
+    mechanism: 'start-up',
+    property: 'no-retry-storm',
+    check: 'no-second-wave',
+    file: 'apiserver/lifecycle.ts',
+    replace: 'server.starts++;',
+    with: "server.starts++;\n  after(world, MINUTE, 'server-exits', server.index, server.epoch);",
+  },
 ];

@@ -19,7 +19,10 @@ export const RATE = 'requests a second';
 
 /** One stretch of `fleetRateWindow` after healing. */
 export interface RateWindow {
+  /** Within the budget. */
   readonly isCalm: boolean;
+  /** Also nearer to the undisturbed rate than to the budget, so no mere dip in an overload. */
+  readonly hasReturned: boolean;
   /** Every client had caught up before it, or their time to do so ends with it. */
   readonly isDue: boolean;
   judge(ledger: Ledger<string>, check: string, what: string): void;
@@ -72,7 +75,8 @@ export class FleetRate {
   /** The windows that have ended by `now`. */
   windowsUntil(now: Micros, steadyRate: number): RateWindow[] {
     const { fleetRateWindow: length, fleetRateRatio, smallestFleetRate, convergeWithin } = this.budgets;
-    const budget = fleetRateRatio * Math.max(steadyRate, smallestFleetRate);
+    const undisturbed = Math.max(steadyRate, smallestFleetRate);
+    const budget = fleetRateRatio * undisturbed;
     const perSecond = SECOND / length;
     const ended = length > 0 ? Math.floor((now - this.healedAt) / length) : 0;
     return Array.from({ length: ended }, (_, index): RateWindow => {
@@ -98,7 +102,8 @@ export class FleetRate {
         }
       };
       const isDue = this.healedAt + since > this.caughtUpAt || since + 2 * length > convergeWithin;
-      return { isCalm: measured <= budget, isDue, judge };
+      const isCalm = measured <= budget;
+      return { isCalm, hasReturned: isCalm && measured <= (undisturbed + budget) / 2, isDue, judge };
     });
   }
 

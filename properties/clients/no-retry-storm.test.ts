@@ -265,8 +265,10 @@ test('a window may hold twice the undisturbed rate, and not one request more', (
   ).toBe('held');
 });
 
-test('a window at the budget has returned, so the next one over it is a second wave', () => {
-  expect(wave(burst(4, poller, { at: 10 }), burst(5))[0].reason).toMatch(/^a second wave: from 1 s to 2 s/);
+test('an overload that only dips to the budget is no second wave', () => {
+  const after = (count) => wave(burst(count, poller, { at: 10 }), burst(5))[0].reason;
+  expect(after(3)).toMatch(/^a second wave: from 1 s to 2 s/);
+  expect(after(4)).toMatch(/^an overload that outlasted its trigger: from 1 s to 2 s/);
 });
 
 test('a window is an overload only if it begins after the clients have caught up', () => {

@@ -13,12 +13,15 @@ const SITUATIONS = [
 ] as const;
 const [INFORMER_FAILED, WRITE_FAILED, FLEET_SETTLED] = SITUATIONS;
 
-/** Once it is time, the fleet's rate has returned. Gives the windows that it judged. */
+/** How many windows it took the rate to return. All of them, if it never did. */
+function untilReturned(windows: readonly RateWindow[]): number {
+  return windows.findIndex(({ hasReturned }) => hasReturned) + 1 || windows.length;
+}
+
+/** Once it is time, or once it has been there, the rate is within the budget. Gives the windows that it judged. */
 function noLastingOverload(ledger: Ledger<string>, windows: readonly RateWindow[]): RateWindow[] {
-  const calm = windows.findIndex(({ isCalm }) => isCalm);
-  const judged = windows
-    .slice(0, calm < 0 ? undefined : calm + 1)
-    .filter(({ isCalm, isDue }) => isCalm || isDue);
+  const first = windows.findIndex(({ isCalm, isDue }) => isCalm || isDue);
+  const judged = first < 0 ? [] : windows.slice(first, untilReturned(windows));
   for (const window of judged)
     window.judge(ledger, 'no-lasting-overload', 'an overload that outlasted its trigger');
   return judged;
@@ -26,8 +29,7 @@ function noLastingOverload(ledger: Ledger<string>, windows: readonly RateWindow[
 
 /** Once the rate has returned, it stays. */
 function noSecondWave(ledger: Ledger<string>, windows: readonly RateWindow[]): void {
-  const calm = windows.findIndex(({ isCalm }) => isCalm);
-  for (const window of calm < 0 ? [] : windows.slice(calm + 1))
+  for (const window of windows.slice(untilReturned(windows)))
     window.judge(ledger, 'no-second-wave', 'a second wave');
 }
 

@@ -8,7 +8,7 @@ const setup = richSetup();
 const FULL = 400;
 
 /** `findingOf` stands in for the model and one property. */
-function play(findingOf = (_trial, _run) => ({}), series = 0, guideOf = guides(setup, COMMAND_TYPES, 1)) {
+function play(findingOf = () => ({}), series = 0, guideOf = guides(setup, COMMAND_TYPES, 1)) {
   const guide = guideOf(series);
   return range(SERIES_LENGTH).map((run) => {
     const trial = guide.next();
