@@ -248,6 +248,11 @@ test('every format says what is worse and what is better than the baseline', asy
     expect(text.replace(/<[^>]*>/g, ' ')).toMatch(/Worse\W+broke\W+Better\W+mended/);
 });
 
+test('a baseline of the same name and release is told apart', () => {
+  const text = plain(resultOf([violated('a')], { baseline: resultOf([held('a')]) }));
+  expect(text).toMatch(/Severity +this cluster .* the baseline [^]*violated on this cluster/);
+});
+
 describe('a hostile name stays text', () => {
   const [hostile, harmless] = [resultNamed(HOSTILE), resultNamed('x')];
   const tags = (markup: string) => markup.replaceAll('<!---->', '').match(/<\/?[\w!]+/g);

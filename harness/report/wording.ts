@@ -51,6 +51,9 @@ export function sidesOf(result: Result): Side[] {
     { result: part, isBaseline: false },
     ...(part.baseline ? [{ result: part.baseline, isBaseline: true }] : []),
   ]);
+  // Two cluster files often have no name, or the same.
+  if (!result.parts && result.baseline && subjectOf(result.baseline) === subjectOf(result))
+    return sides.map((side) => ({ ...side, label: side.isBaseline ? 'the baseline' : 'this cluster' }));
   const labels = labelsOf(sides.map((side) => side.result));
   return sides.map((side, index) => ({
     ...side,

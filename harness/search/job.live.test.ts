@@ -53,6 +53,6 @@ test("the Job's command for each index, collected and merged, gives the verdicts
   );
   const { status, stdout } = await runCli('report', ...shards, '-o', 'json', '--output-dir', inFolder('out'));
   expect(status).toBe(1);
-  const { verdicts } = await search(herd(), { runs: 40 });
-  expect(JSON.parse(stdout)).toMatchObject({ complete: true, stats: { runs: 40 }, verdicts });
+  const { verdicts, stats } = await search(herd(), { runs: 40 });
+  expect(JSON.parse(stdout)).toMatchObject({ complete: true, stats: { runs: stats.runs }, verdicts });
 });

@@ -180,7 +180,10 @@ function verdictOn(verdicts: readonly Verdict[], property: string): Verdict {
 
 /** What the property measured. One that held reports only the share of its budget that was used. */
 function figureOf({ status, worst, budgetUsed }: Verdict): string {
-  if (worst !== undefined && status === 'violated')
-    return `${figure(worst.measured)} ${worst.unit} (budget ${figure(worst.budget)})`;
-  return budgetUsed ? `${Math.round(100 * budgetUsed)}% of the budget` : 'none';
+  if (worst === undefined || status !== 'violated')
+    return budgetUsed ? `${Math.round(100 * budgetUsed)}% of the budget` : 'none';
+  const { measured, unit, budget } = worst;
+  return budget === 0
+    ? `${unit}: ${figure(measured)}`
+    : `${figure(measured)} ${unit} (budget ${figure(budget)})`;
 }
