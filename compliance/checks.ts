@@ -33,14 +33,15 @@ export function undecided(measured: string): Evidence {
 }
 
 interface Monitored extends Replayed {
-  readonly property: string;
+  /** One of the catalog by name, or a stricter form of one. */
+  readonly property: string | Property;
   /** What the claim leads one to expect of the property. By default, that it holds. */
   readonly expects?: 'held' | 'violated';
   readonly search?: boolean;
 }
 
-export function monitored({ property: name, expects = 'held', search, ...heading }: Monitored): Check {
-  const properties = selectProperties([name]);
+export function monitored({ property, expects = 'held', search, ...heading }: Monitored): Check {
+  const properties = typeof property === 'string' ? selectProperties([property]) : [property];
   return {
     ...heading,
     method: 'replay',
@@ -52,7 +53,7 @@ export function monitored({ property: name, expects = 'held', search, ...heading
         );
       const own = judge(heading.scenario);
       if (own.outcome !== 'supports') return own;
-      const found = scenarios.foundFrom(heading.scenario, name).map(judge);
+      const found = scenarios.foundFrom(heading.scenario, properties[0].name).map(judge);
       return found.find(({ outcome }) => outcome === 'contradicts') ?? own;
     },
   };

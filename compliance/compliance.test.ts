@@ -96,6 +96,8 @@ describe('a check', () => {
       cluster: {
         kubernetesVersion: '1.37',
         nodes: 1,
+        // Enough that a fill can outlast the hook.
+        resources: { pods: { objects: 1000 } },
         apiServers: { count: 1, flags: { 'storage-initialization-timeout': '2s' } },
         commands: { only: ['restart-apiserver'] },
       },
@@ -145,6 +147,17 @@ describe('a check', () => {
       measured: expect.stringMatching(/^every client .* 3 nodes missed/),
     });
   });
+
+  test.each(['go-clients-refused.yaml', 'go-clients-reset.yaml'])(
+    'of jitter counts the waits in %s, which the catalog leaves out',
+    async (scenario) => {
+      const scenarios = await Scenarios.load();
+      const strict = CLAIMS[6].checks.find((check) => check.scenario === scenario);
+      const lenient = monitored({ title: '', scenario, property: 'retries-desynchronized' });
+      expect(strict.run(releaseOf('1.34'), scenarios).outcome).toBe('contradicts');
+      expect(lenient.run(releaseOf('1.34'), scenarios).outcome).not.toBe('contradicts');
+    },
+  );
 
   test('of a retry storm finds no harm when the controllers back off', async () => {
     const check = CLAIMS[3].checks[2];

@@ -6,7 +6,7 @@ import type { Scenarios } from './scenarios.ts';
 
 export interface CheckResult extends Evidence, Pick<Check, 'title' | 'condition' | 'method'> {
   readonly estimated: boolean;
-  /** Random runs beside the stored scenario, and how many of them reached the property's situation. */
+  /** A search's runs beside the stored scenario, and how many of them reached the property's situation. */
   readonly searched?: { readonly runs: number; readonly exercised: number };
 }
 

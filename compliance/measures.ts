@@ -23,6 +23,8 @@ export class Measures {
   readonly nodeLeases = noTraffic();
   /** The nodes that went longer than the grace period without a renewal, whether or not anyone noticed. */
   readonly silentNodes = new Set<number>();
+  /** Those that the node controller marked not ready. */
+  readonly markedNodes = new Set<number>();
   /** The resources whose caches were cold on a server as it turned ready. */
   readonly coldWhenReady = new Set<string>();
   leadersLost = 0;
@@ -60,6 +62,7 @@ export class Measures {
   note(seen: Observation): void {
     if (seen.kind === 'response') this.noteReply(seen);
     else if (seen.kind === 'leadership' && seen.state === 'lost') this.leadersLost++;
+    else if (seen.kind === 'node-lost') this.markedNodes.add(seen.node);
     else if (seen.kind === 'election') this.elections++;
     else if (seen.kind === 'alarm') this.alarms++;
     else if (seen.kind === 'cache') this.noteCache(seen);

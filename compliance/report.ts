@@ -237,7 +237,7 @@ function describeSearches(results: readonly CheckResult[]): string {
   const total = (of: 'runs' | 'exercised'): number => searches.reduce((sum, search) => sum + search[of], 0);
   return searches.length === 0
     ? ''
-    : `. It also held in ${count(total('runs'), 'random run')} over these releases, of which ${total('exercised')} exercised it`;
+    : `. It also held in ${count(total('runs'), 'run')} of a search over these releases, of which ${total('exercised')} exercised it at full size`;
 }
 
 const CASCADE_TEXT = [
@@ -288,7 +288,7 @@ function conformanceOf({ conformance }: Compliance): Content {
   const rows = conformance.kinds.map(({ kind }) => row(kind, (other) => other === kind));
   return [
     paragraph(
-      'Rows recorded from real servers and clients that the model matches, out of all rows. stampede verify-model shows each one that differs.',
+      'Rows recorded from real servers and clients that the model matches, out of all rows. kube-stampede verify-model shows each one that differs.',
     ),
     table(
       ['Kind of row', ...numeric(...recorded.map(({ release }) => release), 'All')],

@@ -1,11 +1,16 @@
 /** Claims about clients, and about what no release does for them. */
 import { MINUTE, SECOND } from '../../model/kernel/units.ts';
+import { desynchronized } from '../../properties/clients/retries-desynchronized.ts';
 import { count, duration } from '../../text/words.ts';
 import { failuresOf, measured, monitored, undecided } from '../checks.ts';
 import { evidence, type Check, type Claim } from '../claim.ts';
 
 const ON_CLIENT_GO = 'the client is built on client-go';
+const NOT_RESET = 'the failure is no reset connection';
 const HARMFUL_SLOWDOWN = 10;
+/** The catalog's property leaves out the waits that Retry-After or a reset sets. The claims leave out none. */
+const EVERY_WAIT_DIFFERS = desynchronized(() => true);
+const ONLY_HERE = 'This check counts those waits, which check and replay leave out';
 
 function stillHarms(title: string, scenario: string): Check {
   return measured({ title, scenario }, ({ nodeLeases, leadersLost, elections }) =>
@@ -45,6 +50,13 @@ export const upgradeCuresNotAll: Claim = {
   ],
 };
 
+const afterReset = monitored({
+  title: `The reads of replicas on client-go are reset together, and the waits should differ. ${ONLY_HERE}`,
+  condition: NOT_RESET,
+  scenario: 'go-clients-reset.yaml',
+  property: EVERY_WAIT_DIFFERS,
+});
+
 export const clientsBackOff: Claim = {
   number: 5,
   title: 'Clients wait and back off',
@@ -66,8 +78,9 @@ export const clientsBackOff: Claim = {
     monitored({
       title: 'The same: the waits should differ',
       scenario: 'go-clients-denied.yaml',
-      property: 'retries-desynchronized',
+      property: EVERY_WAIT_DIFFERS,
     }),
+    afterReset,
     monitored({
       title: 'The Node.js and Python clients start while their priority level is full',
       condition: ON_CLIENT_GO,
@@ -121,19 +134,20 @@ export const backoffSpreadsClients: Claim = {
     monitored({
       title: 'Replicas on client-go fail together, with no Retry-After',
       scenario: 'go-clients-denied.yaml',
-      property: 'retries-desynchronized',
+      property: EVERY_WAIT_DIFFERS,
     }),
     monitored({
-      title: 'They are refused together, with Retry-After',
+      title: `They are refused together, with Retry-After. ${ONLY_HERE}`,
       condition: 'the failure carries no Retry-After',
       scenario: 'go-clients-refused.yaml',
-      property: 'retries-desynchronized',
+      property: EVERY_WAIT_DIFFERS,
     }),
+    afterReset,
     monitored({
       title: 'Replicas on the Node.js and Python clients fail together',
       condition: ON_CLIENT_GO,
       scenario: 'other-clients-denied.yaml',
-      property: 'retries-desynchronized',
+      property: EVERY_WAIT_DIFFERS,
     }),
   ],
 };

@@ -44,11 +44,11 @@ export const floodStopsHeartbeats: Claim = {
 function recovers(title: string, scenario: string): Check {
   return measured(
     { title, scenario, estimated: true },
-    ({ secondsToCatchUp, serversKilled, silentNodes, leadersLost, alarms }) =>
+    ({ secondsToCatchUp, serversKilled, silentNodes, markedNodes, leadersLost, alarms }) =>
       evidence(
         secondsToCatchUp !== undefined && silentNodes.size + serversKilled + alarms === 0,
         `${secondsToCatchUp === undefined ? 'clients were still behind at convergeWithin' : `every client was up to date after ${duration(secondsToCatchUp)}`}; ` +
-          `${count(silentNodes.size, 'node')} missed the grace period and ${count(leadersLost, 'leader')} lost the lease, with ${count(serversKilled, 'apiserver')} killed and ${count(alarms, 'alarm')}`,
+          `${count(silentNodes.size, 'node')} missed the grace period, ${count(markedNodes.size, 'was', 'were')} marked not ready, and ${count(leadersLost, 'leader')} lost the lease, with ${count(serversKilled, 'apiserver')} killed and ${count(alarms, 'alarm')}`,
       ),
   );
 }

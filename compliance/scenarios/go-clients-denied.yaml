@@ -11,7 +11,8 @@ cluster:
   name: go-clients-denied
   kubernetesVersion: '1.37'
   nodes: 1
-  budgets: { convergeWithin: 1m }
+  # Stricter than the defaults, which allow what does no harm: a claim is held to its words.
+  budgets: { convergeWithin: 1m, flatWaits: 3, synchronizedShare: 0.5 }
   clients:
     - name: client-go
       profile: client-go

@@ -9,7 +9,8 @@ cluster:
   name: go-clients-refused
   kubernetesVersion: '1.37'
   nodes: 1
-  budgets: { convergeWithin: 1m }
+  # Stricter than the defaults, which allow what does no harm: a claim is held to its words.
+  budgets: { convergeWithin: 1m, synchronizedShare: 0.5 }
   apiServers: { count: 1 }
   resources: { pods: { objects: 5000 } }
   manifests:
