@@ -1,5 +1,5 @@
 /** Which mechanisms were at work in a run. They tell what a violation comes from, and which remedies bear on it. */
-import { SECOND } from '../model/kernel/units.ts';
+import { SECOND, type Micros } from '../model/kernel/units.ts';
 import type { Handlers } from './property.ts';
 import { Dense } from './shared/dense.ts';
 
@@ -12,18 +12,27 @@ export type Sign =
   | 'queues'
   | 'alarm'
   | 'election'
+  /** A server listened for long before it turned ready. */
+  | 'slow-start'
   /** An informer listed at one version again and again, and its watch was told 410 each time. */
   | 'relist-loop';
 
 const LOOP = 3;
+const SLOW_START = 30 * SECOND;
 
 export function signsIn(signs: Set<Sign>): Handlers {
   const listed = new Dense<number>();
+  const listening = new Map<number, Micros>();
   const expired = new Dense<{ version: number; times: number }>();
   return {
     cache: ({ state }) => state !== 'warm' && signs.add(state === 'cold' ? 'cold-cache' : 'failed-fill'),
     scan: ({ request }) => request?.verb === 'list' && signs.add('scans'),
     'seat-wait': ({ outcome, waited }) => (outcome !== 'started' || waited > SECOND) && signs.add('queues'),
+    server({ server, state, at }) {
+      if (state === 'ready' && at - (listening.get(server) ?? at) > SLOW_START) signs.add('slow-start');
+      if (state === 'up') listening.set(server, at);
+      else listening.delete(server);
+    },
     alarm: () => signs.add('alarm'),
     election: () => signs.add('election'),
     response: ({ request, status, revision }) =>

@@ -107,7 +107,7 @@ export function diagnosisOf({ likelihood, owner, upstream, fullSize }: Verdict):
     likelihood && (needsNoFault ? 'it happens with no fault at all' : LIKELIHOOD_MEANS[likelihood]);
   return facts([
     ['Likelihood', likelihood ? `${likelihood} (${means})` : ''],
-    ['Whose', owner ? OWNERS[owner] + (upstream ? ` (the known fault ${upstream.name})` : '') : ''],
+    ['Whose', owner ? OWNERS[owner] + (upstream ? ` (the known fault "${upstream.name}")` : '') : ''],
     ['Way out', upstream?.wayOut ?? ''],
   ]);
 }

@@ -64,6 +64,14 @@ export const UPSTREAM_FAULTS: readonly UpstreamFault[] = [
         : lacksByDefault(server, 'WatchCacheInitializationPostStartHook'),
   },
   {
+    name: 'The readiness hook keeps every server out at once',
+    properties: ['heartbeats-survive'],
+    wayOut:
+      'Restart the apiservers one at a time, or set --storage-initialization-timeout well below the grace period.',
+    shows: ({ server, signs, isUsers }) =>
+      !isUsers && signs.includes('slow-start') && server.behavior.gates.WatchCacheInitializationPostStartHook,
+  },
+  {
     name: 'A list at version 0 goes back in time',
     properties: ['no-time-travel'],
     wayOut:

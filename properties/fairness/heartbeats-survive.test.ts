@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { seconds } from '../../model/kernel/units.ts';
+import { NONE } from '../../model/protocol.ts';
 import {
   call,
   caller,
@@ -185,4 +186,18 @@ test("a renewal ends a leader's excuse", () => {
   expect(verdict(property, [outage, renewal(70, leader), timeouts(72, 1, leader), leadership(82)])).toBe(
     'violated',
   );
+});
+
+test('a restart excuses the time that it takes, but not a wait for caches after it', () => {
+  const refusedFor = (restartEnds: number) => [
+    renewal(0),
+    fault(1, restartEnds, restartOf('all')),
+    seen('server', 1, { server: 0, state: 'down', reason: 'restarted' }),
+    seen('server', 5, { server: 0, state: 'up', reason: '' }),
+    range(9).map((n) => call(2 + 7 * n, node, 'update', { status: 0, cause: 'refused', server: NONE })),
+    seen('server', 64, { server: 0, state: 'ready', reason: '' }),
+    renewal(65),
+  ];
+  expect(offenders(judge(property, refusedFor(5)))).toEqual(['kube-apiserver']);
+  expect(judge(property, refusedFor(60)).violations).toEqual([]);
 });

@@ -3,7 +3,8 @@ import { isWrite, NONE, succeeded, type Reply } from '../../model/protocol.ts';
 import { figureOver } from '../../text/words.ts';
 import type { Property } from '../property.ts';
 import { Dense } from '../shared/dense.ts';
-import { Faults } from '../shared/faults.ts';
+import { Faults, SHORTEST_TIMEOUT } from '../shared/faults.ts';
+import { KeptOut } from '../shared/kept-out.ts';
 import { Ledger } from '../shared/ledger.ts';
 import { Restarts } from '../shared/restarts.ts';
 import { APISERVER, failureOf, replicaOf, span } from '../shared/wording.ts';
@@ -31,6 +32,7 @@ export const heartbeatsSurvive: Property = {
     const ledger = new Ledger<(typeof SITUATIONS)[number]>(UNIT);
     const faults = new Faults(budgets);
     const restarts = new Restarts();
+    const keptOut = new KeptOut();
     const leases = new Dense<Lease>();
     const budget = budgets.nodeGracePeriod / SECOND;
     let loadBegan = false;
@@ -39,6 +41,15 @@ export const heartbeatsSurvive: Property = {
     function offenderAt(at: Micros): string {
       const flood = faults.loadAt(at, 'lists');
       return flood?.of === 'lists' ? flood.sender : APISERVER;
+    }
+
+    /** A renewal needs no cache, so a restart does not explain that the balancer waits for one. */
+    function isExcused(reply: Reply): boolean {
+      const { caller, at } = reply.request;
+      const isKeptOut = caller.purpose === 'node-lease' && reply.server === NONE && keptOut.isAny;
+      return isKeptOut
+        ? faults.excuse(caller, NONE, at, SHORTEST_TIMEOUT) || faults.failsProbes(NONE, at)
+        : faults.explains(reply);
     }
 
     function judgeNode({ at, request: { caller } }: Reply, { since, failure }: Lease): void {
@@ -63,7 +74,12 @@ export const heartbeatsSurvive: Property = {
         ...faults.on,
         fault(seen) {
           faults.on.fault(seen);
+          keptOut.on.fault(seen);
           loadBegan ||= seen.load !== null;
+        },
+        server(seen) {
+          faults.on.server(seen);
+          keptOut.on.server(seen);
         },
         process: restarts.note,
         response(reply) {
@@ -78,7 +94,7 @@ export const heartbeatsSurvive: Property = {
             leases.get(caller.id) ??
             leases.set(caller.id, { since: request.at, excused: false, failure: null });
           const failed = !succeeded(reply);
-          if (failed && faults.explains(reply)) {
+          if (failed && isExcused(reply)) {
             lease.since = at;
             lease.excused = true;
             return;

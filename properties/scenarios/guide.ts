@@ -2,11 +2,11 @@
  * The random search learns from its runs, but only within a series. Each series depends on the seed and its
  * number alone, so workers and shards can take any of them.
  */
-import type { CommandType } from '../../model/commands.ts';
+import { kindOf, type CommandType } from '../../model/commands.ts';
 import { fraction, mix, randomStream } from '../../model/kernel/random.ts';
 import type { Setup } from '../../model/setup.ts';
 import type { Finding } from '../property.ts';
-import { commandArbitraries } from './commands.ts';
+import { commandArbitraries, commandAt } from './commands.ts';
 import { draw, fullFleet, randomTrials, type Trial } from './trials.ts';
 import { variations } from './variations.ts';
 
@@ -14,6 +14,7 @@ export const SERIES_LENGTH = 25;
 const FULL_SIZE_EVERY = 5;
 /** How many blind draws a new scenario is chosen from. */
 const DRAWS = 4;
+const MARKS = ['max', 'max', 'usual', 'drawn'] as const;
 /** What a situation that no run had reached is worth, where using up a whole budget is worth 1. */
 const NEW_SITUATION = 0.25;
 
@@ -70,9 +71,18 @@ export function guides(
           0,
         );
       const first = (series * SERIES_LENGTH + made) * DRAWS;
-      return Array.from({ length: DRAWS }, (_, index) => blind(first + index)).sort(
+      const [trial] = Array.from({ length: DRAWS }, (_, index) => blind(first + index)).sort(
         (one, other) => novelty(other) - novelty(one),
-      )[0];
+      );
+      // A strong fault shows most that a weak one would, and costs no more unless it adds load. But it excuses more.
+      const commands = trial.commands.map((command) => {
+        const mark = MARKS[Math.floor(fraction(random) * MARKS.length)];
+        const kind = kindOf(command);
+        return mark === 'drawn' || command.type === 'wait' || kind.load
+          ? command
+          : commandAt(mark, kind, command, setup);
+      });
+      return { ...trial, commands };
     }
 
     function choose(): Trial {
@@ -87,8 +97,7 @@ export function guides(
       const worth = (lead: Lead): number => promiseOf(lead) / (1 + lead.varied);
       const parent = best(leads, worth);
       // The closer the best run came, the likelier the next is to build on it.
-      if (parent === undefined || fraction(random) > Math.min(0.7, Math.sqrt(worth(parent))))
-        return unexplored();
+      if (parent === undefined || fraction(random) > Math.min(0.7, worth(parent))) return unexplored();
       parent.varied++;
       const { state } = random;
       const commands = draw(variations(parent.trial.commands, arbitraries, setup), state);

@@ -4,8 +4,10 @@ import { SECOND } from '../../kernel/units.ts';
 import { amount } from '../fields.ts';
 import type { FaultKind } from '../kind.ts';
 
+const USUAL_RATE = 500;
+
 const fields = {
-  eventsPerSecond: amount('rate', { min: 200, max: 5000, usual: 500, typical: 500 }),
+  eventsPerSecond: amount('rate', { min: 200, max: 5000, usual: USUAL_RATE, typical: 500 }),
   seconds: amount('duration', { min: 10, max: 120, usual: 30, typical: 15 }),
 };
 
@@ -20,7 +22,7 @@ export const eventStorm: FaultKind<'event-storm', typeof fields> = {
     `create ${count(eventsPerSecond, 'event')} a second for ${duration(seconds)}`,
   likelihood: 'unlucky',
   most: (_, { nodes }) => ({
-    eventsPerSecond: Math.max(fields.eventsPerSecond.usual, KUBELET_EVENT_QPS * nodes),
+    eventsPerSecond: Math.max(USUAL_RATE, KUBELET_EVENT_QPS * nodes),
   }),
   // One storm costs as much as ten other runs.
   weight: { opens: 1 },
