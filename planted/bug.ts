@@ -1,3 +1,4 @@
+import type { CommandType } from '../model/commands.ts';
 import type { ClusterName } from './clusters.ts';
 
 /** A protective mechanism, removed or bent by an edit that only the tests' copy of the model gets. */
@@ -10,6 +11,8 @@ export interface Bug {
   readonly check?: string;
   /** By default the example as it stands. */
   readonly cluster?: ClusterName;
+  /** The search's fixed scenarios that open with this are played first. It only saves time. */
+  readonly tryFirst?: CommandType;
   /** Under `model/`. It holds `replace` exactly once. */
   readonly file: string;
   readonly replace: string;

@@ -1,11 +1,15 @@
 import { describeCommand } from '../model/commands.ts';
+import { DEFAULT_SEED } from '../harness/search/defaults.ts';
+import { defaultPlan } from '../harness/search/plan.ts';
 import { selectProperties } from '../harness/search/select.ts';
 import { simulate } from '../harness/search/simulate.ts';
 import { jobOf, subjectOf } from '../harness/search/subject.ts';
 import { PROPERTIES } from '../properties/catalog.ts';
+import type { Finding } from '../properties/property.ts';
+import type { Trial } from '../properties/scenarios/trials.ts';
 import type { Bug } from './bug.ts';
 import { clusterNamed } from './clusters.ts';
-import { searchWith } from './plant.ts';
+import { plant } from './plant.ts';
 
 export interface Catch {
   readonly run: number;
@@ -18,28 +22,33 @@ export default async function hunt({ bug, seed }: { bug: Bug; seed?: number }): 
   const cluster = await clusterNamed(bug.cluster);
   const subject = subjectOf(cluster);
   const [property] = selectProperties([bug.property]);
-  const search = await searchWith(bug);
-  const stop = new AbortController();
+  const planted = await plant(bug);
+
+  function catchIn(run: number, trial: Trial, { violations }: Finding): Catch | undefined {
+    const violation = violations.find(({ check }) => check === bug.check);
+    if (!violation || trial.fleet < subject.fullFleet) return undefined;
+    if (simulate(jobOf(subject, trial), [property]).findings[0].violations.length > 0) return undefined;
+    return { run, commands: trial.commands.map(describeCommand), reason: violation.reason };
+  }
+
   let caught: Catch | undefined;
-  await search(cluster, {
+  const plan = defaultPlan(subject, seed ?? DEFAULT_SEED, 0);
+  for (let run = 0; run < plan.fixedRuns; run++) {
+    const trial = plan.series(run).guide.next();
+    if (trial.commands[0].type !== bug.tryFirst) continue;
+    caught = catchIn(run, trial, planted.simulate(jobOf(subject, trial), [property]).findings[0]);
+    if (caught) return caught;
+  }
+
+  const stop = new AbortController();
+  await planted.search(cluster, {
     seed,
     signal: stop.signal,
     shrinks: () => false,
     onAttempt(attempt) {
-      const violation =
-        'outcome' in attempt
-          ? attempt.outcome.findings[PROPERTIES.indexOf(property)].violations.find(
-              ({ check }) => check === bug.check,
-            )
-          : undefined;
-      if (caught || !violation || attempt.trial.fleet < subject.fullFleet) return;
-      if (simulate(jobOf(subject, attempt.trial), [property]).findings[0].violations.length > 0) return;
-      caught = {
-        run: attempt.run,
-        commands: attempt.trial.commands.map(describeCommand),
-        reason: violation.reason,
-      };
-      stop.abort();
+      if (caught || !('outcome' in attempt)) return;
+      caught = catchIn(attempt.run, attempt.trial, attempt.outcome.findings[PROPERTIES.indexOf(property)]);
+      if (caught) stop.abort();
     },
   });
   return caught;

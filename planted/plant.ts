@@ -4,6 +4,7 @@ import { pathToFileURL } from 'node:url';
 import { build } from 'esbuild';
 import { packageFile } from '../harness/io/package-root.ts';
 import type { search } from '../harness/search/search.ts';
+import type { simulate } from '../harness/search/simulate.ts';
 import type { Bug } from './bug.ts';
 
 export function sourceWith(bug: Bug): string {
@@ -16,12 +17,20 @@ export function sourceWith(bug: Bug): string {
   return parts.join(bug.with);
 }
 
-export async function searchWith(bug: Bug): Promise<typeof search> {
+interface Planted {
+  readonly search: typeof search;
+  readonly simulate: typeof simulate;
+}
+
+export async function plant(bug: Bug): Promise<Planted> {
   const edited = packageFile('model', bug.file);
   const contents = sourceWith(bug);
   const outfile = packageFile('dist', 'planted', `${bug.name}.mjs`);
   await build({
-    entryPoints: [packageFile('harness/search/search.ts')],
+    stdin: {
+      contents: "export { search } from './search.ts'; export { simulate } from './simulate.ts';",
+      resolveDir: packageFile('harness/search'),
+    },
     outfile,
     bundle: true,
     format: 'esm',
@@ -38,5 +47,5 @@ export async function searchWith(bug: Bug): Promise<typeof search> {
       },
     ],
   });
-  return ((await import(pathToFileURL(outfile).href)) as { search: typeof search }).search;
+  return (await import(pathToFileURL(outfile).href)) as Planted;
 }
