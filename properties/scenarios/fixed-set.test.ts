@@ -47,6 +47,11 @@ test('clients start once the restarted servers are back', () => {
   for (const [{ downSeconds }, { seconds }] of pairs) expect(seconds).toBeGreaterThan(downSeconds);
 });
 
+test('etcd is compacted while a server is cut off from it, but not for so long that it is killed', () => {
+  const cutOff = like({ type: 'partition', server: 0, seconds: 30 }, { type: 'compact' });
+  expect(scenarios.map(faultsIn)).toContainEqual(cutOff);
+});
+
 test('a collection of ten objects takes no more than a second longer to fill', () => {
   const refills = scenarios.flat().filter((command) => command.resource === 'widgets.example.com');
   expect(Math.max(...refills.map(({ extraFillSeconds = 0 }) => extraFillSeconds))).toBe(1);

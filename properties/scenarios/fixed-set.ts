@@ -42,6 +42,11 @@ export function fixedSet(setup: Setup, allowed: readonly CommandType[]): Command
         if (mark === 'max') scenarios.push(pileUp(setup, first, followers));
       }
     }
+    // At its strongest a fault can get a server killed, which hides what one that lives through it does.
+    for (const other of kind.likelihood === 'routine' ? [] : others) {
+      const [[first], [second]] = [commandsOf(kind, 'usual'), commandsOf(other, 'usual')];
+      scenarios.push([first, ...untilItTells(setup, first), aimedLike(first, second)]);
+    }
   }
   const distinct = new Map(scenarios.map((commands) => [JSON.stringify(commands), commands]));
   return [...distinct.values()].sort((one, other) => rarityOf(one) - rarityOf(other));
