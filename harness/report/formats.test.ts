@@ -226,7 +226,7 @@ describe('violations with one cause', () => {
       expect(text).toContain('root (must): violated');
       expect(text).not.toMatch(/harm \(must\): violated|victim/);
       expect(text).toMatch(
-        /Likelihood[^]*unlucky[^]*known fault loop[^]*Upgrade\.[^]*It brings about[^]*1 command on 1,200 nodes/,
+        /Likelihood[^]*unlucky[^]*known fault .*loop[^]*Upgrade\.[^]*It brings about[^]*1 command on 1,200 nodes/,
       );
       expect(text.match(/leases expired/g)).toHaveLength(1);
       expect(text).toContain('12 nodes and kubelet: restart kubelet');

@@ -42,10 +42,13 @@ export function fixedSet(setup: Setup, allowed: readonly CommandType[]): Command
         if (mark === 'max') scenarios.push(pileUp(setup, first, followers));
       }
     }
-    // At its strongest a fault can get a server killed, which hides what one that lives through it does.
+    // At its strongest a fault is an outage, or gets a server killed. That hides what a milder one does.
     for (const other of kind.likelihood === 'routine' ? [] : others) {
-      const [[first], [second]] = [commandsOf(kind, 'usual'), commandsOf(other, 'usual')];
-      scenarios.push([first, ...untilItTells(setup, first), aimedLike(first, second)]);
+      const [first] = commandsOf(kind, 'typical');
+      for (const second of aimedAt(first, commandsOf(other, 'typical'))) {
+        // One that lasts is still there when the fault tells.
+        scenarios.push([first, ...('seconds' in second ? [] : untilItTells(setup, first)), second]);
+      }
     }
   }
   const distinct = new Map(scenarios.map((commands) => [JSON.stringify(commands), commands]));
@@ -113,6 +116,13 @@ function meetings(
   return chosen.map((command) => aimedLike(first, command));
 }
 
+/** One that is aimed like `first`, or one for each resource if `first` names none. */
+function aimedAt(first: Command, candidates: readonly Command[]): readonly Command[] {
+  return 'resource' in candidates[0] && !('resource' in first)
+    ? candidates
+    : [aimedLike(first, candidates[0])];
+}
+
 /** A restart tells when its servers are back, and an outage once something has been missed. */
 function untilItTells({ server }: Setup, first: Command): Command[] {
   if ('downSeconds' in first)
@@ -133,8 +143,7 @@ function pileUp(setup: Setup, first: Command, followers: readonly (readonly Comm
         { type: 'wait', seconds: ADJUSTMENT_PERIOD / SECOND + MOMENT },
       ];
     }
-    const aimed = 'resource' in one && !('resource' in first) ? candidates : [aimedLike(first, one)];
-    return [...aimed, { type: 'wait', seconds: MOMENT }];
+    return [...aimedAt(first, candidates), { type: 'wait', seconds: MOMENT }];
   });
   return [first, ...('downSeconds' in first ? untilItTells(setup, first) : []), ...steps.slice(0, -1)];
 }

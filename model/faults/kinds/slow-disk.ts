@@ -22,6 +22,7 @@ export const slowDisk: FaultKind<'slow-disk', typeof fields> = {
     `slow the disk of ${etcd(store)} to ${duration(fsyncMilliseconds / 1000)} per fsync for ${duration(seconds)}`,
   likelihood: 'unlucky',
   weight: { opens: 2 },
+  metBy: ['write-burst'],
   impose({ stores }, { store, fsyncMilliseconds }, setup) {
     const slowed = stores[indexNamed(setup.stores, store)];
     slowed.fsync = Math.max(slowed.fsync, Math.round(fsyncMilliseconds * MILLISECOND));
