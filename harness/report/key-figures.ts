@@ -30,6 +30,7 @@ const KEY_FIGURES: [string, (timeline: Timeline) => string | undefined][] = [
   ['etcd requests, peak', peak('etcd-requests', '/s')],
   ['Objects scanned for clients, peak', peak('etcd-scanned', '/s', 'for clients')],
   ['etcd latency, peak', peak('etcd-latency', ' ms')],
+  ['Apiserver memory, peak', peak('memory', ' MiB')],
   ['Slowest list or watch start', peak('read-latency', ' ms')],
   ['Answers of 429', total('throttled')],
   ['Retries', total('retries')],

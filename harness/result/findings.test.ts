@@ -53,3 +53,9 @@ test('against a baseline, a new violation is worse, and only what held is better
   expect(changesAgainst(now, resultOf(before))).toEqual({ worse: ['broke', 'new'], better: ['mended'] });
   expect(changesAgainst(now, resultOf(before, { complete: false })).worse).toEqual(['broke']);
 });
+
+test('a violation that stays is better without one of its offenders, and worse with a new one', () => {
+  const by = (...offenders) => resultOf([violated('fair', { offenders })]);
+  expect(changesAgainst(by('outsider'), by('ci'))).toEqual({ worse: [], better: ['fair (no longer by ci)'] });
+  expect(changesAgainst(by('ci', 'agent'), by('ci'))).toEqual({ worse: ['fair (now by agent)'], better: [] });
+});

@@ -1,5 +1,6 @@
 /** One cause, one finding. */
 import { LIKELIHOODS } from '../../properties/scenarios/likelihood.ts';
+import { listed } from '../../text/words.ts';
 import type { Result, Verdict } from './result.ts';
 
 export interface Group {
@@ -50,9 +51,20 @@ export function changesAgainst(
           baseline.verdicts.some((old) => old.property === property && from.includes(old.status)),
       )
       .map(({ property }) => property);
+  // A violation that stays may still have gained or lost one of the cluster's own offenders.
+  const onlyIn = (one: readonly Verdict[], other: readonly Verdict[], how: string): string[] =>
+    one.flatMap(({ property, status, offenders }) => {
+      const same = other.find((each) => each.property === property);
+      if (status !== 'violated' || same?.status !== 'violated') return [];
+      const own = offenders.filter((name) => name !== 'outsider' && !same.offenders.includes(name));
+      return own.length > 0 ? [`${property} (${how} by ${listed(own)})`] : [];
+    });
   return {
     // A finished baseline that never got into the situation did no harm either.
-    worse: became('violated', baseline.complete ? ['held', 'not-exercised'] : ['held']),
-    better: became('held', ['violated']),
+    worse: [
+      ...became('violated', baseline.complete ? ['held', 'not-exercised'] : ['held']),
+      ...onlyIn(verdicts, baseline.verdicts, 'now'),
+    ],
+    better: [...became('held', ['violated']), ...onlyIn(baseline.verdicts, verdicts, 'no longer')],
   };
 }

@@ -65,3 +65,8 @@ test('an interrupted drill is partial, and nothing in it counts as held', async 
   expect(result.notes?.join()).toMatch(/interrupted/i);
   expect(result.verdicts.filter(({ status }) => status === 'held')).toEqual([]);
 });
+
+test('an upgrade that skips releases says so', async () => {
+  const { notes } = await drill(clusterOn('1.34'), { ...plan, upgradeTo: '1.37' });
+  expect(notes?.[1]).toMatch(/^This skips 1\.35 and 1\.36\./);
+});

@@ -1,4 +1,6 @@
+import { parseRelease, RELEASE_NAMES } from '../../../model/versions.ts';
 import type { Property } from '../../../properties/property.ts';
+import { listed } from '../../../text/words.ts';
 import type { Cluster } from '../../config/cluster/cluster.ts';
 import type { Scenario } from '../../config/cluster/scenario-file.ts';
 import type { Result, Verdict } from '../../result/result.ts';
@@ -17,8 +19,7 @@ export async function drill(cluster: Cluster, options: DrillOptions): Promise<Re
   const { properties, duration, upgradeTo, signal, onTime, runner = IN_THIS_THREAD } = options;
   const scenario = drillScenario(cluster, options);
   const result = await replayOn(runner, scenario, { properties, minDuration: duration, signal, onTime });
-  const upgrade =
-    upgradeTo === undefined ? [] : [`Each apiserver comes back as ${upgradeTo}. Clients keep their release.`];
+  const upgrade = upgradeTo === undefined ? [] : upgradeNotes(result.kubernetesVersion, upgradeTo);
   const notes = [...upgrade, ...(result.notes ?? [])];
   return {
     ...result,
@@ -26,6 +27,19 @@ export async function drill(cluster: Cluster, options: DrillOptions): Promise<Re
     ...(notes.length > 0 && { notes }),
     verdicts: result.verdicts.map((verdict) => withCounterexample(verdict, scenario, result)),
   };
+}
+
+function upgradeNotes(from: string, to: string): string[] {
+  const [first, last] = [from, to].map((version) =>
+    RELEASE_NAMES.findIndex((name) => name === parseRelease(version)?.name),
+  );
+  const skipped = RELEASE_NAMES.slice(first + 1, last);
+  return [
+    `Each apiserver comes back as ${to}. Clients keep their release.`,
+    ...(skipped.length > 0
+      ? [`This skips ${listed(skipped, Infinity)}. Kubernetes supports an upgrade by one release at a time.`]
+      : []),
+  ];
 }
 
 /** The drill itself is the counterexample, unshrunk. Its timeline is the result's own. */
