@@ -14,22 +14,27 @@ const CLUSTERS = 100;
 const LONG_RUNS = 10 * DEFAULT_RUNS;
 const MUSTS = PROPERTIES.filter(({ severity }) => severity === 'must');
 
-/** By property, the first scenario that broke it. Every run is spent at full size, on one or two faults. */
+/** By property, a scenario that broke it. Every run is spent at full size, on one or two faults. */
 async function longSearch(subject: Subject, seed: number, runner: Runner): Promise<Map<string, string>> {
   const trialOf = randomTrials(subject.setup, subject.commandTypes, seed);
-  const runs = Array.from({ length: LONG_RUNS }, async (_, run) => {
-    const trial = trialOf(run);
-    const commands = trial.commands.filter(({ type }) => type !== 'wait').slice(0, 2);
-    const { findings } = await runner.simulate(
-      jobOf(subject, { ...trial, fleet: subject.fullFleet, commands }),
-      MUSTS,
-    );
-    const scenario = commands.map(describeCommand).join('; ');
-    return MUSTS.filter((_, index) => findings[index].violations.length > 0).map(
-      ({ name }) => [name, scenario] as const,
-    );
-  });
-  return new Map((await Promise.all(runs)).flat().reverse());
+  const found = new Map<string, string>();
+  let next = 0;
+  const lane = async (): Promise<void> => {
+    while (next < LONG_RUNS) {
+      const trial = trialOf(next++);
+      const commands = trial.commands.filter(({ type }) => type !== 'wait').slice(0, 2);
+      const left = MUSTS.filter(({ name }) => !found.has(name));
+      const { findings } = await runner.simulate(
+        jobOf(subject, { ...trial, fleet: subject.fullFleet, commands }),
+        left,
+      );
+      left.forEach(({ name }, index) => {
+        if (findings[index].violations.length > 0) found.set(name, commands.map(describeCommand).join('; '));
+      });
+    }
+  };
+  await Promise.all(Array.from({ length: runner.workers }, lane));
+  return found;
 }
 
 export async function reach(): Promise<void> {

@@ -79,11 +79,12 @@ export function diagnose(property: string, violation: Violation, run: JudgedRun)
       each.properties.some((name) => name === property || name === cause) &&
       each.shows({ server: setup.server, signs, isUsers, isClientGo }),
   );
+  const nearer = cause ?? fault?.properties[0];
   const own = isUsers && !OF_THE_CONFIGURATION.includes(property) ? 'client' : 'configuration';
   return {
     likelihood: likelihoodOf(commands),
     owner: fault ? 'kubernetes' : own,
-    ...(cause && { cause }),
+    ...(nearer && nearer !== property && { cause: nearer }),
     ...(fault && { upstream: { name: fault.name, wayOut: fault.wayOut } }),
   };
 }

@@ -15,6 +15,7 @@ interface Symptoms {
 
 export interface UpstreamFault {
   readonly name: string;
+  /** Those that report it. The first is nearest to the cause. */
   readonly properties: readonly string[];
   readonly wayOut: string;
   shows(symptoms: Symptoms): boolean;
@@ -48,7 +49,7 @@ export const UPSTREAM_FAULTS: readonly UpstreamFault[] = [
   },
   {
     name: 'Waiting for a cold cache holds seats',
-    properties: ['no-seat-starvation'],
+    properties: ['no-seat-starvation', 'fair-queue-isolation', 'heartbeats-survive'],
     wayOut: 'Upgrade to 1.31 or later, where a cold cache answers 429.',
     shows: ({ server, signs }) =>
       signs.includes('cold-cache') && lacksByDefault(server, 'ResilientWatchCacheInitialization'),

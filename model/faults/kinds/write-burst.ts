@@ -18,6 +18,8 @@ export const writeBurst: FaultKind<'write-burst', typeof fields> = {
     `send ${count(writes, 'write')} to ${resource} over ${duration(seconds)}`,
   likelihood: 'routine',
   weight: { opens: 2, follows: 2 },
+  // A lease has one writer, who waits for each answer.
+  aims: ({ resources }) => [{ resource: resources.filter((each) => each !== 'leases.coordination.k8s.io') }],
   start(world, { resource, writes, seconds }) {
     startStream(world, senders(world, 'workload', resource), 'update', (seconds * SECOND) / writes, writes);
   },
