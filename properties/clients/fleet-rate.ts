@@ -30,8 +30,13 @@ export interface RateWindow {
 
 interface Window {
   requests: number;
+  failures: number;
   /** Without lease renewals, which are never the cause. */
   readonly shares: Shares;
+}
+
+function emptyWindow(): Window {
+  return { requests: 0, failures: 0, shares: new Map() };
 }
 
 /** Leases that break the budget alone are being refused, which is the server's doing and no small client's. */
@@ -64,6 +69,8 @@ export class FleetRate {
   answered(reply: Reply): void {
     const { request } = reply;
     const { id, purpose } = request.caller;
+    const window = this.windowOf(request);
+    if (window && !succeeded(reply)) window.failures++;
     if (succeeded(reply) && answersChange(request)) this.count(request, -1);
     if (purpose !== 'informer' || request.continue !== null || request.at < this.healedAt) return;
     const used = this.recoveryRequests.get(id) ?? 0;
@@ -75,18 +82,21 @@ export class FleetRate {
   /** The windows that have ended by `now`. */
   windowsUntil(now: Micros, steadyRate: number): RateWindow[] {
     const { fleetRateWindow: length, fleetRateRatio, smallestFleetRate, convergeWithin } = this.budgets;
-    const undisturbed = Math.max(steadyRate, smallestFleetRate);
-    const budget = fleetRateRatio * undisturbed;
     const perSecond = SECOND / length;
     const ended = length > 0 ? Math.floor((now - this.healedAt) / length) : 0;
     return Array.from({ length: ended }, (_, index): RateWindow => {
       const since = index * length;
-      const { requests, shares } = this.windows[index] ?? { requests: 0, shares: new Map() };
+      const { requests, failures, shares } = this.windows[index] ?? emptyWindow();
+      const isLate = since + 2 * length > convergeWithin;
+      // A low rate is harmless only if it is served. A few heavy lists can keep a server down.
+      const isStuck = isLate && this.caughtUpAt === Infinity && 2 * failures > requests;
+      const undisturbed = Math.max(steadyRate, isStuck ? Math.min(smallestFleetRate, 1) : smallestFleetRate);
+      const budget = fleetRateRatio * undisturbed;
       const measured = requests * perSecond;
       const judge: RateWindow['judge'] = (ledger, check, what) => {
         if (!ledger.exceeds(measured, budget)) return;
         const leases = requests - [...shares.values()].reduce((sum, share) => sum + share, 0);
-        for (const offender of offendersIn({ requests, shares }, leases, budget / perSecond)) {
+        for (const offender of offendersIn({ requests, failures, shares }, leases, budget / perSecond)) {
           const share = shares.get(offender);
           const whose =
             share === undefined
@@ -101,16 +111,21 @@ export class FleetRate {
           );
         }
       };
-      const isDue = this.healedAt + since > this.caughtUpAt || since + 2 * length > convergeWithin;
+      const isDue = this.healedAt + since > this.caughtUpAt || isLate;
       const isCalm = measured <= budget;
       return { isCalm, hasReturned: isCalm && measured <= (undisturbed + budget) / 2, isDue, judge };
     });
   }
 
-  private count({ at, caller, continue: token }: ApiRequest, amount: 1 | -1): void {
-    if (token !== null || at < this.healedAt) return;
-    const index = Math.floor((at - this.healedAt) / this.budgets.fleetRateWindow);
-    const window = (this.windows[index] ??= { requests: 0, shares: new Map() });
+  private windowOf({ at, continue: token }: ApiRequest): Window | undefined {
+    if (token !== null || at < this.healedAt) return undefined;
+    return (this.windows[Math.floor((at - this.healedAt) / this.budgets.fleetRateWindow)] ??= emptyWindow());
+  }
+
+  private count(request: ApiRequest, amount: 1 | -1): void {
+    const { caller } = request;
+    const window = this.windowOf(request);
+    if (window === undefined) return;
     window.requests += amount;
     if (caller.purpose !== 'node-lease' && caller.purpose !== 'leader-lease') {
       addShare(window.shares, caller.client, amount);

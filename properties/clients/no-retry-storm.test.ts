@@ -349,3 +349,17 @@ test.each([
   const { violations } = judge(property, [healed, seen('caught-up', 11), traffic(rates)], { end: 100 });
   expect(violations.map(({ check }) => check)).toEqual(checks);
 });
+
+test('a low rate is an overload when it keeps failing and the clients never catch up', () => {
+  const lasting = (status: number, ...more) => {
+    const lists = range(1500).map((n) =>
+      call(10 + n / 5, caller(1, { purpose: 'poll' }), 'list', { status }),
+    );
+    return verdictWith(property, [healed, lists, ...more], { end: 310 });
+  };
+  expect([lasting(504), lasting(200), lasting(504, seen('caught-up', 20))]).toEqual([
+    'violated',
+    'held',
+    'held',
+  ]);
+});
