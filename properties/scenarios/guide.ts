@@ -97,7 +97,7 @@ export function guides(
       const worth = (lead: Lead): number => promiseOf(lead) / (1 + lead.varied);
       const parent = best(leads, worth);
       // The closer the best run came, the likelier the next is to build on it.
-      if (parent === undefined || fraction(random) > Math.min(0.7, worth(parent))) return unexplored();
+      if (parent === undefined || fraction(random) > Math.min(0.5, worth(parent))) return unexplored();
       parent.varied++;
       const { state } = random;
       const commands = draw(variations(parent.trial.commands, arbitraries, setup), state);

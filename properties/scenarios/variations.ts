@@ -28,13 +28,13 @@ export function variations(
   return fc.oneof({ arbitrary: stronger, weight: 2 }, { arbitrary: met, weight: 1 });
 }
 
-/** Each amount is drawn again, from what it was upward. */
+/** Each amount is drawn again, from what it was upward. A longer load costs much and shows little, so it keeps its length. */
 function strongerThan(command: Command): fc.Arbitrary<Command> {
   const values: Record<string, unknown> = command;
-  const amounts = amountsOf(kindOf(command)).map(([name, range]) => [
-    name,
-    roundNumber({ ...range, min: Number(values[name]) }),
-  ]);
+  const kind = kindOf(command);
+  const amounts = amountsOf(kind)
+    .filter(([name]) => !kind.load || name !== 'seconds')
+    .map(([name, range]) => [name, roundNumber({ ...range, min: Number(values[name]) })]);
   return fc
     .record(Object.fromEntries(amounts) as Record<string, fc.Arbitrary<number>>)
     .map((raised) => ({ ...command, ...raised }));
