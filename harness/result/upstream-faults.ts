@@ -29,7 +29,7 @@ function lacksByDefault({ behavior: { release, gates } }: ServerSetup, gate: Gat
 export const UPSTREAM_FAULTS: readonly UpstreamFault[] = [
   {
     name: 'Paged lists loop on 410',
-    properties: ['eventual-convergence', 'watches-resume'],
+    properties: ['eventual-convergence'],
     wayOut:
       'Restart the client once the cache is warm, or start its informers with streaming lists (WatchListClient, and WatchList on the apiservers).',
     shows: ({ signs, isClientGo }) => isClientGo && signs.includes('relist-loop'),

@@ -93,6 +93,13 @@ test('a restart before the disconnect is no reason to list', () => {
 
 test.each([
   ['on the server that served it', {}, [], ['kube-apiserver']],
+  [
+    'long after its last bookmark',
+    {},
+    seen('bookmark', 240, { request: { caller: caller() } }),
+    ['kube-apiserver'],
+  ],
+  ['just after a bookmark', {}, seen('bookmark', 298, { request: { caller: caller() } }), []],
   ['on another server', { server: 1 }, [], []],
   ['after a cache has listed again', {}, warming(280, 281), []],
   [
