@@ -4,7 +4,7 @@ import type { CacheSeen, Election, ServerSeen } from '../../../model/observation
 import type { Handlers } from '../../../properties/property.ts';
 import { etcd } from '../../../model/faults/targets.ts';
 import { length, over, repeats, what, type Chronicle, type Episode } from './story-episodes.ts';
-import { count, figure, listed, size } from '../../../text/words.ts';
+import { count, listed, size } from '../../../text/words.ts';
 
 const SERVER_NEWS: Record<ServerSeen['state'], string> = {
   down: 'went down',
