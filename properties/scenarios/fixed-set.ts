@@ -12,8 +12,10 @@ type Choice = Readonly<Record<string, unknown>>;
 
 /** client-go's page. A collection that fits in one is read in one piece, and never by its size does harm. */
 const LARGE_COLLECTION = 500;
-/** In seconds: enough for a write to reach its watchers, and less than a balancer needs to drop a server. */
+/** In seconds: enough for one step to reach the servers before the next. */
 const MOMENT = 0.25;
+/** A server that is cut off gives stale lists only in its first moments. */
+const SHORTEST_MOMENT = 0.1;
 
 /** The likeliest first, so that the first failure of a property is the one that its user would meet. */
 export function fixedSet(setup: Setup, allowed: readonly CommandType[]): Command[][] {
@@ -143,7 +145,10 @@ function pileUp(setup: Setup, first: Command, followers: readonly (readonly Comm
         { type: 'wait', seconds: ADJUSTMENT_PERIOD / SECOND + MOMENT },
       ];
     }
-    return [...aimedAt(first, candidates), { type: 'wait', seconds: MOMENT }];
+    return [
+      ...aimedAt(first, candidates),
+      { type: 'wait', seconds: 'seconds' in first ? SHORTEST_MOMENT : MOMENT },
+    ];
   });
   return [first, ...('downSeconds' in first ? untilItTells(setup, first) : []), ...steps.slice(0, -1)];
 }
