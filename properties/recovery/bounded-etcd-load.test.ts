@@ -174,10 +174,3 @@ test('an empty collection costs nothing, even with no smallest size', () => {
 test('no outage excuses it', () => {
   expect(verdict(property, [fault(0, 9, outageOf('core')), warming(0, 20), lists(11, 5)])).toBe('violated');
 });
-
-test('an outage explains lists that a warm cache sends to etcd, but not those of a cold one', () => {
-  const during = (at: number) =>
-    verdict(property, [warming(0, 20), fault(0, 60, outageOf('core')), lists(11, at)]);
-  expect(during(5)).toBe('violated');
-  expect(during(30)).not.toBe('violated');
-});

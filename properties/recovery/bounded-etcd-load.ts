@@ -1,6 +1,5 @@
 import type { Micros } from '../../model/kernel/units.ts';
 import type { Property } from '../property.ts';
-import { Faults, FRESHNESS_WAIT } from '../shared/faults.ts';
 import { Ledger } from '../shared/ledger.ts';
 import { span } from '../shared/wording.ts';
 import { Scanned } from './scanned.ts';
@@ -28,9 +27,7 @@ export const boundedEtcdLoad: Property = {
   unit: UNIT,
   needs: ['cache', 'scan'],
   situations: SITUATIONS,
-  monitor(budgets) {
-    const { etcdCopies, smallestCollection, warmUpTail } = budgets;
-    const faults = new Faults(budgets);
+  monitor({ etcdCopies, smallestCollection, warmUpTail }) {
     const ledger = new Ledger<(typeof SITUATIONS)[number]>(UNIT);
     const warmUps = new Map<string, WarmUp[]>();
     const covers = (warmUp: WarmUp, at: Micros): boolean => at <= warmUp.warmAt + warmUpTail;
@@ -47,7 +44,6 @@ export const boundedEtcdLoad: Property = {
 
     return {
       on: {
-        ...faults.on,
         cache({ server, resource, state, at }) {
           const known = warmUps.get(resource) ?? [];
           const warming = known.find((warmUp) => warmUp.server === server && warmUp.warmAt === Infinity);
@@ -62,9 +58,6 @@ export const boundedEtcdLoad: Property = {
           if (scan.request === null) return;
           for (const warmUp of warmUps.get(scan.resource) ?? []) {
             if (warmUp.server !== scan.server || !covers(warmUp, scan.at)) continue;
-            // A warm cache that an outage holds back sends its lists to etcd, which is no cost of warming up.
-            const { caller, at } = scan.request;
-            if (at > warmUp.warmAt && faults.excuse(caller, scan.server, at, FRESHNESS_WAIT)) continue;
             warmUp.scanned.add(scan, scan.request);
             if (warmUp.warmAt === Infinity) ledger.reach(SERVED_BY_ETCD);
           }

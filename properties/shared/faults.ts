@@ -17,8 +17,6 @@ import { CORE_STORE } from './wording.ts';
 const LOST_WRITE = 7 * SECOND;
 /** That of a leader's renewal. */
 export const SHORTEST_TIMEOUT = 5 * SECOND;
-/** How long a list waits for a cache that lags, before etcd gets it. */
-export const FRESHNESS_WAIT = 3 * SECOND;
 const LONGEST_REQUEST = 120 * SECOND;
 export const STORE_CHECK_TIMEOUT = 2 * SECOND;
 

@@ -13,8 +13,6 @@ import {
   seen,
   verdict,
   violation,
-  scannedList,
-  warming,
 } from '../testing/history.ts';
 import { eventsIsolated as property } from './events-isolated.ts';
 
@@ -174,11 +172,4 @@ test.each([
   ['there is no quota', steady(101, 101, { quotaMib: 0 })],
 ])('steady events are not blamed when %s', (_, size) => {
   expect(judge(property, [shared, size]).violations).toEqual([]);
-});
-
-test('lists that a cold cache sends to etcd take the blame, and those beside a warm one do not', () => {
-  const beside = (cache) =>
-    judge(property, [shared, storm, cache, scannedList(4, caller()), fails(5, 'deadline')]);
-  expect(beside(warming(0, 20))).toMatchObject(HELD);
-  expect(beside(warming(0, 1)).violations).toHaveLength(1);
 });

@@ -3,7 +3,6 @@ import type { Outage, Scan } from '../../model/observations.ts';
 import type { Caller, Cause, Change } from '../../model/protocol.ts';
 import { size } from '../../text/words.ts';
 import type { Property } from '../property.ts';
-import { ColdCaches } from '../recovery/cold-caches.ts';
 import { Faults, STORE_CHECK_TIMEOUT } from '../shared/faults.ts';
 import { judgeHeldSeats } from '../shared/held-seats.ts';
 import { Ledger } from '../shared/ledger.ts';
@@ -26,9 +25,7 @@ export const eventsIsolated: Property = {
     const faults = new Faults(budgets);
     const report = spillover(ledger);
     const reportStray = strays(ledger, 'they have a store of their own');
-    const caches = new ColdCaches();
     let filledByStorm = false;
-    let herdAt: Micros = -Infinity;
 
     const eventsStore = (): string => faults.storeOf('events');
     const hitsEventsStore = (outage: Outage | null): boolean =>
@@ -39,9 +36,8 @@ export const eventsIsolated: Property = {
       !EVENTS.includes(resource) && faults.resources.get(resource)?.servedBy !== 'aggregated';
     const troubleAt = (at: Micros): string =>
       inStorm(at) ? 'in an event storm' : 'while the events store was failing';
-    /** A flood slows everything, events included, so it takes the blame. So does a herd that a cold cache sends to etcd. */
-    const flooded = (at: Micros): boolean =>
-      faults.loadAt(at, 'lists') !== undefined || at - herdAt < budgets.fairQueueWait;
+    /** A flood slows everything, events included, so a list flood at the same time takes the blame. */
+    const flooded = (at: Micros): boolean => faults.loadAt(at, 'lists') !== undefined;
     const touched = (caller: Caller, server: number, at: Micros): boolean =>
       isCore(caller) && inTrouble(at) && !faults.excuse(caller, server, at, budgets.fairQueueWait);
     const access = (seen: Change | Scan): void => {
@@ -69,12 +65,7 @@ export const eventsIsolated: Property = {
           );
         },
         commit: access,
-        cache: caches.note,
-        scan(scan) {
-          const { request, server, resource, at } = scan;
-          if (request?.verb === 'list' && caches.coldAfter(server, resource, request.at)) herdAt = at;
-          access(scan);
-        },
+        scan: access,
         alarm({ store, at }) {
           filledByStorm ||= store === eventsStore() && inStorm(at);
         },
