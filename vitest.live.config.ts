@@ -4,7 +4,6 @@ export default defineConfig({
   test: {
     include: ['**/*.live.test.ts'],
     exclude: [...defaultExclude, 'dist/**', '.servers/**'],
-    globalSetup: 'harness/lab/servers/testing/require-servers.ts',
     // Each file starts real servers, which would starve those of another.
     fileParallelism: false,
     testTimeout: 600_000,
