@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Installs real Kubernetes servers, kubectl and etcd into .servers/<minor>/bin. Needs no root, starts nothing.
+# For 1.35 to 1.37, and for the control 1.34-reference, it builds the reference server and etcd with Go instead.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -42,23 +43,29 @@ etcd_from_apt() {
     mv "$scratch/etcd/usr/bin/etcd" .servers/etcd/bin/etcd
 }
 
+install_packages() {
+  if ! .servers/etcd/bin/etcd --version >/dev/null 2>&1; then
+    etcd_from_apt || from_conda .servers/etcd 'etcd>=3.4'
+  fi
+  # The link to etcd is made last, so it marks a whole install.
+  if [ ! -x ".servers/$1/bin/etcd" ]; then
+    from_conda ".servers/$1" "kubernetes-server=$(patch_of "$1")" "kubernetes-client=$(patch_of "$1")"
+    ln -s ../../etcd/bin/etcd ".servers/$1/bin/etcd"
+  fi
+}
+
 [ $# -gt 0 ] || set -- 1.30 1.34
-for minor in "$@"; do
-  [[ $minor =~ ^1\.[0-9]+$ ]] || fail "\"$minor\" is not a Kubernetes minor release, such as 1.34"
+for name in "$@"; do
+  [[ $name =~ ^1\.[0-9]+$ || $name = 1.34-reference ]] || fail "\"$name\" is not a Kubernetes minor release, such as 1.34"
 done
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
-if ! .servers/etcd/bin/etcd --version >/dev/null 2>&1; then
-  etcd_from_apt || from_conda .servers/etcd 'etcd>=3.4'
-fi
-
-for minor in "$@"; do
-  # The link to etcd is made last, so it marks a whole install.
-  if [ ! -x ".servers/$minor/bin/etcd" ]; then
-    from_conda ".servers/$minor" "kubernetes-server=$(patch_of "$minor")" "kubernetes-client=$(patch_of "$minor")"
-    ln -s ../../etcd/bin/etcd ".servers/$minor/bin/etcd"
-  fi
-  echo ".servers/$minor/bin: $(".servers/$minor/bin/kube-apiserver" --version), $(".servers/$minor/bin/etcd" --version | sed -n 1p)"
+for name in "$@"; do
+  case "$name" in
+    1.34-reference | 1.3[5-7]) reference/go.sh build "${name%-reference}" "$PWD/.servers/$name/bin" ;;
+    *) install_packages "$name" ;;
+  esac
+  echo ".servers/$name/bin: $(".servers/$name/bin/kube-apiserver" --version), $(".servers/$name/bin/etcd" --version | sed -n 1p)"
 done

@@ -8,7 +8,7 @@ import { ADMIN, Credentials, kubeconfigText, type User } from './credentials.ts'
 import { startStore, type Store } from './etcd.ts';
 import { overriddenResources, safeArguments, type Flags } from './flags.ts';
 import { freePort } from './loopback.ts';
-import { findPrograms } from './programs.ts';
+import { findPrograms, isReferenceVersion } from './programs.ts';
 import { Workspace, type Child } from './workspace.ts';
 
 export interface LabOptions {
@@ -42,6 +42,8 @@ export interface Site {
 
 /** The server makes them a moment after it turns ready. */
 const OWN_NAMESPACES = ['default', 'kube-system', 'kube-node-lease'];
+const REFERENCE_NOTE =
+  "The lab ran the reference server: this release's watch cache, flow control and storage, without the rest of kube-apiserver.";
 const COMPONENT_USERS = [{ name: 'system:kube-scheduler' }, { name: 'system:kube-controller-manager' }];
 const COMPONENT_ARGUMENTS: Record<Component, string[]> = {
   'kube-scheduler': [],
@@ -83,6 +85,8 @@ export async function startLab(options: LabOptions = {}): Promise<Lab> {
     const [major, minor, patch] = gitVersion.match(/\d+/g) ?? [];
     lab.release = `${major}.${minor}`;
     lab.kubernetesVersion = `${lab.release}.${patch}`;
+    lab.isReference = isReferenceVersion(gitVersion);
+    if (lab.isReference) site.notes.push(REFERENCE_NOTE);
     return lab;
   } catch (error) {
     await site.workspace.close();
@@ -94,6 +98,8 @@ export class Lab {
   /** Such as `1.34.3`, and its minor release `1.34`. */
   kubernetesVersion = '';
   release = '';
+  /** The reference server stands in for kube-apiserver. reference/README.md says what it lacks. */
+  isReference = false;
   /** Where the lab differs from what it seems or was asked to be. They belong in a result's notes. */
   readonly notes: readonly string[];
   /** Closing it stops the lab. */

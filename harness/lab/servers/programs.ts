@@ -4,6 +4,9 @@ import { InputError } from '../../io/input-error.ts';
 
 export type Program = 'etcd' | 'kube-apiserver' | 'kube-scheduler' | 'kube-controller-manager';
 
+/** The reference server's version ends with this. */
+export const REFERENCE_SUFFIX = '+reference';
+
 const HOW_TO_GET =
   'Set KUBEBUILDER_ASSETS to a folder that holds them. `setup-envtest use -p path` prints one with etcd and ' +
   'kube-apiserver. In a checkout of kube-stampede, `npm run servers` installs them all into .servers/1.34/bin.';
@@ -33,6 +36,11 @@ export function findPrograms<Name extends Program>(
 
 export function minorOf(version: string): string | undefined {
   return /\d+\.\d+/.exec(version)?.[0];
+}
+
+/** Of a server's `gitVersion`, or a row's `kubernetes`. */
+export function isReferenceVersion(version: string): boolean {
+  return version.endsWith(REFERENCE_SUFFIX);
 }
 
 function isProgram(file: string): boolean {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { nameIn, versionIn } from '../controller/proxy/payload.ts';
-import { RANGE_REQUEST, readCall } from './etcd-calls.ts';
+import { noteAnswer, RANGE_REQUEST, readCall } from './etcd-calls.ts';
 
 const hex = (text) => Buffer.from(text.replaceAll(' ', ''), 'hex');
 
@@ -14,7 +14,7 @@ test.each([
     limit: 500,
     revision: 2 ** 40,
   });
-  expect(readCall('Range', Buffer.concat([hex(fixed), request]))).toMatchObject({
+  expect(readCall('Range', Buffer.concat([hex(fixed), request]), true)).toMatchObject({
     key: '/a/',
     reads: 'many',
     limit: 500,
@@ -23,7 +23,7 @@ test.each([
 });
 
 test('the end of a range need not be text', () => {
-  expect(readCall('Range', hex('0a 01 61 12 01 ff'))).toMatchObject({ key: 'a', reads: 'many' });
+  expect(readCall('Range', hex('0a 01 61 12 01 ff'), true)).toMatchObject({ key: 'a', reads: 'many' });
 });
 
 test("a body in Kubernetes' envelope gives its name and version, and a cut one gives neither", () => {
@@ -31,4 +31,13 @@ test("a body in Kubernetes' envelope gives its name and version, and a cut one g
   expect([nameIn(body), versionIn(body, 'object')]).toEqual(['a', 42]);
   const cut = body.subarray(0, -3);
   expect([nameIn(cut), versionIn(cut, 'object')]).toEqual(['', 0]);
+});
+
+test("a stream with no deadline is a cache's fill, and its keys add up over the chunks", () => {
+  const request = RANGE_REQUEST.encode({ key: '/a/', rangeEnd: Buffer.from('/a0') });
+  expect(readCall('RangeStream', request, true).reads).toBe('many');
+  const call = readCall('RangeStream', request, false);
+  noteAnswer(call, hex('0a 04 1200 1200'));
+  noteAnswer(call, hex('0a 04 1200 2003'));
+  expect(call).toMatchObject({ reads: 'fill', keys: 3, keysInRange: 3 });
 });

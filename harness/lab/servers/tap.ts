@@ -17,6 +17,7 @@ interface Relayed {
 }
 
 const STREAMS = new Set(['Watch', 'LeaseKeepAlive']);
+const UNIMPLEMENTED = { ':status': 200, 'content-type': 'application/grpc', 'grpc-status': 12 };
 // In megabytes. Node's default of 10 resets a connection that carries one large list.
 const SESSION = { maxSessionMemory: 4096 };
 
@@ -32,7 +33,7 @@ export class Tap {
   private readonly sessions = new Set<http2.Http2Session>();
   private readonly server = http2.createServer(SESSION);
 
-  /** `presentAs` is the version that etcd seems to report. */
+  /** `presentAs` is the version that etcd seems to be. It is too old to have `RangeStream`. */
   constructor(
     port: number,
     etcdUrl: string,
@@ -102,6 +103,10 @@ export class Tap {
     headers: http2.IncomingHttpHeaders,
   ): void {
     const method = headers[':path']?.split('/').at(-1) ?? '';
+    if (method === 'RangeStream' && this.presentAs !== undefined) {
+      down.on('error', ignoreError).resume().respond(UNIMPLEMENTED, { endStream: true });
+      return;
+    }
     const streaming = STREAMS.has(method);
     const calls: EtcdCall[] = [];
     const unsent: Buffer[] = [];
@@ -124,7 +129,7 @@ export class Tap {
     this.open.add(relayed);
 
     const onMessage = (message: Buffer): void => {
-      const call = readCall(method, message);
+      const call = readCall(method, message, 'grpc-timeout' in headers);
       // A stream also carries cancellations and requests for progress, which name no key.
       if (!streaming || call.key !== '') {
         calls.push(call);
