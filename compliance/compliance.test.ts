@@ -64,7 +64,7 @@ describe('verifying', () => {
 
     const changes = changedVerdicts(stored, { claims: [await judgeClaim(claim, scenarios, 0)], cascade: [] });
 
-    expect(changes).toHaveLength(7);
+    expect(changes).toHaveLength(8);
     expect(changes[0]).toMatch(/^Claim 1 on 1.31: was conditional \(few clients .*\), is now holds$/);
   });
 

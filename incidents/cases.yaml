@@ -30,7 +30,7 @@
   property: eventual-convergence
   shows:
     - cache for workloads\S+ on the apiserver failed to fill, \d+ times
-  fix: The gate `ConcurrentWatchObjectDecode`
+  fix: The gate `ConcurrentWatchObjectDecode`, with `WatchListClient`, which is on from 1.35
 
 - name: watch-abandoned-after-429
   source: https://github.com/nolar/kopf/issues/962

@@ -84,7 +84,11 @@ export interface CacheSeen extends Seen<'cache'> {
   readonly server: number;
   readonly resource: string;
   readonly state: 'cold' | 'fill-failed' | 'warm';
+  /** Why a fill failed, where that is known. */
+  readonly cause?: FillFailure;
 }
+
+export type FillFailure = 'conversion' | 'expired' | 'reply-too-large';
 
 /** `ready` and `unready` are what the balancer sees. `reason` says why a server went `down`. */
 export interface ServerSeen extends Seen<'server'> {

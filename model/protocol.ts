@@ -140,6 +140,7 @@ export type Cause =
   | 'etcd-too-large'
   | 'grpc-send-limit'
   | 'grpc-receive-limit'
+  | 'reply-too-large'
   | 'body-limit'
   | 'conversion'
   | 'backend-unavailable'

@@ -7,7 +7,7 @@ test.each([
   ['v1.33.4-eks-1a2b', '1.33'],
   ['1.31.2+k3s1', '1.31'],
   ['1.3', undefined],
-  ['1.38', undefined],
+  ['1.99', undefined],
   ['latest', undefined],
 ])('%s is release %s', (version, name) => {
   expect(parseRelease(version)?.name).toBe(name);

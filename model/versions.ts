@@ -2,7 +2,8 @@
 import { SECOND } from './kernel/units.ts';
 import { UNMODELED_GATES, type Stage } from './unmodeled-gates.ts';
 
-export const RELEASE_NAMES = ['1.30', '1.31', '1.32', '1.33', '1.34', '1.35', '1.36', '1.37'] as const;
+// prettier-ignore
+export const RELEASE_NAMES = ['1.30', '1.31', '1.32', '1.33', '1.34', '1.35', '1.36', '1.37', '1.38'] as const;
 export type ReleaseName = (typeof RELEASE_NAMES)[number];
 
 /** How often a kubelet renews its lease, in every release. */
@@ -20,90 +21,99 @@ export type GateState = 'on' | 'alpha' | 'beta' | 'off' | 'ON' | 'OFF' | '-' | '
 
 // prettier-ignore
 const GATES = {
-  //                                           1.30     1.31     1.32    1.33     1.34    1.35    1.36    1.37
-  ResilientWatchCacheInitialization:          ['-',     'on',    'on',   'on',    'ON',   'ON',   'ON',   '+'],
-  WatchCacheInitializationPostStartHook:      ['-',     'beta',  'beta', 'beta',  'beta', 'beta', 'on',   'ON'],
-  ConsistentListFromCache:                    ['alpha', 'on',    'on',   'on',    'ON',   'ON',   'ON',   '+'],
-  ConsistentListFromCacheSkipTimeoutFallback: ['-',     '-',     '-',    '-',     '-',    '-',    '-',    'off'],
-  ListFromCacheSnapshot:                      ['-',     '-',     '-',    'alpha', 'on',   'on',   'on',   'on'],
-  WatchList:                                  ['alpha', 'alpha', 'on',   'beta',  'on',   'on',   'on',   'on'],
-  WatchFromStorageWithoutResourceVersion:     ['beta',  'beta',  'beta', 'OFF',   'OFF',  'OFF',  '-',    '-'],
-  SeparateCacheWatchRPC:                      ['on',    'on',    'on',   'off',   'off',  'off',  'OFF',  'OFF'],
-  BtreeWatchCache:                            ['-',     '-',     'on',   'ON',    'ON',   'ON',   'ON',   '+'],
-  DetectCacheInconsistency:                   ['-',     '-',     '-',    '-',     'on',   'on',   'on',   'on'],
-  ConcurrentWatchObjectDecode:                ['-',     'beta',  'beta', 'beta',  'beta', 'beta', 'beta', 'on'],
-  EtcdRangeStream:                            ['-',     '-',     '-',    '-',     '-',    '-',    '-',    'on'],
-  WatchListCompression:                       ['-',     '-',     '-',    '-',     '-',    '-',    '-',    'on'],
-  SizeBasedListCostEstimate:                  ['-',     '-',     '-',    '-',     'on',   'on',   'on',   'on'],
-  StreamingCollectionEncodingToProtobuf:      ['-',     '-',     '-',    'on',    'ON',   'ON',   'ON',   'ON'],
+  //                                           1.30     1.31     1.32    1.33     1.34    1.35    1.36    1.37     1.38
+  ResilientWatchCacheInitialization:          ['-',     'on',    'on',   'on',    'ON',   'ON',   'ON',   '+',     '+'],
+  WatchCacheInitializationPostStartHook:      ['-',     'beta',  'beta', 'beta',  'beta', 'beta', 'on',   'ON',    'ON'],
+  ConsistentListFromCache:                    ['alpha', 'on',    'on',   'on',    'ON',   'ON',   'ON',   '+',     '+'],
+  ConsistentListFromCacheSkipTimeoutFallback: ['-',     '-',     '-',    '-',     '-',    '-',    '-',    'alpha', 'alpha'],
+  ConsistentGetFromCache:                     ['-',     '-',     '-',    '-',     '-',    '-',    '-',    '-',     'on'],
+  ListFromCacheSnapshot:                      ['-',     '-',     '-',    'alpha', 'on',   'on',   'on',   'on',    'on'],
+  WatchList:                                  ['alpha', 'alpha', 'on',   'beta',  'on',   'on',   'on',   'on',    'ON'],
+  WatchListClient:                            ['beta',  'beta',  'beta', 'beta',  'beta', 'on',   'on',   'on',    'ON'],
+  WatchFromStorageWithoutResourceVersion:     ['beta',  'beta',  'beta', 'OFF',   'OFF',  'OFF',  '-',    '-',     '-'],
+  SeparateCacheWatchRPC:                      ['on',    'on',    'on',   'off',   'off',  'off',  'OFF',  'OFF',   'OFF'],
+  BtreeWatchCache:                            ['-',     '-',     'on',   'ON',    'ON',   'ON',   'ON',   '+',     '+'],
+  DetectCacheInconsistency:                   ['-',     '-',     '-',    '-',     'on',   'on',   'on',   'on',    'on'],
+  ConcurrentWatchObjectDecode:                ['-',     'beta',  'beta', 'beta',  'beta', 'beta', 'beta', 'on',    'on'],
+  EtcdRangeStream:                            ['-',     '-',     '-',    '-',     '-',    '-',    '-',    'on',    'on'],
+  WatchListCompression:                       ['-',     '-',     '-',    '-',     '-',    '-',    '-',    'on',    'on'],
+  WatchCacheStallResume:                      ['-',     '-',     '-',    '-',     '-',    '-',    '-',    '-',     'on'],
+  SizeBasedListCostEstimate:                  ['-',     '-',     '-',    '-',     'on',   'on',   'on',   'on',    'on'],
+  StreamingCollectionEncodingToProtobuf:      ['-',     '-',     '-',    'on',    'ON',   'ON',   'ON',   '+',     '+'],
 } as const satisfies Record<string, Row<GateState>>;
 
 const [yes, no] = [true, false];
 
 // prettier-ignore
 const TRAITS = {
-  //                           1.30 1.31 1.32 1.33 1.34 1.35 1.36 1.37
+  //                           1.30 1.31 1.32 1.33 1.34 1.35 1.36 1.37 1.38
   /** Consistent lists need an etcd that reports watch progress; 1.30 trusts the gate alone. */
-  checksEtcdSupport:          [no,  yes, yes, yes, yes, yes, yes, yes],
+  checksEtcdSupport:          [no,  yes, yes, yes, yes, yes, yes, yes, yes],
   /** A list with a limit can be served by the cache at a version other than "0". */
-  cacheServesLimits:          [no,  yes, yes, yes, yes, yes, yes, yes],
+  cacheServesLimits:          [no,  yes, yes, yes, yes, yes, yes, yes, yes],
   /** A consistent list that the cache cannot catch up for is sent to etcd. */
-  staleListFallsBack:         [no,  yes, yes, yes, yes, yes, yes, yes],
+  staleListFallsBack:         [no,  yes, yes, yes, yes, yes, yes, yes, yes],
   /** A warming cache's Retry-After grows with the time that it has been warming. */
-  warmingRetryAfterGrows:     [no,  no,  no,  yes, yes, yes, yes, yes],
+  warmingRetryAfterGrows:     [no,  no,  no,  yes, yes, yes, yes, yes, yes],
   /** The ring's window follows `--request-timeout`. */
-  ringFollowsRequestTimeout:  [no,  no,  no,  yes, yes, yes, yes, yes],
+  ringFollowsRequestTimeout:  [no,  no,  no,  yes, yes, yes, yes, yes, yes],
+  /** The cache's own reflector follows the gate WatchListClient. Before, it always lists. */
+  cacheMayStreamItsFill:      [no,  no,  no,  no,  yes, yes, yes, yes, yes],
   /** An exact list ahead of etcd gets 504, not a bare 500. */
-  futureExactListTimesOut:    [no,  no,  no,  no,  yes, yes, yes, yes],
+  futureExactListTimesOut:    [no,  no,  no,  no,  yes, yes, yes, yes, yes],
   /** `/readyz` and `/livez` also check the stores of `--etcd-servers-overrides`. */
-  probesOverrideStores:       [no,  no,  no,  no,  yes, yes, yes, yes],
+  probesOverrideStores:       [no,  no,  no,  no,  yes, yes, yes, yes, yes],
   /** The gate APIServingWithRoutine is on, so the audit log has a watch as complete when it opens. */
-  auditsWatchesEarly:         [yes, no,  no,  no,  no,  no,  no,  no],
+  auditsWatchesEarly:         [yes, no,  no,  no,  no,  no,  no,  no,  no],
 
   /** Exempt load is set aside before the limited levels share out the seats. */
-  exemptSeatsSetAside:        [no,  yes, yes, yes, yes, yes, yes, yes],
+  exemptSeatsSetAside:        [no,  yes, yes, yes, yes, yes, yes, yes, yes],
   /** The defaults have the `endpoint-controller` and `workload-leader-election` schemas. */
-  legacyLockSchemas:          [yes, yes, yes, yes, no,  no,  no,  no],
-  servesFlowControlV1beta3:   [yes, yes, no,  no,  no,  no,  no,  no],
+  legacyLockSchemas:          [yes, yes, yes, yes, no,  no,  no,  no,  no],
+  servesFlowControlV1beta3:   [yes, yes, no,  no,  no,  no,  no,  no,  no],
   /** A plain watch that begins with initial events is priced as a list. */
-  pricesInitialEvents:        [no,  no,  no,  no,  no,  yes, yes, yes],
+  pricesInitialEvents:        [no,  no,  no,  no,  no,  yes, yes, yes, yes],
 
   /** kube-apiserver does not start with a negative limit or timeout. */
-  refusesNegativeFlags:       [no,  yes, yes, yes, yes, yes, yes, yes],
+  refusesNegativeFlags:       [no,  yes, yes, yes, yes, yes, yes, yes, yes],
   /** Nor with an empty address among an override's servers. */
-  refusesEmptyServers:        [no,  no,  no,  no,  yes, yes, yes, yes],
+  refusesEmptyServers:        [no,  no,  no,  no,  yes, yes, yes, yes, yes],
   /** It takes `kube:` before the name of a gate. */
-  takesComponentPrefix:       [no,  yes, yes, yes, yes, yes, yes, yes],
+  takesComponentPrefix:       [no,  yes, yes, yes, yes, yes, yes, yes, yes],
+  /** All its flags and gates are known. Otherwise only those of its libraries are. */
+  hasKnownFlags:              [yes, yes, yes, yes, yes, yes, yes, yes, no],
   /** The oldest release that `--emulated-version` may name. 1.30 has no such flag. */
-  oldestEmulated: [null, '1.31', '1.31', '1.31', '1.31', '1.32', '1.33', '1.34'],
+  oldestEmulated: [null, '1.31', '1.31', '1.31', '1.31', '1.32', '1.33', '1.34', '1.35'],
 
   /** client-go starts an informer with a streaming list. */
-  clientWatchList:            [no,  no,  no,  no,  no,  yes, yes, yes],
-  controllerManagerWatchList: [no,  no,  yes, no,  yes, yes, yes, yes],
+  clientWatchList:            [no,  no,  no,  no,  no,  yes, yes, yes, yes],
+  controllerManagerWatchList: [no,  no,  yes, no,  yes, yes, yes, yes, yes],
   /** client-go's reflector resets its backoff every 2 minutes, even during a steady failure. */
-  backoffResetsPeriodically:  [no,  no,  no,  no,  no,  no,  yes, yes],
+  backoffResetsPeriodically:  [no,  no,  no,  no,  no,  no,  yes, yes, yes],
   /** The kubelet watches services with a field selector that leaves out headless ones. */
-  kubeletSelectsServices:     [no,  yes, yes, yes, yes, yes, yes, yes],
+  kubeletSelectsServices:     [no,  yes, yes, yes, yes, yes, yes, yes, yes],
+  /** The node controller reads a lease before it marks the node (NodeControllerLeaseCircuitBreaker). */
+  nodeControllerReadsLease:   [no,  no,  no,  no,  no,  no,  no,  yes, yes],
   /** client-go reads its lease before it releases it (recorded on 1.34, not on 1.30). */
-  leaseReleaseReadsFirst:     [no,  no,  no,  no,  yes, yes, yes, yes],
+  leaseReleaseReadsFirst:     [no,  no,  no,  no,  yes, yes, yes, yes, yes],
   /** The controller-runtime that is built on this client-go limits its own rate. */
-  controllerRuntimeLimitsRate: [yes, yes, yes, no, no,  no,  no,  no],
+  controllerRuntimeLimitsRate: [yes, yes, yes, no, no,  no,  no,  no,  no],
   /** Its work queue serves real changes first. */
-  controllerRuntimePrioritizes: [no, no, no,  no,  no,  yes, yes, yes],
-  controllerRuntimeVersion: ['0.18', '0.19', '0.20', '0.21', '0.22', '0.23', '0.24', '0.25'],
+  controllerRuntimePrioritizes: [no, no, no,  no,  no,  yes, yes, yes, yes],
+  controllerRuntimeVersion: ['0.18', '0.19', '0.20', '0.21', '0.22', '0.23', '0.24', '0.25', '0.26'],
 
-  nodeGracePeriod: [40 * SECOND, 40 * SECOND, 50 * SECOND, 50 * SECOND, 50 * SECOND, 50 * SECOND, 50 * SECOND, 50 * SECOND],
+  nodeGracePeriod: [40 * SECOND, 40 * SECOND, 50 * SECOND, 50 * SECOND, 50 * SECOND, 50 * SECOND, 50 * SECOND, 50 * SECOND, 50 * SECOND],
   /** Whether real servers of this release were recorded, or it is known from upstream source only. */
-  evidence: ['recorded', 'recorded', 'recorded', 'recorded', 'recorded', 'source', 'source', 'source'],
+  evidence: ['recorded', 'recorded', 'recorded', 'recorded', 'recorded', 'source', 'source', 'source', 'source'],
 } as const satisfies Record<string, Row<unknown>>;
 
 /** The first patch of each release that has the trait. */
 // prettier-ignore
 const FROM_PATCH = {
   /** Object counts reach the work estimator. Without them, lists take one seat. */
-  estimatorSeesObjects: [10, 0, 0, 0, 0, 0, 0, 0],
+  estimatorSeesObjects: [10, 0, 0, 0, 0, 0, 0, 0, 0],
   /** Open watches reach the work estimator. */
-  estimatorSeesWatches: [4,  0, 0, 0, 0, 0, 0, 0],
+  estimatorSeesWatches: [4,  0, 0, 0, 0, 0, 0, 0, 0],
 } as const satisfies Record<string, Row<number>>;
 
 export type GateName = keyof typeof GATES;
@@ -174,10 +184,8 @@ export const KNOWN_GATES: readonly string[] = [...GATE_NAMES, ...STAGES.keys()];
 export function gateStateIn(release: Release, gate: string): GateState | undefined {
   if (Object.hasOwn(GATES, gate)) return release.gates[gate as GateName];
   const stages = STAGES.get(gate);
-  if (!stages) return release.evidence === 'recorded' ? '-' : undefined;
-  // A gate that was locked or removed stays so in the releases that were not recorded.
-  const stageIn = (name: ReleaseName): Stage =>
-    stages[Math.min(RELEASE_NAMES.indexOf(name), stages.length - 1)];
+  if (!stages) return release.hasKnownFlags ? '-' : undefined;
+  const stageIn = (name: ReleaseName): Stage => stages[RELEASE_NAMES.indexOf(name)];
   if (stageIn(release.name) === '-') return '-';
   const stage = stageIn(release.emulates ?? release.name);
   // Some gates are dated back when they are added, so the emulated release does not settle this.
@@ -191,6 +199,17 @@ export function etcdIsCapable(version: string): boolean {
   return minor > 5 || (minor === 5 && patch >= 13) || (minor === 4 && patch >= 31);
 }
 
+/** Whether an etcd version is at least 3.`minor`. */
+export function etcdIsAtLeast(version: string, minor: number): boolean {
+  const [ownMajor, ownMinor] = (version.match(/\d+/g) ?? []).map(Number);
+  return ownMajor > 3 || (ownMajor === 3 && ownMinor >= minor);
+}
+
+/** Whether an etcd version has the call RangeStream. */
+export function etcdStreamsRanges(version: string): boolean {
+  return etcdIsAtLeast(version, 7);
+}
+
 /** How one apiserver behaves: its release, its gates and what its etcd allows. */
 export interface Behavior {
   readonly release: Release;
@@ -198,9 +217,24 @@ export interface Behavior {
   readonly etcdCapable: boolean;
   /** Lists with no `resourceVersion` are served from the cache. */
   readonly consistentLists: boolean;
+  /** A cache fills through a streaming list, and so through the code that decodes watches. */
+  readonly streamsFills: boolean;
+  /** etcd sends a range in chunks, and not in one reply. */
+  readonly streamsRanges: boolean;
 }
 
-export function behaviorOf(release: Release, gates: Gates, etcdCapable: boolean): Behavior {
-  const consistentLists = gates.ConsistentListFromCache && (etcdCapable || !release.checksEtcdSupport);
-  return { release, gates, etcdCapable, consistentLists };
+export function behaviorOf(
+  release: Release,
+  gates: Gates,
+  etcdCapable: boolean,
+  etcdStreams = false,
+): Behavior {
+  return {
+    release,
+    gates,
+    etcdCapable,
+    consistentLists: gates.ConsistentListFromCache && (etcdCapable || !release.checksEtcdSupport),
+    streamsFills: release.cacheMayStreamItsFill && gates.WatchListClient && gates.WatchList,
+    streamsRanges: gates.EtcdRangeStream && etcdStreams,
+  };
 }

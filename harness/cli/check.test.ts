@@ -98,8 +98,8 @@ test.each([
   [['--time', '30'], 'a duration with a unit'],
   [['--exhaustive', '2', '--runs', '5'], 'cannot be used with'],
   [['--property', 'no-retry-strom'], 'did you mean "no-retry-storm"?'],
-  [['--kubernetes-version', '1.29'], '1.30 to 1.37'],
-  [['--against', '1.3'], '1.30 to 1.37'],
+  [['--kubernetes-version', '1.29'], '1.30 to 1.38'],
+  [['--against', '1.3'], '1.30 to 1.38'],
   [['--against', 'absent.yaml'], 'absent.yaml'],
   [['--output-dir', 'package.json/out', '--time', '1h'], 'package.json/out'],
 ])('%j gives 2 and says why', async (args, cause) => {

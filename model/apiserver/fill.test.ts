@@ -79,13 +79,18 @@ test('a fill that is under way is not begun again when etcd comes back', () => {
 });
 
 test.each([
-  ['1.36', '0 cold', '11 warm'],
-  ['1.37', '0 cold', '2 warm'],
-])('on %s a hundred conversions of 100 ms go from %s to %s', (version, ...log) => {
-  const lab = labOf({ version, resources: { [WIDGETS]: { objects: 100, conversionTime: '100ms' } } });
+  ['1.33', 'ConcurrentWatchObjectDecode=true,WatchListClient=true,WatchList=true', '11 warm'],
+  ['1.34', 'ConcurrentWatchObjectDecode=true', '11 warm'],
+  ['1.34', 'ConcurrentWatchObjectDecode=true,WatchListClient=true', '2 warm'],
+  ['1.35', 'ConcurrentWatchObjectDecode=true', '2 warm'],
+  ['1.36', '', '11 warm'],
+  ['1.37', '', '2 warm'],
+  ['1.37', 'WatchList=false', '11 warm'],
+])('on %s with gates "%s", a hundred conversions of 100 ms end as %s', (version, gates, end) => {
+  const lab = labOf({ version, gates, resources: { [WIDGETS]: { objects: 100, conversionTime: '100ms' } } });
   lab.chill(WIDGETS);
   lab.until(12);
-  expect(lab.cacheLog(WIDGETS)).toEqual(log);
+  expect(lab.cacheLog(WIDGETS)).toEqual(['0 cold', end]);
 });
 
 test('a failing conversion ends each fill at its first page', () => {

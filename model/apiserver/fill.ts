@@ -1,13 +1,14 @@
 /** Filling a watch cache from its store: at start-up, and again when its etcd watch ends for good. */
 import { markFilled, type Cache } from '../cache/cache.ts';
-import { LARGEST_BATCH, pageOf } from '../etcd/range.ts';
+import { LARGEST_BATCH } from '../etcd/range.ts';
 import { SECOND, type Micros } from '../kernel/units.ts';
-import type { CacheSeen } from '../observations.ts';
+import type { CacheSeen, FillFailure } from '../observations.ts';
 import { after, type World } from '../world.ts';
 import { decodeCost, SERVER_COST } from './costs.ts';
 import { perform } from './exchange.ts';
 import { wakeWaiting } from './freshness.ts';
 import { measureMemory } from './memory.ts';
+import { scanAll } from './scans.ts';
 import { cacheId, setupOf, type Server } from './server.ts';
 import { conversionFails, conversionTime } from './conversion.ts';
 import { readTask, reportScan, storeAnswers, storeOf } from './store-link.ts';
@@ -45,28 +46,30 @@ export function beginFill(world: World, server: Server, resource: number, cache:
   const { count } = world.catalog.collections[resource];
   // A conversion that fails does so on the first page.
   const objects = conversionFails(world, resource) ? Math.min(count, LARGEST_BATCH) : count;
-  const walked = (objects * (Math.ceil(objects / LARGEST_BATCH) + 1)) / 2;
+  const { scanned, walked, largestBatch } = scanAll(world, server, resource, objects);
   const { objectBytes } = world.setup.resources[resource];
-  const batchBytes = pageOf(objects, objects, 0, LARGEST_BATCH).scanned * objectBytes;
-  reportScan(world, server, resource, objects, null);
-  const task = readTask(world, store, objects * objectBytes, walked, batchBytes);
+  reportScan(world, server, resource, scanned, null);
+  const task = readTask(world, store, scanned * objectBytes, walked, largestBatch * objectBytes);
   const notBefore = Math.max(task.notBefore, cache.fillEndsAfter);
   perform(world, { ...task, notBefore }, 'fill-read', cacheId(world, server, resource), cache.fillToken);
 }
 
 export function decodeFill(world: World, server: Server, resource: number, cache: Cache): void {
-  if (conversionFails(world, resource)) {
-    failFill(world, server, resource, cache);
+  const { count } = world.catalog.collections[resource];
+  const { tooLarge } = scanAll(world, server, resource, count);
+  if (tooLarge || conversionFails(world, resource)) {
+    failFill(world, server, resource, cache, tooLarge ? 'reply-too-large' : 'conversion');
     return;
   }
-  const { count } = world.catalog.collections[resource];
-  const { ConcurrentWatchObjectDecode } = setupOf(world, server).behavior.gates;
+  // Only watches decode concurrently, so a fill that lists does not (`watchChan.processEvents`, 1.31–1.38).
+  const { gates, streamsFills } = setupOf(world, server).behavior;
+  const concurrent = streamsFills && gates.ConcurrentWatchObjectDecode;
   const task = {
     processor: server.processor,
     work: SERVER_COST.request + decodeCost(world.setup.resources[resource], count),
     handOffs: SERVER_COST.handOffs,
     bytes: 0,
-    notBefore: world.now + conversionTime(world, resource, count, ConcurrentWatchObjectDecode),
+    notBefore: world.now + conversionTime(world, resource, count, concurrent),
   };
   perform(world, task, 'fill-decoded', cacheId(world, server, resource), cache.fillToken);
 }
@@ -74,7 +77,7 @@ export function decodeFill(world: World, server: Server, resource: number, cache
 /** Returns whether the cache is ready. Its etcd watch has then to catch up. */
 export function completeFill(world: World, server: Server, resource: number, cache: Cache): boolean {
   if (cache.fillingAt < world.stores[storeOf(world, resource)].compacted) {
-    failFill(world, server, resource, cache);
+    failFill(world, server, resource, cache, 'expired');
     return false;
   }
   markFilled(cache, cache.fillingAt);
@@ -85,7 +88,15 @@ export function completeFill(world: World, server: Server, resource: number, cac
   return true;
 }
 
-function failFill(world: World, server: Server, resource: number, cache: Cache): void {
-  reportCache(world, server, resource, 'fill-failed');
+function failFill(world: World, server: Server, resource: number, cache: Cache, cause: FillFailure): void {
+  const { name } = world.setup.resources[resource];
+  world.observations.push({
+    kind: 'cache',
+    at: world.now,
+    server: server.index,
+    resource: name,
+    state: 'fill-failed',
+    cause,
+  });
   after(world, REFILL_DELAY, 'fill-due', cacheId(world, server, resource), cache.fillToken);
 }

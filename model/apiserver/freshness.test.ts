@@ -103,3 +103,18 @@ test("etcd's periodic notification moves a quiet cache on", () => {
   lab.writeOther();
   expect([revisionAt(9.9), revisionAt(10)]).toEqual([START + 1, START + 2]);
 });
+
+test.each([
+  ['1.37', false, 'etcd', 0],
+  ['1.38', false, 'cache', 0],
+  ['1.38', true, 'etcd', 3],
+])(
+  'on %s, with a cache that lags: %s, a consistent get comes from %s after %i s',
+  (version, lags, source, wait) => {
+    const lab = labOf({ version });
+    lab.cacheOf('pods')!.etcdWatchStalled = lags;
+    const answer = lab.ask('pods', 'get');
+    expect(answer).toMatchObject({ status: 200, source, revision: START + 1 });
+    expect(took(answer) / SECOND).toBeCloseTo(wait, 0);
+  },
+);

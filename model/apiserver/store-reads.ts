@@ -9,6 +9,7 @@ import { decodeCost, encodeCost, MEMORY } from './costs.ts';
 import { answerOf, continueAfterTask, selectionOf, waitFor, type Exchange } from './exchange.ts';
 import { holdMemory } from './memory.ts';
 import { pageReply } from './pages.ts';
+import { scanPage } from './scans.ts';
 import { setupOf, type Server } from './server.ts';
 import { conversionFails, conversionTime } from './conversion.ts';
 import { readTask, reportScan, sourceOf, storeAnswers, storeOf } from './store-link.ts';
@@ -32,10 +33,12 @@ export function readFromStore(world: World, server: Server, exchange: Exchange, 
   const revision = exact > 0 ? exact : world.stores[store].revision;
   const isGet = request.verb === 'get';
   const position = isGet ? null : (request.continue ?? startOfList(world, exchange, revision));
-  const page = position
+  const wanted = position
     ? pageOf(position.keys, position.view.count, position.offset, request.limit)
     : pageOf(1, 1, 0, 0);
-  if (conversionFails(world, selection.resource))
+  const page = scanPage(world, server, selection.resource, wanted, selection.filtered && request.limit > 0);
+  if (page.tooLarge) exchange.answer = { status: 500, cause: 'reply-too-large', source };
+  else if (conversionFails(world, selection.resource))
     exchange.answer = { status: 500, cause: 'conversion', source };
   else if (position) exchange.answer = pageReply(source, position, request.limit);
   else {
@@ -47,13 +50,15 @@ export function readFromStore(world: World, server: Server, exchange: Exchange, 
   const resource = world.setup.resources[selection.resource];
   const { objectBytes } = resource;
   const streams = setupOf(world, server).behavior.gates.StreamingCollectionEncodingToProtobuf;
-  const copies = page.largestBatch + page.items * (MEMORY.decodedFactor + (streams ? 0 : 1));
-  exchange.workLeft = decodeCost(resource, page.scanned) + encodeCost(resource, page.items);
+  const received = page.tooLarge ? 0 : page.scanned;
+  const copies =
+    Math.min(received, page.largestBatch) + page.items * (MEMORY.decodedFactor + (streams ? 0 : 1));
+  exchange.workLeft = decodeCost(resource, received) + encodeCost(resource, page.items);
   exchange.bytesNeeded = source === 'backend' ? 0 : copies * objectBytes;
   reportScan(world, server, selection.resource, page.scanned, request);
   const batchBytes = page.largestBatch * objectBytes;
   const task = readTask(world, store, page.scanned * objectBytes, page.walked, batchBytes);
-  const converting = conversionTime(world, selection.resource, page.scanned, false);
+  const converting = conversionTime(world, selection.resource, received, false);
   continueAfterTask(world, exchange, { ...task, notBefore: task.notBefore + converting }, 'range-read');
 }
 

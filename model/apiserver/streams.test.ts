@@ -51,8 +51,9 @@ describe('bookmarks', () => {
 });
 
 describe('a slow reader', () => {
-  const slowLab = () =>
+  const slowLab = (version = '1.34') =>
     labOf({
+      version,
       clients: [{ name: 'slow', watchEventsPerSecond: 4 }],
       resources: { pods: { objects: 300, objectSize: MIB }, secrets: { objects: 300, objectSize: MIB } },
     });
@@ -90,6 +91,24 @@ describe('a slow reader', () => {
       expect([lab.objectsSent(quick), lab.objectsSent(last)]).toEqual([times(room + 4), times(room + 4)]);
     },
   );
+
+  test('on 1.38 catches up from the ring', () => {
+    const lab = slowLab('1.38');
+    const slow = lab.watch({ resource: 'pods', user: 'slow' });
+    for (const object of times(90)) lab.write('pods', object);
+    lab.until(60);
+    expect([lab.objectsSent(slow), lab.all('watch-end')]).toEqual([times(90), []]);
+  });
+
+  test('on 1.38 gets 410 after the events in its queues, once the ring has lost the next', () => {
+    const lab = slowLab('1.38');
+    const slow = lab.watch({ resource: 'pods', user: 'slow' });
+    lab.cacheOf('pods')!.ring = { ...lab.cacheOf('pods')!.ring, ceiling: 100 };
+    for (const object of times(200)) lab.write('pods', object);
+    lab.until(60);
+    expect(lab.objectsSent(slow)).toEqual(times(24));
+    expect(lab.all('watch-end')).toMatchObject([{ how: 'error', status: 410, cause: 'expired' }]);
+  });
 });
 
 test('each event that is delivered costs the server 10 µs', () => {
@@ -106,4 +125,13 @@ test('a watch that has ended is sent nothing more, and the others carry on', () 
   lab.until(2);
   lab.write('pods', 5);
   expect(watches.map((watch) => lab.objectsSent(watch))).toEqual([[], [5], [5]]);
+});
+
+test.each([
+  ['1.37', 1.03],
+  ['1.38', 1.1],
+])('on %s a watch that is sent at 1.03 s opens at %d s', (version, opens) => {
+  const lab = labOf({ version });
+  lab.until(1.03);
+  expect(lab.ask('pods', 'watch', { resourceVersion: START }).at / SECOND).toBeCloseTo(opens, 2);
 });

@@ -1,6 +1,8 @@
 /** Open watches: their events, their bookmarks, slow readers, and their end. */
-import { addWatcher, allWatchers, isOverrun, removeWatcher, slotsOf } from '../cache/watchers.ts';
+import { oldestResumable } from '../cache/ring.ts';
+import { addWatcher, allWatchers, isOverrun, removeWatcher, roomOf, slotsOf } from '../cache/watchers.ts';
 import type { Watchers } from '../cache/watchers.ts';
+import { present } from '../kernel/invariant.ts';
 import { runShort } from '../kernel/processor.ts';
 import { MINUTE, SECOND, type Micros } from '../kernel/units.ts';
 import { NONE, type Caller, type Cause, type Change, type WatchEnd } from '../protocol.ts';
@@ -9,7 +11,7 @@ import { close, send } from './answers.ts';
 import { recordOf } from './callers.ts';
 import { SERVER_COST } from './costs.ts';
 import { exchangeAt, exchangesWhere, selectionOf, setTimer, streamOf, type Exchange } from './exchange.ts';
-import type { Server } from './server.ts';
+import { setupOf, type Server } from './server.ts';
 
 const BOOKMARK_PERIOD = MINUTE;
 const BOOKMARK_BEFORE_TIMEOUT = 2 * SECOND;
@@ -19,6 +21,8 @@ export interface Stream {
   /** Changes up to this revision are not sent. */
   readonly start: number;
   readonly queue: number;
+  /** When its queues are full it is not dropped, but goes on from the ring (WatchCacheStallResume). */
+  readonly resumes: boolean;
   /** The time that the client takes over each event; 0 when it keeps up with anything. */
   readonly readTime: Micros;
   bookmarked: boolean;
@@ -47,6 +51,7 @@ export function startStream(
     fromCache,
     start,
     queue,
+    resumes: fromCache && setupOf(world, world.servers[exchange.server]).behavior.gates.WatchCacheStallResume,
     readTime,
     bookmarked: false,
     unread: [],
@@ -81,7 +86,11 @@ export function dispatch(world: World, server: Server, watchers: Watchers, chang
       const stream = streamOf(exchange);
       if (change.revision <= stream.start) continue;
       sent++;
-      if (stream.unread.length > 0 && isOverrun(stream.queue, stream.unread.length, change.bytes)) {
+      if (
+        stream.unread.length > 0 &&
+        !stream.resumes &&
+        isOverrun(stream.queue, stream.unread.length, change.bytes)
+      ) {
         stream.dropped = true;
         removeWatcher(watchers, world.catalog.selections[selection], exchange.slot);
       } else offer(world, exchange, stream, change);
@@ -108,11 +117,24 @@ export function keepReading(world: World, exchange: Exchange, stream: Stream): v
 export function onWatchRead(world: World, exchange: Exchange, stream: Stream): void {
   stream.reading = false;
   if (stream.paused) return;
+  if (stream.resumes && !stream.dropped) dropIfBehindRing(world, exchange, stream);
   for (const change of stream.unread.splice(0, stream.readTime > 0 ? 1 : stream.unread.length)) {
     send(world, { kind: 'watch-event', at: world.now, request: exchange.request, change });
   }
-  if (stream.dropped && stream.unread.length === 0) endStream(world, exchange, 'closed');
-  else keepReading(world, exchange, stream);
+  if (!stream.dropped || stream.unread.length > 0) keepReading(world, exchange, stream);
+  else if (stream.resumes) endStream(world, exchange, 'error', 410, 'expired');
+  else endStream(world, exchange, 'closed');
+}
+
+/** What does not fit a watcher's queues is only in the ring, which may have lost it (`resyncWatchers`, 1.38). */
+function dropIfBehindRing(world: World, exchange: Exchange, stream: Stream): void {
+  const selection = selectionOf(world, exchange);
+  const cache = present(world.servers[exchange.server].caches[selection.resource], 'the watch is on a cache');
+  const room = roomOf(stream.queue, world.setup.resources[selection.resource].objectBytes);
+  if (stream.unread.length <= room || stream.unread[room - 1].revision >= oldestResumable(cache.ring)) return;
+  stream.unread = stream.unread.slice(0, room);
+  stream.dropped = true;
+  removeWatcher(cache.watchers, selection, exchange.slot);
 }
 
 /** One timer serves a watch's bookmarks and its timeout (`cacheWatcher.nextBookmarkTime`, 1.30–1.37). */

@@ -3,6 +3,7 @@ import type { Cache } from '../cache/cache.ts';
 import { oldestResumable, ringAfter } from '../cache/ring.ts';
 import { isStreamingList } from '../cache/routing.ts';
 import { queueLength } from '../cache/watchers.ts';
+import { MILLISECOND, type Micros } from '../kernel/units.ts';
 import { holds } from '../objects/catalog.ts';
 import { changesAfter, viewAt } from '../objects/history.ts';
 import { reply, type Cause, type Change, type Reply } from '../protocol.ts';
@@ -11,6 +12,7 @@ import { close, releaseResources, send, serverTask } from './answers.ts';
 import { decodeCost, encodeCost } from './costs.ts';
 import { continueAfterTask, selectionOf, setTimer, waitFor, type Exchange } from './exchange.ts';
 import { awaitFreshness } from './freshness.ts';
+import { scanAll } from './scans.ts';
 import { giveUpSeats, holdFor } from './seats.ts';
 import { setupOf, type Server } from './server.ts';
 import { readTask, reportScan, sourceOf, storeAnswers, storeOf } from './store-link.ts';
@@ -18,6 +20,13 @@ import { offer, sendBookmark, startStream } from './streams.ts';
 
 /** The buffer of a watch that etcd serves. */
 export const STORE_WATCH_QUEUE = 100;
+
+const RESYNC_PERIOD = 100 * MILLISECOND;
+
+/** A new watcher keeps its seats until the cache next takes in those that lag (`resyncWatchers`, 1.38). */
+function nextResync(now: Micros): Micros {
+  return now - (now % RESYNC_PERIOD) + RESYNC_PERIOD;
+}
 
 export function watchCache(world: World, server: Server, exchange: Exchange, cache: Cache): void {
   const { request } = exchange;
@@ -39,7 +48,13 @@ export function watchCache(world: World, server: Server, exchange: Exchange, cac
     exchange.prepared = true;
     holdFor(server, exchange, '');
     const task = serverTask(world, exchange, encodeCost(resource, sent));
-    continueAfterTask(world, exchange, task, 'request-resumes');
+    const joinsAt = behavior.gates.WatchCacheStallResume ? nextResync(world.now) : 0;
+    continueAfterTask(
+      world,
+      exchange,
+      { ...task, notBefore: Math.max(task.notBefore, joinsAt) },
+      'request-resumes',
+    );
     return;
   }
   if (unsupported) failInStream(world, exchange, 500, '');
@@ -64,12 +79,19 @@ export function watchStore(world: World, server: Server, exchange: Exchange): vo
     waitFor(world, exchange, 'waiting-for-store');
     return;
   }
+  const keys = fromState ? world.catalog.views[selection.range].count : 0;
+  const { scanned, walked, largestBatch, items, tooLarge } = scanAll(world, server, selection.resource, keys);
   if (!exchange.prepared) {
     const resource = world.setup.resources[selection.resource];
-    const keys = fromState ? world.catalog.views[selection.range].count : 0;
-    if (fromState) reportScan(world, server, selection.resource, keys, request);
-    const read = readTask(world, store, keys * resource.objectBytes, keys);
-    const readAndDecode = decodeCost(resource, keys) + read.notBefore - world.now;
+    if (fromState) reportScan(world, server, selection.resource, scanned, request);
+    const read = readTask(
+      world,
+      store,
+      scanned * resource.objectBytes,
+      walked,
+      largestBatch * resource.objectBytes,
+    );
+    const readAndDecode = decodeCost(resource, items) + read.notBefore - world.now;
     const { notBefore } = serverTask(world, exchange, 0, readAndDecode);
     exchange.prepared = true;
     continueAfterTask(world, exchange, { ...read, notBefore }, 'request-resumes');
@@ -79,6 +101,7 @@ export function watchStore(world: World, server: Server, exchange: Exchange): vo
   const start = fromState ? revision : request.resourceVersion;
   if (fromState && request.resourceVersion > revision)
     failInStream(world, exchange, 504, 'version-too-large');
+  else if (tooLarge) failInStream(world, exchange, 500, 'reply-too-large');
   else if (start + 1 < compacted) failInStream(world, exchange, 410, 'expired');
   else {
     const opening = { source: sourceOf(world, store), start, fromState, queue: STORE_WATCH_QUEUE };

@@ -80,8 +80,12 @@ function validate({ gates }: Behavior, read: Read): Route | undefined {
 }
 
 /** `Cacher.Get`; from 1.33 `CacheDelegator.Get`. */
-function routeGet({ gates }: Behavior, { resourceVersion }: Read, { ready }: CacheCondition): Route {
-  if (resourceVersion === UNSET) return 'etcd';
+function routeGet(
+  { gates, consistentLists }: Behavior,
+  { resourceVersion }: Read,
+  { ready }: CacheCondition,
+): Route {
+  if (resourceVersion === UNSET && !(gates.ConsistentGetFromCache && consistentLists)) return 'etcd';
   if (ready) return 'cache';
   return gates.ResilientWatchCacheInitialization || resourceVersion === 0 ? 'etcd' : 'blocked';
 }

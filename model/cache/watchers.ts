@@ -71,7 +71,12 @@ export function queueLength(ring: Ring, selection: Selection, resource: string):
   return Math.min(most, Math.max(10, Math.ceil((ring.capacity * SECOND) / ring.window)));
 }
 
+/** The most events that wait for a watcher: its two queues, and its connection. */
+export function roomOf(queue: number, eventBytes: number): number {
+  return 2 * queue + Math.ceil(SOCKET_BYTES / Math.max(1, eventBytes));
+}
+
 /** Whether a watcher with this many unread events is dropped at the next (`cacheWatcher.add`, 1.30–1.37). */
 export function isOverrun(queue: number, unread: number, eventBytes: number): boolean {
-  return unread >= 2 * queue + SOCKET_BYTES / Math.max(1, eventBytes);
+  return unread >= roomOf(queue, eventBytes);
 }

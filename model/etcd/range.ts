@@ -1,4 +1,5 @@
 /** What a list costs etcd, which knows nothing of selectors. */
+import { GIB } from '../kernel/units.ts';
 
 /** The most keys that an apiserver asks for at once (`store.GetList`, 1.30–1.37). */
 export const LARGEST_BATCH = 10_000;
@@ -33,4 +34,20 @@ export function pageOf(keys: number, matches: number, offset: number, limit: num
     largestBatch = Math.max(largestBatch, read);
   }
   return { items: Math.min(limit, matchesLeft), scanned, walked, largestBatch };
+}
+
+/** Every key, in batches: a fill, or the initial events of a watch (`watchChan.sync`, 1.30–1.38). */
+export function wholeRange(keys: number): Page {
+  const walked = (keys * (Math.ceil(keys / LARGEST_BATCH) + 1)) / 2;
+  return { items: keys, scanned: keys, walked, largestBatch: Math.min(keys, LARGEST_BATCH) };
+}
+
+/** Whether etcd would read a batch, and then refuse to send it (`v3rpc.Server`, etcd 3.5–3.7). */
+export function exceedsReply({ largestBatch }: Page, objectBytes: number): boolean {
+  return largestBatch * objectBytes >= 2 * GIB;
+}
+
+/** The same page through RangeStream, in chunks of about `chunkBytes` (`EtcdServer.rangeStream`, etcd 3.7). */
+export function inChunks(page: Page, objectBytes: number, chunkBytes: number): Page {
+  return { ...page, largestBatch: Math.min(page.largestBatch, Math.ceil(chunkBytes / objectBytes)) };
 }

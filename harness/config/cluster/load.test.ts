@@ -172,7 +172,7 @@ describe('errors', () => {
   test('a release out of range loads, and is refused with its line when it is to run', async () => {
     const cluster = await loadFiles({ 'cluster.yaml': 'name: old\nkubernetesVersion: 1.29' });
     expect(() => resolveCluster(cluster)).toThrow(
-      'cluster.yaml:2:1: kubernetesVersion: "1.29" is not among the modeled releases, 1.30 to 1.37',
+      'cluster.yaml:2:1: kubernetesVersion: "1.29" is not among the modeled releases, 1.30 to 1.38',
     );
   });
 

@@ -4,7 +4,13 @@ import { flowControlConfig } from '../../../model/apf/config.ts';
 import { builtInClients } from '../../../model/clients/built-in.ts';
 import { COMMAND_TYPES, type CommandType } from '../../../model/commands.ts';
 import type { ServerSetup, Setup } from '../../../model/setup.ts';
-import { behaviorOf, etcdIsCapable, gatesOf, type Release } from '../../../model/versions.ts';
+import {
+  behaviorOf,
+  etcdIsCapable,
+  etcdStreamsRanges,
+  gatesOf,
+  type Release,
+} from '../../../model/versions.ts';
 import { BUDGET_FIELDS, DEFAULT_BUDGETS, type Budgets } from '../../../properties/budgets.ts';
 import { amountOf, microsOf } from '../../io/quantities.ts';
 import { fullName } from './built-in-resources.ts';
@@ -81,7 +87,7 @@ function resolveServer({ cluster, nodes, server: { settings } }: Outline, assume
   const gates = gatesOf(release, gatesSetBy(settings.gates, release));
   const etcdVersion = assume.or(cluster.etcd?.version, 'etcd.version', DEFAULTS.etcdVersion);
   return {
-    behavior: behaviorOf(release, gates, etcdIsCapable(etcdVersion)),
+    behavior: behaviorOf(release, gates, etcdIsCapable(etcdVersion), etcdStreamsRanges(etcdVersion)),
     flowControl: flowControlConfig({
       release,
       schemas: manifestsOfKind(cluster, 'FlowSchema'),

@@ -41,10 +41,10 @@ test.each([
 test.each([
   [{ kind: 'Cluster' }, '`npx kube-stampede check` searches a cluster'],
   [{ cluster: undefined }, 'cluster: is required'],
-  [{ cluster: { kubernetesVersion: '1.29' } }, '1.30 to 1.37'],
+  [{ cluster: { kubernetesVersion: '1.29' } }, '1.30 to 1.38'],
   [{ cluster: { kubernetesVersion: '1.34', manifests: ['apf.yaml'] } }, 'put its contents here'],
   [{ upgradeTo: undefined }, 'needs upgradeTo'],
-  [{ upgradeTo: '1.40' }, '1.30 to 1.37'],
+  [{ upgradeTo: '1.40' }, '1.30 to 1.38'],
   [{ commands: Array(2).fill({ type: 'wait', seconds: 50_000 }) }, 'more than the limit of 24h'],
   [{ commands: Array(5).fill({ type: 'add-nodes', percent: 1000 }) }, 'grows past the limit'],
 ])('refuses a scenario that could not be run as written (%#)', (fields, message) => {

@@ -20,7 +20,7 @@ describe('withRelease', () => {
       /cluster.yaml:4:5: .*1.30 has no feature gate "WatchCacheInit/,
     );
     expect(() => resolveCluster(cluster, { upgradeTo: '1.30' })).toThrow('1.30 has no such flag');
-    expect(() => withRelease(cluster, '1.38')).toThrow('1.30 to 1.37');
+    expect(() => withRelease(cluster, '1.99')).toThrow('1.30 to 1.38');
   });
 
   test('can leave such gates and flags out, and says which', async () => {

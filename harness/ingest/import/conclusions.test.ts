@@ -421,7 +421,7 @@ describe('a flag that kube-apiserver lacks', () => {
   test.each([
     ['max-pods', '1.34', /^error --max-pods: kube-apiserver 1\.34 has no such flag/],
     ['cloud-provider', '1.33', /it is in 1\.30 to 1\.32$/],
-    ['tls-curve-preferences', '1.35', /it is in 1\.36 to 1\.37$/],
+    ['tls-curve-preferences', '1.35', /it is in 1\.36 to 1\.38$/],
     ['audit-log-maxages', '1.30', /did you mean "audit-log-maxage"/],
   ])('is an error: %s on %s', async (name, version, message) => {
     const config = stringify({

@@ -105,7 +105,7 @@ test.each([
 test('a release outside the range is kept, with a warning that gives the range', async () => {
   const { cluster, warnings } = await imported('kind: ClusterConfiguration\nkubernetesVersion: v1.29.0');
   expect(cluster.kubernetesVersion).toBe('1.29.0');
-  expect(warnings).toEqual([expect.stringMatching(/1\.30 to 1\.37.*--kubernetes-version 1\.30/)]);
+  expect(warnings).toEqual([expect.stringMatching(/1\.30 to 1\.38.*--kubernetes-version 1\.30/)]);
 });
 
 test('with no release named, one is assumed that accepts the flags', async () => {

@@ -37,7 +37,9 @@ export interface Axis {
 type Values = (number | null)[];
 
 export function etcdCharts(all: readonly Series[], axis: Axis): Chart[] {
-  const named = (...names: string[]): Series[] => all.filter(({ name }) => names.includes(name));
+  // From 1.37 the apiserver counts what its watch cache reads under the same names.
+  const ofEtcd = all.filter(({ labels }) => labels.get('storage') !== 'watchcache');
+  const named = (...names: string[]): Series[] => ofEtcd.filter(({ name }) => names.includes(name));
   const rate = (...names: string[]): Values =>
     combine(
       named(...names).map((series) => rates(series, axis)),

@@ -1,6 +1,7 @@
 /**
  * Every flag that kube-apiserver has. Up to 1.34 these are from the real programs: their `--help`, and a trial
- * of each hidden or deprecated flag in the source. From 1.35 they are from upstream source alone.
+ * of each hidden or deprecated flag in the source. From 1.35 they are from upstream source alone, and for
+ * 1.38 from that of its libraries.
  */
 import { RELEASE_NAMES, type Release, type ReleaseName } from '../../../model/versions.ts';
 import { didYouMean } from '../../io/suggest.ts';
@@ -60,6 +61,7 @@ const CHANGES: Partial<Record<ReleaseName, string>> = {
     coordinated-leadership-retry-period`,
   '1.35': 'min-compatibility-version',
   '1.36': 'tls-curve-preferences',
+  '1.38': 'enable-endpoint-load-metrics storage-compression-config watch-cache-max-events',
 };
 
 const wordsOf = (text = ''): string[] => text.match(/\S+/g) ?? [];
@@ -77,12 +79,13 @@ export function flagsOfRelease(name: ReleaseName): Set<string> {
 
 const FLAGS = new Map(RELEASE_NAMES.map((name) => [name, flagsOfRelease(name)]));
 
-/** Undefined for a flag that the release has. */
-export function whyUnknown(flag: string, { name }: Release): string | undefined {
+/** Undefined for a flag that the release has, or may have. */
+export function whyUnknown(flag: string, { name, hasKnownFlags }: Release): string | undefined {
   const known = FLAGS.get(name) ?? new Set<string>();
   if (known.has(flag)) return undefined;
   const having = RELEASE_NAMES.filter((other) => FLAGS.get(other)?.has(flag));
   const span = [...new Set([having.at(0), having.at(-1)])].join(' to ');
   const hint = having.length > 0 ? `; it is in ${span}` : didYouMean(flag, known);
+  if (!hasKnownFlags && hint === '') return undefined;
   return `kube-apiserver ${name} has no such flag, and would not start${hint}`;
 }

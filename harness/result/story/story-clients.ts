@@ -23,6 +23,7 @@ const CAUSES: Record<Cause, string> = {
   'no-space': 'etcd was out of space',
   'etcd-timeout': 'etcd timed out',
   'etcd-too-large': 'too large for etcd',
+  'reply-too-large': 'more than etcd can send at once',
   'grpc-send-limit': 'too large to send to etcd',
   'grpc-receive-limit': 'too large for etcd to receive',
   'body-limit': 'the body was too large',

@@ -1,6 +1,6 @@
 /** What a story says of apiservers, their caches and etcd. */
 import { MINUTE, SECOND, type Micros } from '../../../model/kernel/units.ts';
-import type { CacheSeen, Election, ServerSeen } from '../../../model/observations.ts';
+import type { CacheSeen, FillFailure, Election, ServerSeen } from '../../../model/observations.ts';
 import type { Handlers } from '../../../properties/property.ts';
 import { etcd } from '../../../model/faults/targets.ts';
 import { length, over, repeats, what, type Chronicle, type Episode } from './story-episodes.ts';
@@ -28,6 +28,12 @@ const ELECTION_REASONS: Record<Election['reason'], string> = {
   'lost-packets': 'heartbeats were lost',
 };
 
+const FILL_FAILURES: Record<FillFailure, string> = {
+  conversion: ': its conversion webhook failed',
+  expired: ': etcd had compacted the revision that it read',
+  'reply-too-large': ': a batch of 10,000 objects is over the 2 GiB that etcd can send',
+};
+
 const CACHE_GAPS = { cold: 2 * SECOND, 'fill-failed': MINUTE, warm: SECOND };
 
 export function controlPlaneEpisodes({ detail, turn }: Chronicle, serverCount: number): Handlers {
@@ -38,9 +44,10 @@ export function controlPlaneEpisodes({ detail, turn }: Chronicle, serverCount: n
   const caches = (episode: Episode): string =>
     `the watch ${episode.resources.size === 1 ? 'cache' : 'caches'} for ${what(episode)} on ${where(episode)}`;
   const addCacheNews = (seen: CacheSeen): void =>
-    turn(`cache ${seen.state}`, CACHE_GAPS[seen.state], seen, (episode) => {
+    turn(`cache ${seen.state} ${seen.cause}`, CACHE_GAPS[seen.state], seen, (episode) => {
       if (seen.state === 'cold') return `${caches(episode)} went cold`;
-      if (seen.state === 'fill-failed') return `${caches(episode)} failed to fill${repeats(episode)}`;
+      if (seen.state === 'fill-failed')
+        return `${caches(episode)} failed to fill${repeats(episode)}${seen.cause ? FILL_FAILURES[seen.cause] : ''}`;
       const took = episode.to - episode.from;
       return `${caches(episode)} turned warm${took < SECOND ? '' : ` within ${length(took)}`}`;
     });

@@ -1,6 +1,7 @@
 /** Changes to the apiservers and to etcd. */
 import { GIB, MILLISECOND, MINUTE } from '../../../model/kernel/units.ts';
 import { RELEASE_NAMES, type GateName } from '../../../model/versions.ts';
+import { listed } from '../../../text/words.ts';
 import { ADVISED_QUOTA } from '../../config/cluster/flags/etcd.ts';
 import { DEFAULTS } from '../../config/cluster/sizing.ts';
 import { setEtcdFlags, setServerFlags, type Candidate, type Proposer } from './remedy.ts';
@@ -11,7 +12,11 @@ const PROTECTIVE_GATES: readonly GateName[] = [
   'WatchCacheInitializationPostStartHook',
   'ConsistentListFromCache',
   'ListFromCacheSnapshot',
+];
+const CONCURRENT_FILL_GATES: readonly GateName[] = [
   'ConcurrentWatchObjectDecode',
+  'WatchListClient',
+  'WatchList',
 ];
 
 function when(applies: boolean, title: string, apply: Candidate['apply']): Candidate[] {
@@ -34,13 +39,25 @@ export const newerRelease: Proposer = ({ setup }) => {
 
 export const featureGate: Proposer = ({ setup }) => {
   const { release, gates } = setup.server.behavior;
-  return PROTECTIVE_GATES.flatMap((gate) =>
-    when(!gates[gate] && release.gates[gate] !== '-', `Turn on the feature gate ${gate}`, (cluster) => {
-      const written = cluster.apiServers?.flags?.['feature-gates']?.split(',') ?? [];
-      const others = written.filter((setting) => setting !== '' && !setting.includes(`${gate}=`));
-      setServerFlags(cluster, { 'feature-gates': [...others, `${gate}=true`].join(',') });
-    }),
-  );
+  // Only a fill that streams decodes concurrently.
+  const concurrentFill = release.cacheMayStreamItsFill ? [CONCURRENT_FILL_GATES] : [];
+  return [...PROTECTIVE_GATES.map((gate) => [gate]), ...concurrentFill].flatMap((together) => {
+    const off = together.filter((gate) => !gates[gate]);
+    const possible = off.length > 0 && off.every((gate) => release.gates[gate] !== '-');
+    return when(
+      possible,
+      `Turn on the feature ${off.length > 1 ? 'gates' : 'gate'} ${listed(off)}`,
+      (cluster) => {
+        const written = cluster.apiServers?.flags?.['feature-gates']?.split(',') ?? [];
+        const others = written.filter(
+          (setting) => setting !== '' && !off.some((gate) => setting.includes(`${gate}=`)),
+        );
+        setServerFlags(cluster, {
+          'feature-gates': [...others, ...off.map((gate) => `${gate}=true`)].join(','),
+        });
+      },
+    );
+  });
 };
 
 export const newerEtcd: Proposer = ({ setup }) =>

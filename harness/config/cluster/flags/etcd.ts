@@ -1,5 +1,6 @@
 import { GIB, HOUR, MIB, MILLISECOND, MINUTE, NEVER } from '../../../../model/kernel/units.ts';
 import type { StoreSetup } from '../../../../model/setup.ts';
+import { etcdIsAtLeast } from '../../../../model/versions.ts';
 import { parseDuration } from '../../../io/quantities.ts';
 import { quote } from '../../../io/suggest.ts';
 import type { FlagReader } from './reader.ts';
@@ -19,6 +20,12 @@ export const ETCD_FLAGS = [
   OLD_PROGRESS_FLAG,
 ] as const;
 
+/** The flags that each minor version of etcd 3 took away (`embed.Config.AddFlags` and `etcdmain`). */
+const REMOVED_FLAGS = [
+  { minor: 6, names: /^(enable-v2|experimental-enable-v2v3|proxy(-.+)?)$/ },
+  { minor: 7, names: /^(discovery|discovery-proxy|experimental-.+)$/ },
+];
+
 const DEFAULT_QUOTA = 2 * GIB;
 /** The largest quota that etcd recommends. */
 export const ADVISED_QUOTA = 8 * GIB;
@@ -32,6 +39,7 @@ export type EtcdSettings = Omit<
 
 /** Without a version, nothing that differs between versions of etcd is checked. */
 export function readEtcdFlags(flags: FlagReader, version?: string): EtcdSettings {
+  if (version !== undefined) refuseRemovedFlags(flags, version);
   const quota = flags.bytes('quota-backend-bytes', 0);
   const maxRequestBytes = flags.bytes('max-request-bytes', 1.5 * MIB);
   if (maxRequestBytes < 0) flags.refuse('max-request-bytes', 'must not be negative');
@@ -42,6 +50,16 @@ export function readEtcdFlags(flags: FlagReader, version?: string): EtcdSettings
     progressNotifyInterval: readProgressInterval(flags, version),
     autoCompaction: readAutoCompaction(flags),
   };
+}
+
+function refuseRemovedFlags(flags: FlagReader, version: string): void {
+  for (const flag of flags.names()) {
+    const removed = REMOVED_FLAGS.find(
+      ({ minor, names }) => etcdIsAtLeast(version, minor) && names.test(flag),
+    );
+    const hint = flag === OLD_PROGRESS_FLAG ? `; write ${PROGRESS_FLAG}` : '';
+    if (removed) flags.refuse(flag, `etcd has no such flag from 3.${removed.minor}${hint}`);
+  }
 }
 
 function readRaftTiming(flags: FlagReader): Pick<EtcdSettings, 'heartbeatInterval' | 'electionTimeout'> {

@@ -42,11 +42,26 @@ describe('feature gates', () => {
     ['WatchList', '1.34', ['expected Name=true or Name=false, found "WatchList"']],
     ['watchlist=true', '1.34', ['1.34 has no feature gate "watchlist"; did you mean "WatchList"?']],
     ['WatchLists=true', '1.36', ['1.36 has no feature gate "WatchLists"; did you mean "WatchList"?']],
-    ['SomethingNew=true', '1.36', []],
+    ['SomethingNew=true', '1.37', ['1.37 has no feature gate "SomethingNew"']],
+    ['SomethingNew=true', '1.38', []],
+    ['InOrderInformers=false', '1.35', []],
+    ['InOrderInformers=false', '1.36', ['InOrderInformers is locked to true in 1.36']],
+    ['WatchListClient=false', '1.38', ['WatchListClient is locked to true in 1.38']],
+    ['NodeControllerLeaseCircuitBreaker=false,NativeHistograms=false', '1.37', []],
     ['BtreeWatchCache=false', '1.36', ['BtreeWatchCache is locked to true in 1.36']],
     ['BtreeWatchCache=true', '1.37', ['1.37 has no feature gate "BtreeWatchCache"']],
     ['APIPriorityAndFairness=true', '1.36', ['1.36 has no feature gate "APIPriorityAndFairness"']],
   ] as const)('%s on %s', (value, release, messages) => expect(gates(value, release)).toEqual(messages));
+
+  test.each([
+    ['StructuredAuthorizationConfiguration', '1.35', '1.36'],
+    ['StreamingCollectionEncodingToProtobuf', '1.36', '1.37'],
+    ['StreamingCollectionEncodingToJSON', '1.36', '1.37'],
+    ['APIServerTracing', '1.36', '1.37'],
+  ] as const)('%s is still in %s, and gone from %s', (gate, last, next) => {
+    expect(gates(`${gate}=true`, last)).toEqual([]);
+    expect(gates(`${gate}=true`, next)).toEqual([`${next} has no feature gate "${gate}"`]);
+  });
 
   test('AllAlpha and AllBeta yield to a gate that is named', () => {
     expect(gatesSetBy(parseGates('AllAlpha=true,WatchList=false'), releaseOf('1.30'))).toEqual({
@@ -117,6 +132,20 @@ describe('etcd', () => {
     const flags = { 'watch-progress-notify-interval': '5s' };
     expect(validateFlags('etcd', flags, undefined, '3.5.21')).toHaveLength(1);
     expect(validateFlags('etcd', flags, undefined, '3.6.5')).toEqual([]);
+  });
+
+  test.each([
+    ['enable-v2', '3.5.21', '3.6.0', 'etcd has no such flag from 3.6'],
+    ['experimental-initial-corrupt-check', '3.6.5', '3.7', 'etcd has no such flag from 3.7'],
+    [
+      'experimental-watch-progress-notify-interval',
+      '3.6.5',
+      'v3.7.4',
+      'etcd has no such flag from 3.7; write watch-progress-notify-interval',
+    ],
+  ])('%s starts on %s and not on %s', (flag, lenient, strict, message) => {
+    expect(validateFlags('etcd', { [flag]: '5s' }, undefined, lenient)).toEqual([]);
+    expect(validateFlags('etcd', { [flag]: '5s' }, undefined, strict)).toEqual([{ flag, message }]);
   });
 
   test('an environment variable is not taken for an unknown flag', () => {

@@ -25,6 +25,10 @@ export class FlagReader {
     this.problems.push({ flag, message });
   }
 
+  names(): string[] {
+    return Object.keys(this.flags);
+  }
+
   text(flag: string): string | undefined {
     return Object.hasOwn(this.flags, flag) ? this.flags[flag] : undefined;
   }
