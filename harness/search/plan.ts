@@ -1,11 +1,11 @@
 /** Which runs a search makes. */
-import { mix } from '../../model/kernel/random.ts';
+import { mix, randomStream } from '../../model/kernel/random.ts';
 import { concreteCommands, countSequences, sequenceAt } from '../../properties/scenarios/exhaustive.ts';
 import { fixedSet } from '../../properties/scenarios/fixed-set.ts';
 import { guides, SERIES_LENGTH, type Guide } from '../../properties/scenarios/guide.ts';
 import type { Trial } from '../../properties/scenarios/trials.ts';
 import { InputError } from '../io/input-error.ts';
-import { describeCommand } from '../../model/commands.ts';
+import { describeCommand, type Command } from '../../model/commands.ts';
 import { count, figure } from '../../text/words.ts';
 import { remoteFor } from './remote.ts';
 import type { Runner } from './runner.ts';
@@ -35,8 +35,10 @@ export interface Shard {
   readonly count: number;
 }
 
-/** The model's seed in the fixed set, so that the search's seed changes nothing there. */
-const FIXED_SEED = 1;
+/** The search's seed changes nothing in the fixed set, but like scenarios should not all meet the same timing. */
+function fixedSeedOf(commands: readonly Command[]): number {
+  return randomStream(0, JSON.stringify(commands)).state >>> 1;
+}
 
 function single(run: number, trial: Trial): Series {
   return { firstRun: run, length: 1, guide: { next: () => trial, learn: () => undefined } };
@@ -56,7 +58,7 @@ export function defaultPlan(
     fixedRuns: fixed.length,
     series(index) {
       if (index < fixed.length)
-        return single(index, { seed: FIXED_SEED, fleet: fullFleet, commands: fixed[index] });
+        return single(index, { seed: fixedSeedOf(fixed[index]), fleet: fullFleet, commands: fixed[index] });
       const before = (index - fixed.length) * SERIES_LENGTH;
       const length = Math.min(SERIES_LENGTH, randomRuns - before);
       return { firstRun: fixed.length + before, length, guide: guideOf(index - fixed.length) };

@@ -62,7 +62,7 @@ export function targetsOf(setup: Setup): Targets {
       .filter(({ floods, polls, duty }) => floods && !duty && polls.length > 0)
       .map(({ name }) => name),
     bystanders: clients
-      .filter((client) => client.duty !== 'kubelet' && sharesLevelWithNeighbor(setup, client))
+      .filter((client) => client.duty !== 'kubelet' && sharedLevelOf(setup, client) !== undefined)
       .map(({ name }) => name),
     stores: stores(false),
     backends: stores(true),
@@ -74,14 +74,15 @@ export function neighborOf({ user, groups }: Identity): Identity {
   return { user: `${substitute(user, 0)}-neighbor`, groups: groups.map((group) => substitute(group, 0)) };
 }
 
-function sharesLevelWithNeighbor({ server: { flowControl } }: Setup, client: ClientSetup): boolean {
+/** The priority level in which a neighbor's lists would compete with this client, if there is one. */
+export function sharedLevelOf({ server: { flowControl } }: Setup, client: ClientSetup): number | undefined {
   const list = { verb: 'list', apiGroup: '', resource: 'pods', subresource: '', namespace: '', name: '' };
   const { user, groups } = neighborOf(client);
   const [own, other] = [substitute(client.user, 0), user].map(
     (name) => flowOf(flowControl, list, { name, groups: groupsOf(name, groups) })?.level,
   );
   // No one shares seats with an exempt user.
-  return own !== undefined && own === other && flowControl.levels[own].type !== 'exempt';
+  return own !== undefined && own === other && flowControl.levels[own].type !== 'exempt' ? own : undefined;
 }
 
 function isUsers(client: string): boolean {

@@ -41,7 +41,10 @@ test.each([
 
 test('clients start once the restarted servers are back', () => {
   const pairs = scenarios.filter(
-    (commands) => commands[0].type === 'restart-apiserver' && commands.at(-1).type === 'restart-clients',
+    (commands) =>
+      commands[0].type === 'restart-apiserver' &&
+      commands[0].servers === 'all' &&
+      commands.at(-1).type === 'restart-clients',
   );
   expect(pairs).not.toEqual([]);
   for (const [{ downSeconds }, { seconds }] of pairs) expect(seconds).toBeGreaterThan(downSeconds);
@@ -50,6 +53,29 @@ test('clients start once the restarted servers are back', () => {
 test('etcd is compacted while a server is cut off from it, but not for so long that it is killed', () => {
   const cutOff = like({ type: 'partition', server: 0, seconds: 30 }, { type: 'compact' });
   expect(scenarios.map(faultsIn)).toContainEqual(cutOff);
+});
+
+test('each client is rolled out while one server is away', () => {
+  const away = { type: 'restart-apiserver', servers: 0, graceful: false };
+  for (const client of CLIENTS)
+    expect(scenarios).toContainEqual(like(away, { type: 'restart-clients', client }));
+});
+
+test('a flood comes at several rates, while objects change', () => {
+  const floods = scenarios.filter(
+    ([first, second]) => first.type === 'list-flood' && second?.type === 'delete',
+  );
+  expect(new Set(floods.map(([{ listsPerSecond }]) => listsPerSecond))).toEqual(
+    new Set([50, 100, 200, 500, 1000]),
+  );
+});
+
+test('one flood stands for all that land in the same priority level', () => {
+  const informers = [{ resource: 'pods' }];
+  const clients = ['one', 'two', 'three'].map((name) => ({ name, informers }));
+  const { setup } = subjectOf(parseCluster({ kubernetesVersion: '1.34', nodes: 4, clients }));
+  const besides = new Set(fixedSet(setup, ['list-flood']).map(([{ beside }]) => beside));
+  expect(clients.filter(({ name }) => besides.has(name))).toHaveLength(1);
 });
 
 test('a collection of ten objects takes no more than a second longer to fill', () => {
@@ -91,6 +117,7 @@ test('a search plays it first, at full size and the same on every seed', () => {
     return Array.from({ length: plan.fixedRuns }, (_, index) => plan.series(index).guide.next());
   });
   expect(one).toEqual(other);
+  expect(new Set(one.map(({ seed }) => seed)).size).toBe(one.length);
   expect(one).toMatchObject(
     fixedSet(subject.setup, subject.commandTypes).map((commands) => ({ fleet: 400, commands })),
   );

@@ -1,17 +1,16 @@
 /** The scenarios that every search plays at full size, whatever its seed. They follow from what the faults declare. */
 import { ADJUSTMENT_PERIOD } from '../../model/apf/limiter.ts';
 import { kindOf, type AnyKind, type Command, type CommandType } from '../../model/commands.ts';
-import type { Aim } from '../../model/faults/kind.ts';
 import { SECOND } from '../../model/kernel/units.ts';
 import type { Setup } from '../../model/setup.ts';
-import { applicableKinds, commandAt } from './commands.ts';
+import { amountsOf, applicableKinds, commandAt, possible } from './commands.ts';
+import { distinctChoices } from './distinct-choices.ts';
 import { rarityOf } from './likelihood.ts';
+import { roundNumbers } from './round-number.ts';
 import { aimedLike, withItsTrigger } from './sequences.ts';
 
-type Choice = Readonly<Record<string, unknown>>;
+type Mark = 'usual' | 'typical' | 'max';
 
-/** client-go's page. A collection that fits in one is read in one piece, and never by its size does harm. */
-const LARGE_COLLECTION = 500;
 /** In seconds: enough for one step to reach the servers before the next. */
 const MOMENT = 0.25;
 /** A server that is cut off gives stale lists only in its first moments. */
@@ -22,10 +21,16 @@ export function fixedSet(setup: Setup, allowed: readonly CommandType[]): Command
   const choices = new Map(
     applicableKinds(setup, allowed)
       .filter(([{ type }]) => type !== 'wait')
-      .map(([kind, aims]) => [kind, distinctChoices(setup, aims)]),
+      .map(([kind, aims]) => [kind, distinctChoices(setup, kind, aims)]),
   );
-  const commandsOf = (kind: AnyKind, mark: 'usual' | 'typical' | 'max'): Command[] =>
+  const commandsOf = (kind: AnyKind, mark: Mark): Command[] =>
     (choices.get(kind) ?? []).map((choice) => commandAt(mark, kind, choice, setup));
+
+  const churn = [...choices.keys()].flatMap((kind) =>
+    commandsOf(kind, 'usual')
+      .slice(0, 1)
+      .filter((command) => kind.load?.(command).of === 'writes'),
+  );
 
   const scenarios: Command[][] = [[{ type: 'wait', seconds: 60 }]];
   for (const kind of choices.keys()) {
@@ -36,13 +41,21 @@ export function fixedSet(setup: Setup, allowed: readonly CommandType[]): Command
     for (const mark of kind.likelihood === 'routine' ? (['usual', 'max'] as const) : (['max'] as const)) {
       for (const first of commandsOf(kind, mark)) {
         scenarios.push(choices.has(kindOf({ type: 'drop-watches' })) ? withItsTrigger(first) : [first]);
-        if (others.length === 0 || !isWidest(first)) continue;
+        if (others.length === 0 || isUnread(setup, first)) continue;
         const followers = others.map((other) => commandsOf(other, mark === 'max' ? 'typical' : mark));
+        if (mark === 'usual' && takesOneServer(first)) {
+          scenarios.push(...meetings(setup, first, followers.flat(), mark).map((second) => [first, second]));
+        }
+        if (!isWidest(first)) continue;
         for (const second of followers.flatMap((candidates) => meetings(setup, first, candidates, mark))) {
           scenarios.push([first, ...untilItTells(setup, first), second]);
         }
         if (mark === 'max') scenarios.push(pileUp(setup, first, followers));
       }
+    }
+    // A load hurts most before flow control has lent it seats, and whom it hits is a matter of rate and timing.
+    for (const load of commandsOf(kind, 'usual').flatMap((command) => atHigherRates(setup, command))) {
+      scenarios.push([load, ...churn]);
     }
     // At its strongest a fault is an outage, or gets a server killed. That hides what a milder one does.
     for (const other of kind.likelihood === 'routine' ? [] : others) {
@@ -57,37 +70,6 @@ export function fixedSet(setup: Setup, allowed: readonly CommandType[]): Command
   return [...distinct.values()].sort((one, other) => rarityOf(one) - rarityOf(other));
 }
 
-/** Every combination of an aim's choices, less those that would only repeat another. */
-function distinctChoices(setup: Setup, aims: readonly Aim[]): Choice[] {
-  const all = aims.flatMap((aim) =>
-    Object.entries(aim).reduce<Choice[]>(
-      (made, [name, values = []]) =>
-        made.flatMap((choice) => [...new Set(values)].map((value) => ({ ...choice, [name]: value }))),
-      [{}],
-    ),
-  );
-  const likeness = (choice: Choice): string =>
-    JSON.stringify(
-      Object.entries(choice).map(([name, value]) => {
-        // Servers are alike. A client treats all that it reads alike, so one of its resources stands for the rest.
-        if (typeof value === 'number' || (name === 'resource' && 'client' in choice)) return name;
-        return [name, name === 'resource' ? natureOf(setup, String(value)) : value];
-      }),
-    );
-  return [...new Map(all.toReversed().map((choice) => [likeness(choice), choice])).values()].toReversed();
-}
-
-/** Each large collection counts, but of small ones, or of many types of one size, only who reads them, and how, matters. */
-function natureOf(setup: Setup, name: string): unknown {
-  const { objects, objectBytes, servedBy, store } = setup.resources.filter((each) => each.name === name)[0];
-  const reads = setup.clients.map(({ informers, polls }) =>
-    [...informers, ...polls]
-      .filter(({ resource }) => setup.resources[resource].name === name)
-      .map(({ fieldSelector }) => fieldSelector),
-  );
-  return [reads, servedBy, store, objects > LARGE_COLLECTION && [objects, objectBytes]];
-}
-
 function readersOf({ clients, resources }: Setup, name: string): string[] {
   return clients
     .filter(({ informers, polls }) =>
@@ -96,11 +78,35 @@ function readersOf({ clients, resources }: Setup, name: string): string[] {
     .map((client) => client.name);
 }
 
+function isUnread(setup: Setup, command: Command): boolean {
+  return 'resource' in command && readersOf(setup, command.resource).length === 0;
+}
+
+/** The others have to carry its clients meanwhile. */
+function takesOneServer(command: Command): boolean {
+  const outage = kindOf(command).outage?.(command);
+  return outage?.of === 'server' && outage.server !== undefined && isAbrupt(command);
+}
+
+function isAbrupt(command: Command): boolean {
+  return !('graceful' in command && command.graceful);
+}
+
+/** At every other round number from the highest rate down to its own. */
+function atHigherRates(setup: Setup, command: Command): Command[] {
+  return amountsOf(kindOf(command))
+    .filter(([, { limit }]) => limit === 'rate')
+    .flatMap(([name, { usual, max }]) =>
+      roundNumbers({ min: usual, max })
+        .toReversed()
+        .filter((_, place) => place % 2 === 0)
+        .map((rate) => possible({ ...command, [name]: rate }, setup)),
+    );
+}
+
 /** Pairs are many, so of the faults that can hit one server or all, only the latter open one. */
 function isWidest(command: Command): boolean {
-  return (
-    !('servers' in command) || (command.servers === 'all' && !('graceful' in command && command.graceful))
-  );
+  return !('servers' in command) || (command.servers === 'all' && isAbrupt(command));
 }
 
 /** At usual amounts, each client that the first command touches; at the most, everyone at once. */
