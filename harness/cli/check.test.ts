@@ -50,10 +50,50 @@ test('a baseline is told, and has no effect on the exit status', async () => {
     '1.37',
     '--against',
     '1.30',
+    '--verbose',
   );
   expect(stdout).toMatch(/\d+ kubelets.* listed pods from etcd, \d+ copies/);
   expect(stdout).toContain('Better: bounded-etcd-load');
   expect(status).toBe(0);
+});
+
+test('the answer is one page: the decision, the restart, the findings and the actions', async () => {
+  const inFolder = scratchFolder({ 'cluster.json': { ...HERD, nodes: 12 } });
+  const options = ['--workers', '1', '--runs', '1', '--output-dir', inFolder('out')];
+  const { status, stdout } = await runCli('check', inFolder('cluster.json'), ...options);
+  expect(status).toBe(1);
+  expect(stdout.split('\n').length).toBeLessThanOrEqual(40);
+  expect(stdout).toMatch(/No-go[^]*The API is away[^]*- bounded-etcd-load \(must[^]*Actions[^]*- Upgrade to/);
+  expect(readFileSync(inFolder('out', 'report.md'), 'utf8')).toMatch(/Actions[^]*```diff[^]*\| Property/);
+
+  const saved = JSON.parse(readFileSync(inFolder('out', 'result.json'), 'utf8'));
+  const drill = await runCli(
+    'drill',
+    inFolder('cluster.json'),
+    '-o',
+    'json',
+    '--output-dir',
+    inFolder('drill'),
+  );
+  expect(saved.outcomes).toEqual(JSON.parse(drill.stdout).outcomes);
+  expect(
+    (await runCli('report', inFolder('out'), '--output-dir', inFolder('again'))).stdout.split('Replay')[0],
+  ).toBe(stdout.split('Replay')[0]);
+}, 60_000);
+
+test('an upgrade is searched on its last release, and names both ends', async () => {
+  const { stdout } = await check(
+    HERD,
+    '--property',
+    'bounded-etcd-load',
+    '--runs',
+    '1',
+    '--upgrade-to',
+    '1.33',
+  );
+  expect(stdout).toMatch(
+    /^HOLDS: cluster from Kubernetes 1.30 to 1.33 [^]*Go for the upgrade from 1.30 to 1.33, on bounded-etcd-load alone/,
+  );
 });
 
 test('a named property that was not exercised gives 1', async () => {
@@ -98,6 +138,7 @@ test.each([
   [['--time', '30'], 'a duration with a unit'],
   [['--exhaustive', '2', '--runs', '5'], 'cannot be used with'],
   [['--property', 'no-retry-strom'], 'did you mean "no-retry-storm"?'],
+  [['--upgrade-to', '1.30'], 'a release after 1.30'],
   [['--kubernetes-version', '1.29'], '1.30 to 1.38'],
   [['--against', '1.3'], '1.30 to 1.38'],
   [['--against', 'absent.yaml'], 'absent.yaml'],

@@ -4,6 +4,7 @@ import { SECOND } from '../../model/kernel/units.ts';
 import { MAX_COMMANDS } from '../../properties/scenarios/sequences.ts';
 import { withAdvice } from '../search/advice/advise.ts';
 import type { Cluster } from '../config/cluster/cluster.ts';
+import { upgradeOf } from '../config/cluster/vary.ts';
 import { parseDuration } from '../io/quantities.ts';
 import type { Result } from '../result/result.ts';
 import { DEFAULT_RUNS, MAX_RUNS, MAX_WORKERS } from '../search/defaults.ts';
@@ -19,6 +20,7 @@ import {
   againstOption,
   kubernetesVersionOption,
   seedOption,
+  verboseOption,
   wholeNumber,
   withResultOptions,
   type ResultOptions,
@@ -32,6 +34,7 @@ interface CheckOptions extends ResultOptions, ClusterOptions {
   readonly workers?: number;
   readonly shard?: Shard;
   readonly exhaustive?: number;
+  readonly upgradeTo?: string;
   readonly advice: boolean;
 }
 
@@ -39,6 +42,12 @@ export function registerCheck(program: Command): void {
   const command = withClusterArgument(program.command('check'))
     .description('search scenarios, shrink each violation, and write counterexamples and reports')
     .addOption(kubernetesVersionOption())
+    .addOption(
+      new Option(
+        '--upgrade-to <release>',
+        'drill the upgrade to each release on the way, and search on this one',
+      ).conflicts('exhaustive'),
+    )
     .addOption(againstOption())
     .addOption(seedOption())
     .option(
@@ -59,13 +68,15 @@ export function registerCheck(program: Command): void {
         .conflicts(['runs', 'time']),
     )
     .option('--no-advice', 'do not try remedies against the violations');
-  withResultOptions(command).action(check);
+  withResultOptions(command).addOption(verboseOption()).action(check);
 }
 
 async function check(file: string | undefined, options: CheckOptions): Promise<void> {
   const { seed, runs, time, shard, exhaustive } = options;
   const properties = selectProperties(options.property);
-  const { cluster, baseline } = await loadClusters(file, options);
+  const { cluster: given, baseline } = await loadClusters(file, options);
+  const { cluster, upgradedFrom } =
+    options.upgradeTo === undefined ? { cluster: given } : upgradeOf(given, options.upgradeTo);
   prepareDelivery(options);
   await interruptibly(async (signal) => {
     const result = await withPool(options.workers ?? availableParallelism(), async (runner) => {
@@ -76,11 +87,13 @@ async function check(file: string | undefined, options: CheckOptions): Promise<v
         seconds: time,
         shard,
         exhaustive,
+        upgradedFrom,
         ...shared,
       });
       if (!options.advice) return found;
       const bar = startProgress();
-      const onProgress = (share: number): void => bar.update(share, 'trying remedies');
+      const onProgress = (share: number, title: string): void =>
+        bar.update(share, `trying remedies: ${title}`);
       const advised = await withAdvice(found, cluster, { ...shared, onProgress }).finally(bar.stop);
       return signal.aborted ? withAdviceCutShort(advised) : advised;
     });
@@ -116,7 +129,7 @@ async function searchBeside(
   try {
     const [result, beside] = await Promise.all([
       search(cluster, { ...options, onProgress: shown(0) }),
-      baseline && search(baseline, { ...options, shrinks, onProgress: shown(1) }),
+      baseline && search(baseline, { ...options, upgradedFrom: undefined, shrinks, onProgress: shown(1) }),
     ]);
     return beside ? { ...result, baseline: beside } : result;
   } finally {

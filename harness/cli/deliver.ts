@@ -31,7 +31,10 @@ export async function deliver(found: Result, options: ResultOptions, extras: Ext
     const text =
       output === 'json'
         ? renderJson(result)
-        : renderTerminal(extras.forTerminal?.(result) ?? result, { color: wantsColor() });
+        : renderTerminal(extras.forTerminal?.(result) ?? result, {
+            color: wantsColor(),
+            verbose: options.verbose,
+          });
     process.stdout.write(`${text.trimEnd()}\n`);
   }
   if (output === 'text') warn(`\nThe full report is in ${path.join(outputDir, 'report.html')}`);

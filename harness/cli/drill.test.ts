@@ -23,7 +23,7 @@ test.each([
   ['--duration', '600', /with a unit/],
   ['--duration', '25h', /from 1s to 24h/],
   ['--extra-fill', '-1s', /from 0s/],
-  ['--upgrade-to', '1.99', /1\.30.*1\.37/],
+  ['--upgrade-to', '1.99', /1\.30.*1\.38/],
 ])('%s %s is refused before anything is written', async (flag, value, cause) => {
   const at = scratchFolder({ 'cluster.json': cluster });
   const { status, stderr } = await runCli(

@@ -7,6 +7,7 @@ export interface ResultOptions {
   /** Absent when none was named. `selectProperties` turns the names into properties. */
   readonly property?: readonly string[];
   readonly strict?: boolean;
+  readonly verbose?: boolean;
   readonly outputDir: string;
   readonly output: 'text' | 'json';
 }
@@ -22,6 +23,10 @@ export function withResultOptions(command: Command): Command {
     .option('--strict', 'fail when a "should" property is violated, too')
     .option('--output-dir <dir>', 'where reports and counterexamples go', 'stampede-out')
     .addOption(outputOption());
+}
+
+export function verboseOption(): Option {
+  return new Option('--verbose', 'print every verdict and story of a search, not one page');
 }
 
 export function outputOption(): Option {

@@ -28,7 +28,7 @@ test('a result of v1 opens whole, and is rendered again', async () => {
 test('shards of 0.2.0 merge with their baseline, and claim no more than they showed', async () => {
   const at = scratchFolder({ newer: resultOf([held('bounded-etcd-load')]) });
   expect(await loadResults(SHARDS)).toEqual(SHARDS.map((file) => JSON.parse(readFileSync(file, 'utf8'))));
-  const { status, stdout } = await runCli('report', ...SHARDS, '--output-dir', at('out'));
+  const { status, stdout } = await runCli('report', ...SHARDS, '--verbose', '--output-dir', at('out'));
   expect(status).toBe(1);
   expect(stdout).toMatch(/in 8 runs: [^]*Worse: bounded-etcd-load[^]*What worked: Upgrade/);
   expect(stdout).not.toMatch(/partial|fixed set|those at full size/);

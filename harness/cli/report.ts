@@ -5,14 +5,14 @@ import { loadResults, refuseToReplace } from '../report/load-results.ts';
 import { mergeResults } from '../report/merge.ts';
 import type { Result } from '../result/result.ts';
 import { deliver, prepareDelivery } from './deliver.ts';
-import { type ResultOptions, withResultOptions } from './options.ts';
+import { type ResultOptions, verboseOption, withResultOptions } from './options.ts';
 
 export function registerReport(program: Command): void {
   const command = program
     .command('report')
     .description('render saved results again, and merge shards, releases or clusters into one report')
     .argument('<dir...>', 'output folders of earlier runs, or their result.json files');
-  withResultOptions(command).action(report);
+  withResultOptions(command).addOption(verboseOption()).action(report);
 }
 
 async function report(places: string[], options: ResultOptions): Promise<void> {

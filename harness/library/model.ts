@@ -14,6 +14,7 @@ import { parseScenario, type Scenario } from '../config/cluster/scenario-file.ts
 import { InputError } from '../io/input-error.ts';
 import { validate } from '../io/validate.ts';
 import { DEFAULT_SEED } from '../search/defaults.ts';
+import { jobFor } from '../search/subject.ts';
 
 export type { Command, Observation };
 
@@ -54,12 +55,12 @@ export function run(
   scenario: Pick<Scenario, 'seed' | 'commands'> & { readonly cluster: WrittenCluster },
   { observe }: { observe?: (observation: Observation) => void } = {},
 ): Run {
-  const { cluster, seed, commands } = parseScenario(scenario);
+  const { cluster, seed, commands, upgradeTo, minDuration } = jobFor(parseScenario(scenario));
   const observations: Observation[] = [];
   const take = observe ?? ((observation: Observation): number => observations.push(observation));
   const { now, ended } = runModel(
-    { setup: resolveCluster(cluster).setup, seed, commands },
-    { observe: (batch) => batch.forEach((observation) => take(observation)) },
+    { setup: resolveCluster(cluster, { upgradeTo }).setup, seed, commands },
+    { observe: (batch) => batch.forEach((observation) => take(observation)), minDuration },
   );
   return { observations, now, finished: ended === 'settled' };
 }

@@ -21,7 +21,7 @@ export function toHold(received: unknown, holding: Holding = {}): { pass: boolea
       : `expected it to hold, but ${problems.join(', and ')}`;
     // The stories of what failed should not be lost among the rest.
     const verdicts = failed.length > 0 ? failed : result.verdicts;
-    return `${opening}\n\n${renderTerminal({ ...result, verdicts }, { color: false })}`;
+    return `${opening}\n\n${renderTerminal({ ...result, verdicts }, { color: false, verbose: true })}`;
   };
   return { pass, message };
 }

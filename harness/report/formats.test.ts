@@ -17,7 +17,8 @@ import {
 } from './testing/results.ts';
 import { answerOf, budgetUsedOf } from './wording.ts';
 
-const plain = (result: Parameters<typeof renderTerminal>[0]) => renderTerminal(result, { color: false });
+const plain = (result: Parameters<typeof renderTerminal>[0]) =>
+  renderTerminal(result, { color: false, verbose: true });
 const should = violated('polite', { severity: 'should' });
 const unexercised = held('idle', { status: 'not-exercised', exercised: 0 });
 
@@ -63,11 +64,17 @@ describe('the terminal', () => {
   test("tells a baseline's first must violation in full, and lists the rest", () => {
     expect(plain(compared)).toMatchInlineSnapshot(`
       "HOLDS: production on Kubernetes 1.37 violates no "must" property in 20 runs: 3 properties held.
+             Go for the change from 1.30 to 1.37.
              1 property not exercised, so neither held nor violated.
 
       Baseline: production on Kubernetes 1.30 violates 2 "must" properties: a and b.
 
       Better: polite, a and b
+
+      Findings, the gravest and likeliest first
+        - On 1.30 (baseline), a (must): if you restart every client, kubelets included, a broke at 11
+          copies.
+        Replay: npx kube-stampede replay 'my out/a.json'
 
         Property  Severity  1.37           Runs  Budget    1.30 (baseline)  Runs  Budget
         a         must      held             10     20%    violated           10    4.1×
@@ -106,7 +113,7 @@ describe('the terminal', () => {
   });
 
   test('says the same in color', () => {
-    const colored = renderTerminal(compared, { color: true });
+    const colored = renderTerminal(compared, { color: true, verbose: true });
     expect(colored).not.toBe(plain(compared));
     expect(stripVTControlCharacters(colored)).toBe(plain(compared));
   });

@@ -14,6 +14,7 @@ function settingsOf(result: Result): Record<string, unknown> {
   return {
     'the cluster': [command, name, search?.cluster, assumed],
     'the release': kubernetesVersion,
+    '--upgrade-to': result.upgradedFrom,
     'the version of kube-stampede': stampedeVersion,
     'the number of shards': result.shard?.count,
     '--seed': seed,
@@ -108,6 +109,8 @@ export function joinShards(given: readonly Result[]): Result {
     complete: mishaps.length === 0 && shards.every(({ complete }) => complete),
     notes: notes.length > 0 ? notes : undefined,
     brokenRun: shards.find(({ brokenRun }) => brokenRun)?.brokenRun,
+    outcomes: shards.find(({ outcomes }) => outcomes)?.outcomes,
+    actions: shards.find(({ actions }) => actions)?.actions,
     verdicts: verdictsOf([...shards, ...otherFinds]).map((verdicts) =>
       joinVerdicts(verdicts.toSorted((a, b) => firstRun(a) - firstRun(b))),
     ),

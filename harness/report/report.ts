@@ -12,10 +12,11 @@ import {
 } from '../../text/document.ts';
 import { toMarkdown } from '../../text/markdown.ts';
 import { toTerminal } from '../../text/terminal.ts';
-import { listed } from '../../text/words.ts';
-import { changesAgainst } from '../result/findings.ts';
+import { count, listed } from '../../text/words.ts';
+import { changesAgainst, findingsOf } from '../result/findings.ts';
 import type { Result } from '../result/result.ts';
 import { basisOf, briefBasisOf } from './basis.ts';
+import { decisionOf, goOrNoGo } from './decision.ts';
 import { renderPage } from './html/page.ts';
 import { singleRuns } from './single-run.ts';
 import { verdictTable } from './verdict-table.ts';
@@ -23,9 +24,19 @@ import { violationIds, violations } from './violation.ts';
 import { answerOf, sidesOf, subjectOf, type Side } from './wording.ts';
 
 const BASIS_LABEL_WIDTH = 15;
+/** With the two that name the report, 40. */
+const PAGE_LINES = 38;
 
-export function renderTerminal(result: Result, { color }: { color: boolean }): string {
-  return toTerminal(reportOf(result), color);
+/** Unless it is `verbose`, a search gets one page, on which findings give way until it fits. */
+export function renderTerminal(
+  result: Result,
+  { color, verbose }: { color: boolean; verbose?: boolean },
+): string {
+  if (verbose || !isSearch(result)) return toTerminal(reportOf(result), color);
+  for (let told = findingsOf(result).length + 1; ; told--) {
+    const page = toTerminal(pageOf(result, told), color);
+    if (told === 0 || page.trimEnd().split('\n').length <= PAGE_LINES) return page;
+  }
 }
 
 export function renderMarkdown(result: Result): string {
@@ -34,6 +45,36 @@ export function renderMarkdown(result: Result): string {
 
 export function renderHtml(result: Result): Promise<string> {
   return renderPage(`${answerOf(result).label}: ${subjectOf(result)}`, result.command, reportOf(result));
+}
+
+function isSearch({ command }: Result): boolean {
+  return command === 'check';
+}
+
+function pageOf(result: Result, told: number): Content {
+  const assumed = result.assumed.length > 0 ? ` It assumes ${count(result.assumed.length, 'default')}.` : '';
+  const evidence = basisOf(result)[0][1] as string;
+  return [
+    openingOf(result),
+    decisionOf(result, told),
+    paragraph(`${evidence}${assumed} --verbose has every verdict and story.`),
+  ];
+}
+
+function openingOf(result: Result): Content {
+  const answer = answerOf(result);
+  const asides = [
+    facts(
+      sidesOf(result)
+        .filter((side) => side.result !== result)
+        .map((side) => answerOfSide(side, result)),
+    ),
+    facts(comparisonOf(result)),
+    facts((result.notes ?? []).map((note) => ['Note', note])),
+    facts(result.brokenRun?.file === undefined ? [] : [['Saved for a bug report', result.brokenRun.file]]),
+  ];
+  const caveats = [...(isSearch(result) ? [goOrNoGo(result, answer)] : []), ...answer.caveats];
+  return { kind: 'answer', ...answer, caveats, content: asides };
 }
 
 function reportOf(result: Result): Content {
@@ -50,14 +91,9 @@ function reportOf(result: Result): Content {
     { title: 'Verdicts', id: 'verdicts', titledOnPageOnly: true },
     verdictTable(result, ids),
   );
-  const asides = [
-    facts(sides.filter((side) => side.result !== result).map((side) => answerOfSide(side, result))),
-    facts(comparisonOf(result)),
-    facts((result.notes ?? []).map((note) => ['Note', note])),
-    facts(result.brokenRun?.file === undefined ? [] : [['Saved for a bug report', result.brokenRun.file]]),
-  ];
   return [
-    { kind: 'answer', ...answer, content: asides },
+    openingOf(result),
+    isSearch(result) && decisionOf(result),
     group(sides.length > 2 ? 'column' : 'overview', only('html', basis), verdicts),
     singleRuns(result),
     ids.size > 0 &&

@@ -4,7 +4,8 @@
  */
 import { z } from 'zod';
 import { amount, text, texts, whole } from '../result/fields.ts';
-import { scenario, verdict, type Result } from '../result/result.ts';
+import { outcomes } from '../result/outcomes.ts';
+import { actions, scenario, verdict, type Result } from '../result/result.ts';
 import { story, timeline } from '../result/story/types.ts';
 import { noteWithoutOutput, withoutPrograms } from './redact-programs.ts';
 import { redactedScenario, redactedVerdict } from './redact-stored.ts';
@@ -17,6 +18,7 @@ const single = z.looseObject({
   command: z.enum(['check', 'replay', 'drill', 'test-controller', 'audit', 'report']),
   name: text,
   kubernetesVersion: text,
+  upgradedFrom: text.optional(),
   seed: z.number(),
   stampedeVersion: text,
   evidence: z.enum(['recorded', 'source', 'live']),
@@ -27,6 +29,8 @@ const single = z.looseObject({
     .looseObject({ scenario: scenario.transform(redactedScenario), file: text.optional() })
     .optional(),
   verdicts: z.array(verdict.transform(redactedVerdict).transform(withoutPrograms)),
+  outcomes: outcomes.optional(),
+  actions: actions.optional(),
   stats: z.looseObject({
     runs: whole,
     fullSizeRuns: whole.optional(),

@@ -14,19 +14,12 @@ import {
 import { printableLines } from '../../text/escape.ts';
 import { count, listed } from '../../text/words.ts';
 import { findingsOf, type Group } from '../result/findings.ts';
+import { isOpenViolation } from '../result/judgment.ts';
 import type { Counterexample, Remedy, Verdict } from '../result/result.ts';
 import type { Chart, StoryStep } from '../result/story/types.ts';
 import { ChartSet } from './charts.ts';
 import { finalState, recoveryLog } from './single-run.ts';
-import {
-  commandFor,
-  isOpenViolation,
-  OWNERS,
-  standingOf,
-  subjectOf,
-  violationsOf,
-  type Side,
-} from './wording.ts';
+import { commandFor, OWNERS, standingOf, subjectOf, violationsOf, type Side } from './wording.ts';
 
 const MOST_DETAIL_LINES = 20;
 const LIKELIHOOD_MEANS = {

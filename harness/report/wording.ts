@@ -1,7 +1,7 @@
 /** The answer, and what the parts of a report call results and verdicts. */
 import type { Result, Verdict } from '../result/result.ts';
 import { findingsOf, type Group } from '../result/findings.ts';
-import { failures } from '../result/judgment.ts';
+import { failures, isOpenViolation } from '../result/judgment.ts';
 import type { Tone } from '../../text/document.ts';
 import { count, figure, listed } from '../../text/words.ts';
 import { quoteShell } from '../../text/escape.ts';
@@ -21,7 +21,8 @@ export const OWNERS = {
   kubernetes: 'Kubernetes',
 };
 
-export function subjectOf({ name, kubernetesVersion }: Result): string {
+export function subjectOf({ name, kubernetesVersion, upgradedFrom }: Result): string {
+  if (upgradedFrom) return `${name} from Kubernetes ${upgradedFrom} to ${kubernetesVersion}`;
   return /^v?\d/.test(kubernetesVersion) ? `${name} on Kubernetes ${kubernetesVersion}` : name;
 }
 
@@ -59,11 +60,6 @@ export function sidesOf(result: Result): Side[] {
     ...side,
     label: labels[index] + (side.isBaseline ? ' (baseline)' : ''),
   }));
-}
-
-/** Not accepted by the cluster file. Whether it fails the result is for `failures` to say. */
-export function isOpenViolation({ status, accepted }: Verdict): boolean {
-  return status === 'violated' && accepted === undefined;
 }
 
 /** The violated properties: `must`, then `should`, then those that the cluster file accepts. */

@@ -8,6 +8,11 @@ export interface Demands {
   readonly strict?: boolean;
 }
 
+/** Not accepted by the cluster file. Whether it fails the result is for `failures` to say. */
+export function isOpenViolation({ status, accepted }: Verdict): boolean {
+  return status === 'violated' && accepted === undefined;
+}
+
 /** The verdicts that make a result fail. A baseline's never do, nor do accepted violations. */
 export function failures({ verdicts }: Result, { named = [], strict = false }: Demands): Verdict[] {
   return verdicts.filter(({ property, severity, status, accepted }) =>

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { LIKELIHOODS } from '../../properties/scenarios/likelihood.ts';
 import type { Scenario } from '../config/cluster/scenario-file.ts';
 import { amount, shape, text, texts, whole } from './fields.ts';
+import { outcomes, type Outcomes } from './outcomes.ts';
 import { story, timeline, type Story, type Timeline } from './story/types.ts';
 
 export interface Result {
@@ -12,6 +13,8 @@ export interface Result {
   /** The name of the cluster, or of whatever else was judged. */
   name: string;
   kubernetesVersion: string;
+  /** With `--upgrade-to`: the release that the cluster has now. */
+  upgradedFrom?: string;
   seed: number;
   stampedeVersion: string;
   evidence: 'recorded' | 'source' | 'live';
@@ -22,7 +25,10 @@ export interface Result {
   notes?: string[];
   /** The first run in which the simulator broke one of its own invariants, and where it was saved. */
   brokenRun?: { scenario: Scenario; file?: string };
+  /** Of a drill, or of the one that opens a search. */
+  outcomes?: Outcomes;
   verdicts: Verdict[];
+  actions?: Actions;
   stats: Stats;
   /** `--strict` and `--property`, when they were given: reports fail what the exit status fails. */
   demands?: { strict?: boolean; named?: readonly string[] };
@@ -79,6 +85,19 @@ const remedy = shape({
   broke: texts.optional(),
 });
 
+/** Changes that were tried together, and cleared these findings in their counterexamples and the fixed set. */
+export const actions = shape({
+  steps: z.array(
+    shape({ title: text, effects: z.array(shape({ property: text, before: text, after: text })) }),
+  ),
+  /** All of them, as one unified diff. */
+  change: text,
+  runs: whole,
+  /** `should` properties that are violated only with them. */
+  broke: texts.optional(),
+  outcomes: outcomes.optional(),
+});
+
 export const verdict = shape({
   property: text,
   severity: z.enum(['must', 'should']),
@@ -113,6 +132,7 @@ export const verdict = shape({
   details: shape({ lines: texts, mend: text.optional(), retry: text.optional() }).optional(),
 });
 
+export type Actions = z.infer<typeof actions>;
 export type Verdict = z.infer<typeof verdict>;
 export type Status = Verdict['status'];
 export type Counterexample = z.infer<typeof counterexample>;

@@ -7,7 +7,7 @@ import type { Counterexample, Verdict } from '../result/result.ts';
 import type { Runner } from './runner.ts';
 import { likeliest, SHORT, smallest, type Shrinking } from './shrink.ts';
 import type { Outcome } from './simulate.ts';
-import { jobOf, scenarioOf, type Subject } from './subject.ts';
+import { jobOf, scenarioOf, subjectOf, type Subject } from './subject.ts';
 import { unaccepted } from '../result/verdicts.ts';
 
 /** A run at full size that violated one property. Shrinking keeps to that property. */
@@ -44,6 +44,7 @@ export async function explain(
   options: ShrinkOptions,
 ): Promise<Explanation> {
   const { property, run } = failure;
+  const failing = { ...failure.trial, isMeasured: false };
   const { runner, signal, judged } = options;
   const { offender } = failure.violation;
   const isAccepted = (violation: Violation): boolean =>
@@ -80,11 +81,7 @@ export async function explain(
 
   // Stopping early is a guess that nothing later takes the violation back, and the whole run checks it.
   for (const stopFor of [offender, undefined]) {
-    const own = await likeliest(
-      failure.trial,
-      until(failure.violation.at, failure.trial),
-      shrinkingFor(isOwn, stopFor),
-    );
+    const own = await likeliest(failing, until(failure.violation.at, failing), shrinkingFor(isOwn, stopFor));
     // A short story about another client is worth more than a long one about this one.
     const other = own.commands.length > SHORT ? await likeliest(own, own, shrinkingFor(isAlike)) : own;
     const [trial, shrinking] =
@@ -101,7 +98,7 @@ export async function explain(
       reason: violation.reason,
       ...diagnose(property.name, violation, {
         ...outcome,
-        ...subject,
+        ...subjectOf(example.scenario.cluster),
         commands: trial.commands,
         properties: judged,
       }),

@@ -7,6 +7,7 @@ import type { Trial } from '../../properties/scenarios/trials.ts';
 import { InputError } from '../io/input-error.ts';
 import { describeCommand, type Command } from '../../model/commands.ts';
 import { count, figure } from '../../text/words.ts';
+import { drillTrials } from './drill/trials.ts';
 import { remoteFor } from './remote.ts';
 import type { Runner } from './runner.ts';
 import { jobOf, type Subject } from './subject.ts';
@@ -45,20 +46,19 @@ function single(run: number, trial: Trial): Series {
 }
 
 /** The fixed set at full size, and then so many guided random runs. */
-export function defaultPlan(
-  { setup, commandTypes, fullFleet }: Subject,
-  seed: number,
-  randomRuns: number,
-): Plan {
-  const fixed = fixedSet(setup, commandTypes);
+export function defaultPlan(subject: Subject, seed: number, randomRuns: number, upgradedFrom?: string): Plan {
+  const { setup, commandTypes, fullFleet: fleet } = subject;
+  const fixed = [
+    ...drillTrials(subject, upgradedFrom),
+    ...fixedSet(setup, commandTypes).map((commands) => ({ seed: fixedSeedOf(commands), fleet, commands })),
+  ];
   const guideOf = guides(setup, commandTypes, seed);
   return {
     runs: fixed.length + randomRuns,
     seriesCount: fixed.length + Math.ceil(randomRuns / SERIES_LENGTH),
     fixedRuns: fixed.length,
     series(index) {
-      if (index < fixed.length)
-        return single(index, { seed: fixedSeedOf(fixed[index]), fleet: fullFleet, commands: fixed[index] });
+      if (index < fixed.length) return single(index, fixed[index]);
       const before = (index - fixed.length) * SERIES_LENGTH;
       const length = Math.min(SERIES_LENGTH, randomRuns - before);
       return { firstRun: fixed.length + before, length, guide: guideOf(index - fixed.length) };

@@ -11,7 +11,7 @@ import { secondsSince } from './ledger.ts';
 import { remoteFor, simulatedSeconds } from './remote.ts';
 import type { Runner } from './runner.ts';
 import { simulate, type Job, type Outcome } from './simulate.ts';
-import { resultHeading } from './subject.ts';
+import { jobFor, resultHeading } from './subject.ts';
 import { verdictsOfRun } from '../result/verdicts.ts';
 
 export interface ReplayOptions extends Pick<Job, 'minDuration' | 'maxEvents'> {
@@ -100,5 +100,5 @@ function prepare(
       ...narration,
     };
   };
-  return { job: { cluster, seed, commands, upgradeTo, narrate, ...limits }, properties, resultOf };
+  return { job: { ...jobFor(scenario), narrate, ...limits }, properties, resultOf };
 }

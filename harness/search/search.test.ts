@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { likelihoodOf } from '../../properties/scenarios/likelihood.ts';
+import { parseScenario, printScenario } from '../config/cluster/scenario-file.ts';
 import { withRelease } from '../config/cluster/vary.ts';
 import { seriesOf } from './plan.ts';
 import { replay } from './replay.ts';
@@ -119,6 +120,42 @@ test('shrinking does not keep a violation that the rest of the run takes back', 
   const { verdicts } = await search(herd({ nodes: 1 }), { properties: [fickle], runs: 12 });
   const { commands } = verdicts[0].counterexample!.scenario;
   expect(commands.filter(({ type }) => type === 'restart-apiserver')).toHaveLength(2);
+});
+
+test('an upgrade is drilled from each release to the next, and a step that fails can be replayed', async () => {
+  const steps = [];
+  const runner = runnerThat((job, judged) => {
+    if (job.upgradeTo) steps.push(`${job.cluster.kubernetesVersion} to ${job.upgradeTo}`);
+    return IN_THIS_THREAD.simulate(job, judged);
+  });
+  const monitor = () => {
+    const violations = [];
+    const violation = { at: 0, offender: 'x', reason: 'upgraded', measured: 1, budget: 0, unit: '' };
+    return {
+      on: { fault: ({ command }) => command.upgrade && violations.push(violation) },
+      finish: () => ({ exercised: true, violations }),
+    };
+  };
+  const cluster = herd({ kubernetesVersion: '1.33', nodes: 1, commands: { only: ['compact'] } });
+  const stays = { name: 'stays', severity: 'must', statement: '', needs: [], monitor };
+  const upgrade = { upgradedFrom: '1.31', runs: 0, runner, properties: [stays] };
+  const { verdicts } = await search(cluster, upgrade);
+  expect([...new Set(steps)]).toEqual(['1.31 to 1.32', '1.32 to 1.33']);
+  const { scenario } = verdicts[0].fullSize!;
+  expect(scenario).toMatchObject({ cluster: { kubernetesVersion: '1.31' }, upgradeTo: '1.32' });
+  expect(replay(scenario, upgrade).verdicts[0].reason).toBe(verdicts[0].reason);
+});
+
+test('what the drill shows only after minutes is found, and its counterexample lasts as long', async () => {
+  const violation = { at: 500e6, offender: 'x', reason: 'late', measured: 1, budget: 0, unit: '' };
+  const monitor = () => ({
+    on: {},
+    finish: (now) => ({ exercised: true, violations: now > 500e6 ? [violation] : [] }),
+  });
+  const late = [{ name: 'late', severity: 'must', statement: '', needs: [], monitor }];
+  const { verdicts } = await search(herd({ nodes: 1 }), { properties: late, runs: 0 });
+  const saved = parseScenario(JSON.parse(printScenario(verdicts[0].counterexample!.scenario)));
+  expect(replay(saved, { properties: late }).verdicts[0].status).toBe('violated');
 });
 
 describe('an exhaustive search', () => {

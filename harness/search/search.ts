@@ -21,6 +21,8 @@ export interface SearchOptions {
   readonly seconds?: number;
   /** In place of random runs, every sequence of up to this many commands. */
   readonly exhaustive?: number;
+  /** An older release that the cluster is upgraded from. Each step on the way is drilled too. */
+  readonly upgradedFrom?: string;
   readonly shard?: Shard;
   readonly properties?: readonly Property[];
   /** Which violations get a shrunk counterexample; by default all. The others get none. */
@@ -50,17 +52,18 @@ export async function search(cluster: Cluster, options: SearchOptions = {}): Pro
     properties = PROPERTIES,
     runner = IN_THIS_THREAD,
   } = options;
-  const { shard = { index: 1, count: 1 }, signal } = options;
+  const { shard = { index: 1, count: 1 }, signal, upgradedFrom } = options;
   const subject = subjectOf(cluster);
   const randomRuns = options.runs ?? (seconds === Infinity ? DEFAULT_RUNS : Infinity);
   const plan =
     options.exhaustive === undefined
-      ? defaultPlan(subject, seed, randomRuns)
+      ? defaultPlan(subject, seed, randomRuns, upgradedFrom)
       : await exhaustivePlan(subject, seed, options.exhaustive, { runner, shards: shard.count, signal });
 
   const startedAt = performance.now();
   const ledger = startLedger(subject.fullFleet, plan.fixedRuns);
   let made = 0;
+  let outcomes: Result['outcomes'];
   let brokenRun: Result['brokenRun'];
   const report = (): void =>
     options.onProgress?.({
@@ -95,6 +98,7 @@ export async function search(cluster: Cluster, options: SearchOptions = {}): Pro
       options.onAttempt?.(attempt);
       if (!('outcome' in attempt)) return;
       const { findings, ended } = attempt.outcome;
+      outcomes ??= attempt.outcome.outcomes;
       if (ended === 'broken') brokenRun ??= { scenario: scenarioOf(subject, attempt.trial) };
       // Only the real size is evidence.
       if (attempt.trial.fleet < subject.fullFleet) return;
@@ -119,9 +123,11 @@ export async function search(cluster: Cluster, options: SearchOptions = {}): Pro
   ];
   return {
     ...resultHeading('check', cluster, seed),
+    ...(upgradedFrom && { upgradedFrom }),
     complete: mishaps.length === 0,
     ...(notes.length > 0 && { notes }),
     ...(brokenRun && { brokenRun }),
+    ...(outcomes && { outcomes }),
     verdicts: conclusions.map(({ verdict }) => verdict),
     stats,
     search: {

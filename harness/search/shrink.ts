@@ -34,7 +34,8 @@ export async function likeliest(failing: Trial, guess: Trial, shrinking: Shrinki
   const context = remembering(shrinking);
   const start =
     guess.commands.length < failing.commands.length && (await context.fails(guess)) ? guess : failing;
-  let trial = await fewestCommands(start, context);
+  const brief = { ...start, minSeconds: undefined };
+  let trial = await fewestCommands(start.minSeconds && (await context.fails(brief)) ? brief : start, context);
   if (trial.commands.length > SHORT) trial = await anyPair(trial, context);
   for (const [index, command] of trial.commands.entries()) {
     const usual = { ...trial, commands: trial.commands.with(index, atMostUsual(command)) };

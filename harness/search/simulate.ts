@@ -8,6 +8,7 @@ import type { Finding, Property } from '../../properties/property.ts';
 import { signsIn, type Sign } from '../../properties/signs.ts';
 import type { Cluster } from '../config/cluster/cluster.ts';
 import { resolveCluster } from '../config/cluster/resolve.ts';
+import { outcomesOf, type Outcomes } from '../result/outcomes.ts';
 import { startStory } from '../result/story/story.ts';
 import { startTimeline } from '../result/story/timeline.ts';
 import type { Story, Timeline } from '../result/story/types.ts';
@@ -21,6 +22,8 @@ export interface Job {
   readonly stopFor?: string;
   /** Also tells the story and draws the timeline, which costs about twice as much. */
   readonly narrate?: boolean;
+  /** Also gives the figures of a restart. */
+  readonly measure?: boolean;
   /** The release that a restart with `upgrade` brings. */
   readonly upgradeTo?: string;
   readonly minDuration?: Micros;
@@ -38,6 +41,7 @@ export interface Outcome {
   readonly invariant?: string;
   /** Empty unless the run was narrated. */
   readonly signs: readonly Sign[];
+  readonly outcomes?: Outcomes;
   readonly narration?: { readonly story: Story; readonly timeline: Timeline };
 }
 
@@ -59,9 +63,8 @@ function judgedRun(job: Job, properties: readonly Property[]): Outcome {
   const { setup, budgets } = resolveCluster(job.cluster, { upgradeTo: job.upgradeTo });
   const judge = startJudging(properties, budgets);
   const story = job.narrate ? startStory(setup, commands) : undefined;
-  const timeline = job.narrate
-    ? startTimeline(budgets, { memoryBytes: setup.server.memoryBytes })
-    : undefined;
+  const isDrawn = job.narrate === true || job.measure === true;
+  const timeline = isDrawn ? startTimeline(budgets, { memoryBytes: setup.server.memoryBytes }) : undefined;
   const signs = new Set<Sign>();
   const noteSigns = job.narrate ? observerFor([signsIn(signs)]) : undefined;
   let seenUntil = 0;
@@ -83,7 +86,7 @@ function judgedRun(job: Job, properties: readonly Property[]): Outcome {
         timeline?.observe(batch);
         seenUntil = batch.at(-1)?.at ?? seenUntil;
       },
-      samples: job.narrate,
+      samples: isDrawn,
       stopWhen: () => (remote !== undefined && checkIn(remote, seenUntil)) || hasFailed(),
       onChanges: story?.noteChanges,
       minDuration,
@@ -105,5 +108,7 @@ function judgedRun(job: Job, properties: readonly Property[]): Outcome {
     violations.map((violation) => ({ ...violation, property: properties[index].name })),
   );
   const narration = story && timeline && { story: story.finish(broken), timeline: timeline.finish(now) };
-  return { findings, signs: [...signs], events, now, ended, narration };
+  const outcomes =
+    job.measure && timeline && ended === 'settled' ? outcomesOf(timeline.finish(now)) : undefined;
+  return { findings, signs: [...signs], events, now, ended, outcomes, narration };
 }

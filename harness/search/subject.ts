@@ -1,11 +1,12 @@
 import type { CommandType } from '../../model/commands.ts';
+import { seconds } from '../../model/kernel/units.ts';
 import type { Setup } from '../../model/setup.ts';
 import { fullFleet } from '../../properties/scenarios/trials.ts';
 import type { Trial } from '../../properties/scenarios/trials.ts';
 import type { Cluster } from '../config/cluster/cluster.ts';
 import { resolveCluster } from '../config/cluster/resolve.ts';
 import type { Scenario } from '../config/cluster/scenario-file.ts';
-import { withFleet } from '../config/cluster/vary.ts';
+import { withFleet, withRelease } from '../config/cluster/vary.ts';
 import { packageVersion } from '../io/package-root.ts';
 import type { Result } from '../result/result.ts';
 import type { Job } from './simulate.ts';
@@ -23,13 +24,26 @@ export function subjectOf(cluster: Cluster): Subject {
   return { cluster, setup, commandTypes, fullFleet: fullFleet(setup) };
 }
 
-export function jobOf({ cluster, fullFleet }: Subject, { seed, fleet, commands }: Trial): Job {
-  return { cluster: fleet === fullFleet ? cluster : withFleet(cluster, fleet / fullFleet), seed, commands };
+export function jobOf(subject: Subject, trial: Trial): Job {
+  return { ...jobFor(scenarioOf(subject, trial)), measure: trial.isMeasured };
 }
 
-export function scenarioOf(subject: Subject, trial: Trial): Scenario {
-  const { cluster, seed, commands } = jobOf(subject, trial);
-  return { apiVersion: 'stampede/v1', kind: 'Scenario', cluster, seed, commands: [...commands] };
+export function scenarioOf({ cluster, fullFleet }: Subject, trial: Trial): Scenario {
+  const { seed, fleet, commands, minSeconds, upgrade } = trial;
+  const whole = upgrade ? withRelease(cluster, upgrade.from) : cluster;
+  return {
+    apiVersion: 'stampede/v1',
+    kind: 'Scenario',
+    cluster: withFleet(whole, fleet / fullFleet),
+    seed,
+    commands: [...commands],
+    ...(minSeconds && { minSeconds }),
+    ...(upgrade && { upgradeTo: upgrade.to }),
+  };
+}
+
+export function jobFor({ cluster, seed, commands, upgradeTo, minSeconds = 0 }: Scenario): Job {
+  return { cluster, seed, commands, upgradeTo, minDuration: seconds(minSeconds) };
 }
 
 /** What a result says of the cluster that it is about. */

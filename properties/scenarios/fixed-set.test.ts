@@ -118,7 +118,7 @@ test('a search plays it first, at full size and the same on every seed', () => {
   });
   expect(one).toEqual(other);
   expect(new Set(one.map(({ seed }) => seed)).size).toBe(one.length);
-  expect(one).toMatchObject(
+  expect(one.slice(1)).toMatchObject(
     fixedSet(subject.setup, subject.commandTypes).map((commands) => ({ fleet: 400, commands })),
   );
 });

@@ -11,6 +11,10 @@ export interface Trial {
   /** The size of the largest group of clients, from 1 to `fullFleet`. The others shrink in proportion. */
   readonly fleet: number;
   readonly commands: readonly Command[];
+  /** For a drill: the least that it lasts, whether its figures are wanted, and the releases of an upgrade. */
+  readonly minSeconds?: number;
+  readonly isMeasured?: boolean;
+  readonly upgrade?: { readonly from: string; readonly to: string };
 }
 
 /** Fewer clients make no herd, and cost hardly less to simulate. */

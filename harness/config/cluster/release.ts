@@ -50,3 +50,9 @@ export function releaseNamed(version: string): Release {
   if (!release) throw new InputError(outOfRange(version));
   return release;
 }
+
+/** Every minor release from one to the other, both included; none if the second is the older. */
+export function releasesFrom(from: string, to: string): string[] {
+  const [first, last] = [from, to].map((version) => RELEASE_NAMES.indexOf(releaseNamed(version).name));
+  return RELEASE_NAMES.slice(first, last + 1);
+}

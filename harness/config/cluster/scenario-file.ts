@@ -1,6 +1,7 @@
 /** A saved scenario: the whole cluster, a seed and the commands. Users keep these, so v1 must always open. */
 import { z } from 'zod';
 import type { Command } from '../../../model/commands.ts';
+import { SECOND } from '../../../model/kernel/units.ts';
 import { parseRelease } from '../../../model/versions.ts';
 import { InputError } from '../../io/input-error.ts';
 import { integer } from '../../io/quantities.ts';
@@ -28,6 +29,8 @@ export interface Scenario {
   readonly violates?: string;
   /** The release that a server comes back as after a restart with `upgrade`. */
   readonly upgradeTo?: string;
+  /** The run lasts at least this long, even if all have caught up before. */
+  readonly minSeconds?: number;
 }
 
 const scenarioSchema = z.strictObject({
@@ -35,6 +38,11 @@ const scenarioSchema = z.strictObject({
   kind: z.literal('Scenario').default('Scenario'),
   violates: z.string().min(1).optional(),
   upgradeTo: z.string().optional(),
+  minSeconds: z
+    .number()
+    .min(0)
+    .max(LIMITS.duration / SECOND)
+    .optional(),
   seed: integer({ min: Number.MIN_SAFE_INTEGER }),
   commands: z.array(commandSchema).max(LIMITS.scenarioCommands),
   cluster: z.record(z.string(), z.unknown()),
@@ -50,8 +58,8 @@ export function parseScenario(value: unknown): Scenario {
 
 /** JSON, with what happens before the cluster that it happens to. */
 export function printScenario(scenario: Scenario): string {
-  const { apiVersion, kind, violates, upgradeTo, seed, commands, cluster } = scenario;
-  return `${JSON.stringify({ apiVersion, kind, violates, upgradeTo, seed, commands, cluster }, null, 2)}\n`;
+  const { apiVersion, kind, violates, upgradeTo, minSeconds, seed, commands, cluster } = scenario;
+  return `${JSON.stringify({ apiVersion, kind, violates, upgradeTo, minSeconds, seed, commands, cluster }, null, 2)}\n`;
 }
 
 function checkScenario(document: InputDocument): Scenario {

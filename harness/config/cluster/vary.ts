@@ -1,4 +1,6 @@
 /** The same cluster on another release, or with a smaller fleet. */
+import { InputError } from '../../io/input-error.ts';
+import { quote } from '../../io/suggest.ts';
 import type { ResourceSetup } from '../../../model/setup.ts';
 import type { Release } from '../../../model/versions.ts';
 import { LEASES } from './built-in-resources.ts';
@@ -9,7 +11,7 @@ import { gateRefusal, parseGates } from './flags/gates.ts';
 import { validateFlags, type Flags } from './flags/index.ts';
 import { FlagReader } from './flags/reader.ts';
 import { outlineOf, type Outline } from './outline.ts';
-import { originOf, refusal, releaseNamed, withOrigin } from './release.ts';
+import { originOf, refusal, releaseNamed, releasesFrom, withOrigin } from './release.ts';
 import { resolveResources } from './resolve-resources.ts';
 import { Assumptions, machineFor, quotaFor } from './sizing.ts';
 
@@ -36,6 +38,17 @@ export function withRelease(
   const faults = flagFaults(outlineOf(varied), originOf(cluster));
   if (faults.length > 0) throw refusal(cluster, faults);
   return varied;
+}
+
+/** The cluster after an upgrade. Throws unless a real server would start on every release on the way. */
+export function upgradeOf(cluster: Cluster, version: string): { cluster: Cluster; upgradedFrom: string } {
+  const [upgradedFrom, ...steps] = releasesFrom(cluster.kubernetesVersion, version);
+  if (steps.length === 0)
+    throw new InputError(
+      `an upgrade needs a release after ${cluster.kubernetesVersion}, and ${quote(version)} is not one`,
+    );
+  for (const step of steps) withRelease(cluster, step);
+  return { cluster: withRelease(cluster, version), upgradedFrom };
 }
 
 function acceptedBy(release: Release, flags: Flags, onDropped: (description: string) => void): Flags {

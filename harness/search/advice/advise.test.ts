@@ -2,12 +2,13 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { applyPatch } from 'diff';
-import { afterAll, expect, test } from 'vitest';
+import { afterAll, describe, expect, test } from 'vitest';
 import { loadCluster } from '../../config/cluster/load.ts';
 import { resolveCluster } from '../../config/cluster/resolve.ts';
 import { loadScenario } from '../../config/cluster/scenario-file.ts';
 import { packageFile } from '../../io/package-root.ts';
 import { violated } from '../../report/testing/results.ts';
+import { ADVICE_EVENTS } from '../defaults.ts';
 import { replay } from '../replay.ts';
 import { IN_THIS_THREAD, type Runner } from '../runner.ts';
 import { selectProperties } from '../select.ts';
@@ -122,13 +123,65 @@ test('a shard does not blame a remedy for what another shard finds without it', 
   expect([remedy.outcome, remedy.broke]).toEqual(['worked', undefined]);
 });
 
+describe('the actions', () => {
+  const actionsWhen = async (isViolated, options = {}) =>
+    (await adviceOnWitness('bounded-etcd-load', { runner: finding(isViolated), ...options })).result.actions;
+  const isUpgraded = ({ cluster }) => cluster.kubernetesVersion !== '1.30';
+  const isConfined = ({ cluster }) => JSON.stringify(cluster.manifests ?? []).includes('FlowSchema');
+  const titlesOf = ({ steps }) => steps.map(({ title }) => title);
+
+  test('take an upgrade only when nothing else helps', async () => {
+    expect(titlesOf(await actionsWhen((_, job) => !isUpgraded(job) && !isConfined(job)))).toEqual([
+      expect.stringMatching(/^Confine kubelet[^;]*$/),
+    ]);
+    expect(titlesOf(await actionsWhen((_, job) => !isUpgraded(job)))).toEqual([UPGRADE]);
+  });
+
+  test('join remedies that help only together, in one patch', async () => {
+    const actions = await actionsWhen((_, job) => !isUpgraded(job) || !isConfined(job));
+    expect(titlesOf(actions)).toEqual([
+      expect.stringMatching(/^Confine kubelet[^;]*; Upgrade to Kubernetes 1.31$/),
+    ]);
+    expect(actions.change).toMatch(/\+kubernetesVersion[^]*FlowSchema/);
+  });
+
+  test('are chosen again when the fixed set defeats the first choice', async () => {
+    const fails = (_, job) =>
+      !isUpgraded(job) && (!isConfined(job) || (isOfFixedSet(job) && job.commands.length > 1));
+    expect(titlesOf(await actionsWhen(fails))).toEqual([UPGRADE]);
+  });
+
+  test('are chosen again when the first choice breaks another must', async () => {
+    const fails = (name, job) =>
+      name === 'watch-gapless' ? isConfined(job) : !isUpgraded(job) && !isConfined(job);
+    expect(titlesOf(await actionsWhen(fails, { also: selectProperties(['watch-gapless']) }))).toEqual([
+      UPGRADE,
+    ]);
+  });
+
+  test('are absent when nothing helps', async () => {
+    expect(await actionsWhen(() => true)).toBeUndefined();
+  });
+});
+
+test('past its bound, advice names the remedies that it has not played alone', async () => {
+  const { simulate } = finding(() => false);
+  const costly = {
+    workers: 1,
+    simulate: async (...run) => ({ ...(await simulate(...run)), events: ADVICE_EVENTS }),
+  };
+  const { advice, result } = await adviceOnWitness('bounded-etcd-load', { runner: costly });
+  expect(advice).toMatchObject([{ outcome: 'worked', title: result.actions.steps[0].title }]);
+  expect(result.notes).toEqual([expect.stringMatching(/^To bound the time.*Upgrade to Kubernetes/)]);
+});
+
 test('only remedies for what played a part in the run are tried', () => {
   const given = { cluster: herd(), setup: resolveCluster(herd()).setup, offenders: ['kubelet'] };
   const titles = (...signs) =>
     candidatesFor('heartbeats-survive', given, signs)
       .map(({ title }) => title)
       .join();
-  expect(titles()).toMatch(/Upgrade to Kubernetes.*Confine kubelet/);
+  expect(titles()).toMatch(/Confine kubelet.*Upgrade to Kubernetes/);
   expect(titles()).not.toMatch(/seats|election/);
   expect(titles('queues')).toMatch(/Raise the seats/);
   expect(titles('election')).toMatch(/election/);

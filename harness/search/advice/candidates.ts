@@ -63,8 +63,10 @@ const NEEDS: ReadonlyMap<Proposer, readonly Sign[]> = new Map([
   [anySelector, ['cold-cache']],
 ]);
 
+/** An upgrade comes last, since it is the most work. */
 export function candidatesFor(property: string, given: Case, signs: readonly Sign[]): Candidate[] {
   return (PROPOSERS.get(property) ?? GENERAL)
     .filter((propose) => NEEDS.get(propose)?.some((sign) => signs.includes(sign)) ?? true)
+    .sort((one, other) => Number(one === server.newerRelease) - Number(other === server.newerRelease))
     .flatMap((propose) => propose(given));
 }

@@ -1,8 +1,9 @@
-import { parseRelease, RELEASE_NAMES } from '../../../model/versions.ts';
 import type { Property } from '../../../properties/property.ts';
 import { listed } from '../../../text/words.ts';
 import type { Cluster } from '../../config/cluster/cluster.ts';
 import type { Scenario } from '../../config/cluster/scenario-file.ts';
+import { releasesFrom } from '../../config/cluster/release.ts';
+import { outcomesOf } from '../../result/outcomes.ts';
 import type { Result, Verdict } from '../../result/result.ts';
 import { replayOn, type Supervision } from '../replay.ts';
 import { IN_THIS_THREAD, type Runner } from '../runner.ts';
@@ -16,24 +17,22 @@ export interface DrillOptions extends DrillPlan, Supervision {
 
 /** The drill on the model, at the cluster's full size. */
 export async function drill(cluster: Cluster, options: DrillOptions): Promise<Result> {
-  const { properties, duration, upgradeTo, signal, onTime, runner = IN_THIS_THREAD } = options;
+  const { properties, upgradeTo, signal, onTime, runner = IN_THIS_THREAD } = options;
   const scenario = drillScenario(cluster, options);
-  const result = await replayOn(runner, scenario, { properties, minDuration: duration, signal, onTime });
+  const result = await replayOn(runner, scenario, { properties, signal, onTime });
   const upgrade = upgradeTo === undefined ? [] : upgradeNotes(result.kubernetesVersion, upgradeTo);
   const notes = [...upgrade, ...(result.notes ?? [])];
   return {
     ...result,
     command: 'drill',
+    ...(result.complete && result.timeline && { outcomes: outcomesOf(result.timeline) }),
     ...(notes.length > 0 && { notes }),
     verdicts: result.verdicts.map((verdict) => withCounterexample(verdict, scenario, result)),
   };
 }
 
 function upgradeNotes(from: string, to: string): string[] {
-  const [first, last] = [from, to].map((version) =>
-    RELEASE_NAMES.findIndex((name) => name === parseRelease(version)?.name),
-  );
-  const skipped = RELEASE_NAMES.slice(first + 1, last);
+  const skipped = releasesFrom(from, to).slice(1, -1);
   return [
     `Each apiserver comes back as ${to}. Clients keep their release.`,
     ...(skipped.length > 0

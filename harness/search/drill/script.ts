@@ -27,6 +27,7 @@ export function drillScenario(cluster: Cluster, plan: DrillPlan): Scenario {
     cluster,
     seed,
     ...(isUpgrade && { upgradeTo }),
+    minSeconds: duration / SECOND,
     commands: [
       { type: 'wait', seconds: Math.ceil(Math.min(LONGEST_STEADY_STATE, duration / 4) / SECOND) },
       {

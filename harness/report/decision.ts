@@ -1,0 +1,150 @@
+/** What someone who must sign a change reads first: the routine restart, the findings, and what to do. */
+import { describeCommand } from '../../model/commands.ts';
+import {
+  code,
+  except,
+  facts,
+  list,
+  numeric,
+  only,
+  paragraph,
+  section,
+  table,
+  type Content,
+} from '../../text/document.ts';
+import { printableLines } from '../../text/escape.ts';
+import { count, duration, figure, listed, size } from '../../text/words.ts';
+import { findingsOf, type Group } from '../result/findings.ts';
+import { isOpenViolation } from '../result/judgment.ts';
+import type { Outcomes } from '../result/outcomes.ts';
+import type { Result } from '../result/result.ts';
+import { commandFor, labelsOf, OWNERS, sidesOf, subjectOf, type Answer } from './wording.ts';
+
+const FIGURES: [string, (outcomes: Outcomes) => string][] = [
+  ['The API is away for', ({ apiAwaySeconds }) => duration(apiAwaySeconds)],
+  [
+    'All have caught up after',
+    ({ caughtUpSeconds }) => (caughtUpSeconds === null ? 'never' : duration(caughtUpSeconds)),
+  ],
+  ['Apiserver memory, peak', (each) => `${size(each.peakMemoryBytes)} of ${size(each.memoryLimitBytes)}`],
+];
+
+export function goOrNoGo(result: Result, { tone, label }: Answer): string {
+  const { shard, demands } = result;
+  if (tone === 'bad') return `No-go for ${changeIn(result)}.`;
+  if (label !== 'Holds' || shard) return `No decision yet for ${changeIn(result)}.`;
+  return `Go for ${changeIn(result)}${demands?.named ? `, on ${listed(demands.named)} alone` : ''}.`;
+}
+
+function changeIn(result: Result): string {
+  const { upgradedFrom, kubernetesVersion, baseline } = result;
+  if (upgradedFrom) return `the upgrade from ${upgradedFrom} to ${kubernetesVersion}`;
+  if (!baseline) return 'this cluster as it is';
+  if (subjectOf(result) === subjectOf(baseline)) return 'the change from the baseline';
+  const [to, from] = labelsOf([result, baseline]);
+  return `the change from ${from} to ${to}`;
+}
+
+/** `told` is how many findings get more than their name. */
+export function decisionOf(result: Result, told = Infinity): Content {
+  return [routineRestart(result), findings(result, told), actionsOf(result)];
+}
+
+function routineRestart(result: Result): Content {
+  const { outcomes, actions } = result;
+  if (!outcomes) return undefined;
+  const columns = [
+    ...sidesOf(result).map(({ label, result: side }) => ({ label, outcomes: side.outcomes })),
+    { label: 'with the actions', outcomes: actions?.outcomes },
+  ].flatMap(({ label, outcomes: known }) => (known ? { label, known } : []));
+  const exited = outcomes.clients.filter(({ exits }) => exits > 0);
+  const refused = outcomes.clients
+    .map(({ client, throttled, requests }) => ({ client, percent: Math.round((100 * throttled) / requests) }))
+    .filter(({ percent }) => percent > 0)
+    .sort((one, other) => other.percent - one.percent);
+  return section(
+    { title: 'A restart of all apiservers, at full size', id: 'restart' },
+    table(
+      ['Measure', ...numeric(...columns.map(({ label }) => label))],
+      FIGURES.map(([name, of]) => [name, ...columns.map(({ known }) => of(known))]),
+      { name: 'A routine restart' },
+    ),
+    facts([
+      [
+        'Exits',
+        listed(exited.map(({ client, exits }) => (exits > 1 ? `${client} (${figure(exits)})` : client))) ||
+          'none',
+      ],
+      [
+        'Refused with 429',
+        listed(refused.map(({ client, percent }) => `${client} (${percent}%)`)) || 'under 1% of any client',
+      ],
+    ]),
+  );
+}
+
+/** The cluster's own, and then the gravest of a baseline's, which tells what the change is good for. */
+function findings(result: Result, told: number): Content {
+  const own = findingsOf(result);
+  const beside = result.baseline ? findingsOf(result.baseline).slice(0, 1) : [];
+  const [label] = sidesOf(result).flatMap((side) => (side.isBaseline ? side.label : []));
+  const all = [
+    ...own.map((finding) => ({ finding, name: finding.lead.property })),
+    ...beside.map((finding) => ({ finding, name: `On ${label}, ${finding.lead.property}` })),
+  ];
+  const mended = mendedBy(result);
+  const sentences = all.slice(0, told).map(({ finding, name }) => {
+    const { property, upstream } = finding.lead;
+    const needsWayOut = upstream && own.includes(finding) && !mended.includes(property);
+    return `${name} ${sentenceOf(finding)}${needsWayOut ? ` ${upstream.wayOut}` : ''}`;
+  });
+  const rest = own.slice(told).map(({ lead }) => lead.property);
+  return (
+    all.length > 0 &&
+    section(
+      { title: 'Findings, the gravest and likeliest first', id: 'findings' },
+      list([...sentences, ...(rest.length > 0 ? [`${told > 0 ? 'And ' : ''}${listed(rest, 6)}.`] : [])]),
+      only('terminal', facts([['Replay', { command: commandFor(all[0].finding.lead) ?? '' }]])),
+    )
+  );
+}
+
+function sentenceOf({ lead }: Group): string {
+  const { severity, likelihood, owner, reason, fullSize, counterexample } = lead;
+  const labels = [isOpenViolation(lead) ? severity : 'accepted', likelihood, owner && OWNERS[owner]];
+  const faults = (fullSize ?? counterexample)?.scenario.commands.filter(({ type }) => type !== 'wait');
+  const trigger = faults?.length
+    ? `if you ${faults.map(describeCommand).join(', and ')}, `
+    : faults
+      ? 'with no fault at all, '
+      : '';
+  return `(${labels.filter(Boolean).join(', ')}): ${trigger}${reason}.`;
+}
+
+function mendedBy({ actions }: Result): string[] {
+  return actions?.steps.flatMap(({ effects }) => effects.map(({ property }) => property)) ?? [];
+}
+
+function actionsOf(result: Result): Content {
+  if (!result.actions) return undefined;
+  const { steps, change, runs, broke } = result.actions;
+  const left = result.verdicts
+    .filter((verdict) => isOpenViolation(verdict) && verdict.severity === 'must')
+    .map(({ property }) => property)
+    .filter((property) => !mendedBy(result).includes(property));
+  const lacks = left.length > 0 ? ` Nothing that was tried clears ${listed(left)}.` : '';
+  const price = broke ? ` These "should" properties break with them: ${listed(broke)}.` : '';
+  return section(
+    { title: 'Actions, in order', id: 'actions' },
+    list(
+      steps.map(
+        ({ title, effects }) =>
+          `${title}. ${effects.map(({ property, before, after }) => `${property}: ${before} → ${after}`).join('; ')}`,
+      ),
+    ),
+    paragraph(
+      `With all of them, ${count(runs, 'run')} of the fixed set showed none of that. The report has the patch.${lacks}${price}`,
+    ),
+    except('terminal', code('diff', printableLines(change))),
+  );
+}

@@ -1,0 +1,46 @@
+/** What a routine restart comes to, in the few figures that a change is signed on. */
+import { z } from 'zod';
+import { MIB } from '../../model/kernel/units.ts';
+import { amount, shape, text, whole } from './fields.ts';
+import type { Timeline } from './story/types.ts';
+
+export const outcomes = shape({
+  /** While no apiserver was ready. */
+  apiAwaySeconds: amount,
+  /** From the start of the restart until every client had caught up; null when some never did. */
+  caughtUpSeconds: amount.nullable(),
+  /** Of the apiserver that used most. */
+  peakMemoryBytes: amount,
+  memoryLimitBytes: amount,
+  clients: z.array(shape({ client: text, requests: whole, throttled: whole, exits: whole })),
+});
+
+export type Outcomes = z.infer<typeof outcomes>;
+
+export function outcomesOf(timeline: Timeline): Outcomes {
+  const { charts, spans, clients, healedAt = 0, convergedAfter } = timeline;
+  const memory = charts.find(({ id }) => id === 'memory');
+  const readings = memory?.series.flatMap(({ values }) => values.map((value) => value ?? 0)) ?? [];
+  const began = spans.at(0)?.from ?? 0;
+  return {
+    apiAwaySeconds: secondsAway(timeline),
+    caughtUpSeconds: convergedAfter === undefined ? null : Math.round(healedAt + convergedAfter - began),
+    peakMemoryBytes: Math.round(readings.reduce((most, each) => Math.max(most, each), 0) * MIB),
+    memoryLimitBytes: Math.round((memory?.budget?.value ?? 0) * MIB),
+    clients: clients.map(({ client, requests, throttled, exits }) => ({
+      client,
+      requests,
+      throttled,
+      exits,
+    })),
+  };
+}
+
+function secondsAway({ charts, points, stepSeconds }: Timeline): number {
+  const lanes = charts.find(({ id }) => id === 'servers');
+  if (!lanes?.states) return 0;
+  const notReady = lanes.states.indexOf('not ready');
+  const isAway = (point: number): boolean =>
+    lanes.series.every(({ values }) => (values[point] ?? 0) >= notReady);
+  return Array.from({ length: points }, (_, point) => point).filter(isAway).length * stepSeconds;
+}

@@ -1,0 +1,133 @@
+/** The few changes that together clear what was found. A scenario that defeats one choice guides the next. */
+import type { Cluster } from '../../config/cluster/cluster.ts';
+import type { Scenario } from '../../config/cluster/scenario-file.ts';
+import { isOpenViolation } from '../../result/judgment.ts';
+import type { Actions } from '../../result/result.ts';
+import { changeOf } from './file-change.ts';
+import type { Candidate } from './remedy.ts';
+import { figureOf, together, type Trying } from './trying.ts';
+
+/** A violated property, and what might mend it. */
+export interface Trouble {
+  readonly property: string;
+  /** What it measured in the first of the `scenarios`. */
+  readonly before: string;
+  readonly scenarios: readonly Scenario[];
+  readonly candidates: readonly Candidate[];
+}
+
+type Obstacle = Pick<Trouble, 'property' | 'scenarios'>;
+
+interface Step {
+  readonly remedies: Candidate[];
+  readonly clears: Trouble[];
+}
+
+/** Each costs up to one fixed set. */
+const MOST_CHOICES = 3;
+
+export async function actionsFor(
+  cluster: Cluster,
+  found: readonly Trouble[],
+  trying: Trying,
+): Promise<Actions | undefined> {
+  let troubles = found;
+  const sideEffects: Obstacle[] = [];
+  for (let choices = 0; choices < MOST_CHOICES; choices++) {
+    const steps = await choose(troubles, sideEffects, trying);
+    if (steps.length === 0) return undefined;
+    const all = together(steps.flatMap(({ remedies }) => remedies));
+    const cleared = steps.flatMap(({ clears }) => clears.map(({ property }) => property));
+    const played = await trying.playFixedSet(all, cleared);
+    if (cleared.some((property) => played.failures.has(property))) {
+      troubles = troubles.map((trouble) => {
+        const scenario = played.failures.get(trouble.property)?.scenario;
+        return scenario ? { ...trouble, scenarios: [...trouble.scenarios, scenario] } : trouble;
+      });
+      continue;
+    }
+    if (!played.complete) return undefined;
+    const broken = (await trying.newIn(played)).map(({ verdict, scenario }) => ({
+      ...verdict,
+      scenarios: [scenario],
+    }));
+    const grave = broken.filter(({ severity }) => severity === 'must');
+    sideEffects.push(...grave);
+    if (grave.length > 0) continue;
+    return {
+      steps: await Promise.all(steps.map((step) => told(step, all, trying))),
+      change: changeOf(cluster, all.apply),
+      runs: played.runs,
+      ...(broken.length > 0 && { broke: broken.map(({ property }) => property) }),
+      ...(played.outcomes && { outcomes: played.outcomes }),
+    };
+  }
+  return undefined;
+}
+
+async function told(
+  { remedies, clears }: Step,
+  all: Candidate,
+  trying: Trying,
+): Promise<Actions['steps'][number]> {
+  const effectOn = async ({
+    property,
+    before,
+    scenarios,
+  }: Trouble): Promise<Actions['steps'][number]['effects'][number]> => {
+    const { verdicts } = await trying.replay(all, property, scenarios[0]);
+    return { property, before, after: figureOf(verdicts[0]) };
+  };
+  return { title: together(remedies).title, effects: await Promise.all(clears.map(effectOn)) };
+}
+
+/** For each trouble in turn, what must be added to get past its scenarios without undoing an earlier step. */
+async function choose(
+  troubles: readonly Trouble[],
+  sideEffects: readonly Obstacle[],
+  trying: Trying,
+): Promise<Step[]> {
+  const steps: Step[] = [];
+  for (const trouble of troubles) {
+    const chosen = steps.flatMap(({ remedies }) => remedies);
+    const obstacles = [trouble, ...steps.flatMap(({ clears }) => clears), ...sideEffects];
+    const isValid = (more: readonly Candidate[]): boolean => trying.isValid(together([...chosen, ...more]));
+    const isEnough = async (more: readonly Candidate[]): Promise<boolean> =>
+      isValid(more) && getsPast(together([...chosen, ...more]), obstacles, trying);
+    if (steps.length > 0 && (await isEnough([]))) {
+      steps[steps.length - 1].clears.push(trouble);
+      continue;
+    }
+    const unused = trouble.candidates.filter(({ title }) => chosen.every((each) => each.title !== title));
+    const remedies = await fewestOf(unused, isValid, isEnough);
+    if (remedies) steps.push({ remedies, clears: [trouble] });
+  }
+  return steps;
+}
+
+/** The first that is enough alone, or else all of them, less each that is not needed. */
+async function fewestOf(
+  candidates: readonly Candidate[],
+  isValid: (some: readonly Candidate[]) => boolean,
+  isEnough: (some: readonly Candidate[]) => Promise<boolean>,
+): Promise<Candidate[] | undefined> {
+  for (const candidate of candidates) if (await isEnough([candidate])) return [candidate];
+  let needed = candidates.reduce<Candidate[]>(
+    (all, next) => (isValid([...all, next]) ? [...all, next] : all),
+    [],
+  );
+  if (needed.length < 2 || !(await isEnough(needed))) return undefined;
+  for (const candidate of needed.toReversed()) {
+    const others = needed.filter((each) => each !== candidate);
+    if (others.length > 1 && (await isEnough(others))) needed = others;
+  }
+  return needed;
+}
+
+async function getsPast(remedy: Candidate, obstacles: readonly Obstacle[], trying: Trying): Promise<boolean> {
+  for (const { property, scenarios } of obstacles) {
+    const results = await Promise.all(scenarios.map((scenario) => trying.replay(remedy, property, scenario)));
+    if (results.some(({ complete, verdicts }) => !complete || isOpenViolation(verdicts[0]))) return false;
+  }
+  return true;
+}
