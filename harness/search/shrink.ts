@@ -92,7 +92,9 @@ async function smallestValues(trial: Trial, context: Shrinking): Promise<Trial> 
   let least = trial;
   for (const [index, command] of trial.commands.entries()) {
     const { commands } = least;
-    const arbitrary = context.arbitraries.get(command.type) as fc.Arbitrary<Command>;
+    const arbitrary = context.arbitraries.get(command.type);
+    // An upgrade is drilled even where the cluster file lets the search draw no restart.
+    if (arbitrary === undefined) continue;
     const using = (simpler: Command): Trial => ({ ...trial, commands: commands.with(index, simpler) });
     least = await descend(arbitrary, command, using, context);
   }
