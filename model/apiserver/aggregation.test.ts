@@ -130,18 +130,19 @@ describe('availability', () => {
     expect(lab.ask(GADGETS, 'get').status).toBe(status);
   });
 
-  test('a failed probe is repeated after 1 s, doubling to the usual 30', () => {
+  test('a failed probe is repeated after waits that double, or at the next resync', () => {
     const lab = labOf();
     const backend = lab.world.backends[1]!;
+    backend.resyncAt = 30 * SECOND;
     const nextIn = () => {
       probeBackend(lab.world, 1, backend);
       return (backend.probeAt - lab.world.now) / SECOND;
     };
     const slow = { type: 'slow-backend', backend: BACKEND, delaySeconds: 9, seconds: 0.1 } as const;
     lab.inject(slow);
-    expect(Array.from({ length: 7 }, nextIn)).toEqual([1, 2, 4, 8, 16, 30, 30]);
+    expect(Array.from({ length: 7 }, nextIn)).toEqual([1, 1, 3, 5, 10, 20, 30]);
     lab.until(0.5);
-    expect(nextIn()).toBe(30);
+    expect(nextIn()).toBe(29.5);
     lab.inject(slow);
     expect(nextIn()).toBe(1);
   });

@@ -17,6 +17,8 @@ import { askForSeats } from './seats.ts';
 import { setupOf } from './server.ts';
 
 const PROBE_PERIOD = 30 * SECOND;
+/** The waits between failed probes, which double from 5 ms, to the second on which the model probes. */
+const RETRY_SECONDS = [1, 1, 3, 5, 10, 20];
 const PROBE_TIMEOUT = 5 * SECOND;
 const REVIEW_CACHED_FOR = 10 * SECOND;
 const REVIEW_TIMEOUT = 10 * SECOND;
@@ -35,14 +37,21 @@ export interface Backend {
   /** The APIService's condition. While it is false the backend is not even called. */
   available: boolean;
   probeAt: Micros;
-  /** The wait before the next probe while they fail. */
-  retryIn: Micros;
+  /** The informer's next resync, which sets off a probe whatever the backoff. */
+  resyncAt: Micros;
+  failedProbes: number;
   /** When the answer to each access review leaves the backend's cache. */
   allowedUntil: Record<string, Micros>;
 }
 
 export function availableBackend(firstProbeAt: Micros): Backend {
-  return { available: true, probeAt: firstProbeAt, retryIn: 0, allowedUntil: {} };
+  return {
+    available: true,
+    probeAt: firstProbeAt,
+    resyncAt: firstProbeAt,
+    failedProbes: 0,
+    allowedUntil: {},
+  };
 }
 
 /** Whether the request can go on to its backend now. If not, it has been answered or is waiting. */
@@ -90,8 +99,10 @@ export function probeBackend(world: World, store: number, backend: Backend): voi
   const available = !dead && discoveryDelay <= PROBE_TIMEOUT;
   if (available !== backend.available) takeRevision(world.stores[0], API_SERVICE_BYTES, API_SERVICE_BYTES);
   backend.available = available;
-  backend.retryIn = available ? 0 : Math.min(PROBE_PERIOD, Math.max(SECOND, 2 * backend.retryIn));
-  backend.probeAt = world.now + (available ? PROBE_PERIOD : backend.retryIn);
+  while (backend.resyncAt <= world.now) backend.resyncAt += PROBE_PERIOD;
+  const retrySeconds = available ? undefined : RETRY_SECONDS.at(backend.failedProbes);
+  backend.failedProbes = available ? 0 : backend.failedProbes + 1;
+  backend.probeAt = Math.min(backend.resyncAt, world.now + (retrySeconds ?? Infinity) * SECOND);
   backend.allowedUntil = Object.fromEntries(
     Object.entries(backend.allowedUntil).filter(([, until]) => until > world.now),
   );

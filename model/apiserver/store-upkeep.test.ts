@@ -44,7 +44,7 @@ describe('events', () => {
   });
 
   test.each([
-    ['events', 30],
+    ['events', 32],
     ['core', 22],
   ])('after an election in the %s store at 10 s, expire at %d s', (store, moment) => {
     const lab = eventLab(EVENTS_APART);
@@ -127,8 +127,9 @@ describe('compaction', () => {
     const lab = labOf({ flags });
     const logOf = (resource: string) => lab.world.catalog.collections[lab.indexOf(resource)].log;
     lab.ask('pods', 'delete', { object: 1 });
-    const [, , last] = [1, 2, 3].map((object) => lab.write('secrets', object));
+    for (const object of [1, 2]) lab.write('secrets', object);
     lab.until(6);
+    const last = lab.write('secrets', 3);
     expect(logOf('secrets').map(({ revision }) => revision)).toEqual([last]);
     expect(lab.objectsSent(lab.watch('secrets', { resourceVersion: last - 1 }))).toEqual([3]);
     expect(lab.ask('pods', 'list', { resourceVersion: START, match: 'Exact' }).items).toBe(100);

@@ -1,5 +1,5 @@
 /** What happens to a store apart from serving requests: elections, compaction, expiry and its alarm. */
-import { runCompactors } from '../etcd/compaction.ts';
+import { runCompactors, type Reach } from '../etcd/compaction.ts';
 import { expireDue, restartLeases } from '../etcd/expiry.ts';
 import { largestIn, outlookOf } from '../etcd/outlook.ts';
 import { beginElection, unseatsLeader } from '../etcd/raft.ts';
@@ -19,10 +19,11 @@ import { storeAnswers } from './store-link.ts';
 export function maintainStore(world: World, index: number): void {
   const { dead, withoutQuorum } = world.conditions.stores[index];
   if (dead || withoutQuorum) return;
-  const reached = world.servers.some(
-    (server) => server.phase !== 'down' && storeAnswers(world, server, index),
-  );
-  if (runCompactors(world.stores[index], world.now, reached)) forgetHistory(world, index);
+  const reachOf = (server: number): Reach => {
+    if (world.servers[server].phase === 'down') return 'down';
+    return storeAnswers(world, world.servers[server], index) ? 'linked' : 'cut-off';
+  };
+  if (runCompactors(world.stores[index], world.now, reachOf)) forgetHistory(world, index);
   const notifies = world.now % world.setup.stores[index].progressNotifyInterval < SECOND;
   world.setup.resources.forEach(({ store, timeToLive }, resource) => {
     if (store !== index) return;
@@ -81,7 +82,7 @@ export function elect(world: World, index: number, reason: Election['reason'], s
   const voting = 2 * Math.max((setup.walDisk ?? setup.disk).fsync, world.conditions.stores[index].fsync);
   beginElection(store, setup, world.now, voting + (reason === 'leader-stopped' ? silence : 0));
   world.setup.resources.forEach(({ store: own, timeToLive }, resource) => {
-    if (own === index) restartLeases(world.expiries[resource], world.now, timeToLive);
+    if (own === index) restartLeases(world.expiries[resource], world.now, timeToLive, setup.electionTimeout);
   });
   const { name, electionTimeout } = setup;
   world.observations.push({

@@ -31,7 +31,7 @@ test("a watch's first attempt takes no token, but every repeat does", () => {
   app.answer = () => ({ status: 429, retryAfter: 1 });
   app.end('closed');
   app.run(25);
-  expect(app.requests.map(timeOf)).toEqual([0, 1, 10, 20]);
+  expect(app.requests.map(timeOf)).toEqual([0, 1, 11, 21]);
 });
 
 test.each([
@@ -57,4 +57,33 @@ test('a timeout covers all the repeats together', () => {
     [4, 1],
     [5.8, 5],
   ]);
+});
+
+test('a repeat takes its token after its Retry-After, and so behind the requests that came meanwhile', () => {
+  const app = benchOf({ qps: 0.1, burst: 1, informers: informers('pods', 2) });
+  app.answer = (request) => request === app.requests[0] && { status: 429, retryAfter: 5 };
+  app.end('closed');
+  app.run(1);
+  app.end('error', 410);
+  app.run(20);
+  const [first, ...later] = app.requests;
+  const relist = later.find(({ verb }) => verb === 'list')!;
+  const repeated = later.find(({ caller }) => caller === first.caller)!;
+  expect(timeOf(relist)).toBeLessThan(3);
+  expect(gaps([relist, repeated])).toEqual([10]);
+});
+
+test.each([
+  ['its own rate', {}, 0.1],
+  ['a rate that is set', { qps: 1, burst: 30 }, 2],
+])('at %s, controller-runtime 0.20 has a bucket for each kind', (_, limits, lastList) => {
+  const app = benchOf({
+    ...limits,
+    profile: { extends: 'controller-runtime', version: '0.20' },
+    informers: [...informers('pods', 32), ...informers('services', 32)],
+  });
+  restartClients(app.world);
+  app.run(5);
+  const lists = app.requests.filter(({ verb }) => verb === 'list');
+  expect([lists.length, timeOf(lists.at(-1)!)]).toEqual([64, lastList]);
 });

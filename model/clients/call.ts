@@ -3,7 +3,14 @@ import { MILLISECOND, SECOND, type Micros } from '../kernel/units.ts';
 import { apiRequest, isWrite, NONE, reply } from '../protocol.ts';
 import type { ApiRequest, Reply, RequestOptions, Verb } from '../protocol.ts';
 import { among, faultOfReply } from './faults.ts';
-import { processOf, profileOf, setLoopTimer, type ClientWorld, type Loop } from './fleet.ts';
+import {
+  processOf,
+  profileOf,
+  setLoopTimer,
+  type ClientWorld,
+  type Loop,
+  type LoopTimerKind,
+} from './fleet.ts';
 import { reserve, waitAfter } from './pacing.ts';
 
 export function newRequest(world: ClientWorld, loop: Loop, verb: Verb, options: RequestOptions): ApiRequest {
@@ -16,22 +23,28 @@ export function call(world: ClientWorld, loop: Loop, verb: Verb, options: Reques
   loop.request = request;
   loop.repeats = 0;
   loop.deadline = verb === 'watch' || request.timeout === 0 ? 0 : world.now + request.timeout;
-  const wait = verb === 'watch' ? 0 : throttle(world, loop, 0);
+  const wait = verb === 'watch' ? 0 : throttle(world, loop);
   loop.sent = wait === 0;
   if (loop.sent) world.outbox.push(request);
-  else sendAfter(world, loop, wait);
+  else continueAfter(world, loop, wait, 'client-send');
 }
 
-/** Takes a token for a request that is due after `delay`, and tells how long it must wait in all. */
-function throttle(world: ClientWorld, loop: Loop, delay: Micros): Micros {
-  if (loop.bucket === NONE) return delay;
-  return Math.max(delay, reserve(world.fleet.buckets[loop.bucket], world.now));
+/** Takes a token, and tells how long to wait for it. */
+function throttle(world: ClientWorld, loop: Loop): Micros {
+  return loop.bucket === NONE ? 0 : reserve(world.fleet.buckets[loop.bucket], world.now);
 }
 
-function sendAfter(world: ClientWorld, loop: Loop, wait: Micros): void {
+function continueAfter(world: ClientWorld, loop: Loop, wait: Micros, next: LoopTimerKind): void {
   const tooLate = loop.deadline !== 0 && world.now + wait + MILLISECOND > loop.deadline;
   if (tooLate) setLoopTimer(world, loop, loop.deadline - world.now, 'client-give-up');
-  else setLoopTimer(world, loop, wait, 'client-send');
+  else setLoopTimer(world, loop, wait, next);
+}
+
+/** A repeat takes its token only when its own wait is over (`withRetry.Before`, 1.30–1.38). */
+export function sendRepeat(world: ClientWorld, loop: Loop, waiting: ApiRequest): void {
+  const wait = throttle(world, loop);
+  if (wait === 0) sendWaiting(world, loop, waiting);
+  else continueAfter(world, loop, wait, 'client-send');
 }
 
 export function sendWaiting(world: ClientWorld, loop: Loop, waiting: ApiRequest): void {
@@ -60,7 +73,7 @@ export function repeat(world: ClientWorld, loop: Loop, failure: Reply): boolean 
   const step = always ? waitAfter(policy.delay, loop.repeats, random, world.now - startedAt) : 0;
   loop.repeats++;
   loop.sent = false;
-  sendAfter(world, loop, throttle(world, loop, Math.max(header, step)));
+  continueAfter(world, loop, Math.max(header, step), 'client-repeat');
   return true;
 }
 

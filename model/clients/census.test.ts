@@ -78,7 +78,7 @@ test('a process that has exited is not renewing, and one that is starting has no
   });
   app.end('closed', 0, 'pods');
   app.end('error', 500);
-  app.run(1);
+  app.run(0.5);
   expect(app.states()).toMatchObject(Array(2).fill({ running: false, renewing: false, watch: null }));
   restartClients(app.world);
   expect(app.states()).toMatchObject(

@@ -1,7 +1,7 @@
 /** Hands each timer and each message to the loop that it is for. */
 import type { Timer } from '../kernel/agenda.ts';
 import { succeeded, type Message, type Reply } from '../protocol.ts';
-import { repeat, sendWaiting, timedOut } from './call.ts';
+import { repeat, sendRepeat, sendWaiting, timedOut } from './call.ts';
 import { processOf, type ClientTimerKind, type ClientWorld, type Loop } from './fleet.ts';
 import type { ChoreTimerKind, LoopTimerKind, ProcessTimerKind } from './fleet.ts';
 import { sendStep } from './informer-requests.ts';
@@ -18,6 +18,7 @@ import { onWorkerReply, requeueDue } from './work-queue.ts';
 export function onClientTimer(world: ClientWorld, { kind, id, token }: Timer<ClientTimerKind>): void {
   switch (kind) {
     case 'client-wake':
+    case 'client-repeat':
     case 'client-send':
     case 'client-give-up':
     case 'client-silence':
@@ -38,6 +39,7 @@ export function onClientTimer(world: ClientWorld, { kind, id, token }: Timer<Cli
 function onLoopTimer(world: ClientWorld, kind: LoopTimerKind, loop: Loop, token: number): void {
   if (token !== loop.token) return;
   if (loop.request === null) wake(world, loop);
+  else if (kind === 'client-repeat') sendRepeat(world, loop, loop.request);
   else if (kind === 'client-send') sendWaiting(world, loop, loop.request);
   else if (kind === 'client-give-up') conclude(world, loop, timedOut(world, loop.request));
   else checkSilence(world, loop);

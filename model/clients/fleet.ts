@@ -98,7 +98,7 @@ export function emptyFleet(): Fleet {
     buckets: [],
     leases: [],
     streams: [],
-    nodeController: { due: [], lost: [], written: 0 },
+    nodeController: { due: [], lost: [], written: 0, awaitedRevision: 0 },
     nextRequest: 0,
   };
 }
@@ -124,7 +124,8 @@ export interface ClientWorld extends Clock {
   outbox: (ApiRequest | HangUp)[];
 }
 
-export type LoopTimerKind = 'client-wake' | 'client-send' | 'client-give-up' | 'client-silence';
+export type LoopTimerKind =
+  'client-wake' | 'client-repeat' | 'client-send' | 'client-give-up' | 'client-silence';
 export type ProcessTimerKind = 'client-exit' | 'client-start' | 'client-sync-deadline';
 /** These belong to a loop, but outlast its requests: only the end of its process cancels them. */
 export type ChoreTimerKind = 'client-relist' | 'client-requeue' | 'client-check-nodes';

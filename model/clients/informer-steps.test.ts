@@ -208,7 +208,7 @@ describe('after a watch has failed', () => {
     const process = { kind: 'process', client: 'app', replica: 0, process: 0 };
     expect(app.seen('process')).toEqual([
       { ...process, at: 2 * SECOND, state: 'exited', exitCode: 3 },
-      { ...process, at: 12 * SECOND, state: 'started', exitCode: 0 },
+      { ...process, at: 3 * SECOND, state: 'started', exitCode: 0 },
     ]);
   });
 

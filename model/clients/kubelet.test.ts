@@ -28,8 +28,21 @@ test('when only updates fail, it makes five more after the fetch, and then waits
   node.run(11);
   const five = 'update '.repeat(5);
   expect(verbs(node.sent('node-lease'))).toBe(`get ${five}${five}get ${five}`.trim());
-  expect(node.sent('write').map(timeOf)).toEqual([0, 0, 0, 0, 0, 10, 10, 10, 10, 10]);
 });
+
+test.each([
+  ['only patches', 'patch', 'patch get patch get patch get patch get patch'],
+  ['all requests', '', 'patch get get get get'],
+])(
+  'when %s fail, each 10 s has five attempts at the status, all but the first after a read',
+  (_, failing, round) => {
+    const node = oneKubelet();
+    node.answer = ({ verb }) => verb.startsWith(failing) && { status: 500 };
+    restartClients(node.world);
+    node.run(11);
+    expect(verbs(node.sent('write'))).toBe(`${round} ${round}`);
+  },
+);
 
 test('a new node creates its lease', () => {
   const node = oneKubelet();

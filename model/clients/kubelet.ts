@@ -63,9 +63,11 @@ export function sendStatus(world: ClientWorld, loop: Loop): void {
   call(world, loop, 'patch', HEARTBEAT);
 }
 
+/** Every attempt but the first begins by reading the node from etcd (`tryUpdateNodeStatus`, 1.30–1.37). */
 export function onStatusReply(world: ClientWorld, loop: Loop, answer: Reply): void {
   const sent = succeeded(answer);
-  if (!sent && ++loop.failures < ATTEMPTS) sendStatus(world, loop);
+  if (sent && answer.request.verb === 'get') sendStatus(world, loop);
+  else if (!sent && ++loop.failures < ATTEMPTS) call(world, loop, 'get', HEARTBEAT);
   else {
     loop.failures = 0;
     setLoopTimer(world, loop, sent ? STATUS_INTERVAL : STATUS_CHECK_INTERVAL, 'client-wake');

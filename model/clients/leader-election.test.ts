@@ -38,7 +38,7 @@ test('a leader that is cut off exits, and the standby takes over once the lease 
 });
 
 test('a lease that was released is taken at the next poll', () => {
-  const app = pair();
+  const app = pair({ profile: { process: { restartDelay: '10s' } } });
   app.answer = (request) => from(0)(request) && app.seen('leadership').length === 0 && { status: 500 };
   app.run(17);
   expect(changes(app)).toEqual(['0 lost', '1 acquired']);

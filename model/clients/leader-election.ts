@@ -71,7 +71,7 @@ function onRenewalReply(world: ClientWorld, loop: Loop, owner: Process, answer: 
   else if (loop.failures === FAILING) {
     loop.failures = FAILING_AFTER_READ;
     send(world, loop, 'get');
-  } else if (read && (mine || answer.status === 404)) send(world, loop, 'update');
+  } else if (read && (mine || answer.status === 404)) send(world, loop, mine ? 'update' : 'create');
   else setLoopTimer(world, loop, Math.min(left, untilNextTick(world, loop, retryPeriod)), 'client-wake');
 }
 
@@ -106,8 +106,9 @@ function onStandbyReply(world: ClientWorld, loop: Loop, owner: Process, answer: 
   if (read && (succeeded(answer) || answer.status === 404)) {
     if (!unchanged) owner.leaseSeenAt = world.now;
     owner.leaseVersion = lease.version;
-    if (lease.released || world.now - owner.leaseSeenAt >= leaseDuration) {
-      send(world, loop, 'update');
+    const isGone = answer.status === 404;
+    if (isGone || lease.released || world.now - owner.leaseSeenAt >= leaseDuration) {
+      send(world, loop, isGone ? 'create' : 'update');
       return;
     }
   } else if (succeeded(answer) && unchanged) {

@@ -5,7 +5,12 @@ import { restartClients } from './index.ts';
 import { benchOf, gaps, inTurn, timeOf, trace, verbs } from './testing/bench.ts';
 
 const candidate = (leaderElection: object = {}, client: object = {}) =>
-  benchOf({ leaderElection: true, informers: [], profile: { leaderElection }, ...client });
+  benchOf({
+    leaderElection: true,
+    informers: [],
+    profile: { leaderElection, process: { restartDelay: '10s' } },
+    ...client,
+  });
 type App = ReturnType<typeof candidate>;
 const FAILURE = { status: 500 };
 
@@ -65,9 +70,9 @@ test('a deadline between two retries is kept', () => {
 
 test.each([
   [
-    'a lease that is gone is written again',
+    'a lease that is gone is created again',
     [FAILURE, { status: 404 }],
-    '0 update, 0 get, 0 update, 2 update',
+    '0 update, 0 get, 0 create, 2 update',
   ],
   [
     'a second failed update waits for the next period',
@@ -88,20 +93,25 @@ test('each run of failures has a deadline of its own', () => {
   expect(app.seen('leadership')).toEqual([]);
 });
 
-test.each([200, 404])(
-  'a standby whose reads get %i takes the lease at its first read after 15 s, and renews at once',
-  (status) => {
-    const app = candidate();
-    app.answer = ({ verb }) => verb === 'get' && { status };
-    restartClients(app.world);
-    app.run(21);
-    const taken = app.requests.findIndex(({ verb }) => verb === 'update');
-    const [before, read] = relative(app, app.requests.slice(taken - 2, taken));
-    expect([before.at < 15 * SECOND, read.at >= 15 * SECOND, read.timeout]).toEqual([true, true, 5 * SECOND]);
-    expect(gaps(app.requests.slice(taken - 1, taken + 2))).toEqual([0, 0]);
-    expect(app.seen('leadership')).toMatchObject([{ state: 'acquired' }]);
-  },
-);
+test('a standby takes the lease at its first read after 15 s, and renews at once', () => {
+  const app = candidate();
+  restartClients(app.world);
+  app.run(21);
+  const taken = app.requests.findIndex(({ verb }) => verb === 'update');
+  const [before, read] = relative(app, app.requests.slice(taken - 2, taken));
+  expect([before.at < 15 * SECOND, read.at >= 15 * SECOND, read.timeout]).toEqual([true, true, 5 * SECOND]);
+  expect(gaps(app.requests.slice(taken - 1, taken + 2))).toEqual([0, 0]);
+  expect(app.seen('leadership')).toMatchObject([{ state: 'acquired' }]);
+});
+
+test('a standby that finds no lease creates it at once', () => {
+  const app = candidate();
+  app.answer = ({ verb }) => verb === 'get' && { status: 404 };
+  restartClients(app.world);
+  app.run(1);
+  expect(trace(app.sent('leader-lease'))).toBe('0 get, 0 create, 0 update');
+  expect(app.seen('leadership')).toMatchObject([{ state: 'acquired' }]);
+});
 
 test.each(['get', 'update'])('a standby whose every %s fails never leads, and never exits', (failing) => {
   const app = candidate();

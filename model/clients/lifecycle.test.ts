@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { addNodes, restartClients, steadyRequestRate } from './index.ts';
 import { bench, benchOf, gaps, timeOf } from './testing/bench.ts';
 
-test('a client that exits is started again after 10 s, doubling to 5 m, and afresh after running 10 m', () => {
+test('a client that exits is started again after 1 s, then 10 s doubling to 5 m, and afresh after running 10 m', () => {
   const app = benchOf({ profile: 'kubernetes-client-python' });
   const starts = () => app.seen('process').filter(({ state }) => state === 'started');
   app.answer = () => ({ status: 500 });
@@ -10,25 +10,25 @@ test('a client that exits is started again after 10 s, doubling to 5 m, and afre
   app.run(700);
   expect(app.states()[0]).toMatchObject({ running: false, watch: null });
   expect(app.seen('process')[0]).toMatchObject({ state: 'exited', exitCode: 1, client: 'app' });
-  expect(gaps([{ at: 0 }, ...starts()])).toEqual([10, 20, 40, 80, 160, 300]);
+  expect(gaps([{ at: 0 }, ...starts()])).toEqual([1, 10, 20, 40, 80, 160, 300]);
   app.answer = () => undefined;
   app.run(900);
   app.end('reset');
   app.run(20);
-  expect(timeOf(starts().at(-1)!)).toBe(1610);
+  expect(timeOf(starts().at(-1)!)).toBe(1601);
 });
 
 test('restarting a client that is waiting to be restarted starts it once', () => {
   const app = benchOf({ profile: 'kubernetes-client-python' });
   app.end('reset');
-  app.run(1);
+  app.run(0.2);
   restartClients(app.world, 'another');
-  app.run(1);
+  app.run(0.3);
   restartClients(app.world, 'app');
   app.run(30);
   expect(app.seen('process').map((seen) => `${seen.state} ${timeOf(seen)}`)).toEqual([
     'exited 0',
-    'started 2',
+    'started 0.5',
   ]);
 });
 

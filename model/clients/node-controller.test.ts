@@ -1,12 +1,12 @@
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { SECOND } from '../kernel/units.ts';
 import { LEASES } from './built-in.ts';
 import { addNodes, restartClients } from './index.ts';
-import { bench, gaps, inTurn, timeOf, trace } from './testing/bench.ts';
+import { bench, gaps, inTurn, timeOf, trace, verbs } from './testing/bench.ts';
 
 /** Two nodes with three pods each. Their kubelets renew nothing that the controller could see. */
-function silentNodes() {
-  const cluster = bench({ nodes: 2, resources: { pods: { objects: 6 } } }, [
+function silentNodes(kubernetesVersion = '1.34') {
+  const cluster = bench({ kubernetesVersion, nodes: 2, resources: { pods: { objects: 6 } } }, [
     'kubelet',
     'kube-controller-manager',
   ]);
@@ -181,4 +181,46 @@ test('a kubelet whose status is on its way when the controller overwrites it doe
     lost(cluster),
     trace(cluster.requests.filter((sent) => isStatus(sent) && timeOf(sent) >= 50)),
   ]).toEqual(['0 at 55, 1 at 55', '50 patch, 50 patch']);
+});
+
+describe('from 1.37', () => {
+  const reads = (cluster: Cluster) => writes(cluster).filter(({ verb }) => verb === 'get');
+
+  test.each([200, 404])('a node is lost once the read of its lease has got %i', (status) => {
+    const cluster = silentNodes('1.37');
+    cluster.answer = ({ caller, verb }) =>
+      caller.purpose === 'node-lease'
+        ? { status: 204 }
+        : caller.purpose === 'write' && verb === 'get' && { status };
+    cluster.run(70);
+    expect(lost(cluster)).toBe('0 at 55, 1 at 55');
+    expect(verbs(writes(cluster))).toBe('get update patch update update update '.repeat(2).trim());
+  });
+
+  test('no node is lost while its lease cannot be read, and each check reads it again', () => {
+    const cluster = silentNodes('1.37');
+    cluster.answer = ({ caller, at }) =>
+      caller.purpose === 'node-lease'
+        ? { status: 204 }
+        : caller.purpose === 'write' && at < 62 * SECOND && { status: 500 };
+    cluster.run(70);
+    expect(reads(cluster).map(timeOf)).toEqual([55, 55, 60, 60, 65, 65]);
+    expect(lost(cluster)).toBe('0 at 65, 1 at 65');
+  });
+
+  test('one lease that is newer than the informer stops all judging, until the informer has caught up', () => {
+    const cluster = silentNodes('1.37');
+    let blind = true;
+    cluster.answer = ({ caller }) =>
+      caller.purpose === 'node-lease'
+        ? { status: 204 }
+        : caller.purpose === 'informer' && blind && { status: 429, retryAfter: 1 };
+    cluster.end('error', 410, LEASES);
+    cluster.write(LEASES, 0);
+    cluster.run(100);
+    expect([lost(cluster), reads(cluster).length]).toEqual(['', 1]);
+    blind = false;
+    cluster.run(45);
+    expect(cluster.seen('node-lost').map(({ node }) => node)).toEqual([1]);
+  });
 });

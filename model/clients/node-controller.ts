@@ -1,10 +1,13 @@
 /** Marks a node not ready when its informer shows no lease renewal in time (`monitorNodeHealth`, 1.30–1.37). */
+import { present } from '../kernel/invariant.ts';
 import { setEntry } from '../kernel/table.ts';
 import { NEVER, SECOND, type Micros } from '../kernel/units.ts';
 import { exists } from '../objects/catalog.ts';
 import { succeeded, UNSET, type Change, type Reply } from '../protocol.ts';
+import { LEASES } from './built-in.ts';
 import { call } from './call.ts';
-import { processOf, setChoreTimer, type ClientWorld, type Loop } from './fleet.ts';
+import { loopsOf, processOf, setChoreTimer, type ClientWorld, type Loop } from './fleet.ts';
+import { informerOf } from './informer-state.ts';
 import { statusOverwritten } from './kubelet.ts';
 
 export interface NodeController {
@@ -13,18 +16,26 @@ export interface NodeController {
   /** The lost nodes whose writes are still to be sent, and how many the first of them has had. */
   lost: number[];
   written: number;
+  /** A lease that it read was newer than its informer's. It judges no node until that has this revision. */
+  awaitedRevision: number;
 }
 
 const CHECK_INTERVAL = 5 * SECOND;
 const STARTUP_GRACE_PERIOD = 60 * SECOND;
 
-/** The controller's callers, in the order of their ids and of the writes for one node. */
-export const NODE_CONTROLLER_WRITES = [
-  { resource: 'nodes', subresource: 'status', verb: 'update' },
-  { resource: 'nodes', subresource: '', verb: 'patch' },
-  { resource: 'pods', subresource: 'status', verb: 'update' },
+/** The controller's callers, in the order of their ids: the writes for one node, and the read before them. */
+export const NODE_CONTROLLER_REQUESTS = [
+  { resource: 'nodes', namespace: '', subresource: 'status', verb: 'update' },
+  { resource: 'nodes', namespace: '', subresource: '', verb: 'patch' },
+  { resource: 'pods', namespace: '', subresource: 'status', verb: 'update' },
+  { resource: LEASES, namespace: 'kube-node-lease', subresource: '', verb: 'get' },
 ] as const;
-const POD_WRITES = NODE_CONTROLLER_WRITES.length - 1;
+const POD_WRITES = 2;
+const LEASE_READ = 3;
+
+function readsLeases(world: ClientWorld): boolean {
+  return world.setup.server.behavior.release.nodeControllerReadsLease;
+}
 
 function graceEnd(world: ClientWorld): Micros {
   return world.now + world.setup.server.behavior.release.nodeGracePeriod;
@@ -33,7 +44,7 @@ function graceEnd(world: ClientWorld): Micros {
 /** A new leader knows of no node until its leases are listed, and then starts every clock afresh. */
 export function startNodeController(world: ClientWorld, loop: Loop, synced: boolean): void {
   const due = Array.from({ length: synced ? world.fleet.nodes : 0 }, () => graceEnd(world));
-  world.fleet.nodeController = { due, lost: [], written: 0 };
+  world.fleet.nodeController = { due, lost: [], written: 0, awaitedRevision: 0 };
   setChoreTimer(world, loop, CHECK_INTERVAL, 'client-check-nodes');
 }
 
@@ -58,24 +69,43 @@ export function noteListedLeases(world: ClientWorld, informer: Loop, last: numbe
 }
 
 export function checkNodes(world: ClientWorld, loop: Loop): void {
-  const { due, lost } = world.fleet.nodeController;
-  const idle = lost.length === 0;
-  for (let node = 0; node < due.length; node++) {
-    if (due[node] >= world.now) continue;
-    due[node] = NEVER;
-    lost.push(node);
-    world.observations.push({ kind: 'node-lost', at: world.now, node });
+  const controller = world.fleet.nodeController;
+  const idle = controller.lost.length === 0;
+  const confirms = readsLeases(world);
+  if (!confirms || (idle && leasesSeenThrough(world, loop) >= controller.awaitedRevision)) {
+    for (let node = 0; node < controller.due.length; node++) {
+      if (controller.due[node] >= world.now) continue;
+      controller.lost.push(node);
+      if (!confirms) markLost(world, node);
+    }
   }
-  if (idle) sendNextWrite(world, loop.caller.id);
+  if (idle) sendNextRequest(world, loop.caller.id);
   setChoreTimer(world, loop, CHECK_INTERVAL, 'client-check-nodes');
 }
 
-/** The node's condition, its taint, and then the condition of each of its pods. */
-function sendNextWrite(world: ClientWorld, firstCaller: number): void {
+/** The revision of the controller's lease informer. */
+function leasesSeenThrough(world: ClientWorld, loop: Loop): number {
+  const informers = loopsOf(world, processOf(world, loop), 'informer').map((each) => informerOf(world, each));
+  const leases = informers.find(({ shows }) => shows === 'leases');
+  return Math.max(0, present(leases, 'the node controller watches leases').last);
+}
+
+function markLost(world: ClientWorld, node: number): void {
+  world.fleet.nodeController.due[node] = NEVER;
+  world.observations.push({ kind: 'node-lost', at: world.now, node });
+}
+
+/** The node's lease if the node is only suspected; then its condition, its taint, and each of its pods. */
+function sendNextRequest(world: ClientWorld, firstCaller: number): void {
   const controller = world.fleet.nodeController;
   const { collections, selections } = world.catalog;
   while (controller.lost.length > 0) {
-    const heardFromSince = controller.written === 0 && controller.due[controller.lost[0]] !== NEVER;
+    const [node] = controller.lost;
+    if (readsLeases(world) && controller.written === 0 && controller.due[node] < world.now) {
+      call(world, world.fleet.loops[firstCaller + LEASE_READ], 'get', { object: node });
+      return;
+    }
+    const heardFromSince = controller.written === 0 && controller.due[node] !== NEVER;
     if (heardFromSince) {
       controller.lost.shift();
       continue;
@@ -83,9 +113,9 @@ function sendNextWrite(world: ClientWorld, firstCaller: number): void {
     const kind = Math.min(controller.written, POD_WRITES);
     const loop = world.fleet.loops[firstCaller + kind];
     const collection = collections[selections[loop.caller.selection].resource];
-    const object = controller.lost[0] + (controller.written++ - kind) * collection.nodes;
+    const object = node + (controller.written++ - kind) * collection.nodes;
     if (exists(collection, object)) {
-      call(world, loop, NODE_CONTROLLER_WRITES[kind].verb, { object });
+      call(world, loop, NODE_CONTROLLER_REQUESTS[kind].verb, { object });
       return;
     }
     if (kind === POD_WRITES && object >= collection.nextObject) {
@@ -95,7 +125,21 @@ function sendNextWrite(world: ClientWorld, firstCaller: number): void {
   }
 }
 
+/** Only a lease that is gone, or is as the informer has it, confirms a loss (`tryUpdateNodeHealth`, 1.37). */
+function onLeaseRead(world: ClientWorld, loop: Loop, answer: Reply): void {
+  const controller = world.fleet.nodeController;
+  const node = answer.request.object;
+  const leases = world.catalog.collections[world.catalog.selections[loop.caller.selection].resource];
+  if (succeeded(answer) && leases.revisions[node] > leasesSeenThrough(world, loop)) {
+    controller.awaitedRevision = leases.revisions[node];
+    controller.lost = [];
+  } else if ((succeeded(answer) || answer.status === 404) && controller.due[node] < world.now)
+    markLost(world, node);
+  else controller.lost.shift();
+}
+
 export function onNodeControllerReply(world: ClientWorld, loop: Loop, answer: Reply): void {
+  if (loop.slot === LEASE_READ) onLeaseRead(world, loop, answer);
   if (loop.slot === 0 && succeeded(answer)) statusOverwritten(world, answer.request.object);
-  if (processOf(world, loop).working) sendNextWrite(world, loop.caller.id - loop.slot);
+  if (processOf(world, loop).working) sendNextRequest(world, loop.caller.id - loop.slot);
 }

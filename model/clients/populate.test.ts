@@ -76,18 +76,18 @@ test("a kubelet writes its own lease and its own node's status", () => {
   ]);
 });
 
-test('the node controller writes under a service account of its own, to any node or pod', () => {
+test('the node controller writes under a service account of its own, to any node or pod, and reads any lease', () => {
   const own = callers(bench({}, ['kube-controller-manager'])).filter(
     ({ user }) => user !== 'system:kube-controller-manager',
   );
   expect(own).toMatchObject(
-    Array(3).fill({
+    ['', '', '', 'kube-node-lease'].map((namespace) => ({
       user: 'system:serviceaccount:kube-system:node-controller',
       purpose: 'write',
       object: NONE,
       filtered: false,
-      namespace: '',
-    }),
+      namespace,
+    })),
   );
 });
 

@@ -6,7 +6,7 @@ import type { ClientSetup, InformerSetup, Target } from '../setup.ts';
 import { LEASES, resourceNamed } from './built-in.ts';
 import { clientOf, processOf, type ClientWorld, type Loop, type Process, type Role } from './fleet.ts';
 import { blankInformer } from './informer-state.ts';
-import { NODE_CONTROLLER_WRITES } from './node-controller.ts';
+import { NODE_CONTROLLER_REQUESTS } from './node-controller.ts';
 import { fullBucket } from './pacing.ts';
 import { emptyQueue } from './work-queue.ts';
 
@@ -28,8 +28,8 @@ export type Identity = Pick<ClientSetup, 'user' | 'groups'>;
 interface Site extends Identity {
   readonly world: ClientWorld;
   readonly owner: Process;
-  /** Its rate limiters so far, and the API group that each is for. */
-  readonly buckets: { readonly group: string; readonly bucket: number }[];
+  /** Its rate limiters so far, and what each is for. */
+  readonly buckets: { readonly scope: string; readonly bucket: number }[];
 }
 
 interface LoopPlan {
@@ -78,14 +78,19 @@ function addBucket(world: ClientWorld, qps: number, burst: number): number {
 }
 
 /** A rate that the client sets is shared by all API groups. 0 leaves the profile's, as in client-go. */
-function limiterFor({ world, owner, buckets }: Site, resource: number): number {
+function limiterFor(
+  { world, owner, buckets }: Site,
+  resource: number,
+  use: 'cache' | 'client' = 'client',
+): number {
   const { qps, burst, profile } = clientOf(world, owner);
   const { requests } = profile;
   const group = !qps && requests.limitPerGroup ? world.setup.resources[resource].group : '';
-  const known = buckets.find((entry) => entry.group === group);
+  const scope = requests.limitPerKind ? `${use} ${resource}` : group;
+  const known = buckets.find((entry) => entry.scope === scope);
   if (known) return known.bucket;
   const bucket = addBucket(world, qps || requests.qps, burst || requests.burst);
-  buckets.push({ group, bucket });
+  buckets.push({ scope, bucket });
   return bucket;
 }
 
@@ -129,7 +134,7 @@ function addInformer(site: Site, setup: InformerSetup): void {
   const { informers, queues, loops } = world.fleet;
   const { duty, profile } = clientOf(world, owner);
   const selection = selectionOf(site, setup);
-  const bucket = limiterFor(site, setup.resource);
+  const bucket = limiterFor(site, setup.resource, 'cache');
   const loop = addLoop(site, { role: 'informer', selection, slot: informers.length, bucket });
   const { id, resource } = loop.caller;
   const nodeHealth = resource === LEASES ? 'leases' : resource === 'nodes' ? resource : '';
@@ -140,9 +145,10 @@ function addInformer(site: Site, setup: InformerSetup): void {
 
   const { verb, subresource, workers } = setup.reconcile;
   const failures = addBucket(world, profile.workQueue.qps, profile.workQueue.burst);
+  const writes = limiterFor(site, setup.resource);
   queues.push(emptyQueue(verb, loops.length, workers, failures));
   for (let worker = 0; worker < workers; worker++) {
-    addLoop(site, { role: 'worker', selection, slot: queue, subresource, bucket });
+    addLoop(site, { role: 'worker', selection, slot: queue, subresource, bucket: writes });
   }
 }
 
@@ -163,9 +169,15 @@ function addDuties(site: Site): void {
   }
   if (duty === 'node-controller') {
     const own: Site = { ...site, user: 'system:serviceaccount:kube-system:node-controller', buckets: [] };
-    NODE_CONTROLLER_WRITES.forEach(({ resource, subresource }, slot) => {
+    NODE_CONTROLLER_REQUESTS.forEach(({ resource, namespace, subresource }, slot) => {
       const bucket = limiterFor(own, resourceNamed(world.setup.resources, resource));
-      addLoop(own, { role: 'node-controller', selection: named(own, resource), slot, subresource, bucket });
+      addLoop(own, {
+        role: 'node-controller',
+        selection: named(own, resource, namespace),
+        slot,
+        subresource,
+        bucket,
+      });
     });
   }
 }

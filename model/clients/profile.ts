@@ -62,6 +62,8 @@ interface RequestPolicy {
   readonly qps: number;
   readonly burst: number;
   readonly limitPerGroup: boolean;
+  /** Each resource has one bucket for its informers and one for other requests, whoever set the rate. */
+  readonly limitPerKind: boolean;
 }
 
 export interface ListPolicy {

@@ -7,7 +7,11 @@ import { benchOf, inTurn, timeOf } from './testing/bench.ts';
 /** A client whose informer gives up as soon as the request layer does. */
 function once(requests: object, client: object = {}) {
   const app = benchOf({
-    profile: { requests: { repeats: 2, ...requests }, informer: { reactions: [{ action: 'exit' }] } },
+    profile: {
+      requests: { repeats: 2, ...requests },
+      informer: { reactions: [{ action: 'exit' }] },
+      process: { restartDelay: '10s' },
+    },
     ...client,
   });
   restartClients(app.world);

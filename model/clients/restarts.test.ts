@@ -11,15 +11,15 @@ const fragile = (process: object = {}) =>
   benchOf({ profile: { process, informer: { reactions: [{ action: 'exit' }] } } });
 
 test.each([
-  [599, 'exited 609, started 629'],
-  [600, 'exited 610, started 620'],
+  [599, 'exited 600, started 610'],
+  [600, 'exited 601, started 602'],
 ])('a second exit after running for %i s: %s', (uptime, expected) => {
   const app = fragile();
-  for (const length of [10 + uptime, 25]) {
+  for (const length of [1 + uptime, 25]) {
     app.end('error', 500);
     app.run(length);
   }
-  expect(story(app)).toBe(`exited 0, started 10, ${expected}`);
+  expect(story(app)).toBe(`exited 0, started 1, ${expected}`);
 });
 
 test('a restart by command forgets earlier exits', () => {
@@ -30,7 +30,7 @@ test('a restart by command forgets earlier exits', () => {
   app.run(1);
   app.end('error', 500);
   app.run(25);
-  expect(story(app)).toBe('exited 0, started 10, stopped 11, started 11, exited 12, started 22');
+  expect(story(app)).toBe('exited 0, started 1, stopped 11, started 11, exited 12, started 13');
 });
 
 test('two informers that fail together end the process once', () => {
@@ -40,7 +40,7 @@ test('two informers that fail together end the process once', () => {
   });
   app.end('error', 500);
   app.run(30);
-  expect(story(app)).toBe('exited 0, started 10');
+  expect(story(app)).toBe('exited 0, started 1');
 });
 
 test('one informer that has not synced is enough for an exit with 1, counted from the latest start', () => {
@@ -49,7 +49,7 @@ test('one informer that has not synced is enough for an exit with 1, counted fro
     informers: [{ resource: 'pods' }, { resource: 'nodes' }],
   });
   app.answer = ({ caller }) => caller.resource === 'nodes' && { status: 403 };
-  for (const length of [3, 9]) {
+  for (const length of [3, 5.5]) {
     restartClients(app.world);
     app.run(length);
   }

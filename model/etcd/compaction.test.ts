@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { MINUTE, SECOND } from '../kernel/units.ts';
+import { HOUR, MINUTE, SECOND } from '../kernel/units.ts';
 import type { StoreSetup } from '../setup.ts';
-import { compact, runCompactors, steadyCompactors } from './compaction.ts';
+import { compact, runCompactors, steadyCompactors, type Reach } from './compaction.ts';
 import { declaredLoad } from './outlook.ts';
 import { takeRevision, usedBytes } from './space.ts';
 import { FIRST_REVISION, steadyStore } from './store.ts';
@@ -12,49 +12,73 @@ const PERIODIC = { mode: 'periodic', retention: 10 * MINUTE } as const;
 const KEEP_3 = { mode: 'revision', retention: 3 } as const;
 
 /** A store with 2,000 bytes of history a second, whose compactors are all due in a minute. */
-function compacting(compactionInterval: number, autoCompaction: StoreSetup['autoCompaction'] = null) {
-  const setup = setupWith({ resources, compactionInterval, store: { autoCompaction } });
+function compacting(
+  compactionInterval: number,
+  autoCompaction: StoreSetup['autoCompaction'] = null,
+  serverCount = 1,
+) {
+  const setup = { ...setupWith({ resources, compactionInterval, store: { autoCompaction } }), serverCount };
   const store = steadyStore(setup, 0, 1);
   store.compactors = steadyCompactors(setup, 0, declaredLoad(setup, 0), () => MINUTE);
   const write = (count: number) => Array.from({ length: count }, () => takeRevision(store, 744, 744)).at(-1)!;
-  return { store, write, at: (now: number, canWrite = true) => runCompactors(store, now, canWrite) };
+  return {
+    store,
+    write,
+    at: (now: number, ...reach: Reach[]) => runCompactors(store, now, (server) => reach[server] ?? 'linked'),
+  };
 }
 
-test.each([
-  [5 * MINUTE, null, [['apiserver', 5 * MINUTE, 0, -480_000]]],
-  [0, null, []],
-  [0, PERIODIC, [['etcd', 10 * MINUTE, 0, -1_080_000]]],
-  [
-    2 * MINUTE,
-    KEEP_3,
-    [
-      ['apiserver', 2 * MINUTE, 0, -120_000],
-      ['etcd', 5 * MINUTE, 3, -483_000],
-    ],
-  ],
-])(
-  'with an interval of %i µs and %j, each compactor last looked one period before it is due',
-  (interval, auto, expected) => {
-    const { compactors } = compacting(interval, auto).store;
-    expect(
-      compactors.map(({ by, period, keep, seenSuperseded }) => [by, period, keep, seenSuperseded]),
-    ).toEqual(expected);
-  },
-);
+/** The minutes, up to `last`, at which something was compacted. */
+const roundsUntil = (last: number, at: (now: number) => boolean) =>
+  Array.from({ length: last + 1 }, (_, minute) => minute).filter((minute) => at(minute * MINUTE));
+
+test('of three apiservers, one compacts each round', () => {
+  expect(roundsUntil(20, compacting(6 * MINUTE, null, 3).at)).toEqual([1, 7, 13, 19]);
+});
+
+test('when that one is down, the next takes over at its own time, and keeps the job', () => {
+  const { at } = compacting(6 * MINUTE, null, 3);
+  const downAt5 = (now: number) => at(now, now === 5 * MINUTE ? 'down' : 'linked');
+  expect(roundsUntil(22, downAt5)).toEqual([1, 9, 15, 21]);
+});
+
+// On a real 1.34 with an interval of 10 s: at 21 s and 31 s.
+test('a new process first compacts two intervals after its start', () => {
+  const { at } = compacting(5 * MINUTE);
+  expect(roundsUntil(15, (now) => at(now, now === 0 ? 'down' : 'linked'))).toEqual([10, 15]);
+});
+
+test('with a retention of over an hour, etcd compacts hourly to what it saw that long ago', () => {
+  const { store, write, at } = compacting(0, { mode: 'periodic', retention: 3 * HOUR });
+  const hours = [0, 1, 2, 3, 4].map((hour) => ({
+    seen: write(1),
+    ran: at(MINUTE + hour * HOUR),
+    compacted: store.compacted,
+  }));
+  expect(hours.every(({ ran }) => ran)).toBe(true);
+  expect(hours.slice(2).map(({ compacted }) => compacted)).toEqual([
+    FIRST_REVISION,
+    hours[0].seen,
+    hours[1].seen,
+  ]);
+});
 
 test.each([
-  ['the apiserver', 10 * MINUTE, null],
-  ['etcd', 0, PERIODIC],
-])('each period, %s compacts to what it saw one round earlier, and the file stays', (_, interval, auto) => {
-  const { store, write, at } = compacting(interval, auto);
-  const seen = write(4);
-  expect([at(MINUTE - 1), store.compacted]).toEqual([false, 1]);
-  expect([at(MINUTE), store.compacted]).toEqual([true, FIRST_REVISION]);
-  write(6);
-  const { fileBytes } = store;
-  expect([at(11 * MINUTE - 1), at(11 * MINUTE)]).toEqual([false, true]);
-  expect([store.compacted, usedBytes(store), store.fileBytes]).toEqual([seen, 106_000, fileBytes]);
-});
+  ['the apiserver', 10 * MINUTE, null, 1],
+  ['etcd', 0, PERIODIC, 0],
+])(
+  'each period, %s compacts to what it saw one round earlier, and the file stays',
+  (_, interval, auto, ownWrites) => {
+    const { store, write, at } = compacting(interval, auto);
+    const seen = write(4) + ownWrites;
+    expect([at(MINUTE - 1), store.compacted]).toEqual([false, 1]);
+    expect([at(MINUTE), store.compacted]).toEqual([true, FIRST_REVISION]);
+    write(6);
+    const { fileBytes } = store;
+    expect([at(11 * MINUTE - 1), at(11 * MINUTE)]).toEqual([false, true]);
+    expect([store.compacted, usedBytes(store), store.fileBytes]).toEqual([seen, 106_000, fileBytes]);
+  },
+);
 
 test('by revision, etcd keeps that many and their bytes', () => {
   const { store, write, at } = compacting(0, KEEP_3);
@@ -64,14 +88,14 @@ test('by revision, etcd keeps that many and their bytes', () => {
 });
 
 test.each([
-  [true, true],
-  [false, false],
-])(
-  "with alarm %s and writes possible %s, the apiserver loses its round, and etcd's compactor does not",
-  (alarm, canWrite) => {
+  [true, 'linked'],
+  [false, 'cut-off'],
+] as const)(
+  "with alarm %s and a server that is %s, the apiserver loses its round, and etcd's compactor does not",
+  (alarm, reach) => {
     const [apiserver, etcd] = [compacting(5 * MINUTE), compacting(0, PERIODIC)];
     apiserver.store.alarm = etcd.store.alarm = alarm;
-    expect([apiserver.at(MINUTE, canWrite), etcd.at(MINUTE, canWrite)]).toEqual([false, true]);
+    expect([apiserver.at(MINUTE, reach), etcd.at(MINUTE, reach)]).toEqual([false, true]);
     apiserver.store.alarm = false;
     expect([apiserver.at(2 * MINUTE), apiserver.store.compacted, apiserver.at(6 * MINUTE)]).toEqual([
       false,

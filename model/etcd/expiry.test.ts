@@ -88,8 +88,8 @@ test('a lease that only renewed takes no new object with it', () => {
   expect([105, 115].map((at) => expired(expiry, at * SECOND))).toEqual([[5], [0]]);
 });
 
-test('a new leader gives every lease its whole time again', () => {
+test('a new leader gives every lease its whole time again, with its period of reuse and an election timeout', () => {
   const expiry = withObjects(3);
-  restartLeases(expiry, 30, TTL);
-  expect([29, 30].map((late) => expired(expiry, TTL + late))).toEqual([[], [0, 1, 2]]);
+  restartLeases(expiry, 30, TTL, SECOND);
+  expect([29, 30].map((late) => expired(expiry, TTL + TTL / 20 + SECOND + late))).toEqual([[], [0, 1, 2]]);
 });

@@ -85,7 +85,13 @@ export function expireDue(expiry: Expiry, now: Micros, expire: (object: number) 
   }
 }
 
-/** A new etcd leader starts every lease's clock again (`lessor.Promote`, etcd 3.5–3.6). */
-export function restartLeases(expiry: Expiry, now: Micros, timeToLive: Micros): void {
-  for (const lease of expiry.leases) lease.expiresAt = now + timeToLive;
+/** A new etcd leader gives each lease all that it was granted, and an election timeout (`lessor.Promote`, etcd 3.5–3.7). */
+export function restartLeases(
+  expiry: Expiry,
+  now: Micros,
+  timeToLive: Micros,
+  electionTimeout: Micros,
+): void {
+  for (const lease of expiry.leases)
+    lease.expiresAt = now + electionTimeout + timeToLive + reusePeriod(timeToLive);
 }

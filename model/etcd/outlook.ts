@@ -109,10 +109,8 @@ export function largestIn(setup: Setup, store: number): { resource: string; byte
 
 /** How much history the store holds just before a compaction. With two compactors, the shorter wins. */
 function longestHistory(setup: Setup, store: number, load: Load): number {
-  const historyOf = ({ by, period, keep }: CompactorSetup): number => {
-    if (keep > 0) return (keep / load.revisionsPerSecond) * SECOND + period;
-    return period + (by === 'etcd' ? Math.min(period, HOUR) : period);
-  };
+  const historyOf = ({ period, retention, keep }: CompactorSetup): number =>
+    period + (keep > 0 ? (keep / load.revisionsPerSecond) * SECOND : retention);
   return Math.min(...compactorsOf(setup, store).map(historyOf));
 }
 
@@ -120,7 +118,8 @@ export interface CompactorSetup {
   /** An apiserver's round starts with a write, and is made known to the watch caches. */
   readonly by: 'apiserver' | 'etcd';
   readonly period: Micros;
-  /** Revisions to keep; with 0 it compacts to what it saw one round earlier. */
+  /** It compacts to what it saw this long ago, unless it keeps a count of revisions. */
+  readonly retention: Micros;
   readonly keep: number;
 }
 
@@ -128,9 +127,20 @@ export function compactorsOf({ server, stores }: Setup, store: number): Compacto
   const { autoCompaction: auto } = stores[store];
   const compactors: CompactorSetup[] = [];
   if (server.compactionInterval > 0)
-    compactors.push({ by: 'apiserver', period: server.compactionInterval, keep: 0 });
-  if (auto?.mode === 'periodic') compactors.push({ by: 'etcd', period: auto.retention, keep: 0 });
+    compactors.push({
+      by: 'apiserver',
+      period: server.compactionInterval,
+      retention: server.compactionInterval,
+      keep: 0,
+    });
+  if (auto?.mode === 'periodic')
+    compactors.push({
+      by: 'etcd',
+      period: Math.min(auto.retention, HOUR),
+      retention: auto.retention,
+      keep: 0,
+    });
   if (auto?.mode === 'revision')
-    compactors.push({ by: 'etcd', period: REVISION_COMPACTOR_PERIOD, keep: auto.retention });
+    compactors.push({ by: 'etcd', period: REVISION_COMPACTOR_PERIOD, retention: 0, keep: auto.retention });
   return compactors;
 }

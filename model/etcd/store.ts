@@ -4,9 +4,9 @@
  */
 import { idleProcessor, type Processor } from '../kernel/processor.ts';
 import { between, randomStream, type Random } from '../kernel/random.ts';
-import { SECOND, type Micros } from '../kernel/units.ts';
+import type { Micros } from '../kernel/units.ts';
 import type { Setup } from '../setup.ts';
-import { steadyCompactors, type Compactor } from './compaction.ts';
+import { historyLeftBy, steadyCompactors, type Compactor } from './compaction.ts';
 import { declaredLoad, outlookOf } from './outlook.ts';
 import { drawPatience } from './raft.ts';
 
@@ -20,6 +20,8 @@ export interface Store {
   /** The last compaction that an apiserver made known to the others, and when. */
   published: number;
   publishedAt: Micros;
+  /** How many the apiservers' compactors have made. */
+  publishedRounds: number;
   /** The last such compaction that the watch caches have heard of. */
   noticed: number;
   compactors: Compactor[];
@@ -55,15 +57,14 @@ export function steadyStore(setup: Setup, index: number, seed: number): Store {
   const load = declaredLoad(setup, index);
   const outlook = outlookOf(setup, index, load.liveBytes);
   const compactors = steadyCompactors(setup, index, load, (period) => between(random, 1, period));
-  const keptBy = ({ period, keep, seenSuperseded }: Compactor): number =>
-    (keep > 0 ? 0 : (load.supersededPerSecond * period) / SECOND) - seenSuperseded;
-  const keptBytes = Math.min(outlook.steadyBytes - load.liveBytes, ...compactors.map(keptBy));
+  const keptBytes = Math.min(outlook.steadyBytes - load.liveBytes, historyLeftBy(compactors));
   return {
     // Something has always been written since a client's last event.
     revision: FIRST_REVISION + 1,
     compacted: 1,
     published: 1,
     publishedAt: 0,
+    publishedRounds: 0,
     noticed: 1,
     compactors,
     liveBytes: load.liveBytes,

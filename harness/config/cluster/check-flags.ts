@@ -5,10 +5,14 @@ import type { FlagProblem } from './flags/reader.ts';
 import type { Outline } from './outline.ts';
 
 /** What the real components would refuse, at the places where `written` has it. */
-export function flagFaults({ server, stores: [core, ...others] }: Outline, written: InputDocument): Fault[] {
+export function flagFaults(
+  { server, stores: [core, ...others] }: Outline,
+  written: InputDocument,
+  inScenario = false,
+): Fault[] {
   const placed = (path: Path, problems: readonly FlagProblem[]): Fault[] =>
     problems
-      .filter(({ understood }) => !understood)
+      .filter(({ understood, harmless }) => !understood && !(inScenario && harmless))
       .map(({ flag, message }) => {
         const [step = flag] = pathToFlag(partOf(written, path).value, flag);
         // An index in a list does not say which flag it is.

@@ -61,7 +61,7 @@ interface CheckOptions {
   /** What `checkFields` gave, and the files that those fields name. */
   readonly fields?: ReturnType<typeof checkFields>;
   readonly included?: Included;
-  /** A scenario replays as it ran, even with a field selector or an emulated version that a server refuses. */
+  /** A scenario replays as it ran, even with a field selector, a gate or an emulated version that a server refuses. */
   readonly inScenario?: boolean;
 }
 
@@ -76,7 +76,7 @@ export function checkCluster(document: InputDocument, options: CheckOptions = {}
   const unread = reader.problems.length > 0 || malformed.some(({ path }) => path.at(-1) === 'resources');
   const faults = [
     ...malformed,
-    ...flagFaults(outline, document).filter(
+    ...flagFaults(outline, document, inScenario).filter(
       ({ path }) => !(inScenario && path.at(-1) === 'emulated-version'),
     ),
     ...resourceFaults(outline),

@@ -50,3 +50,15 @@ test.each([
 ])('refuses a scenario that could not be run as written (%#)', (fields, message) => {
   expect(() => parseScenario({ ...stored, ...fields })).toThrow(message);
 });
+
+test('a scenario may have gates and etcd flags that its release refuses, unless they would change the model', () => {
+  const withGates = (gates: string) => ({
+    kubernetesVersion: '1.37',
+    apiServers: { flags: { 'feature-gates': gates } },
+    etcd: { version: '3.7.0', flags: { 'experimental-watch-progress-notify-interval': '5s' } },
+  });
+  const open = (gates: string) => () => parseScenario({ seed: 1, commands: [], cluster: withGates(gates) });
+  expect(open('APIServerTracing=true,StreamingCollectionEncodingToProtobuf=true')).not.toThrow();
+  expect(open('StreamingCollectionEncodingToProtobuf=false')).toThrow('1.37 has no feature gate');
+  expect(open('WatchLists=false')).toThrow('did you mean "WatchList"?');
+});

@@ -96,6 +96,10 @@ const requests = z.strictObject({
   qps: optional(qps, "The rate limiter's requests a second; negative for no limit."),
   burst: optional(burst, "The rate limiter's burst."),
   limitPerGroup: optional(boolean(), 'Each API group has a rate limiter of its own.'),
+  limitPerKind: optional(
+    boolean(),
+    'Each resource has a rate limiter for its informers, and one for other requests.',
+  ),
 });
 
 const listVersion = scalar<'' | '0' | 'last'>({ enum: ['', '0', 0, 'last'] }, (value, reject) => {

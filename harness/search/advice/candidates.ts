@@ -18,7 +18,7 @@ import {
 import type { Candidate, Case, Proposer } from './remedy.ts';
 import * as server from './server-remedies.ts';
 
-const VERSIONS = [server.newerRelease, server.featureGate, server.newerEtcd];
+const VERSIONS = [server.newerRelease, server.featureGate, server.newerEtcd, server.streamingEtcd];
 const LIGHTER_READS = [nodeSelector, anySelector, cachedPolls, soundProfile];
 const FLOW_CONTROL = [flowControlOn, moreQueues, confineOffenders, protectBystanders, moreSeats];
 const DISKS = [server.walDisk, server.eventsStore, server.longerElectionTimeout];

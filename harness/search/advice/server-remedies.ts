@@ -1,4 +1,5 @@
 /** Changes to the apiservers and to etcd. */
+import { exceedsReply, wholeRange } from '../../../model/etcd/range.ts';
 import { GIB, MILLISECOND, MINUTE } from '../../../model/kernel/units.ts';
 import { RELEASE_NAMES, type GateName } from '../../../model/versions.ts';
 import { listed } from '../../../text/words.ts';
@@ -64,6 +65,18 @@ export const newerEtcd: Proposer = ({ setup }) =>
   when(!setup.server.behavior.etcdCapable, `Upgrade etcd to ${DEFAULTS.etcdVersion}`, (cluster) => {
     (cluster.etcd ??= {}).version = DEFAULTS.etcdVersion;
   });
+
+/** For a resource whose fill no other etcd can send. */
+export const streamingEtcd: Proposer = ({ setup: { server, resources } }) =>
+  when(
+    server.behavior.gates.EtcdRangeStream &&
+      !server.behavior.streamsRanges &&
+      resources.some(({ objects, objectBytes }) => exceedsReply(wholeRange(objects), objectBytes)),
+    'Upgrade etcd to 3.7, which streams large ranges',
+    (cluster) => {
+      (cluster.etcd ??= {}).version = '3.7.0';
+    },
+  );
 
 export const longerReadinessWait: Proposer = ({ setup: { server } }) =>
   when(

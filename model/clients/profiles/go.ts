@@ -4,6 +4,9 @@ import type { Release } from '../../versions.ts';
 import { extend, type Profile } from '../profile.ts';
 import { exponential, stepped } from '../pacing.ts';
 
+/** The kubelet backs off only from the second exit. It sees the first within its relist period (`doBackOff`). */
+const RESTART_DELAY = stepped(SECOND, ...exponential(10 * SECOND, 2, 5 * MINUTE).steps);
+
 export function clientGo(release: Release): Profile {
   return {
     requests: {
@@ -16,6 +19,7 @@ export function clientGo(release: Release): Profile {
       qps: 5,
       burst: 10,
       limitPerGroup: true,
+      limitPerKind: false,
     },
     informer: {
       start: release.clientWatchList ? 'watch-list' : 'list',
@@ -54,7 +58,7 @@ export function clientGo(release: Release): Profile {
       release: release.leaseReleaseReadsFirst ? 'get-then-update' : 'update',
       standbyWatches: false,
     },
-    process: { cacheSyncTimeout: 0, restartDelay: exponential(10 * SECOND, 2, 5 * MINUTE) },
+    process: { cacheSyncTimeout: 0, restartDelay: RESTART_DELAY },
     workQueue: {
       backoff: exponential(5 * MILLISECOND, 2, 1000 * SECOND),
       qps: 10,
@@ -66,7 +70,13 @@ export function clientGo(release: Release): Profile {
 
 export function controllerRuntime(release: Release): Profile {
   return extend(clientGo(release), {
-    requests: { qps: release.controllerRuntimeLimitsRate ? 20 : -1, burst: 30, limitPerGroup: false },
+    // Its cache and its client each make a REST client for every kind (`apiutil.RESTClientForGVK`).
+    requests: {
+      qps: release.controllerRuntimeLimitsRate ? 20 : -1,
+      burst: 30,
+      limitPerGroup: false,
+      limitPerKind: true,
+    },
     leaderElection: { release: 'none' },
     process: { cacheSyncTimeout: 2 * MINUTE },
     workQueue: release.controllerRuntimePrioritizes ? { qps: -1, changesFirst: true } : {},

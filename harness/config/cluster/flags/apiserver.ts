@@ -1,7 +1,7 @@
 import { HOUR, MINUTE, SECOND, type Micros } from '../../../../model/kernel/units.ts';
 import { RELEASE_NAMES, emulating, type Release } from '../../../../model/versions.ts';
 import { quote } from '../../../io/suggest.ts';
-import { gateRefusal, parseGates, type GateSetting } from './gates.ts';
+import { changesNothing, gateRefusal, parseGates, type GateSetting } from './gates.ts';
 import type { Flags } from './normalize.ts';
 import { FlagReader } from './reader.ts';
 
@@ -96,8 +96,13 @@ export function readApiServerFlags(flags: FlagReader, release?: Release): ApiSer
     flags.refuse('storage-initialization-timeout', `${release.name} has no such flag`);
   }
   for (const setting of settings.gates) {
-    const refusal = gateRefusal(setting, settings.release);
-    if (refusal !== undefined) flags.refuse('feature-gates', refusal);
+    const message = gateRefusal(setting, settings.release);
+    if (message === undefined) continue;
+    flags.problems.push({
+      flag: 'feature-gates',
+      message,
+      harmless: changesNothing(setting, settings.release),
+    });
   }
   return settings;
 }

@@ -58,7 +58,12 @@ function refuseRemovedFlags(flags: FlagReader, version: string): void {
       ({ minor, names }) => etcdIsAtLeast(version, minor) && names.test(flag),
     );
     const hint = flag === OLD_PROGRESS_FLAG ? `; write ${PROGRESS_FLAG}` : '';
-    if (removed) flags.refuse(flag, `etcd has no such flag from 3.${removed.minor}${hint}`);
+    if (removed)
+      flags.problems.push({
+        flag,
+        message: `etcd has no such flag from 3.${removed.minor}${hint}`,
+        harmless: true,
+      });
   }
 }
 

@@ -145,7 +145,7 @@ describe('etcd', () => {
     ],
   ])('%s starts on %s and not on %s', (flag, lenient, strict, message) => {
     expect(validateFlags('etcd', { [flag]: '5s' }, undefined, lenient)).toEqual([]);
-    expect(validateFlags('etcd', { [flag]: '5s' }, undefined, strict)).toEqual([{ flag, message }]);
+    expect(validateFlags('etcd', { [flag]: '5s' }, undefined, strict)).toMatchObject([{ flag, message }]);
   });
 
   test('an environment variable is not taken for an unknown flag', () => {

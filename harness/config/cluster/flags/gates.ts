@@ -3,6 +3,7 @@ import {
   GATE_NAMES,
   KNOWN_GATES,
   gateStateIn,
+  gatesOf,
   type GateState,
   type Release,
 } from '../../../../model/versions.ts';
@@ -39,6 +40,13 @@ export function gateRefusal({ text, name, enabled }: GateSetting, release?: Rele
   if (exists) return undefined;
   const hint = KNOWN_GATES.includes(name) ? '' : didYouMean(name, KNOWN_GATES);
   return `${running} has no feature gate ${quote(name)}${hint}`;
+}
+
+/** Whether the gate is one that the model does not use, or is as the release has it anyway. A slip is neither. */
+export function changesNothing({ name, enabled }: GateSetting, release?: Release): boolean {
+  if (release === undefined || enabled === undefined) return false;
+  const modeled = GATE_NAMES.find((gate) => gate === name);
+  return modeled ? gatesOf(release)[modeled] === enabled : !closest(name, GATE_NAMES, 1);
 }
 
 const SET_WITH: Partial<Record<GateState, string>> = { alpha: 'AllAlpha', beta: 'AllBeta', on: 'AllBeta' };

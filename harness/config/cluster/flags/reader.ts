@@ -10,6 +10,8 @@ export interface FlagProblem {
   readonly message: string;
   /** What was meant is clear, so a cluster file may say it. */
   readonly understood?: boolean;
+  /** The model runs as it would without the setting, so a saved scenario may have it. */
+  readonly harmless?: boolean;
 }
 
 /** Reads typed values, and notes those that the component would refuse. */
