@@ -21,6 +21,7 @@ const VIOLATES: Readonly<Record<string, string>> = {
   'second-wave': 'no-retry-storm',
   'expired-version': 'terminal-errors-stop',
   'missed-delete': 'eventual-convergence',
+  'webhook-blocks-leases': 'heartbeats-survive',
 };
 
 /** The one check that a case is there to break, where its property has several. */

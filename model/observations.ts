@@ -48,6 +48,7 @@ export interface FaultSeen extends Seen<'fault'> {
 export type Outage =
   | { readonly of: 'server'; readonly server?: number }
   | { readonly of: 'requests'; readonly client?: string; readonly resource?: string }
+  | { readonly of: 'webhook'; readonly service: string }
   | {
       /** The way from a server to a store. */
       readonly of: 'store';
@@ -128,6 +129,20 @@ export interface SeatWait extends Seen<'seat-wait'> {
   readonly heldForBackend: number;
   /** Held by requests for events. */
   readonly heldForEvents: number;
+}
+
+/** A call to an admission webhook, as it is made. */
+export interface WebhookCall extends Seen<'webhook-call'> {
+  readonly webhook: string;
+  readonly service: string;
+  /** The client behind the service; empty when none is. */
+  readonly servedBy: string;
+  /** NONE and null for the creation of a pod of some webhook's service. */
+  readonly server: number;
+  readonly request: ApiRequest | null;
+  readonly outcome: 'answered' | 'refused' | 'timed-out';
+  readonly takes: Micros;
+  readonly failsOpen: boolean;
 }
 
 export interface ProcessSeen extends Seen<'process'> {
@@ -220,6 +235,7 @@ export type Observation =
   | ServerSeen
   | ProbeFailed
   | SeatWait
+  | WebhookCall
   | ProcessSeen
   | LeadershipSeen
   | NodeLost

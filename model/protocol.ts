@@ -143,6 +143,7 @@ export type Cause =
   | 'reply-too-large'
   | 'body-limit'
   | 'conversion'
+  | 'webhook'
   | 'backend-unavailable'
   | 'authorization-failed';
 

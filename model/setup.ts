@@ -17,6 +17,9 @@ export interface Setup {
   readonly resources: readonly ResourceSetup[];
   /** The built-in clients, then the user's. */
   readonly clients: readonly ClientSetup[];
+  /** In the order in which they are called: the mutating ones first. */
+  readonly webhooks: readonly WebhookSetup[];
+  readonly webhookServices: readonly WebhookServiceSetup[];
   /** How long after healing a run waits for the clients. */
   readonly convergeWithin: Micros;
 }
@@ -140,4 +143,45 @@ export interface ClientSetup {
   readonly informers: readonly InformerSetup[];
   readonly polls: readonly PollSetup[];
   readonly writes: readonly WriteSetup[];
+}
+
+export interface WebhookRule {
+  readonly operations: readonly string[];
+  readonly apiGroups: readonly string[];
+  readonly resources: readonly string[];
+  readonly scope: 'Cluster' | 'Namespaced' | '*';
+}
+
+export interface LabelRequirement {
+  readonly key: string;
+  readonly operator: 'In' | 'NotIn' | 'Exists' | 'DoesNotExist';
+  readonly values: readonly string[];
+}
+
+/** An admission webhook. */
+export interface WebhookSetup {
+  readonly name: string;
+  /** An index into `Setup.webhookServices`. */
+  readonly service: number;
+  readonly mutating: boolean;
+  readonly failsOpen: boolean;
+  readonly timeout: Micros;
+  readonly callTime: Micros;
+  readonly rules: readonly WebhookRule[];
+  readonly namespaceSelector: readonly LabelRequirement[];
+  readonly objectSelector: readonly LabelRequirement[];
+  /** It has `matchConditions`, which are not evaluated. */
+  readonly conditional: boolean;
+  /** The share, 0 to 1, that it takes of the writes which only labels or conditions could tell apart. */
+  readonly matches: number;
+}
+
+export interface WebhookServiceSetup {
+  /** `namespace/name`, or for webhooks at a URL the name of their configuration. */
+  readonly name: string;
+  /** Of its pods; empty when it is outside the cluster. */
+  readonly namespace: string;
+  /** The client whose replicas are its pods: an index into `Setup.clients`, or NONE. */
+  readonly client: number;
+  readonly readyOnce: 'running' | 'synced' | 'leading';
 }

@@ -48,6 +48,8 @@ export function initialState(setup: Setup, seed: number, { samples = false } = {
     backends: setup.stores.map(({ role }) =>
       role === 'aggregated' ? availableBackend(between(random, 0, 30 * SECOND)) : null,
     ),
+    servicesWithoutPods: [],
+    webhookMatches: [],
     exchanges: [],
     freeSlots: [],
     callers: [],

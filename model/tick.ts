@@ -8,6 +8,7 @@ import { isListening, setupOf, type Server } from './apiserver/server.ts';
 import { isLinked, storeOf, writeLatency } from './apiserver/store-link.ts';
 import { maintainStore } from './apiserver/store-upkeep.ts';
 import { endStreams } from './apiserver/streams.ts';
+import { replacePods } from './apiserver/webhook-services.ts';
 import { watchCancelDelay } from './etcd/raft.ts';
 import { followFaults } from './faults/active.ts';
 import { SECOND } from './kernel/units.ts';
@@ -28,6 +29,7 @@ export function tick(world: World): void {
     if (backend !== null && world.now >= backend.probeAt) probeBackend(world, index, backend);
   });
   for (const server of world.servers) if (server.phase !== 'down') tickServer(world, server);
+  replacePods(world);
   followFaults(world);
   if (world.sampling) world.observations.push(sample(world));
 }

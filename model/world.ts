@@ -1,4 +1,5 @@
 /** The whole state of a simulated control plane: plain data, with no classes, closures or cycles. */
+import type { WebhookMatch } from './apiserver/admission.ts';
 import type { Backend } from './apiserver/aggregation.ts';
 import type { CallerRecord } from './apiserver/callers.ts';
 import type { Exchange } from './apiserver/exchange.ts';
@@ -28,6 +29,10 @@ export interface World extends ClientWorld {
   servers: Server[];
   /** By store; null for those that are not an aggregated server's. */
   backends: (Backend | null)[];
+  /** Indexes into `Setup.webhookServices`. */
+  servicesWithoutPods: number[];
+  /** By caller and verb, once it has written. */
+  webhookMatches: (readonly WebhookMatch[] | null)[];
 
   /** Every request in flight and every open watch, by slot. */
   exchanges: (Exchange | null)[];

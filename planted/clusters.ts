@@ -20,7 +20,29 @@ const VARIANTS = {
         : client,
     ),
   }),
+  // One sees every write and soon fails open. The other guards the pods of every namespace but its own.
+  webhooks: ({ manifests = [] }: Cluster): object => ({
+    manifests: [
+      ...manifests,
+      webhookIn('audit', '*', { failurePolicy: 'Ignore', timeoutSeconds: 1 }),
+      webhookIn('policy', 'pods', {
+        namespaceSelector: {
+          matchExpressions: [{ key: 'kubernetes.io/metadata.name', operator: 'NotIn', values: ['policy'] }],
+        },
+      }),
+    ],
+  }),
 };
+
+function webhookIn(namespace: string, resource: string, fields: object): object {
+  const rules = [{ operations: ['*'], apiGroups: ['*'], resources: [resource] }];
+  const clientConfig = { service: { namespace, name: 'webhook' } };
+  return {
+    kind: 'ValidatingWebhookConfiguration',
+    metadata: { name: namespace },
+    webhooks: [{ name: `${namespace}.example.com`, clientConfig, rules, ...fields }],
+  };
+}
 
 export type ClusterName = keyof typeof VARIANTS;
 

@@ -8,6 +8,7 @@ export const DEFAULT_BUDGETS = {
   warmUpTail: MINUTE,
   warmCopiesPerMinute: 10,
   heldSeatShare: 0.5,
+  admissionGap: 30 * SECOND,
   informerFailures: 30,
   informerFailureWindow: 10 * SECOND,
   fleetRateRatio: 2,
@@ -47,6 +48,7 @@ export const BUDGET_FIELDS: Readonly<Record<keyof Budgets, BudgetField>> = {
   heldSeatShare: ratio(
     'The share of the seats in use that idle requests may hold when a request is refused.',
   ),
+  admissionGap: duration('How long a webhook may go on failing closed with no outage to explain it.'),
   informerFailures: count('Failures that one informer may have within informerFailureWindow.'),
   informerFailureWindow: duration('The window for informerFailures.'),
   fleetRateRatio: ratio('The multiple of its undisturbed request rate that the fleet must return to.'),

@@ -16,6 +16,7 @@ const NEEDS = {
   'servers-stay-up': ['server'],
   'ready-means-warm': ['cache', 'resource', 'server'],
   'reads-hit-the-cache': ['cache', 'resource', 'scan'],
+  'webhooks-recover': ['fault', 'process', 'webhook-call'],
   'no-retry-storm': ['response'],
   'retry-after-honored': ['request', 'response'],
   'terminal-errors-stop': ['response'],

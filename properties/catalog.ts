@@ -20,6 +20,7 @@ import { noSeatStarvation } from './recovery/no-seat-starvation.ts';
 import { readsHitTheCache } from './recovery/reads-hit-the-cache.ts';
 import { readyMeansWarm } from './recovery/ready-means-warm.ts';
 import { serversStayUp } from './recovery/servers-stay-up.ts';
+import { webhooksRecover } from './recovery/webhooks-recover.ts';
 import { aggregatedIsolated } from './storage/aggregated-isolated.ts';
 import { etcdLeaderStable } from './storage/etcd-leader-stable.ts';
 import { etcdWithinQuota } from './storage/etcd-within-quota.ts';
@@ -32,6 +33,7 @@ export const PROPERTIES: readonly Property[] = [
   serversStayUp,
   readyMeansWarm,
   readsHitTheCache,
+  webhooksRecover,
   noRetryStorm,
   retryAfterHonored,
   terminalErrorsStop,

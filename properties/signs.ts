@@ -12,6 +12,8 @@ export type Sign =
   | 'queues'
   | 'alarm'
   | 'election'
+  /** A call to an admission webhook failed, or took long. */
+  | 'webhook'
   /** A server listened for long before it turned ready. */
   | 'slow-start'
   /** An informer listed at one version again and again, and its watch was told 410 each time. */
@@ -35,6 +37,8 @@ export function signsIn(signs: Set<Sign>): Handlers {
     },
     alarm: () => signs.add('alarm'),
     election: () => signs.add('election'),
+    'webhook-call': ({ outcome, takes }) =>
+      (outcome !== 'answered' || takes > SECOND) && signs.add('webhook'),
     response: ({ request, status, revision }) =>
       request.verb === 'list' && status === 200 && listed.set(request.caller.id, revision),
     'watch-end'({ request: { caller, resourceVersion: version }, status }) {

@@ -34,6 +34,7 @@ const TELLING_CHARTS = new Map([
   ['no-seat-starvation', ['queues', 'seat-wait', 'throttled']],
   ['servers-stay-up', ['memory', 'read-rate', 'etcd-latency']],
   ['reads-hit-the-cache', ['etcd-scanned', 'read-rate']],
+  ['webhooks-recover', ['failures', 'throttled']],
   ['no-retry-storm', ['request-rate', ...CLIENT_CHARTS]],
   ['fair-queue-isolation', ['queues', 'seat-wait', 'throttled']],
   ['clients-are-served', ['queues', 'throttled', 'failures']],

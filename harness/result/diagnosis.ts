@@ -40,6 +40,7 @@ const EFFECTS: ReadonlyMap<string, readonly string[]> = new Map([
   ['reads-hit-the-cache', OVERLOAD],
   ['events-isolated', OVERLOAD],
   ['aggregated-isolated', HARM],
+  ['webhooks-recover', HARM],
   ['etcd-leader-stable', HARM],
   ['servers-stay-up', HARM],
 ]);
@@ -54,7 +55,7 @@ const OWN_EFFECTS: ReadonlyMap<string, readonly string[]> = new Map([
 ]);
 
 /** Here the offender is only who suffered, or the load that the configuration should have withstood. */
-const OF_THE_CONFIGURATION = ['clients-are-served', 'fair-queue-isolation'];
+const OF_THE_CONFIGURATION = ['clients-are-served', 'fair-queue-isolation', 'webhooks-recover'];
 
 function hasClientGoInformers(profile: string | ProfileSpec = 'client-go'): boolean {
   if (typeof profile === 'string') return profile === 'client-go' || profile === 'controller-runtime';

@@ -49,6 +49,8 @@ export interface Exchange {
   /** It has been through authorization here, and on its aggregated server if it has one. */
   authorized: boolean;
   reviewed: boolean;
+  /** The admission webhooks before this one have had their say. */
+  nextWebhook: number;
   /** The revision that its cache must reach; NONE until that is known. */
   needs: number;
   /** When it stops waiting for that. */
@@ -83,6 +85,7 @@ export function openExchange(world: World, request: ApiRequest, reviews = NONE):
     arrival: null,
     authorized: false,
     reviewed: false,
+    nextWebhook: 0,
     needs: NONE,
     freshBy: NEVER,
     term: 0,

@@ -1,6 +1,7 @@
 /** What a server does with a request that has its seats. */
 import { isWrite, NONE } from '../protocol.ts';
 import type { World } from '../world.ts';
+import { admit } from './admission.ts';
 import { reachBackend } from './aggregation.ts';
 import { answerAfter } from './answers.ts';
 import { awaitClient, isCutOff } from './connections.ts';
@@ -26,8 +27,8 @@ export function serve(world: World, exchange: Exchange): void {
   holdFor(server, exchange, proxied ? 'heldForBackend' : resource.name === 'events' ? 'heldForEvents' : '');
   if (proxied && !reachBackend(world, exchange, resource.store)) return;
   const { verb } = exchange.request;
-  if (isWrite(verb)) serveWrite(world, server, exchange);
-  else serveRead(world, server, exchange, verb);
+  if (!isWrite(verb)) serveRead(world, server, exchange, verb);
+  else if (admit(world, exchange, verb)) serveWrite(world, server, exchange);
 }
 
 function authorize(world: World, exchange: Exchange): boolean {

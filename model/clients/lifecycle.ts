@@ -103,11 +103,20 @@ export function restartClients(world: ClientWorld, client?: string): void {
   for (const owner of world.fleet.processes) {
     const setup = clientOf(world, owner);
     if (isOpenLoop(setup) || (client !== undefined && setup.name !== client)) continue;
-    owner.generation++;
-    owner.exits = 0;
-    if (owner.running) stopProcess(world, owner, 'stopped');
+    kill(world, owner);
     startProcess(world, owner);
   }
+}
+
+/** They stay down until they are restarted. */
+export function stopClients(world: ClientWorld, client: string): void {
+  for (const owner of world.fleet.processes) if (clientOf(world, owner).name === client) kill(world, owner);
+}
+
+function kill(world: ClientWorld, owner: Process): void {
+  owner.generation++;
+  owner.exits = 0;
+  if (owner.running) stopProcess(world, owner, 'stopped');
 }
 
 export function addNodes(world: ClientWorld, count: number): void {

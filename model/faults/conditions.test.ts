@@ -18,6 +18,7 @@ test('faults that act once leave no condition behind', () => {
     cutServers: [false, false],
     cutClients: [],
     refusals: [],
+    webhookServices: [],
     failingConversions: [],
     stores: [WELL, WELL, WELL],
   });

@@ -23,13 +23,14 @@ export interface Conditions {
   /** Indexes of resources. */
   failingConversions: number[];
   stores: StoreConditions[];
+  webhookServices: { down: '' | 'refuses' | 'hangs'; delay: Micros }[];
 }
 
 export function indexNamed(list: readonly { readonly name: string }[], name: string): number {
   return list.findIndex((item) => item.name === name);
 }
 
-export function calmConditions({ serverCount, stores }: Setup): Conditions {
+export function calmConditions({ serverCount, stores, webhookServices }: Setup): Conditions {
   return {
     loss: 0,
     cutServers: Array.from({ length: serverCount }, () => false),
@@ -37,5 +38,6 @@ export function calmConditions({ serverCount, stores }: Setup): Conditions {
     refusals: [],
     failingConversions: [],
     stores: stores.map(() => ({ dead: false, withoutQuorum: false, fsync: 0, delay: 0, discoveryDelay: 0 })),
+    webhookServices: webhookServices.map(() => ({ down: '', delay: 0 })),
   };
 }

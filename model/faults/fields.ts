@@ -17,9 +17,12 @@ export interface Amount extends Range {
   readonly limit: number | 'duration' | 'rate' | 'count';
 }
 
+/** A `backend` is an aggregated server, and a `service` that of admission webhooks. */
+type Named = 'resource' | 'client' | 'store' | 'backend' | 'service';
+
 type Shape =
   | Amount
-  | { readonly is: 'name'; readonly of: 'resource' | 'client' | 'store' | 'backend' }
+  | { readonly is: 'name'; readonly of: Named }
   | { readonly is: 'server'; readonly words: readonly string[] }
   | { readonly is: 'choice'; readonly values: readonly string[] }
   | { readonly is: 'flag' };
@@ -42,7 +45,7 @@ export function amount(limit: Amount['limit'], drawn: Omit<Amount, 'is' | 'limit
 }
 
 /** The name of something that the cluster has. */
-export function name(of: 'resource' | 'client' | 'store' | 'backend'): Field<string> {
+export function name(of: Named): Field<string> {
   return { is: 'name', of };
 }
 

@@ -24,6 +24,8 @@ export interface Targets {
   readonly bystanders: readonly string[];
   readonly stores: readonly string[];
   readonly backends: readonly string[];
+  /** Those of admission webhooks. */
+  readonly services: readonly string[];
 }
 
 /** About how often a fault is aimed at what the user's clients read, for each time that it is not. */
@@ -66,6 +68,7 @@ export function targetsOf(setup: Setup): Targets {
       .map(({ name }) => name),
     stores: stores(false),
     backends: stores(true),
+    services: setup.webhookServices.map(({ name }) => name),
   };
 }
 
@@ -114,7 +117,8 @@ export function missingTargets(
   command: Readonly<Record<string, unknown>>,
 ): { field: string; known: readonly string[] }[] {
   const backend = setup.stores.filter(({ role }) => role === 'aggregated');
-  const things = { resource: setup.resources, client: setup.clients, store: setup.stores, backend };
+  const { resources, clients, stores, webhookServices } = setup;
+  const things = { resource: resources, client: clients, store: stores, backend, service: webhookServices };
   return Object.entries(fields).flatMap(([field, shape]) => {
     const value = command[field];
     if (shape.is === 'server' && typeof value === 'number' && value >= setup.serverCount)

@@ -1,6 +1,13 @@
+import { ADMISSION_BUGS } from './admission.ts';
 import { CLIENTS_BUGS } from './clients.ts';
 import { FLOW_CONTROL_BUGS } from './flow-control.ts';
 import { STORAGE_BUGS } from './storage.ts';
 import { WATCH_CACHE_BUGS } from './watch-cache.ts';
 
-export const BUGS = [...FLOW_CONTROL_BUGS, ...WATCH_CACHE_BUGS, ...STORAGE_BUGS, ...CLIENTS_BUGS];
+export const BUGS = [
+  ...FLOW_CONTROL_BUGS,
+  ...WATCH_CACHE_BUGS,
+  ...STORAGE_BUGS,
+  ...CLIENTS_BUGS,
+  ...ADMISSION_BUGS,
+];

@@ -51,7 +51,8 @@ export const clientsStayUp: Property = {
     function isCutOff({ at, client }: ProcessSeen): boolean {
       return faults.any(at, (outage) => {
         if (outage.of === 'store') return (outage.delay ?? Infinity) >= SHORTEST_TIMEOUT;
-        return outage.of === 'server' || (outage.client === client && outage.resource === undefined);
+        if (outage.of === 'requests') return outage.client === client && outage.resource === undefined;
+        return outage.of === 'server';
       });
     }
 

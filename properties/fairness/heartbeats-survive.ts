@@ -75,7 +75,7 @@ export const heartbeatsSurvive: Property = {
         fault(seen) {
           faults.on.fault(seen);
           keptOut.on.fault(seen);
-          loadBegan ||= seen.load !== null;
+          loadBegan ||= seen.load !== null || seen.outage?.of === 'webhook';
         },
         server(seen) {
           faults.on.server(seen);

@@ -44,7 +44,13 @@ describe('commands', () => {
 
   test('those with nothing to act on are left out, and wait never is', () => {
     const left = COMMAND_TYPES.filter((type) => !commandArbitraries(plainSetup(), COMMAND_TYPES).has(type));
-    expect(left).toEqual(['backend-outage', 'failing-conversion', 'slow-backend']);
+    expect(left).toEqual([
+      'backend-outage',
+      'failing-conversion',
+      'slow-backend',
+      'slow-webhook',
+      'webhook-outage',
+    ]);
     expect([...commandArbitraries(rich, ['compact']).keys()]).toEqual(['compact', 'wait']);
   });
 

@@ -16,5 +16,6 @@ export type WrittenCluster = Omit<Cluster, 'apiVersion' | 'kind'> & Partial<Clus
 
 export type ClientSpec = NonNullable<Cluster['clients']>[number];
 export type ResourceSpec = NonNullable<Cluster['resources']>[string];
+export type WebhookSpec = NonNullable<Cluster['webhooks']>[string];
 export type TargetSpec = Omit<NonNullable<ClientSpec['informers']>[number], 'reconcile'>;
 export type StoreSpec = Omit<NonNullable<Cluster['etcd']>, 'version' | 'overrides'>;

@@ -1,5 +1,6 @@
 /** The Kubernetes objects of a cluster file, cut down to what bears on the model. */
 import { isDeepStrictEqual } from 'node:util';
+import { match } from 'ts-pattern';
 import { z } from 'zod';
 import type { FlowSchema, PriorityLevel } from '../../../model/apf/config.ts';
 import type { Release } from '../../../model/versions.ts';
@@ -12,6 +13,7 @@ import { isRecord, partOf, type InputDocument, type Path } from '../../io/yaml.t
 import type { Cluster } from './cluster.ts';
 import { LIMITS } from './limits.ts';
 import { RESOURCE_NAME } from './built-in-resources.ts';
+import { WEBHOOK_KINDS, webhookConfigurationSchema, type WebhookConfiguration } from './webhook-manifests.ts';
 
 const named = { apiVersion: z.string().optional(), metadata: z.object({ name: z.string() }) };
 const dnsName = z.string().regex(RESOURCE_NAME, 'expected a DNS name in lower case');
@@ -38,9 +40,15 @@ const crdSchema = z.object({
 });
 
 export type Manifest =
-  FlowSchema | PriorityLevel | z.output<typeof apiServiceSchema> | z.output<typeof crdSchema>;
+  | FlowSchema
+  | PriorityLevel
+  | z.output<typeof apiServiceSchema>
+  | z.output<typeof crdSchema>
+  | WebhookConfiguration;
 
-const KINDS = ['FlowSchema', 'PriorityLevelConfiguration', 'APIService', 'CustomResourceDefinition'];
+/** The kinds by which a cluster adds to what its apiservers do. */
+export const EXTENSION_KINDS = ['APIService', 'CustomResourceDefinition', ...WEBHOOK_KINDS];
+const KINDS = ['FlowSchema', 'PriorityLevelConfiguration', ...EXTENSION_KINDS];
 
 export function isOfAnotherKind(object: InputDocument): boolean {
   const { value: kind } = partOf(object, ['kind']);
@@ -109,12 +117,11 @@ export class ManifestReader {
 
   private readObject(document: InputDocument, kind: string): void {
     this.documents.push(document);
-    const manifest =
-      kind === 'APIService'
-        ? this.readApiService(document)
-        : kind === 'CustomResourceDefinition'
-          ? this.readWith(crdSchema, document)
-          : this.readFlowControl(document);
+    const manifest = match<string, Manifest | undefined>(kind)
+      .with('APIService', () => this.readApiService(document))
+      .with('CustomResourceDefinition', () => this.readWith(crdSchema, document))
+      .with(...WEBHOOK_KINDS, () => this.readWith(webhookConfigurationSchema, document))
+      .otherwise(() => this.readFlowControl(document));
     if (!manifest) return;
     const identity = `${kind} ${quote(manifest.metadata.name)}`;
     const key = `${kind}/${manifest.metadata.name}`;

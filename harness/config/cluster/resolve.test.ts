@@ -99,7 +99,7 @@ test('a stampede/v1 cluster file opens whole', async () => {
     },
   ]);
   expect(budgets).toMatchObject({ etcdCopies: 12, nodeGracePeriod: 50 * SECOND });
-  expect(commandTypes).toHaveLength(21);
+  expect(commandTypes).toHaveLength(23);
   expect(commandTypes).not.toContain('slow-disk');
 });
 

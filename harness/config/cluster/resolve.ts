@@ -24,6 +24,7 @@ import { resolveResources } from './resolve-resources.ts';
 import { resolveStores } from './resolve-stores.ts';
 import { Assumptions, DEFAULTS, machineFor } from './sizing.ts';
 import { withRelease } from './vary.ts';
+import { resolveWebhooks } from './webhooks.ts';
 
 export interface ResolvedCluster {
   readonly setup: Setup;
@@ -62,13 +63,15 @@ export function resolveCluster(
     ...(cluster.clients ?? []).map((client) => resolveClient(client, release, indexesOf, assume)),
   ];
 
+  const admission = resolveWebhooks(cluster, clients, assume);
+
   const budgets = resolveBudgets(cluster, release);
   const { only = COMMAND_TYPES, except = [] } = cluster.commands ?? {};
   const { convergeWithin } = budgets;
   return {
-    setup: { nodes, serverCount, server, upgrade, stores, resources, clients, convergeWithin },
+    setup: { nodes, serverCount, server, upgrade, stores, resources, clients, ...admission, convergeWithin },
     budgets,
-    assumed: assume.listed,
+    assumed: [...new Set(assume.listed)],
     commandTypes: COMMAND_TYPES.filter(
       (type) => type === 'wait' || (only.includes(type) && !except.includes(type)),
     ),

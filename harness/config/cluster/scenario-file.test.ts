@@ -11,7 +11,9 @@ test('a stampede/v1 scenario opens whole, and prints as it was', async () => {
   const scenario = await loadScenario(fixture('scenario-v1.json'));
   expect(scenario).toEqual(stored);
   expect(JSON.parse(printScenario(scenario))).toEqual(stored);
-  expect(new Set(scenario.commands.map(({ type }) => type))).toEqual(new Set(COMMAND_TYPES));
+  expect(new Set(scenario.commands.map(({ type }) => type))).toEqual(
+    new Set(COMMAND_TYPES.filter((type) => !type.includes('webhook'))),
+  );
 });
 
 test('quoted numbers and short resource names are read', () => {

@@ -19,6 +19,7 @@ import { profileSchema } from '../profiles/schema.ts';
 import { COMMAND_TYPES } from '../../../model/commands.ts';
 import { flagsSchema } from './flags/normalize.ts';
 import { LIMITS } from './limits.ts';
+import { WEBHOOK_FIELDS } from './webhook-manifests.ts';
 
 export const API_VERSION = 'stampede/v1';
 
@@ -155,12 +156,23 @@ const client = z.strictObject({
   leaderElection: optional(boolean(), 'Only the replica that holds a lease works.'),
   floods: optional(boolean(), "list-flood sends this client's polls."),
   watchEventsPerSecond: optional(rate, 'How many events a second each of its watches can take.'),
+  serves: optional(text(), 'The service of admission webhooks that it stands behind, as namespace/name.'),
+  readyOnce: optional(
+    z.enum(['running', 'synced', 'leading']),
+    'When a replica answers those webhooks. By default once its informers have synced.',
+  ),
   informers: optional(z.array(informer), 'What each replica lists and watches.'),
   polls: optional(z.array(poll), 'What each replica lists on a schedule.'),
   writes: optional(
     z.array(z.strictObject({ ...target, ...write, interval: interval.describe('The time between writes.') })),
     'What each replica writes on a schedule.',
   ),
+});
+
+const webhook = z.strictObject({
+  ...WEBHOOK_FIELDS,
+  matches: optional(percentage(), 'The share of writes that it takes, where only labels or conditions tell.'),
+  callTime: optional(time, 'How long a call takes while it is well.'),
 });
 
 const BUDGET_KINDS = {
@@ -212,8 +224,9 @@ export const clusterSchema = z.strictObject({
   etcd: optional(etcd, 'The core store.'),
   manifests: optional(
     z.array(z.union([z.string(), z.record(z.string(), z.unknown())])),
-    'FlowSchemas, PriorityLevelConfigurations, APIServices and CRDs, as objects or as paths.',
+    'FlowSchemas, PriorityLevelConfigurations, APIServices, CRDs and webhook configurations, as objects or as paths.',
   ),
+  webhooks: optional(z.record(z.string(), webhook), 'Changes to admission webhooks, by name.'),
   resources: optional(resources, 'By name, such as pods or widgets.example.com.'),
   clients: optional(
     z.array(client).max(LIMITS.clients),

@@ -19,6 +19,8 @@ export const DEFAULTS = {
   throughput: '250M',
   /** An estimate: one call to a webhook in the same cluster. */
   conversionTime: '1ms',
+  /** An estimate: an admission webhook that evaluates a few policies. */
+  webhookCallTime: '10ms',
 } as const;
 
 /** Published: the scalability thresholds are 150,000 pods on 5,000 nodes, and 10,000 namespaces. */

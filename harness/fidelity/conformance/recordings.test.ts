@@ -2,26 +2,30 @@ import { describe, expect, test } from 'vitest';
 import { recorded } from './testing/recorded.ts';
 import { checkRow, verifyRows } from './verify.ts';
 
-describe.each(['cache-routing', 'herd', 'cache-episodes', 'live-cache-episodes', 'storage-episodes'])(
-  '%s',
-  (name) => {
-    const rows = recorded(name);
+describe.each([
+  'cache-routing',
+  'herd',
+  'cache-episodes',
+  'live-cache-episodes',
+  'storage-episodes',
+  'admission-episodes',
+])('%s', (name) => {
+  const rows = recorded(name);
 
-    test('the model matches every row that is no known gap', () => {
-      const { differed, unsupported } = verifyRows(rows.map((row) => ({ ...row, file: name })));
-      expect([...differed, ...unsupported.filter(({ known }) => !known)]).toEqual([]);
-    });
+  test('the model matches every row that is no known gap', () => {
+    const { differed, unsupported } = verifyRows(rows.map((row) => ({ ...row, file: name })));
+    expect([...differed, ...unsupported.filter(({ known }) => !known)]).toEqual([]);
+  });
 
-    test('a row with another outcome does not match', () => {
-      const changed = JSON.stringify(rows[0].observed).replace(/("(?:status|served)"):\d+/, '$1:999');
-      expect(checkRow({ ...rows[0], observed: JSON.parse(changed) })).toMatchObject([{ expected: 999 }]);
-    });
+  test('a row with another outcome does not match', () => {
+    const changed = JSON.stringify(rows[0].observed).replace(/("(?:status|served)"):\d+/, '$1:999');
+    expect(checkRow({ ...rows[0], observed: JSON.parse(changed) })).toMatchObject([{ expected: 999 }]);
+  });
 
-    test('a row with a malformed input says which field', () => {
-      expect(checkRow({ ...rows[0], input: {} })).toMatch(/^input\.\w+: /);
-    });
-  },
-);
+  test('a row with a malformed input says which field', () => {
+    expect(checkRow({ ...rows[0], input: {} })).toMatch(/^input\.\w+: /);
+  });
+});
 
 test('a generated row that does not mention the compactor had none', () => {
   const steps = [

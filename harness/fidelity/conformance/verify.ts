@@ -1,5 +1,6 @@
 /** The model against recorded rows. */
 import { InputError } from '../../io/input-error.ts';
+import { checkAdmissionEpisode } from './admission-episode.ts';
 import { checkApfEpisode } from './apf-episode.ts';
 import { checkValidation } from './apf-validation.ts';
 import { checkClassify, checkHand, checkSeats, checkWork } from './apf.ts';
@@ -25,6 +26,7 @@ const CHECKS: ReadonlyMap<string, RowCheck> = new Map(
     'apf-validation': checkValidation,
     'apf-episode': checkApfEpisode,
     'storage-episode': checkStorageEpisode,
+    'admission-episode': checkAdmissionEpisode,
     'flag-validation': checkFlagValidation,
     'client-trace': checkClientTrace,
   }),

@@ -23,11 +23,11 @@ const level = (name: string) => ({
   metadata: { name },
   spec: { type: 'Limited', limited: { limitResponse: { type: 'Reject' } } },
 });
-const webhook = 'apiVersion: admissionregistration.k8s.io/v1\nkind: ValidatingWebhookConfiguration\n';
+const role = 'apiVersion: rbac.authorization.k8s.io/v1\nkind: ClusterRole\n';
 
 describe('a named file that gives nothing', () => {
   test.each([
-    [webhook, /ValidatingWebhookConfiguration.* bears on the model/],
+    [role, /ClusterRole.* bears on the model/],
     ['{"apiVersion":"v1","kind":"List","items":[]}', /sets nothing that is modeled/],
     ['# TYPE go_info gauge\ngo_info 1', /none of the metrics/],
   ])('is named, with the reason: %j', async (other, reason) => {
@@ -39,7 +39,7 @@ describe('a named file that gives nothing', () => {
 
   test('may be a folder', async () => {
     const [used] = written({ used: kubeadm(3) }).paths;
-    const { folder } = written({ 'hook.yaml': webhook });
+    const { folder } = written({ 'role.yaml': role });
     expect((await importCluster([used, folder])).warnings).toMatchObject([{ file: folder }]);
   });
 

@@ -100,7 +100,7 @@ export interface Facts {
   readonly stacked: Place[];
   /** Shell and systemd variables by file. They serve only to fill in flags that name them. */
   readonly variables: Map<string | undefined, Map<string, string>>;
-  /** FlowSchemas, priority levels, APIServices and CRDs. */
+  /** FlowSchemas, priority levels, APIServices, CRDs and webhook configurations. */
   readonly objects: InputDocument[];
   readonly clusterFiles: { readonly file: string; readonly document: InputDocument }[];
   /** Files in folders that give nothing. */

@@ -24,7 +24,7 @@ const MANIFEST_NAME = /\.(ya?ml|json)(\.gz)?$/i;
 const LOG_NAME = /\.(log|jsonl)([.-][\d.-]+)?(\.gz)?$/i;
 const TEXT_NAME = /\.(log|jsonl|conf|env|service|sh|txt)\b/i;
 const CONTROL_PLANE =
-  /etcd|api-?serv|kubelet|kubernetesVersion|ControlPlane|FlowSchema|PriorityLevel|apiextensions/i;
+  /etcd|api-?serv|kubelet|kubernetesVersion|ControlPlane|FlowSchema|PriorityLevel|apiextensions|admissionregistration/i;
 
 /** Throws the problems of all the files together. */
 export async function gather(inputs: readonly string[]): Promise<Facts> {

@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
+import { guard } from '../../../model/apiserver/testing/webhooks.ts';
 import { DEFAULT_LEVELS } from '../../../model/apf/defaults.ts';
 import { packageFile } from '../../io/package-root.ts';
 import { stampede } from './testing/command.ts';
@@ -40,6 +41,7 @@ test('the manual leads from collected files to a verdict', async () => {
   const outputs = await follow('cluster-file.md', 'Importing', {
     'collected/version.json': JSON.stringify({ serverVersion: { gitVersion: 'v1.34.3' } }),
     'collected/objects.yaml': stringify({ kind: 'List', items: DEFAULT_LEVELS }),
+    'collected/webhooks.yaml': stringify({ kind: 'List', items: [guard({ failurePolicy: 'Ignore' })] }),
     'collected/metrics.txt': text('metrics-1.34.txt'),
     'collected/control-plane.yaml': stringify({ kind: 'List', items: pods }),
     'collected/audit.log.gz': AUDIT_LOG,

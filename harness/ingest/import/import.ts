@@ -20,7 +20,7 @@ import { ITEM, printDraft, valueOf, type Entry } from './draft.ts';
 import { textAt } from './fields.ts';
 import { flagEntries } from './flag-entries.ts';
 import { gather } from './gather.ts';
-import { readObjects, type FoundObject } from './objects.ts';
+import { contentsOf, readObjects, type FoundObject } from './objects.ts';
 import { entryOf, resourceEntries } from './resources.ts';
 import { limitsAboveUsage, sizesWithinDatabase } from './running.ts';
 import { ASSUMED_RELEASE, nearestRelease, settleClaims } from './settle-claims.ts';
@@ -148,14 +148,14 @@ function isInUse(
 }
 
 function manifestEntry({ manifest, document }: FoundObject): Entry {
-  const { apiVersion, kind, metadata, spec } = manifest;
+  const { apiVersion, kind, metadata } = manifest;
   const remarks =
     manifest.kind === 'APIService'
       ? ['', `List what it serves under resources, as PLURAL.${manifest.spec.group}.`]
       : [];
   return {
     path: ['manifests', ITEM],
-    value: { apiVersion, kind, metadata, spec },
+    value: { apiVersion, kind, metadata, ...contentsOf(manifest) },
     place: document.locate(),
     remarks,
   };

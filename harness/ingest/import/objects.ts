@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Release } from '../../../model/versions.ts';
 import {
   countRefusal,
+  EXTENSION_KINDS,
   isKeptUpToDate,
   ManifestReader,
   type Manifest,
@@ -56,14 +57,14 @@ export function readObjects(documents: readonly InputDocument[], release: Releas
   };
   const byName = new Map<string, FoundObject>();
   for (const document of documents) {
-    const isExtension = ['APIService', 'CustomResourceDefinition'].includes(textAt(document, 'kind'));
+    const isExtension = EXTENSION_KINDS.includes(textAt(document, 'kind'));
     const errorsBefore = read.invalid.length;
     const manifest = (isExtension ? readExtension : readFlowControl)(document, release, read);
     if (read.invalid.length > errorsBefore) read.unread.push(document);
     if (manifest === undefined) continue;
     const key = `${manifest.kind}/${manifest.metadata.name}`;
     const earlier = byName.get(key);
-    if (earlier && !isDeepStrictEqual(earlier.manifest.spec, manifest.spec)) {
+    if (earlier && !isDeepStrictEqual(contentsOf(earlier.manifest), contentsOf(manifest))) {
       const { file, line } = earlier.document.locate();
       const other = describeProblem({ file, line, message: 'remove or rename one' });
       read.doubts.push(problemAt(document, '', `replaces another of the same name at ${other}`));
@@ -73,6 +74,10 @@ export function readObjects(documents: readonly InputDocument[], release: Releas
   return { ...read, objects: [...byName.values()] };
 }
 
+export function contentsOf(manifest: Manifest): object {
+  return 'spec' in manifest ? { spec: manifest.spec } : { webhooks: manifest.webhooks };
+}
+
 function readExtension(document: InputDocument, release: Release, read: ObjectsRead): Manifest | undefined {
   const reader = new ManifestReader(release);
   reader.read([document], document);
@@ -80,7 +85,7 @@ function readExtension(document: InputDocument, release: Release, read: ObjectsR
     read.invalid.push({ file, line, message: `${labelOf(document)}: ${message}` });
   }
   const apiVersion = textAt(document, 'apiVersion');
-  if (/^api(extensions|registration)\.k8s\.io\/v1beta1$/.test(apiVersion)) {
+  if (/^(apiextensions|(api|admission)registration)\.k8s\.io\/v1beta1$/.test(apiVersion)) {
     const message = `${apiVersion} is not served by Kubernetes ${release.name}; write ${apiVersion.replace('beta1', '')}`;
     read.refused.push(problemAt(document, 'apiVersion', message));
   }

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { checkFields } from '../../config/cluster/check-fields.ts';
 import { normalizeFlags, pathToFlag } from '../../config/cluster/flags/normalize.ts';
 import { inspectCluster } from '../../config/cluster/load.ts';
-import type { ClientSpec } from '../../config/cluster/cluster.ts';
+import type { ClientSpec, Cluster } from '../../config/cluster/cluster.ts';
 import { at, entriesOf, itemsOf, settingOf, textOf } from '../../ingest/import/fields.ts';
 import { claimVersion, STATED, startFacts, type Component, type Facts } from '../../ingest/import/facts.ts';
 import type { Problem } from '../../io/input-error.ts';
@@ -17,6 +17,7 @@ export interface PlacedClient {
 export interface ClusterFileParts {
   readonly facts: Facts;
   readonly clients: PlacedClient[];
+  readonly webhooks?: Cluster['webhooks'];
   /** Why the file does not load. */
   readonly problems: Problem[];
 }
@@ -61,9 +62,10 @@ export async function partsOfCluster(
   for (const [, store] of entriesOf(at(document, 'etcd.overrides')))
     addFlags('etcd', [at(document, 'etcd'), store], true);
 
-  const clients = (checkFields(document.value).file?.clients ?? []).map((client, index) => ({
+  const { file: fields } = checkFields(document.value);
+  const clients = (fields?.clients ?? []).map((client, index) => ({
     client,
     document: partOf(document, ['clients', index]),
   }));
-  return { facts, clients, problems };
+  return { facts, clients, webhooks: fields?.webhooks, problems };
 }

@@ -14,6 +14,7 @@ import { partsOfCluster, type ClusterFileParts } from './cluster-file.ts';
 import { findingsOf, type Finding } from './finding.ts';
 import { flagErrors, flagWarnings } from './flags.ts';
 import { riskyFlowControl } from './objects.ts';
+import { riskyWebhooks } from './webhooks.ts';
 
 export interface LintReport {
   /** In the order of the files and their lines. */
@@ -53,7 +54,7 @@ function addTo(facts: Facts, { flagSets, claims, objects, warnings, variables }:
   for (const [file, own] of variables) facts.variables.set(file, own);
 }
 
-function lintSubject({ facts, clients, problems }: ClusterFileParts, given?: string): LintReport {
+function lintSubject({ facts, clients, webhooks, problems }: ClusterFileParts, given?: string): LintReport {
   const flags = settleFlags(facts);
   const claims = settleClaims(facts);
   const stated = claims.get('kubernetesVersion');
@@ -82,6 +83,7 @@ function lintSubject({ facts, clients, problems }: ClusterFileParts, given?: str
     ...doubts,
     ...flagWarnings(flags, claims, versions.release),
     ...keptUpToDate.flatMap(deletionWarnings),
+    ...riskyWebhooks(objects, webhooks),
     ...riskyFlowControl({
       objects,
       clients,

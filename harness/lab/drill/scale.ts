@@ -45,6 +45,7 @@ export function scaleToMachine(cluster: Cluster, machine: Machine): { cluster: C
     manifests: cluster.manifests?.filter(
       ({ kind }) => kind === 'FlowSchema' || kind === 'PriorityLevelConfiguration',
     ),
+    webhooks: undefined,
     resources: Object.fromEntries(
       kept.map((declared) => [declared.key, scaleResource(declared, contentsOf(declared), share, cores)]),
     ),
@@ -62,6 +63,7 @@ export function scaleToMachine(cluster: Cluster, machine: Machine): { cluster: C
       `${listed(filled.map(({ objects, name }) => `${figure(objects)} ${name}`)) || 'no other objects'}. ` +
       `Background writes shrink with the fleet, and objects are padded to at most ${LARGEST_OBJECT / KIB} KiB.`,
     ...(absent.length > 0 ? [`The lab left out ${listed(absent)}, and what clients do with them.`] : []),
+    ...(setup.webhooks.length > 0 ? ['The lab calls no admission webhook.'] : []),
   ];
   return { cluster: scaled, notes };
 }
@@ -94,6 +96,8 @@ function withTargetsIn(resources: ReadonlyMap<string, Declaration>, client: Clie
   const { informers, polls, writes } = client;
   return {
     ...client,
+    serves: undefined,
+    readyOnce: undefined,
     informers: informers?.filter(isKept),
     polls: polls?.filter(isKept),
     writes: writes?.filter(isKept),

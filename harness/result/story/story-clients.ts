@@ -28,6 +28,7 @@ const CAUSES: Record<Cause, string> = {
   'grpc-receive-limit': 'too large for etcd to receive',
   'body-limit': 'the body was too large',
   conversion: 'the conversion webhook failed',
+  webhook: 'an admission webhook failed closed',
   'backend-unavailable': 'the aggregated server was unavailable',
   'authorization-failed': 'delegated authorization failed',
 };

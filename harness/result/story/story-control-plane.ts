@@ -33,6 +33,7 @@ const FILL_FAILURES: Record<FillFailure, string> = {
   expired: ': etcd had compacted the revision that it read',
   'reply-too-large': ': a batch of 10,000 objects is over the 2 GiB that etcd can send',
 };
+const WEBHOOK_NEWS = { answered: 'took up to', refused: 'had no endpoint', 'timed-out': 'timed out after' };
 
 const CACHE_GAPS = { cold: 2 * SECOND, 'fill-failed': MINUTE, warm: SECOND };
 
@@ -94,6 +95,14 @@ export function controlPlaneEpisodes({ detail, turn }: Chronicle, serverCount: n
     alarm({ at, store, fileBytes, quotaBytes }) {
       const text = `${etcd(store)} raised NOSPACE, at ${size(fileBytes)} against a quota of ${size(quotaBytes)}`;
       turn(`alarm ${store}`, MINUTE, { at }, () => text);
+    },
+    'webhook-call'({ at, webhook, service, request, outcome, takes }) {
+      if (outcome === 'answered' && takes < SECOND) return;
+      const resource = request?.caller.resource ?? 'the pods of a webhook';
+      turn(`webhook ${service} ${webhook} ${outcome}`, MINUTE, { at, resource, amount: takes }, (episode) => {
+        const how = outcome === 'refused' ? '' : ` ${length(episode.peak)}`;
+        return `the webhook ${webhook} ${WEBHOOK_NEWS[outcome]}${how} for ${what(episode)}${repeats(episode)}`;
+      });
     },
     'node-lost'({ at }) {
       const tell = (episode: Episode): string =>

@@ -17,11 +17,13 @@ import {
 } from './flow-control-remedies.ts';
 import type { Candidate, Case, Proposer } from './remedy.ts';
 import * as server from './server-remedies.ts';
+import { failOpen, spareOwnNamespace, spareSystemLeases } from './webhook-remedies.ts';
 
 const VERSIONS = [server.newerRelease, server.featureGate, server.newerEtcd, server.streamingEtcd];
 const LIGHTER_READS = [nodeSelector, anySelector, cachedPolls, soundProfile];
 const FLOW_CONTROL = [flowControlOn, moreQueues, confineOffenders, protectBystanders, moreSeats];
 const DISKS = [server.walDisk, server.eventsStore, server.longerElectionTimeout];
+const WEBHOOKS = [spareSystemLeases, spareOwnNamespace, failOpen];
 const CLIENT_BEHAVIOR = [soundProfile, server.newerRelease];
 
 const PROPOSERS: ReadonlyMap<string, readonly Proposer[]> = new Map(
@@ -31,19 +33,27 @@ const PROPOSERS: ReadonlyMap<string, readonly Proposer[]> = new Map(
     'servers-stay-up': [...VERSIONS, ...LIGHTER_READS, flowControlOn, confineOffenders, server.moreMemory],
     'ready-means-warm': [server.newerRelease, server.featureGate, server.longerReadinessWait],
     'reads-hit-the-cache': [...VERSIONS, cachedPolls],
+    'webhooks-recover': WEBHOOKS,
     'no-retry-storm': [...CLIENT_BEHAVIOR, nodeSelector, confineOffenders, moreSeats],
     'retry-after-honored': [soundProfile],
     'terminal-errors-stop': CLIENT_BEHAVIOR,
-    'eventual-convergence': [soundProfile, ...VERSIONS, nodeSelector, fasterReconciling, moreSeats],
+    'eventual-convergence': [
+      soundProfile,
+      ...VERSIONS,
+      nodeSelector,
+      fasterReconciling,
+      moreSeats,
+      ...WEBHOOKS,
+    ],
     'clients-stay-up': [soundProfile],
     'leaders-keep-leases': [longerLease],
-    'clients-are-served': [...FLOW_CONTROL, cachedPolls],
+    'clients-are-served': [...FLOW_CONTROL, cachedPolls, ...WEBHOOKS],
     'backoff-on-failure': [soundProfile],
     'retries-desynchronized': [soundProfile],
     'watches-resume': [soundProfile],
     'no-time-travel': CLIENT_BEHAVIOR,
     'fair-queue-isolation': [...FLOW_CONTROL, server.newerRelease, cachedPolls],
-    'heartbeats-survive': [...VERSIONS, cachedPolls, nodeSelector, ...FLOW_CONTROL, ...DISKS],
+    'heartbeats-survive': [...WEBHOOKS, ...VERSIONS, cachedPolls, nodeSelector, ...FLOW_CONTROL, ...DISKS],
     'etcd-within-quota': [server.compaction, server.largerQuota, server.eventsStore, server.aggregatedServer],
     'etcd-leader-stable': [...DISKS, server.newerRelease],
     'events-isolated': [server.eventsStore, ...FLOW_CONTROL],
@@ -59,6 +69,7 @@ const NEEDS: ReadonlyMap<Proposer, readonly Sign[]> = new Map([
   ...[moreQueues, protectBystanders, moreSeats].map((each): [Proposer, Sign[]] => [each, ['queues']]),
   ...[server.walDisk, server.longerElectionTimeout].map((each): [Proposer, Sign[]] => [each, ['election']]),
   ...[server.newerEtcd, cachedPolls].map((each): [Proposer, Sign[]] => [each, ['scans']]),
+  ...WEBHOOKS.map((each): [Proposer, Sign[]] => [each, ['webhook']]),
   [server.featureGate, ['cold-cache', 'scans']],
   [anySelector, ['cold-cache']],
 ]);

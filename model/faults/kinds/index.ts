@@ -18,5 +18,7 @@ export { restartApiserver } from './restart-apiserver.ts';
 export { restartClients } from './restart-clients.ts';
 export { slowBackend } from './slow-backend.ts';
 export { slowDisk } from './slow-disk.ts';
+export { slowWebhook } from './slow-webhook.ts';
 export { wait } from './wait.ts';
+export { webhookOutage } from './webhook-outage.ts';
 export { writeBurst } from './write-burst.ts';

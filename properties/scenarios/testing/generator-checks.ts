@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect } from 'vitest';
 import { parseCluster } from '../../../harness/config/cluster/load.ts';
 import { resolveCluster } from '../../../harness/config/cluster/resolve.ts';
+import { guard } from '../../../model/apiserver/testing/webhooks.ts';
 import { kindOf, type Command } from '../../../model/commands.ts';
 import { amountsOf } from '../commands.ts';
 
@@ -43,6 +44,7 @@ export const richSetup = () =>
       kubernetesVersion: '1.34',
       nodes: 100,
       apiServers: { flags: { 'etcd-servers-overrides': '/events#https://events.example.com:2379' } },
+      manifests: [guard()],
       resources: {
         pods: { objects: 20_000 },
         'widgets.example.com': { objects: 10, servedBy: 'crd', conversionTime: '1ms' },

@@ -29,6 +29,10 @@ const READERS: readonly [RegExp, Reader][] = [
     /^(api\w+\.k8s\.io)?\/(APIService|CustomResourceDefinition)$/,
     (facts, object) => facts.objects.push(withoutSchemas(object)),
   ],
+  [
+    /^(admissionregistration\.k8s\.io)?\/(Mutating|Validating)WebhookConfiguration$/,
+    (facts, object) => facts.objects.push(object),
+  ],
   [/^(v1|apps|)\/(Pod|Deployment|StatefulSet|DaemonSet)$/, readWorkload],
   [/^v1\/Node$/, readNode],
   [/^v1\/ConfigMap$/, readConfigMap],
