@@ -43,6 +43,7 @@ export function basisOf(result: Result, unreached: Fact[1] = unreachedOf(result)
     ['Figures', result.evidence === 'live' ? '' : 'Latencies are estimates from the stated capacities.'],
     ['Effort', effortOf(result)],
     ['Assumed', result.assumed],
+    ['Not modeled', result.unmodeled ?? []],
     ['Not exercised', unexercised.map(({ property }) => property)],
     ['Never reached', unreached],
   ];

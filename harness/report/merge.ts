@@ -75,6 +75,7 @@ function sideBySide(parts: Result[], mismatches: readonly string[]): Result {
     ...verdict,
     exercised: overlaps.reduce((sum, group) => sum + exercisedIn(group, verdict.property), 0),
   });
+  const unmodeled = [...new Set(parts.flatMap((part) => part.unmodeled ?? []))];
   const largest = overlaps.map((group) => group.toSorted((a, b) => b.stats.runs - a.stats.runs)[0]);
   const weakest = (['source', 'recorded'] as const).find((kind) =>
     parts.some(({ evidence }) => evidence === kind),
@@ -90,6 +91,7 @@ function sideBySide(parts: Result[], mismatches: readonly string[]): Result {
     evidence: weakest ?? 'live',
     complete: parts.every((part) => part.complete && !isSilent(part)),
     assumed: [...new Set(parts.flatMap(({ assumed }) => assumed))],
+    ...(unmodeled.length > 0 && { unmodeled }),
     ...(notes.length > 0 && { notes }),
     // The part that a verdict comes from has its timelines, which are too large to store twice.
     verdicts: verdictsOf(parts).map((verdicts) => without('timeline', countedOnce(joinVerdicts(verdicts)))),

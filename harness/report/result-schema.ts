@@ -24,6 +24,7 @@ const single = z.looseObject({
   evidence: z.enum(['recorded', 'source', 'live']),
   complete: z.boolean(),
   assumed: texts,
+  unmodeled: texts.optional(),
   notes: z.array(text.transform(noteWithoutOutput)).optional(),
   brokenRun: z
     .looseObject({ scenario: scenario.transform(redactedScenario), file: text.optional() })

@@ -22,6 +22,8 @@ export interface Result {
   complete: boolean;
   /** The defaults that the verdicts rest on, as `field: value`. */
   assumed: string[];
+  /** The flags, gates and objects that bear on recovery and are not modeled. */
+  unmodeled?: string[];
   notes?: string[];
   /** The first run in which the simulator broke one of its own invariants, and where it was saved. */
   brokenRun?: { scenario: Scenario; file?: string };

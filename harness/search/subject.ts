@@ -53,7 +53,7 @@ export function resultHeading(
   seed: number,
   upgradeTo?: string,
 ): Omit<Result, 'complete' | 'verdicts' | 'stats'> {
-  const { setup, assumed } = resolveCluster(cluster, { upgradeTo });
+  const { setup, assumed, unmodeled } = resolveCluster(cluster, { upgradeTo });
   const releases = [setup.server, setup.upgrade ?? setup.server].map(({ behavior }) => behavior.release);
   return {
     apiVersion: 'stampede/v1',
@@ -65,5 +65,6 @@ export function resultHeading(
     stampedeVersion: packageVersion(),
     evidence: releases.some(({ evidence }) => evidence === 'source') ? 'source' : 'recorded',
     assumed,
+    ...(unmodeled.length > 0 && { unmodeled }),
   };
 }

@@ -21,6 +21,7 @@ import { countRefusalIn, ManifestReader } from './manifests.ts';
 import { outlineOf } from './outline.ts';
 import { redacted } from './redact.ts';
 import { releaseFaults, withOrigin } from './release.ts';
+import { withUnmodeled } from './unmodeled.ts';
 
 export interface Inspection {
   /** Present exactly when there are no problems. */
@@ -92,5 +93,6 @@ export function checkCluster(document: InputDocument, options: CheckOptions = {}
   );
   const warnings = problemsIn(document, file.kubernetesVersion === '' ? [] : releaseFaults(cluster));
   const found = { problems, warnings, manifests: reader.documents };
-  return problems.length > 0 ? found : { ...found, cluster: withOrigin(redacted(cluster), document) };
+  if (problems.length > 0) return found;
+  return { ...found, cluster: withOrigin(redacted(withUnmodeled(cluster, reader.passedOver)), document) };
 }

@@ -89,6 +89,8 @@ export class ManifestReader {
   readonly problems: Problem[] = [];
   /** Each object as it was written, of the kinds that are read. */
   readonly documents: InputDocument[] = [];
+  /** The kinds of the others. */
+  readonly passedOver = new Set<string>();
   private readonly byIdentity = new Map<string, Manifest>();
   private readonly release: Release;
 
@@ -109,6 +111,7 @@ export class ManifestReader {
       else if (KINDS.includes(kind)) this.readObject(object, kind);
       else if (closest(kind, KINDS, 1))
         this.refuse(object, ['kind'], `cannot be ${quote(kind)}${suggestion(kind, KINDS)}`);
+      else this.passedOver.add(kind);
     }
     if (objects.length > 0 && this.documents.length + this.problems.length === before) {
       this.refuse(source, [], `this manifest holds none of the kinds that are read: ${KINDS.join(', ')}`);

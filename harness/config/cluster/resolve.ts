@@ -23,6 +23,7 @@ import { resolveClient } from './resolve-clients.ts';
 import { resolveResources } from './resolve-resources.ts';
 import { resolveStores } from './resolve-stores.ts';
 import { Assumptions, DEFAULTS, machineFor } from './sizing.ts';
+import { unmodeledIn } from './unmodeled.ts';
 import { withRelease } from './vary.ts';
 import { resolveWebhooks } from './webhooks.ts';
 
@@ -31,6 +32,8 @@ export interface ResolvedCluster {
   readonly budgets: Budgets;
   /** The defaults that stood in for what the file leaves out, such as `apiServers.memory: 32Gi`. */
   readonly assumed: string[];
+  /** What bears on recovery, and changes nothing in the model. */
+  readonly unmodeled: string[];
   /** What the search may use, `wait` included. */
   readonly commandTypes: CommandType[];
 }
@@ -72,6 +75,7 @@ export function resolveCluster(
     setup: { nodes, serverCount, server, upgrade, stores, resources, clients, ...admission, convergeWithin },
     budgets,
     assumed: [...new Set(assume.listed)],
+    unmodeled: unmodeledIn(outline, release),
     commandTypes: COMMAND_TYPES.filter(
       (type) => type === 'wait' || (only.includes(type) && !except.includes(type)),
     ),

@@ -234,5 +234,6 @@ export const clusterSchema = z.strictObject({
   ),
   commands: optional(commands, 'What the search may use.'),
   budgets: optional(budgets, 'What the properties allow.'),
+  unmodeled: optional(z.array(text()), 'What bears on recovery and is left out, for each result to name.'),
   accepted: optional(z.array(acceptance), 'Violations that are reported, but are no cause for exit 1.'),
 });

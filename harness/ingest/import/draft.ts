@@ -16,6 +16,7 @@ const ORDER = [
   'manifests',
   'resources',
   'clients',
+  'unmodeled',
 ];
 const LONGEST_INLINE = 110;
 

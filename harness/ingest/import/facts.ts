@@ -102,6 +102,8 @@ export interface Facts {
   readonly variables: Map<string | undefined, Map<string, string>>;
   /** FlowSchemas, priority levels, APIServices, CRDs and webhook configurations. */
   readonly objects: InputDocument[];
+  /** The first object of each kind that bears on recovery and is not modeled, by its name in a result. */
+  readonly unmodeled: Map<string, Place>;
   readonly clusterFiles: { readonly file: string; readonly document: InputDocument }[];
   /** Files in folders that give nothing. */
   readonly passedOver: string[];
@@ -121,6 +123,7 @@ export function startFacts(): Facts {
     stacked: [],
     variables: new Map(),
     objects: [],
+    unmodeled: new Map(),
     clusterFiles: [],
     passedOver: [],
     traffic: startTraffic(),

@@ -10,6 +10,7 @@ import { parseCluster } from '../../config/cluster/load.ts';
 import { outOfRange } from '../../config/cluster/release.ts';
 import { quotaFor } from '../../config/cluster/sizing.ts';
 import { resolveCluster } from '../../config/cluster/resolve.ts';
+import { unmodeledFlag } from '../../config/cluster/unmodeled.ts';
 import { outlineOf } from '../../config/cluster/outline.ts';
 import { InputError, type Problem } from '../../io/input-error.ts';
 import { fieldName } from '../../io/validate.ts';
@@ -81,6 +82,7 @@ export async function importCluster(
     ...objects.filter((found) => isInUse(found, claims, resources.entries)).map(manifestEntry),
     ...resources.entries,
     ...clients,
+    ...unmodeledEntries(facts, flags),
   ]);
   const cluster = parseCluster(valueOf(entries).value);
 
@@ -159,6 +161,20 @@ function manifestEntry({ manifest, document }: FoundObject): Entry {
     place: document.locate(),
     remarks,
   };
+}
+
+function unmodeledEntries(facts: Facts, { server, etcd, eventsEtcd }: SettledFlags): Entry[] {
+  const flags = [server, etcd, eventsEtcd].flatMap(({ component, merged }) =>
+    [...merged.values()].flatMap(({ name, value, place }) =>
+      unmodeledFlag(component, name, value).map((named) => [named, place] as const),
+    ),
+  );
+  return [...new Map([...flags, ...facts.unmodeled])].map(([value, place]) => ({
+    path: ['unmodeled', ITEM],
+    value,
+    place,
+    remarks: [],
+  }));
 }
 
 function eventStoreEntries(

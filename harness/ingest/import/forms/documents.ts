@@ -1,5 +1,6 @@
 /** Tells YAML and JSON documents apart by their content, and hands each to the reader of its form. */
 import { MODELED_FLAGS } from '../../../config/cluster/flags/index.ts';
+import { unmodeledKind } from '../../../config/cluster/unmodeled.ts';
 import { formatDuration } from '../../../io/quantities.ts';
 import { closest, quote } from '../../../io/suggest.ts';
 import { isRecord, objectsOf, type InputDocument } from '../../../io/yaml.ts';
@@ -129,6 +130,8 @@ function readObject(facts: Facts, object: InputDocument): boolean {
   if (kind === '' && !group.startsWith('flowcontrol.')) return readUntyped(facts, object);
   const read = readerOf(object);
   read?.(facts, object);
+  for (const name of unmodeledKind(kind))
+    if (!facts.unmodeled.has(name)) facts.unmodeled.set(name, object.locate());
   const meant = read || KINDS.includes(kind) ? undefined : closest(kind.normalize('NFKC'), KINDS, 1);
   if (meant)
     warnAt(
