@@ -18,6 +18,7 @@ export function recover(world: ClientWorld, loop: Loop, place: ExactPlace, fault
   const owner = processOf(world, loop);
   const reaction = chooseReaction(informer, policy, place, fault);
   const { action } = reaction;
+  if (reaction.resetsBackoff) informer.backoffs = 0;
   const wait = reaction.wait === 'backoff' ? nextBackoff(informer, policy, owner, world.now) : reaction.wait;
   cancel(world, loop);
   informer.renewing = false;

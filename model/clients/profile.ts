@@ -45,6 +45,8 @@ export interface Reaction {
   /** After this many uses in a row, the rule is passed over once. */
   readonly times?: number;
   readonly exitCode?: number;
+  /** The backoff begins afresh before this wait. */
+  readonly resetsBackoff?: boolean;
 }
 
 /** The inner layer: what the library does with one request before its caller hears of a failure. */

@@ -1,4 +1,4 @@
-/** Puts the manifests and profiles that a cluster file names in the place of their paths. */
+/** Puts the manifests, profiles and add-ons that a cluster file names in the place of their names. */
 import path from 'node:path';
 import { InputError, type Problem } from '../../io/input-error.ts';
 import { parseManifests } from '../../io/manifests.ts';
@@ -6,6 +6,7 @@ import { readText } from '../../io/text.ts';
 import { quote, suggestion } from '../../io/suggest.ts';
 import { problemsIn, validate } from '../../io/validate.ts';
 import { objectsOf, partOf, type InputDocument, type Path } from '../../io/yaml.ts';
+import { withAddons } from '../addons/expand.ts';
 import { BUILT_IN_PROFILE_NAMES, profileSchema } from '../profiles/schema.ts';
 import { withoutExtensions } from './check-fields.ts';
 import type { ClientSpec, Cluster, ClusterFile } from './cluster.ts';
@@ -88,7 +89,8 @@ export function inlined(
     return value;
   };
 
-  const cluster = { ...file } as Cluster;
+  const { addons = [], ...rest } = file;
+  const cluster = rest as Cluster;
   if (file.manifests) cluster.manifests = reader.manifests;
   if (file.clients) {
     cluster.clients = file.clients.map((client, index) =>
@@ -97,5 +99,5 @@ export function inlined(
         : { ...client, profile: profileOf(client, ['clients', index, 'profile']) },
     );
   }
-  return { cluster, problems };
+  return { cluster: withAddons(cluster, addons, document, reader), problems };
 }

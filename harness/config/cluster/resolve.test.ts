@@ -249,7 +249,7 @@ test('an upgraded server has the new release, and its own default objects', () =
 });
 
 describe('the examples', () => {
-  test.each(['production', 'small', 'large', 'crd-heavy', 'crd-heavy-aggregated'])(
+  test.each(['production', 'small', 'large', 'crd-heavy', 'crd-heavy-aggregated', 'addons'])(
     '%s gives plain data',
     async (name) => {
       const setup = await example(name);

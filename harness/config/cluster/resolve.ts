@@ -74,7 +74,7 @@ export function resolveCluster(
   return {
     setup: { nodes, serverCount, server, upgrade, stores, resources, clients, ...admission, convergeWithin },
     budgets,
-    assumed: [...new Set(assume.listed)],
+    assumed: [...new Set([...(cluster.assumed ?? []), ...assume.listed])],
     unmodeled: unmodeledIn(outline, release),
     commandTypes: COMMAND_TYPES.filter(
       (type) => type === 'wait' || (only.includes(type) && !except.includes(type)),

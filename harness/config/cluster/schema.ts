@@ -15,6 +15,7 @@ import {
   scalar,
 } from '../../io/quantities.ts';
 import { quote } from '../../io/suggest.ts';
+import { ADDON_NAMES } from '../addons/names.ts';
 import { profileSchema } from '../profiles/schema.ts';
 import { COMMAND_TYPES } from '../../../model/commands.ts';
 import { flagsSchema } from './flags/normalize.ts';
@@ -222,6 +223,7 @@ export const clusterSchema = z.strictObject({
   ),
   apiServers: optional(apiServers, 'The apiservers, behind a balancer that follows readiness.'),
   etcd: optional(etcd, 'The core store.'),
+  addons: optional(z.array(z.enum(ADDON_NAMES)), 'Add-ons, each with its clients, resources and webhooks.'),
   manifests: optional(
     z.array(z.union([z.string(), z.record(z.string(), z.unknown())])),
     'FlowSchemas, PriorityLevelConfigurations, APIServices, CRDs and webhook configurations, as objects or as paths.',
@@ -234,6 +236,7 @@ export const clusterSchema = z.strictObject({
   ),
   commands: optional(commands, 'What the search may use.'),
   budgets: optional(budgets, 'What the properties allow.'),
+  assumed: optional(z.array(text()), 'Estimates that the file rests on, for each result to list.'),
   unmodeled: optional(z.array(text()), 'What bears on recovery and is left out, for each result to name.'),
   accepted: optional(z.array(acceptance), 'Violations that are reported, but are no cause for exit 1.'),
 });

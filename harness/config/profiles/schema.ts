@@ -127,6 +127,7 @@ const reaction = z
       integer({ min: 1, max: MOST }),
       'After this many uses in a row, the next rule has a turn.',
     ),
+    resetsBackoff: optional(boolean(), 'The backoff begins afresh before this wait.'),
     exitCode: optional(integer({ max: 255 }), 'With the action exit. By default 1.'),
   })
   .superRefine(({ action, exitCode }, context) => {

@@ -7,6 +7,7 @@ import type { ClientSpec } from '../../config/cluster/cluster.ts';
 import { parseCluster } from '../../config/cluster/load.ts';
 import { resolveCluster } from '../../config/cluster/resolve.ts';
 import { count, duration } from '../../../text/words.ts';
+import { addonClientOf } from './addons.ts';
 import { ITEM, type Entry } from './draft.ts';
 import { componentOf, groupsIn, type Group } from './groups.ts';
 import { behaviorOf, servedOf } from './habits.ts';
@@ -68,9 +69,11 @@ export function clientEntries(facts: Facts, nodes: number | undefined, kubernete
       (group) => !implied.includes(group) && !group.startsWith('system:serviceaccounts'),
     );
     const component = componentOf(sender);
+    // Under the name of an add-on's client, what the log shows overrides what the add-on's file says.
+    const addon = lists.informers.length + lists.polls.length > 0 ? addonClientOf(sender.program) : undefined;
     const value: ClientSpec = {
-      name: uniqueName(component ? `${component}-extra` : nameOf(sender), taken),
-      ...((perNode || replicas > 1) && { replicas: perNode ? 'per-node' : replicas }),
+      name: uniqueName(component ? `${component}-extra` : (addon?.name ?? nameOf(sender)), taken),
+      ...((perNode || replicas > 1 || addon) && { replicas: perNode ? 'per-node' : replicas }),
       ...(profile && { profile }),
       user: sender.user,
       ...(own.length > 0 && { groups: own }),

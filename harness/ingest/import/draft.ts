@@ -13,6 +13,7 @@ const ORDER = [
   'kubelet',
   'apiServers',
   'etcd',
+  'addons',
   'manifests',
   'resources',
   'clients',

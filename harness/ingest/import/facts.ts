@@ -69,6 +69,18 @@ export interface Workload {
   readonly pieces: readonly (FlagSet | Claim | Sighting)[];
 }
 
+/** A pod, or what makes pods, that runs a client of an add-on. */
+export interface AddonSighting {
+  readonly client: string;
+  readonly identity: string;
+  readonly namespace: string;
+  readonly isPod: boolean;
+  readonly replicas: number;
+  /** Empty when it names no namespace or no account. */
+  readonly user: string;
+  readonly place: Place;
+}
+
 /** The size of etcd's database, or the resident memory of a component. */
 export interface Usage {
   readonly what: 'database' | 'apiServers' | 'etcd';
@@ -87,6 +99,7 @@ export interface Facts {
   claims: Claim[];
   sightings: Sighting[];
   readonly workloads: Workload[];
+  readonly addons: AddonSighting[];
   readonly usage: Usage[];
   readonly scrapedGates: ScrapedGates[];
   /** The pods that are bound to a node. */
@@ -117,6 +130,7 @@ export function startFacts(): Facts {
     claims: [],
     sightings: [],
     workloads: [],
+    addons: [],
     usage: [],
     scrapedGates: [],
     pods: { names: new Set(), namespaces: new Set(), nodes: new Set() },
@@ -133,8 +147,8 @@ export function startFacts(): Facts {
 
 /** How many pieces it holds, which tells whether a file gave any. */
 export function sizeOf(facts: Facts): number {
-  const { flagSets, claims, sightings, usage, objects, traffic } = facts;
-  return [flagSets, claims, sightings, usage, objects, traffic.logs].reduce(
+  const { flagSets, claims, sightings, addons, usage, objects, traffic } = facts;
+  return [flagSets, claims, sightings, addons, usage, objects, traffic.logs].reduce(
     (size, pieces) => size + pieces.length,
     podCountOf(facts),
   );

@@ -15,6 +15,7 @@ import { outlineOf } from '../../config/cluster/outline.ts';
 import { InputError, type Problem } from '../../io/input-error.ts';
 import { fieldName } from '../../io/validate.ts';
 import { count, listed } from '../../../text/words.ts';
+import { addonEntries } from './addons.ts';
 import { claimBackgroundRates } from './background.ts';
 import { clientEntries, usedResources } from './clients.ts';
 import { ITEM, printDraft, valueOf, type Entry } from './draft.ts';
@@ -82,6 +83,7 @@ export async function importCluster(
     ...objects.filter((found) => isInUse(found, claims, resources.entries)).map(manifestEntry),
     ...resources.entries,
     ...clients,
+    ...addonEntries(facts, clients),
     ...unmodeledEntries(facts, flags),
   ]);
   const cluster = parseCluster(valueOf(entries).value);

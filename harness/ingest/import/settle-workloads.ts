@@ -7,8 +7,11 @@ export function settleWorkloads(facts: Facts): void {
   const { workloads } = facts;
   const onNodes = new Set(workloads.filter(({ isSystem }) => isSystem).map(({ component }) => component));
   if (facts.stacked.length > 0) onNodes.add('etcd');
-  // Among the pods of a whole cluster, an apiserver outside kube-system is a guest, though no other is seen.
-  const isWholeCluster = facts.pods.namespaces.has('kube-system') || podCountOf(facts) > 0;
+  // Among the workloads of a whole cluster, an apiserver outside kube-system is a guest, though no other is seen.
+  const isWholeCluster =
+    facts.pods.namespaces.has('kube-system') ||
+    podCountOf(facts) > 0 ||
+    facts.addons.some(({ namespace }) => namespace === 'kube-system');
   const hostedIn =
     isWholeCluster || onNodes.has('kube-apiserver')
       ? undefined

@@ -3,12 +3,13 @@ import { diffArrays, structuredPatch, type StructuredPatchHunk } from 'diff';
 import { enablePatches, Immer, type Patch } from 'immer';
 import { isAlias, isMap, isNode, isScalar, isSeq, parseAllDocuments, parseDocument, visit } from 'yaml';
 import type { Document, Node, ParsedNode, YAMLMap, YAMLSeq } from 'yaml';
-import type { Cluster } from '../../config/cluster/cluster.ts';
+import type { ClientSpec, Cluster } from '../../config/cluster/cluster.ts';
 import { printCluster } from '../../config/cluster/print.ts';
 import { wordsBeyond } from '../../config/cluster/quotable.ts';
 import { unredacted } from '../../config/cluster/redact.ts';
 import { originOf } from '../../config/cluster/release.ts';
 import type { SavedForm } from '../../io/text.ts';
+import { partOf } from '../../io/yaml.ts';
 import type { Candidate } from './remedy.ts';
 
 const CONTEXT_LINES = 2;
@@ -35,7 +36,7 @@ export function changeOf(cluster: Cluster, apply: Candidate['apply']): string {
   const mended = immer.produce(cluster, apply);
   if (text !== undefined) {
     const [whole, edits] = immer.produceWithPatches(unredacted(cluster, origin), apply);
-    const edited = editedText(text, whole, edits);
+    const edited = editedText(text, ...withOverrides(whole, edits, partOf(origin, ['clients']).value));
     const [asContext, asChange] = [wordsBeyond(cluster), wordsBeyond(cluster, mended)];
     const isQuotable = (line: string): boolean =>
       line.startsWith('\\') || (line.startsWith('+') ? asChange : asContext)(line).length === 0;
@@ -46,6 +47,33 @@ export function changeOf(cluster: Cluster, apply: Candidate['apply']): string {
   }
   const label = text === undefined ? name : `${name} (as the model reads it; make this change by hand)`;
   return unifiedDiff(label, hunksOf(printCluster(cluster), printCluster(mended), CONTEXT_LINES));
+}
+
+/** The clients after the file's own are those of add-ons. A change to one is written as a client that overrides it. */
+function withOverrides(mended: Cluster, edits: readonly Patch[], written: unknown): [Cluster, Patch[]] {
+  const { clients = [] } = mended;
+  const own = Array.isArray(written) ? written.length : 0;
+  const isOfAddon = ({ path }: Patch): boolean => path[0] === 'clients' && Number(path[1]) >= own;
+  const changed = new Map<number, ClientSpec>();
+  for (const { path } of edits.filter(isOfAddon)) {
+    const index = Number(path[1]);
+    const change = { [path[2]]: valueAt(mended, path.slice(0, 3)) };
+    changed.set(index, { name: clients[index].name, ...changed.get(index), ...change });
+  }
+  const overrides = [...changed.values()];
+  const additions = overrides.map((value, place): Patch => ({
+    op: 'add',
+    path: ['clients', own + place],
+    value,
+  }));
+  return [
+    { ...mended, clients: [...clients.slice(0, own), ...overrides] },
+    // Without a list to add to, the first addition writes them all.
+    [
+      ...edits.filter((edit) => !isOfAddon(edit)),
+      ...(Array.isArray(written) ? additions : additions.slice(0, 1)),
+    ],
+  ];
 }
 
 /** `edits` are what made `mended` of the cluster that `text` loads to. Returns the file's new text. */

@@ -1,5 +1,6 @@
 /** Static pods, their mirrors from `kubectl get pods`, and control planes that run as workloads. */
 import type { InputDocument } from '../../../io/yaml.ts';
+import { noteAddons } from '../addons.ts';
 import { at, firstLineOf, isSet, itemsOf, settingOf, textAt, textOf } from '../fields.ts';
 import { flagsInWords, variablesInField } from '../flag-syntax.ts';
 import { claimImage, SECTION, STATED, startFacts, type Component, type Facts } from '../facts.ts';
@@ -24,6 +25,7 @@ function podOf(workload: InputDocument): InputDocument {
 
 export function readWorkload(facts: Facts, workload: InputDocument): void {
   countPod(facts, workload);
+  noteAddons(facts, workload, podOf(workload));
   for (const container of candidatesIn(workload)) {
     const own: Facts = { ...startFacts(), variables: facts.variables, warnings: facts.warnings };
     const component = readComponent(own, workload, container);
