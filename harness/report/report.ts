@@ -53,11 +53,12 @@ function isSearch({ command }: Result): boolean {
 
 function pageOf(result: Result, told: number): Content {
   const assumed = result.assumed.length > 0 ? ` It assumes ${count(result.assumed.length, 'default')}.` : '';
+  const unmodeled = result.unmodeled ? ` Not modeled: ${listed(result.unmodeled)}.` : '';
   const evidence = basisOf(result)[0][1] as string;
   return [
     openingOf(result),
     decisionOf(result, told),
-    paragraph(`${evidence}${assumed} --verbose has every verdict and story.`),
+    paragraph(`${evidence}${assumed}${unmodeled} --verbose has every verdict and story.`),
   ];
 }
 

@@ -41,7 +41,7 @@ export function withAddons(
       ),
     ],
   };
-  const leftOut = addons.flatMap(({ title, leftOut }) => leftOut.map((part) => `of ${title}, ${part}`));
+  const leftOut = addons.flatMap(({ title, leftOut }) => leftOut.map((part) => `${title} (${part})`));
   if (leftOut.length > 0) expanded.unmodeled = [...(cluster.unmodeled ?? []), ...leftOut];
 
   const withClients = (declared: readonly string[]): Cluster => ({
