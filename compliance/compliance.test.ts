@@ -96,8 +96,8 @@ describe('a check', () => {
       cluster: {
         kubernetesVersion: '1.37',
         nodes: 1,
-        // Enough that a fill can outlast the hook.
-        resources: { pods: { objects: 1000 } },
+        // Enough that a fill can outlast the hook, and none of the server's own informers waits for it.
+        resources: { configmaps: { objects: 2000 } },
         apiServers: { count: 1, flags: { 'storage-initialization-timeout': '2s' } },
         commands: { only: ['restart-apiserver'] },
       },

@@ -69,7 +69,7 @@ export type Healed = Seen<'healed'>;
 /** The first moment after healing at which every client was up to date. */
 export type CaughtUp = Seen<'caught-up'>;
 
-/** Keys that a store read for one request or, with no `request`, for a cache's own fill. */
+/** Keys that a store read for one request or, with no `request`, for a cache's own fill or consistency check. */
 export interface Scan extends Seen<'scan'> {
   readonly store: string;
   readonly server: number;
@@ -95,7 +95,8 @@ export type FillFailure = 'conversion' | 'expired' | 'reply-too-large';
 export interface ServerSeen extends Seen<'server'> {
   readonly server: number;
   readonly state: 'down' | 'up' | 'ready' | 'unready';
-  readonly reason: '' | 'restarted' | 'out-of-memory' | 'liveness-probe' | 'store-unreachable';
+  readonly reason:
+    '' | 'restarted' | 'out-of-memory' | 'liveness-probe' | 'store-unreachable' | 'startup-hook';
 }
 
 /** A health probe that failed, with the stores whose checks failed. */

@@ -122,6 +122,16 @@ export function apiRequest(
   };
 }
 
+/** The name under which an apiserver is a client of its own. */
+export const APISERVER = 'kube-apiserver';
+
+/** A list that an apiserver sends to itself. It is seen only as the cause of a scan. */
+export function loopbackList(at: Micros, resource: string): ApiRequest {
+  const who = { client: APISERVER, user: 'system:apiserver', groups: [], replica: 0, process: NONE };
+  const what = { resource, subresource: '', selection: NONE };
+  return apiRequest(NONE, at, { id: NONE, purpose: 'informer', ...who, ...what }, 'list', {});
+}
+
 /** Why a request got no HTTP answer. `hung-up` is the client's own doing: it exited or cancelled. */
 export type NetworkFailure = 'refused' | 'reset' | 'client-timeout' | 'hung-up';
 
@@ -132,6 +142,7 @@ export type Cause =
   | 'flow-control'
   | 'cache-warming'
   | 'cache-behind'
+  | 'shutting-down'
   | 'version-too-large'
   | 'expired'
   | 'deadline'

@@ -9,6 +9,8 @@ export interface Setup {
   readonly nodes: number;
   readonly serverCount: number;
   readonly server: ServerSetup;
+  /** The clients whose replica n connects to apiserver n, ready or not, counting round. */
+  readonly bypassBalancer: readonly string[];
   /** What a server becomes in a restart with `upgrade`. */
   readonly upgrade: ServerSetup | null;
   /** `core` comes first, then the overrides, then one store for each aggregated server. */
@@ -38,6 +40,9 @@ export interface ServerSetup {
   readonly storageInitializationTimeout: Micros;
   readonly shutdownDelay: Micros;
   readonly shutdownWatchGracePeriod: Micros;
+  readonly shutdownSendRetryAfter: boolean;
+  /** From the supervisor's SIGTERM to its SIGKILL. */
+  readonly terminationGracePeriod: Micros;
   /** The liveness probe asks for `/livez?exclude=etcd`. */
   readonly livenessExcludesEtcd: boolean;
 }

@@ -2,6 +2,7 @@
 import { availableBackend } from './apiserver/aggregation.ts';
 import { recordOf } from './apiserver/callers.ts';
 import { connect } from './apiserver/connections.ts';
+import { planChecks } from './apiserver/consistency-check.ts';
 import { deadlineOf } from './apiserver/deadlines.ts';
 import { openExchange, selectionOf } from './apiserver/exchange.ts';
 import { measureMemory } from './apiserver/memory.ts';
@@ -44,7 +45,7 @@ export function initialState(setup: Setup, seed: number, { samples = false } = {
     fleet: emptyFleet(),
     stores: setup.stores.map((_, index) => steadyStore(setup, index, seed)),
     expiries: setup.resources.map(steadyExpiry),
-    servers: Array.from({ length: setup.serverCount }, (_, index) => warmServer(setup, index)),
+    servers: Array.from({ length: setup.serverCount }, (_, index) => warmServer(setup, index, seed)),
     backends: setup.stores.map(({ role }) =>
       role === 'aggregated' ? availableBackend(between(random, 0, 30 * SECOND)) : null,
     ),
@@ -82,13 +83,14 @@ export function initialState(setup: Setup, seed: number, { samples = false } = {
     // The handshakes of the connections that were just placed happened long ago.
     server.processor.shortWorkDoneAt = 0;
     measureMemory(world, server);
+    planChecks(world, server, 'steady');
   }
   after(world, SECOND, 'tick', 0, 0);
   return world;
 }
 
-function warmServer(setup: Setup, index: number): Server {
-  const server = runningServer(setup, index);
+function warmServer(setup: Setup, index: number, seed: number): Server {
+  const server = runningServer(setup, index, seed);
   server.caches.forEach((cache, resource) => {
     server.storeWatches[resource].revision = FIRST_REVISION;
     if (cache === null) return;

@@ -1,10 +1,13 @@
 /** What the control plane does by the clock, once a second. */
 import { ADJUSTMENT_PERIOD, adjustLimits } from './apf/limiter.ts';
 import { probeBackend } from './apiserver/aggregation.ts';
+import { checkWhenDue } from './apiserver/consistency-check.ts';
 import { reinitialize } from './apiserver/fill.ts';
 import { probeServer } from './apiserver/health.ts';
 import { measureMemory } from './apiserver/memory.ts';
-import { isListening, setupOf, type Server } from './apiserver/server.ts';
+import { pollCount } from './apiserver/object-counts.ts';
+import { redial } from './apiserver/redial.ts';
+import { setupOf, type Server } from './apiserver/server.ts';
 import { isLinked, storeOf, writeLatency } from './apiserver/store-link.ts';
 import { maintainStore } from './apiserver/store-upkeep.ts';
 import { endStreams } from './apiserver/streams.ts';
@@ -39,16 +42,19 @@ function tickServer(world: World, server: Server): void {
   if (age >= ADJUSTMENT_PERIOD && age % ADJUSTMENT_PERIOD < SECOND) {
     adjustLimits(server.limiter, setupOf(world, server).flowControl, world.now);
   }
+  redial(world, server);
   server.caches.forEach((cache, resource) => {
+    pollCount(world, server, resource);
+    checkWhenDue(world, server, resource);
     const store = storeOf(world, resource);
     const canceledFor = world.stores[store].withoutQuorumFor - watchCancelDelay(world.setup.stores[store]);
-    if (canceledFor <= 0 || !isLinked(world, server, store)) return;
+    if (canceledFor <= 0 || !isLinked(world, server, resource)) return;
     // No cache stands between these clients and the member that cancels their watches.
     endStreams(world, server.storeWatches[resource].watchers, 'error', 500);
     if (canceledFor > REFLECTOR_RETRY_TIME && cache?.ready) reinitialize(world, server, resource, 0);
   });
   measureMemory(world, server);
-  if (isListening(server)) probeServer(world, server);
+  probeServer(world, server);
 }
 
 function sample(world: World): Sample {

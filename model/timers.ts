@@ -1,14 +1,17 @@
 /** What each of the control plane's timers does. */
 import { answer } from './apiserver/answers.ts';
 import { arrive, DEAD_CONNECTION_NOTICED } from './apiserver/connections.ts';
+import { decodeCheck } from './apiserver/consistency-check.ts';
 import { onDeadline, resetConnection } from './apiserver/deadlines.ts';
 import { answerOf, liveExchange, selectionOf, streamOf, type Exchange } from './apiserver/exchange.ts';
 import { catchUp, takeProgress } from './apiserver/etcd-watch.ts';
 import { beginFill, completeFill, decodeFill } from './apiserver/fill.ts';
-import { crash, drain, listen, start, stop, writeOwnLease } from './apiserver/lifecycle.ts';
+import { crash, listen, start, stop, writeOwnLease } from './apiserver/lifecycle.ts';
+import { decodeOwnList, exitUnlessRepaired, sendOwnList } from './apiserver/own-lists.ts';
 import { releaseLingering, timeOutInQueue } from './apiserver/seats.ts';
 import { serve } from './apiserver/serve.ts';
 import type { Server } from './apiserver/server.ts';
+import { drain, exit, followShutdown } from './apiserver/shutdown.ts';
 import { storeOf } from './apiserver/store-link.ts';
 import { onRangeRead } from './apiserver/store-reads.ts';
 import { elect } from './apiserver/store-upkeep.ts';
@@ -44,6 +47,14 @@ function ofCache(fire: (world: World, server: Server, resource: number, cache: C
 function ofServer(fire: (world: World, server: Server) => void): Fire {
   return (world, index, epoch) => {
     if (world.servers[index].epoch === epoch) fire(world, world.servers[index]);
+  };
+}
+
+/** Its `id` is a `listId`, and its `token` the server's `epoch`. */
+function ofOwnList(fire: (world: World, server: Server, place: number) => void): Fire {
+  return (world, id, epoch) => {
+    const server = world.servers[id % world.servers.length];
+    if (server.epoch === epoch) fire(world, server, Math.floor(id / world.servers.length));
   };
 }
 
@@ -90,9 +101,19 @@ const OTHER_TIMERS = {
     cache.etcdWatchStalled = false;
     catchUp(world, server, resource, cache);
   }),
+  'check-read': ofCache(decodeCheck),
+  // Only the processor time of a check matters.
+  'check-done': (): void => undefined,
+
+  'own-list-due': ofOwnList(sendOwnList),
+  'own-list-read': ofOwnList(decodeOwnList),
+  'own-list-done': ofOwnList((_world, server, place) => (server.ownLists[place].done = true)),
+  'repair-overdue': ofServer(exitUnlessRepaired),
 
   'server-drains': ofServer(drain),
-  'server-exits': ofServer((world, server) => stop(world, server, 'restarted')),
+  'server-lingers': ofServer(followShutdown),
+  'server-exits': ofServer(exit),
+  'server-killed': ofServer((world, server) => stop(world, server, 'restarted')),
   'server-starts': ofServer(start),
   'server-listens': ofServer(listen),
   'own-lease-due': ofServer(writeOwnLease),

@@ -114,6 +114,8 @@ const FROM_PATCH = {
   estimatorSeesObjects: [10, 0, 0, 0, 0, 0, 0, 0, 0],
   /** Open watches reach the work estimator. */
   estimatorSeesWatches: [4,  0, 0, 0, 0, 0, 0, 0, 0],
+  /** Where the estimator goes by size, it has none for a resource with no watch cache. */
+  sizesOnlyCached:      [0,  0, 0, 0, 1, 0, 0, 0, 0],
 } as const satisfies Record<string, Row<number>>;
 
 export type GateName = keyof typeof GATES;

@@ -7,6 +7,11 @@ const VARIANTS = {
   example: (): object => ({}),
   // Here a list costs memory, so that too many at once can do harm.
   '1.30': (): object => ({ kubernetesVersion: '1.30' }),
+  // From 1.35 a server's own informers wait for the example's large caches too, which would hide a broken hook.
+  'hook on 1.34': ({ apiServers }: Cluster): object => ({
+    kubernetesVersion: '1.34',
+    apiServers: { ...apiServers, flags: { 'feature-gates': 'WatchCacheInitializationPostStartHook=true' } },
+  }),
   // From 1.34 the probes check the events store too, so its failure spreads even without a bug.
   'events store': ({ apiServers }: Cluster): object => ({
     kubernetesVersion: '1.33',

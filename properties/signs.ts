@@ -16,6 +16,8 @@ export type Sign =
   | 'webhook'
   /** A server listened for long before it turned ready. */
   | 'slow-start'
+  /** A server exited because a post-start hook had failed. */
+  | 'failed-start'
   /** An informer listed at one version again and again, and its watch was told 410 each time. */
   | 'relist-loop';
 
@@ -30,7 +32,8 @@ export function signsIn(signs: Set<Sign>): Handlers {
     cache: ({ state }) => state !== 'warm' && signs.add(state === 'cold' ? 'cold-cache' : 'failed-fill'),
     scan: ({ request }) => request?.verb === 'list' && signs.add('scans'),
     'seat-wait': ({ outcome, waited }) => (outcome !== 'started' || waited > SECOND) && signs.add('queues'),
-    server({ server, state, at }) {
+    server({ server, state, reason, at }) {
+      if (reason === 'startup-hook') signs.add('failed-start');
       if (state === 'ready' && at - (listening.get(server) ?? at) > SLOW_START) signs.add('slow-start');
       if (state === 'up') listening.set(server, at);
       else listening.delete(server);

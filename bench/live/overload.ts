@@ -7,6 +7,7 @@ import type { Cluster } from '../../harness/config/cluster/cluster.ts';
 import { parseCluster } from '../../harness/config/cluster/load.ts';
 import { resolveCluster } from '../../harness/config/cluster/resolve.ts';
 import { DrillClock } from '../../harness/lab/drill/clock.ts';
+import { COMPONENTS } from '../../harness/lab/drill/components.ts';
 import { Herd, layoutFor } from '../../harness/lab/drill/herd.ts';
 import { seed } from '../../harness/lab/drill/seed.ts';
 import type { ApiClient } from '../../harness/lab/servers/client.ts';
@@ -123,7 +124,7 @@ await withLab({ ...labOptionsFor(cluster), assets: serversOf(RELEASE) }, async (
   await sleep(REST_SECONDS * 1000);
   const outsider = lab.connect({ name: 'outsider' }, { wide: true });
   const clock = new DrillClock();
-  const herd = new Herd(lab, lab.apiServer.url, clock, { setup, seed: 1 });
+  const herd = new Herd(lab, () => lab.apiServer.url, clock, { setup, seed: 1, components: COMPONENTS });
   try {
     console.log(`Kubernetes ${lab.kubernetesVersion}`);
     showMachine();

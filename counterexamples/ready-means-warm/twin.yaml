@@ -4,6 +4,8 @@ kind: Cluster
 name: ready-means-warm
 kubernetesVersion: '1.34'
 nodes: 3
+resources:
+  pods: { objects: 1000 }
 apiServers:
   count: 3
   flags:

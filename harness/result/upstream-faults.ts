@@ -28,6 +28,13 @@ function lacksByDefault({ behavior: { release, gates } }: ServerSetup, gate: Gat
 
 export const UPSTREAM_FAULTS: readonly UpstreamFault[] = [
   {
+    name: 'A cold cache of services ends the server',
+    properties: ['servers-stay-up'],
+    wayOut:
+      'Restart the apiservers one at a time, so that the others serve meanwhile. --watch-cache-sizes=services#0 prevents it, but sends every list and watch of services to etcd.',
+    shows: ({ signs }) => signs.includes('failed-start'),
+  },
+  {
     name: 'Paged lists loop on 410',
     properties: ['eventual-convergence'],
     wayOut:
@@ -65,12 +72,10 @@ export const UPSTREAM_FAULTS: readonly UpstreamFault[] = [
         : lacksByDefault(server, 'WatchCacheInitializationPostStartHook'),
   },
   {
-    name: 'The readiness hook keeps every server out at once',
+    name: 'Readiness keeps every server out at once',
     properties: ['heartbeats-survive'],
-    wayOut:
-      'Restart the apiservers one at a time, or set --storage-initialization-timeout well below the grace period.',
-    shows: ({ server, signs, isUsers }) =>
-      !isUsers && signs.includes('slow-start') && server.behavior.gates.WatchCacheInitializationPostStartHook,
+    wayOut: 'Restart the apiservers one at a time.',
+    shows: ({ signs, isUsers }) => !isUsers && signs.includes('slow-start'),
   },
   {
     name: 'A list at version 0 goes back in time',

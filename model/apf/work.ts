@@ -69,6 +69,11 @@ export function estimateWork(behavior: Behavior, level: LevelConfig, request: Wo
   }
 }
 
+/** Whether the estimator can come to know the size of a resource's objects (`EnableResourceSizeEstimation`). */
+export function canKnowSize({ release, gates }: Behavior, cached: boolean): boolean {
+  return cached || !(gates.SizeBasedListCostEstimate && release.sizesOnlyCached);
+}
+
 /** The seats that a request holds from its start until its additional latency is over. */
 export function widthOf({ initialSeats, finalSeats }: Work): number {
   return Math.max(initialSeats, finalSeats);

@@ -21,6 +21,8 @@ export interface CallerRecord extends Classified {
   readonly user: number;
   /** It stands for many senders, so its requests are spread over the servers. */
   readonly spread: boolean;
+  /** The server that it connects to, ready or not; NONE when the balancer chooses. */
+  readonly local: number;
   readonly watchEventsPerSecond: number;
   /** The slot of its latest request. */
   slot: number;
@@ -43,6 +45,7 @@ function newRecord(world: World, caller: Caller): CallerRecord {
   return {
     user: userNumber(world, caller.user),
     spread: duty === 'workload' || duty === 'events' || duty === 'outsider',
+    local: world.setup.bypassBalancer.includes(caller.client) ? caller.replica % world.servers.length : NONE,
     watchEventsPerSecond: client?.watchEventsPerSecond ?? 0,
     slot: NONE,
     verb: '',

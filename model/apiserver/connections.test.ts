@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { SECOND } from '../kernel/units.ts';
 import { NONE } from '../protocol.ts';
-import { restartOf, smallSetup } from '../testing/clusters.ts';
+import { observe, restartOf, smallSetup } from '../testing/clusters.ts';
 import { deadlineOf } from './deadlines.ts';
 import { retransmitDelay } from './network.ts';
 import { BACKEND, GADGETS, Lab, labOf, quietSetup, START, took } from './testing/lab.ts';
@@ -273,4 +273,39 @@ test('a client that is cut off hears of an expired version only when the partiti
   lab.impose({ type: 'partition', client: 'admin', seconds: 30 });
   lab.until(31);
   expect(lab.seen('watch-end', watch)).toMatchObject([{ status: 410, at: 30 * SECOND }]);
+});
+
+describe('a client that bypasses the balancer', () => {
+  const answerOfUnready = (apiServers: object, client: string) => {
+    const { bypassBalancer } = smallSetup({ apiServers });
+    const lab = new Lab({ ...quietSetup({ version: '1.37' }), bypassBalancer }).restartSlowly({ pods: 30 });
+    lab.until(10);
+    return lab.answer(lab.sendFrom({ client })).status;
+  };
+
+  test.each([
+    [{}, 'kube-controller-manager', 200],
+    [{}, 'kube-scheduler', 200],
+    [{}, 'kubelet', 0],
+    [{ count: 1 }, 'kubelet', 200],
+    [{ count: 1, bypassBalancer: [] }, 'kube-scheduler', 0],
+    [{ bypassBalancer: ['kubelet'] }, 'kubelet', 200],
+  ])('with %j, %s gets %d from a server that is not ready', (apiServers, client, status) => {
+    expect(answerOfUnready(apiServers, client)).toBe(status);
+  });
+
+  test('has no other server than its own', () => {
+    const lab = labOf({ servers: 2 }).restartSlowly();
+    const from = (replica: number) => lab.sendFrom({ client: 'kube-scheduler', replica, process: replica });
+    expect([0, 1, 2].map((replica) => lab.answer(from(replica)).status)).toEqual([0, 200, 0]);
+  });
+
+  test('a controller manager that keeps its lease marks the nodes that the balancer keeps out', () => {
+    const resources = { pods: { objects: 10_000 } };
+    const lostWith = (apiServers: object) =>
+      observe({ apiServers, resources }, [restartOf({ extraFillSeconds: 70, bySize: true })]).seen(
+        'node-lost',
+      );
+    expect([lostWith({}).length, lostWith({ bypassBalancer: [] }).length]).toEqual([4, 0]);
+  });
 });

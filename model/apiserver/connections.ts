@@ -15,6 +15,8 @@ import { endStream } from './streams.ts';
 
 /** A silent connection is pinged after 30 s, and dropped 15 s later (`configureHTTP2`, 1.30–1.37). */
 export const DEAD_CONNECTION_NOTICED = 45 * SECOND;
+/** In seconds. The answer also closes the connection (`WithRetryAfter`, 1.30–1.37). */
+const SHUTDOWN_RETRY_AFTER = 5;
 
 export function accept(world: World, request: ApiRequest): void {
   world.observations.push(request);
@@ -47,6 +49,11 @@ export function arrive(world: World, exchange: Exchange): void {
     return;
   }
   exchange.server = server.index;
+  if (server.phase === 'refusing') {
+    dropConnection(world, request);
+    answer(world, exchange, { status: 429, cause: 'shutting-down', retryAfter: SHUTDOWN_RETRY_AFTER });
+    return;
+  }
   exchange.user = recordOf(world, request.caller).user;
   exchange.deadline = deadlineOf(world, server, request);
   exchange.deadlineSet = false;
@@ -61,15 +68,21 @@ export function arrive(world: World, exchange: Exchange): void {
 
 /** The server at the end of the caller's connection. A process keeps one until it breaks. */
 export function connect(world: World, { caller }: ApiRequest): Server | undefined {
-  if (recordOf(world, caller).spread) return nextReadyServer(world);
+  const { spread, local } = recordOf(world, caller);
+  if (spread) return serverToDial(world, local);
   const { connections, servers } = world;
   while (connections.length <= caller.process) connections.push(NONE);
   if (connections[caller.process] !== NONE) return servers[connections[caller.process]];
-  const server = nextReadyServer(world);
+  const server = serverToDial(world, local);
   if (server === undefined) return undefined;
   connections[caller.process] = server.index;
   runShort(server.processor, world.now, SERVER_COST.handshake, 0);
   return server;
+}
+
+function serverToDial(world: World, local: number): Server | undefined {
+  if (local === NONE) return nextReadyServer(world);
+  return isListening(world.servers[local]) ? world.servers[local] : undefined;
 }
 
 /** The balancer takes the ready servers in turn, and refuses the connection when there is none. */
@@ -80,6 +93,10 @@ function nextReadyServer(world: World): Server | undefined {
     if (server.ready && isListening(server)) return server;
   }
   return undefined;
+}
+
+export function dropConnection({ connections }: World, { caller }: ApiRequest): void {
+  if (caller.process < connections.length) connections[caller.process] = NONE;
 }
 
 export function disconnectFrom(world: World, { index }: Server): void {

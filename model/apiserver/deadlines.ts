@@ -4,6 +4,7 @@ import { NEVER, SECOND, type Micros } from '../kernel/units.ts';
 import { isWrite, NONE, type ApiRequest } from '../protocol.ts';
 import type { World } from '../world.ts';
 import { answer } from './answers.ts';
+import { dropConnection } from './connections.ts';
 import type { Exchange } from './exchange.ts';
 import { setupOf, type Server } from './server.ts';
 
@@ -35,7 +36,6 @@ export function onDeadline(world: World, exchange: Exchange): void {
 }
 
 export function resetConnection(world: World, exchange: Exchange): void {
-  const { process: owner } = exchange.request.caller;
-  if (owner < world.connections.length) world.connections[owner] = NONE;
+  dropConnection(world, exchange.request);
   answer(world, exchange, { status: 0, cause: 'reset' });
 }

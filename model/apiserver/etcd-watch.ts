@@ -7,11 +7,11 @@ import { reinitialize } from './fill.ts';
 import { askForProgress, wakeWaiting } from './freshness.ts';
 import { retransmitDelay } from './network.ts';
 import { cacheId, type Server } from './server.ts';
-import { isLinked, storeAnswers, storeOf } from './store-link.ts';
+import { answersFor, isLinked, storeOf } from './store-link.ts';
 import { dispatch, endStreams } from './streams.ts';
 
 export function hearChange(world: World, server: Server, resource: number, change: Change): void {
-  if (server.phase === 'down' || !isLinked(world, server, storeOf(world, resource))) return;
+  if (server.phase === 'down' || !isLinked(world, server, resource)) return;
   const direct = server.storeWatches[resource];
   direct.revision = change.revision;
   if (direct.watchers.count > 0) dispatch(world, server, direct.watchers, change);
@@ -34,7 +34,7 @@ function takeAndDispatch(world: World, server: Server, cache: Cache, change: Cha
 
 /** Whether a cache hears of each change as it is made. */
 function hearsChanges(world: World, server: Server, resource: number, cache: Cache): boolean {
-  return cache.ready && !cache.etcdWatchStalled && storeAnswers(world, server, storeOf(world, resource));
+  return cache.ready && !cache.etcdWatchStalled && answersFor(world, server, resource);
 }
 
 /** Delivers what an etcd watch that was held up has missed. */

@@ -60,12 +60,15 @@ test.each([
   expect(lab.cacheLog('pods')).toEqual(log);
 });
 
-test.each(['dead', 'no-quorum'] as const)('a fill waits for an etcd that is %s', (mode) => {
+test.each([
+  ['dead', 5],
+  ['no-quorum', 4.5],
+] as const)('a fill waits for an etcd that is %s, until %d s', (mode, end) => {
   const lab = labOf();
   lab.outage(4.5, mode);
   lab.chill('pods');
-  lab.until(6);
-  expect(lab.cacheLog('pods')).toEqual(['0 cold', '4.5 warm']);
+  lab.until(7);
+  expect(lab.cacheLog('pods')).toEqual(['0 cold', `${end} warm`]);
   expect(lab.all('scan')).toHaveLength(1);
 });
 

@@ -9,9 +9,10 @@ import { perform } from './exchange.ts';
 import { wakeWaiting } from './freshness.ts';
 import { measureMemory } from './memory.ts';
 import { scanAll } from './scans.ts';
+import { pollCount } from './object-counts.ts';
 import { cacheId, setupOf, type Server } from './server.ts';
 import { conversionFails, conversionTime } from './conversion.ts';
-import { readTask, reportScan, storeAnswers, storeOf } from './store-link.ts';
+import { answersFor, readTask, reportScan, storeOf } from './store-link.ts';
 
 /** The pause between two calls of `Cacher.startCaching`, 1.30–1.37. */
 export const REFILL_DELAY = SECOND;
@@ -40,7 +41,7 @@ export function reinitialize(world: World, server: Server, resource: number, ext
 
 export function beginFill(world: World, server: Server, resource: number, cache: Cache): void {
   const store = storeOf(world, resource);
-  cache.fillBlocked = !storeAnswers(world, server, store);
+  cache.fillBlocked = !answersFor(world, server, resource);
   if (cache.fillBlocked) return;
   cache.fillingAt = world.stores[store].revision;
   const { count } = world.catalog.collections[resource];
@@ -84,6 +85,7 @@ export function completeFill(world: World, server: Server, resource: number, cac
   cache.etcdWatchStalled = false;
   reportCache(world, server, resource, 'warm');
   measureMemory(world, server);
+  pollCount(world, server, resource);
   wakeWaiting(world, cache);
   return true;
 }

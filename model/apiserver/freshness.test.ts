@@ -81,7 +81,7 @@ test('a later page that the cache cannot reach does not fall back to etcd', () =
 
 test('a consistent list waits out an outage of etcd, which does not count toward its 3 s', () => {
   const lab = labOf();
-  lab.outage(5);
+  lab.outage(5, 'no-quorum');
   const answer = lab.ask('pods', 'list');
   expect(answer).toMatchObject({ status: 200, source: 'cache', at: about(5 * SECOND + 340 + ENCODING) });
 });

@@ -7,7 +7,7 @@ import { continueAfterTask, liveExchange, selectionOf, setTimer, waitFor, wake }
 import type { Exchange } from './exchange.ts';
 import { holdFor } from './seats.ts';
 import { cacheId, setupOf, type Server } from './server.ts';
-import { readLatency, readTask, storeAnswers, storeOf } from './store-link.ts';
+import { answersFor, readLatency, readTask, storeOf } from './store-link.ts';
 
 /** `waitUntilFreshAndBlock`; in 1.37 `waitUntilFreshLocked`. */
 const FRESHNESS_WAIT = 3 * SECOND;
@@ -25,7 +25,7 @@ export function awaitFreshness(
   if (version !== UNSET) exchange.needs = version;
   if (exchange.needs === NONE) {
     const store = storeOf(world, resource);
-    if (!storeAnswers(world, server, store)) waitFor(world, exchange, 'waiting-for-store');
+    if (!answersFor(world, server, resource)) waitFor(world, exchange, 'waiting-for-store');
     else continueAfterTask(world, exchange, readTask(world, store, 0, 0), 'revision-read');
     return 'waiting';
   }

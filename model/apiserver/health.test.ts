@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { runShort } from '../kernel/processor.ts';
 import { SECOND } from '../kernel/units.ts';
 import { healthOf } from './health.ts';
+import { LEASES } from '../clients/built-in.ts';
 import { restart } from './lifecycle.ts';
 import { BACKEND, EVENTS_APART, labOf, WIDGETS, type Lab } from './testing/lab.ts';
 
@@ -10,7 +11,7 @@ const failures = (lab: Lab) =>
 
 test('a server is unready after three failures a second apart, and ready at the first pass', () => {
   const lab = labOf();
-  lab.outage(4.5);
+  lab.outage(4.5, 'no-quorum');
   lab.until(9);
   expect(lab.serverLog()).toEqual(['3 unready', '5 ready']);
   expect(failures(lab)).toEqual(['1 readyz core', '2 readyz core', '3 readyz core', '4 readyz core']);
@@ -18,16 +19,16 @@ test('a server is unready after three failures a second apart, and ready at the 
 
 test('failures count only in a row', () => {
   const lab = labOf();
-  lab.outage(2.5);
+  lab.outage(2.5, 'no-quorum');
   lab.until(3.5);
-  lab.outage(2);
+  lab.outage(2, 'no-quorum');
   lab.until(9);
   expect(lab.serverLog()).toEqual([]);
 });
 
 test('a server is killed after eight failures in a row, 10 s apart', () => {
   const lab = labOf();
-  lab.outage(75);
+  lab.outage(75, 'no-quorum');
   lab.until(85);
   lab.outage(100);
   lab.until(160);
@@ -71,7 +72,10 @@ test.each([
 });
 
 test('a server that is shutting down is live but not ready, and is not killed', () => {
-  const lab = labOf({ flags: { 'shutdown-delay-duration': '100s' } });
+  const lab = labOf({
+    flags: { 'shutdown-delay-duration': '100s' },
+    apiServers: { terminationGracePeriod: '2m' },
+  });
   restart(lab.world, lab.server, { graceful: true, downFor: 0, extraFill: 0, upgrade: false });
   expect(healthOf(lab.world, lab.server, 'livez').passes).toBe(true);
   lab.outage(95);
@@ -80,22 +84,9 @@ test('a server that is shutting down is live but not ready, and is not killed', 
 });
 
 describe('the readiness hook', () => {
-  const restarted = (
-    options: Parameters<typeof labOf>[0],
-    fillSeconds: number,
-    promptFills: string[] = [],
-  ) => {
-    const lab = labOf(options);
-    const extraFill = fillSeconds * SECOND;
-    restart(lab.world, lab.server, {
-      graceful: false,
-      downFor: SECOND / 2,
-      extraFill,
-      promptFills,
-      upgrade: false,
-    });
-    return lab;
-  };
+  /** None of the server's own informers waits for leases. */
+  const restarted = (options: Parameters<typeof labOf>[0], fillSeconds: number, slow = LEASES) =>
+    labOf(options).restartSlowly({ [slow]: fillSeconds });
   const readyAt = (lab: Lab) => {
     lab.until(40);
     return lab.all('server').find(({ state }) => state === 'ready')!.at / SECOND;
@@ -108,10 +99,8 @@ describe('the readiness hook', () => {
     expect(readyAt(restarted({ version: '1.36', flags }, 20))).toBe(15);
   });
 
-  test('waits for every built-in cache, and for no custom one', () => {
-    const builtIn = ['pods', 'nodes', 'services', 'leases.coordination.k8s.io'];
-    expect(readyAt(restarted({ version: '1.36' }, 20, builtIn))).toBe(5);
-    expect(readyAt(restarted({ version: '1.36' }, 20, [...builtIn.slice(1), WIDGETS]))).toBe(25);
+  test('waits for no cache of a custom resource', () => {
+    expect(readyAt(restarted({ version: '1.36' }, 20, WIDGETS))).toBe(5);
   });
 
   test('passes once and for all', () => {

@@ -4,7 +4,8 @@ import { SECOND } from '../kernel/units.ts';
 import type { World } from '../world.ts';
 import { SERVER_COST } from './costs.ts';
 import { crash, reportServer } from './lifecycle.ts';
-import { setupOf, type Server } from './server.ts';
+import { hasListed } from './own-lists.ts';
+import { isListening, setupOf, type Server } from './server.ts';
 import { readLatency, storeAnswers } from './store-link.ts';
 
 const STORE_CHECK_TIMEOUT = 2 * SECOND;
@@ -30,12 +31,13 @@ export function healthOf(
   const stores: number[] = [];
   world.setup.stores.forEach(({ role }, store) => {
     if (excludeEtcd || !(role === 'core' || (role === 'override' && probesOverrideStores))) return;
-    if (!storeAnswers(world, server, store) || readLatency(world, store) > STORE_CHECK_TIMEOUT)
-      stores.push(store);
+    const isAnswered = server.probeRedials[store] === null && storeAnswers(world, server, store);
+    if (!isAnswered || readLatency(world, store) > STORE_CHECK_TIMEOUT) stores.push(store);
   });
   const answers = waitForCores(server.processor, world.now, SERVER_COST.handOffs) <= PROBE_TIMEOUT;
-  const serving = path === 'livez' || server.phase === 'up';
-  return { passes: answers && serving && stores.length === 0 && hookHasPassed(world, server), stores };
+  const serving = path === 'livez' || (server.phase === 'up' && hasListed(server, 'informer'));
+  const started = hookHasPassed(world, server) && hasListed(server, 'repair');
+  return { passes: answers && serving && started && stores.length === 0, stores };
 }
 
 /** Waits once for the built-in caches, up to its timeout (`StorageReadinessHook.Hook`, 1.31–1.37). */
@@ -48,9 +50,9 @@ function hookHasPassed(world: World, server: Server): boolean {
   return server.hookPassed;
 }
 
-/** Called once a second for a server that is listening. */
+/** Called once a second for a server that runs. */
 export function probeServer(world: World, server: Server): void {
-  const ready = probe(world, server, 'readyz');
+  const ready = isListening(server) && probe(world, server, 'readyz');
   server.readinessFailures = ready ? 0 : server.readinessFailures + 1;
   if (ready !== server.ready && (ready || server.readinessFailures >= READINESS_FAILURES)) {
     server.ready = ready;

@@ -1,19 +1,21 @@
-/** Stopping a server, gracefully or not, and its supervisor starting it again. */
+/** The end of a server's process, and its supervisor starting another. */
 import { takeRevision } from '../etcd/space.ts';
 import { MILLISECOND, MINUTE, NEVER, SECOND, type Micros } from '../kernel/units.ts';
 import type { ServerSeen } from '../observations.ts';
 import { after, type World } from '../world.ts';
 import { answer } from './answers.ts';
 import { disconnectFrom } from './connections.ts';
-import { exchangesWhere, liveExchange, setTimer } from './exchange.ts';
+import { planChecks } from './consistency-check.ts';
+import { exchangesWhere, liveExchange } from './exchange.ts';
 import { reportCache } from './fill.ts';
 import { measureMemory } from './memory.ts';
+import { pollCount } from './object-counts.ts';
+import { beginOwnLists } from './own-lists.ts';
 import { cacheId, newProcess, setupOf, type Server } from './server.ts';
-import { isLinked } from './store-link.ts';
+import { terminate } from './shutdown.ts';
+import { isReachable } from './store-link.ts';
 import { endStream } from './streams.ts';
 
-/** What a graceful stop leaves for requests in flight. */
-const DRAIN_TIME = SECOND;
 const FILLS_BEGIN_AFTER = MILLISECOND;
 const OWN_LEASE_AFTER = 2 * FILLS_BEGIN_AFTER;
 const OWN_LEASE_BYTES = 512;
@@ -35,50 +37,38 @@ export interface Restart {
   readonly graceful: boolean;
   readonly downFor: Micros;
   readonly extraFill: Micros;
-  readonly promptFills?: readonly string[];
+  /** By resource: the most of `extraFill` that its cache takes. */
+  readonly longestExtraFills?: readonly Micros[];
   readonly upgrade: boolean;
 }
 
 export function restart(
   world: World,
   server: Server,
-  { graceful, downFor, extraFill, promptFills = [], upgrade }: Restart,
+  { graceful, downFor, extraFill, longestExtraFills = [], upgrade }: Restart,
 ): void {
   server.nextStart = {
     downFor,
-    extraFills: world.setup.resources.map(({ name }) => (promptFills.includes(name) ? 0 : extraFill)),
+    extraFills: world.setup.resources.map((_, resource) =>
+      Math.min(extraFill, longestExtraFills.at(resource) ?? NEVER),
+    ),
     upgrade: upgrade || server.nextStart.upgrade,
     dialingSince: NEVER,
   };
   server.crashes = 0;
-  if (!graceful || server.phase !== 'up') {
-    stop(world, server, 'restarted');
-    return;
-  }
-  server.phase = 'draining';
-  after(world, setupOf(world, server).shutdownDelay, 'server-drains', server.index, ++server.epoch);
-}
-
-/** Stops listening, and ends watches over their grace period (`preparedGenericAPIServer.Run`, 1.30–1.37). */
-export function drain(world: World, server: Server): void {
-  const { shutdownWatchGracePeriod } = setupOf(world, server);
-  server.phase = 'closing';
-  disconnectFrom(world, server);
-  const watches = exchangesWhere(
-    world,
-    (exchange) => exchange.server === server.index && exchange.stage === 'streaming',
-  );
-  watches.forEach((watch, place) => {
-    setTimer(world, watch, (shutdownWatchGracePeriod * place) / watches.length, 'watch-drained');
-  });
-  after(world, Math.max(DRAIN_TIME, shutdownWatchGracePeriod), 'server-exits', server.index, server.epoch);
+  if (graceful && server.phase === 'up') terminate(world, server);
+  else stop(world, server, 'restarted');
 }
 
 /** The supervisor starts it again after a second the first time, and then waits 10 s, doubling to 5 minutes. */
+export function downTimeAfter(earlierCrashes: number): Micros {
+  if (earlierCrashes === 0) return SECOND;
+  return Math.min(LONGEST_CRASH_BACKOFF, FIRST_CRASH_BACKOFF * 2 ** (earlierCrashes - 1));
+}
+
 export function crash(world: World, server: Server, reason: ServerSeen['reason']): void {
   if (server.phase !== 'down' && world.now - server.startedAt > CRASHES_FORGOTTEN_AFTER) server.crashes = 0;
-  const backoff = Math.min(LONGEST_CRASH_BACKOFF, FIRST_CRASH_BACKOFF * 2 ** (server.crashes - 1));
-  server.nextStart.downFor = server.crashes++ === 0 ? SECOND : backoff;
+  server.nextStart.downFor = downTimeAfter(server.crashes++);
   server.nextStart.dialingSince = NEVER;
   stop(world, server, reason);
 }
@@ -112,7 +102,7 @@ export function stop(world: World, server: Server, reason: ServerSeen['reason'])
 /** A server cannot start until it has reached every etcd, and exits if that takes too long. */
 export function start(world: World, server: Server): void {
   const reachesAll = world.setup.stores.every(
-    ({ role }, store) => role === 'aggregated' || isLinked(world, server, store),
+    ({ role }, store) => role === 'aggregated' || isReachable(world, server, store),
   );
   server.nextStart.dialingSince = Math.min(server.nextStart.dialingSince, world.now);
   if (reachesAll)
@@ -134,7 +124,10 @@ export function listen(world: World, server: Server): void {
   reportServer(world, server, 'up');
   after(world, OWN_LEASE_AFTER, 'own-lease-due', server.index, server.epoch);
   measureMemory(world, server);
+  beginOwnLists(world, server);
+  planChecks(world, server, 'new');
   server.caches.forEach((cache, resource) => {
+    pollCount(world, server, resource);
     if (cache === null) return;
     cache.fillEndsAfter = world.now + (extraFills.at(resource) ?? 0);
     after(world, FILLS_BEGIN_AFTER, 'fill-due', cacheId(world, server, resource), token);

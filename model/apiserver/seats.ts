@@ -1,7 +1,7 @@
 /** An exchange's dealings with flow control, and the account of who holds each level's seats. */
 import type { Flow } from '../apf/classify.ts';
 import { admit, finish, release, retryAfter, waitLimit, withdraw, type Grant } from '../apf/limiter.ts';
-import { estimateWork, UNCOUNTED, widthOf, type Work } from '../apf/work.ts';
+import { estimateWork, widthOf, type Work } from '../apf/work.ts';
 import { interestedWatchers } from '../cache/watchers.ts';
 import { invariant, present } from '../kernel/invariant.ts';
 import { addToEntry } from '../kernel/table.ts';
@@ -9,6 +9,7 @@ import type { SeatWait } from '../observations.ts';
 import { NONE, type ReplyFields } from '../protocol.ts';
 import { after, type World } from '../world.ts';
 import { mindDeadline, selectionOf, setTimer, type Exchange } from './exchange.ts';
+import { objectsKnown, sizeKnown } from './object-counts.ts';
 import { setupOf, type Server } from './server.ts';
 
 export function workOf(world: World, server: Server, exchange: Exchange, flow: Flow): Work {
@@ -29,9 +30,8 @@ export function workOf(world: World, server: Server, exchange: Exchange, flow: F
     filtered: selection.filtered,
     namePinned: selection.name !== '',
     sendInitialEvents: request.sendInitialEvents,
-    objects:
-      resource.servedBy === 'aggregated' ? UNCOUNTED : world.catalog.collections[selection.resource].count,
-    objectBytes: resource.objectBytes,
+    objects: objectsKnown(world, server, selection.resource),
+    objectBytes: sizeKnown(world, server, selection.resource),
     watchers: storeWatchers + (cache === null ? 0 : interestedWatchers(cache.watchers, selection)),
   });
 }

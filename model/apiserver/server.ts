@@ -4,15 +4,21 @@ import { coldCache, type Cache } from '../cache/cache.ts';
 import { emptyRing } from '../cache/ring.ts';
 import { noWatchers, type Watchers } from '../cache/watchers.ts';
 import { idleProcessor, type Processor } from '../kernel/processor.ts';
+import { randomStream, type Random } from '../kernel/random.ts';
 import { NEVER, type Micros } from '../kernel/units.ts';
 import type { ServerSetup, Setup } from '../setup.ts';
 import type { World } from '../world.ts';
+import type { ObjectCount } from './object-counts.ts';
+import type { OwnList } from './own-lists.ts';
+import type { Redial } from './redial.ts';
 
 /** What lasts from one process to the next: its place behind the balancer, and its supervisor. */
 export interface Server extends ServerProcess {
   readonly index: number;
-  /** `draining` has been told to stop and still serves; `closing` takes no more requests. */
-  phase: 'up' | 'draining' | 'closing' | 'down';
+  /** `draining` has been told to stop and still serves; `refusing` answers 429; `closing` no longer listens. */
+  phase: 'up' | 'draining' | 'refusing' | 'closing' | 'down';
+  /** For the jitter of its own timers. */
+  random: Random;
   /** Tells the timers of one phase from those of an earlier one. */
   epoch: number;
   /** Whether the balancer sends it new connections. */
@@ -45,6 +51,14 @@ interface ServerProcess {
   caches: (Cache | null)[];
   /** By resource: the clients' watches that go straight to the store. */
   storeWatches: { revision: number; watchers: Watchers }[];
+  /** By resource, and for the health checks by store: null for a connection to etcd that is not being redialed. */
+  redials: (Redial | null)[];
+  probeRedials: (Redial | null)[];
+  /** By resource. */
+  counts: ObjectCount[];
+  /** By resource: when its cache is next compared with etcd. */
+  checksAt: Micros[];
+  ownLists: OwnList[];
   residentBytes: number;
   requestBytes: number;
   hookPassed: boolean;
@@ -84,6 +98,11 @@ export function newProcess(
     lingering: {},
     caches: setup.resources.map(({ cached }) => (cached ? coldCache(now, emptyRing(own), token) : null)),
     storeWatches: setup.resources.map(() => ({ revision: 0, watchers: noWatchers() })),
+    redials: setup.resources.map(() => null),
+    probeRedials: setup.stores.map(() => null),
+    counts: setup.resources.map(() => ({ known: 'nothing', pollAt: now, listed: false })),
+    checksAt: setup.resources.map(() => NEVER),
+    ownLists: [],
     residentBytes: 0,
     requestBytes: 0,
     hookPassed: !own.behavior.gates.WatchCacheInitializationPostStartHook,
@@ -93,10 +112,11 @@ export function newProcess(
   };
 }
 
-export function runningServer(setup: Setup, index: number): Server {
+export function runningServer(setup: Setup, index: number, seed: number): Server {
   return {
     index,
     phase: 'up',
+    random: randomStream(seed, 'apiserver', index),
     epoch: 0,
     ready: true,
     upgraded: false,
@@ -104,6 +124,7 @@ export function runningServer(setup: Setup, index: number): Server {
     crashes: 0,
     nextStart: { downFor: 0, extraFills: [], upgrade: false, dialingSince: NEVER },
     ...newProcess(setup, setup.server, index, 0, 0),
+    counts: setup.resources.map(() => ({ known: 'all', pollAt: NEVER, listed: true })),
     hookPassed: true,
     startupProbePassed: true,
   };
@@ -114,7 +135,7 @@ export function setupOf({ setup }: World, server: Server): ServerSetup {
 }
 
 export function isListening({ phase }: Server): boolean {
-  return phase === 'up' || phase === 'draining';
+  return phase !== 'closing' && phase !== 'down';
 }
 
 /** One number for a server's cache of a resource, to put in a timer. */

@@ -13,16 +13,26 @@ export function storeOf(world: World, resource: number): number {
   return world.setup.resources[resource].store;
 }
 
-/** Whether the server has a connection to a member. Aggregated servers are not reached through etcd's network. */
-export function isLinked(world: World, server: Server, store: number): boolean {
+/** Whether the server could connect to a member. Aggregated servers are not reached through etcd's network. */
+export function isReachable(world: World, server: Server, store: number): boolean {
   const { stores, cutServers } = world.conditions;
   if (stores[store].dead) return false;
   return !cutServers[server.index] || world.setup.stores[store].role === 'aggregated';
 }
 
-/** Whether a read would be answered. One that would not hangs until it is. */
+/** Whether the store would answer a read from a server that is connected. */
 export function storeAnswers(world: World, server: Server, store: number): boolean {
-  return isLinked(world, server, store) && !world.conditions.stores[store].withoutQuorum;
+  return isReachable(world, server, store) && !world.conditions.stores[store].withoutQuorum;
+}
+
+/** Whether the resource's own connection to its store works. */
+export function isLinked(world: World, server: Server, resource: number): boolean {
+  return server.redials[resource] === null && isReachable(world, server, storeOf(world, resource));
+}
+
+/** Whether a read of the resource would be answered. One that would not hangs until it is. */
+export function answersFor(world: World, server: Server, resource: number): boolean {
+  return server.redials[resource] === null && storeAnswers(world, server, storeOf(world, resource));
 }
 
 /** When an election or a defragmentation is over, and a slow backend has had its time. */

@@ -12,14 +12,14 @@ import { pageReply } from './pages.ts';
 import { scanPage } from './scans.ts';
 import { setupOf, type Server } from './server.ts';
 import { conversionFails, conversionTime } from './conversion.ts';
-import { readTask, reportScan, sourceOf, storeAnswers, storeOf } from './store-link.ts';
+import { answersFor, readTask, reportScan, sourceOf, storeOf } from './store-link.ts';
 
 /** `exact` is the revision to read at, or 0 for the latest. */
 export function readFromStore(world: World, server: Server, exchange: Exchange, exact: number): void {
   const { request } = exchange;
   const selection = selectionOf(world, exchange);
   const store = storeOf(world, selection.resource);
-  if (!storeAnswers(world, server, store)) {
+  if (!answersFor(world, server, selection.resource)) {
     waitFor(world, exchange, 'waiting-for-store');
     return;
   }
@@ -55,6 +55,7 @@ export function readFromStore(world: World, server: Server, exchange: Exchange, 
     Math.min(received, page.largestBatch) + page.items * (MEMORY.decodedFactor + (streams ? 0 : 1));
   exchange.workLeft = decodeCost(resource, received) + encodeCost(resource, page.items);
   exchange.bytesNeeded = source === 'backend' ? 0 : copies * objectBytes;
+  if (!isGet) server.counts[selection.resource].listed = true;
   reportScan(world, server, selection.resource, page.scanned, request);
   const batchBytes = page.largestBatch * objectBytes;
   const task = readTask(world, store, page.scanned * objectBytes, page.walked, batchBytes);

@@ -174,7 +174,9 @@ export function endStream(
   if (!streamOf(exchange).dropped) {
     removeWatcher(originOf(world, exchange).watchers, selectionOf(world, exchange), exchange.slot);
   }
-  if (how === 'reset') world.connections[request.caller.process] = NONE;
+  // A watch can outlast its connection's turn, on a server that has stopped listening.
+  if (how === 'reset' && world.connections[request.caller.process] === exchange.server)
+    world.connections[request.caller.process] = NONE;
   close(world, exchange);
   const end: WatchEnd = { kind: 'watch-end', at: world.now, request, how, status, cause };
   if (how === 'hung-up') world.observations.push(end);

@@ -15,7 +15,8 @@ import { awaitFreshness } from './freshness.ts';
 import { scanAll } from './scans.ts';
 import { giveUpSeats, holdFor } from './seats.ts';
 import { setupOf, type Server } from './server.ts';
-import { readTask, reportScan, sourceOf, storeAnswers, storeOf } from './store-link.ts';
+import { endsWatches } from './shutdown.ts';
+import { answersFor, readTask, reportScan, sourceOf, storeOf } from './store-link.ts';
 import { offer, sendBookmark, startStream } from './streams.ts';
 
 /** The buffer of a watch that etcd serves. */
@@ -75,7 +76,7 @@ export function watchStore(world: World, server: Server, exchange: Exchange): vo
   const store = storeOf(world, selection.resource);
   const fromState = request.sendInitialEvents || request.resourceVersion <= 0;
   giveUpSeats(world, server, exchange);
-  if (!storeAnswers(world, server, store)) {
+  if (!answersFor(world, server, selection.resource)) {
     waitFor(world, exchange, 'waiting-for-store');
     return;
   }
@@ -132,7 +133,7 @@ function open(
   const selection = selectionOf(world, exchange);
   releaseResources(world, exchange);
   const stream = startStream(world, exchange, source === 'cache', start, queue);
-  if (server.phase === 'closing') setTimer(world, exchange, 0, 'watch-drained');
+  if (endsWatches(world, server)) setTimer(world, exchange, 0, 'watch-drained');
   send(world, reply(world.now, request, server.index, { status: 200, source, revision: start }));
   if (fromState) {
     const view = viewAt(world.catalog, selection, start);

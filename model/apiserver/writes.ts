@@ -34,7 +34,7 @@ export function serveWrite(world: World, server: Server, exchange: Exchange): vo
     answerAfter(world, exchange, SERVER_COST.write, refusal);
     return;
   }
-  if (!isLinked(world, server, resource.store)) {
+  if (!isLinked(world, server, selection.resource)) {
     waitFor(world, exchange, 'waiting-for-store');
     return;
   }

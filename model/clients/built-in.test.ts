@@ -16,7 +16,12 @@ const NAMES = [...ALWAYS, ...SCHEDULED_BY, 'secrets'];
 
 function clients(server: ReleaseName = '1.34', kubelet = server, cached = true) {
   const resources = NAMES.map((name) => ({ ...pods, name, cached }));
-  return builtInClients({ release: releaseOf(server), kubeletRelease: releaseOf(kubelet), resources });
+  return builtInClients({
+    release: releaseOf(server),
+    kubeletRelease: releaseOf(kubelet),
+    resources,
+    serverCount: 1,
+  });
 }
 const watched = ({ informers }: ReturnType<typeof clients>[0]) =>
   informers.map(({ resource, fieldSelector }) =>

@@ -13,6 +13,8 @@ export const BUILT_IN_CLIENT_NAMES = [
   'outsider',
 ] as const;
 
+export const COMPONENT_NAMES = ['kube-scheduler', 'kube-controller-manager'] as const;
+
 export const LEASES = 'leases.coordination.k8s.io';
 
 /** What the scheduler watches besides pods, where the cluster declares it. */
@@ -36,6 +38,8 @@ interface Surroundings {
   readonly release: Release;
   readonly kubeletRelease: Release;
   readonly resources: readonly ResourceSetup[];
+  /** Beside each apiserver runs a scheduler and a controller manager. */
+  readonly serverCount: number;
 }
 
 export function resourceNamed(resources: readonly ResourceSetup[], name: string): number {
@@ -100,10 +104,11 @@ function kubelet({ kubeletRelease, resources }: Surroundings): ClientSetup {
   });
 }
 
-function scheduler({ release, resources }: Surroundings): ClientSetup {
+function scheduler({ release, resources, serverCount }: Surroundings): ClientSetup {
   const profile = extend(clientGo(release), { leaderElection: { standbyWatches: true } });
   const unfinished = 'status.phase!=Succeeded,status.phase!=Failed';
   return builtIn('kube-scheduler', 'system:kube-scheduler', profile, {
+    replicas: serverCount,
     qps: 50,
     burst: 100,
     leaderElection: true,
@@ -115,7 +120,7 @@ function scheduler({ release, resources }: Surroundings): ClientSetup {
 }
 
 /** Its garbage collector watches everything but events; its node controller needs the leases. */
-function controllerManager({ release, resources }: Surroundings): ClientSetup {
+function controllerManager({ release, resources, serverCount }: Surroundings): ClientSetup {
   const profile = extend(clientGo(release), {
     informer: { start: release.controllerManagerWatchList ? 'watch-list' : 'list' },
     leaderElection: { release: 'none' },
@@ -124,6 +129,7 @@ function controllerManager({ release, resources }: Surroundings): ClientSetup {
     name === LEASES || name === 'nodes' || (cached && name !== 'events');
   return builtIn('kube-controller-manager', 'system:kube-controller-manager', profile, {
     duty: 'node-controller',
+    replicas: serverCount,
     qps: 20,
     burst: 30,
     leaderElection: true,

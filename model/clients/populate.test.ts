@@ -78,7 +78,7 @@ test("a kubelet writes its own lease and its own node's status", () => {
 
 test('the node controller writes under a service account of its own, to any node or pod, and reads any lease', () => {
   const own = callers(bench({}, ['kube-controller-manager'])).filter(
-    ({ user }) => user !== 'system:kube-controller-manager',
+    ({ user, replica }) => user !== 'system:kube-controller-manager' && replica === 0,
   );
   expect(own).toMatchObject(
     ['', '', '', 'kube-node-lease'].map((namespace) => ({

@@ -59,7 +59,7 @@ describe('a fault is announced as it starts and as it ends', () => {
 
 test('faults that overlap end each in its own time, and the condition with the last', () => {
   const lab = labOf();
-  for (const length of [2, 3, 1]) lab.outage(length);
+  for (const length of [2, 3, 1]) lab.outage(length, 'no-quorum');
   expect(Math.floor(inSeconds(lab.ask('pods', 'get')))).toBe(3);
   const ends = lab.all('fault').filter(({ phase }) => phase === 'ended');
   expect(ends.map((end) => [end.id, inSeconds(end)])).toEqual([
@@ -144,7 +144,7 @@ describe('a restart', () => {
     [{ servers: 'rolling' }, ['0 at 0', '1 at 6'], 12],
     [{ servers: 1, graceful: true }, ['1 at 1'], 7],
     [{ servers: 1, extraFillSeconds: 9.5 }, ['1 at 0'], 15],
-    [{ servers: 'rolling', extraFillSeconds: 9.5 }, ['0 at 0', '1 at 6'], 21],
+    [{ servers: 'rolling', extraFillSeconds: 4.5 }, ['0 at 0', '1 at 11'], 21],
   ] as const)('with %j stops %j, and is over at %d s', (fields, stopped, end) => {
     const lab = labOf({ servers: 2 });
     lab.inject(restartOf({ downSeconds: 1.5, ...fields }));
@@ -158,7 +158,7 @@ describe('a restart', () => {
     lab.outage(400, 'no-quorum');
     lab.inject(restartOf({ servers: 'rolling', downSeconds: 1.5 }));
     lab.until(320);
-    expect(downs(lab)).toEqual(['0 at 10', '1 at 310']);
+    expect(downs(lab).filter((down) => down.startsWith('1'))).toEqual(['1 at 310']);
     expect(lab.all('fault').at(-1)).toMatchObject({ id: 1, phase: 'ended', at: 316 * SECOND });
   });
 

@@ -1,9 +1,8 @@
 /** What breaks off when conditions worsen, and what carries on when they mend. */
 import { probeBackend } from '../apiserver/aggregation.ts';
 import { DEAD_CONNECTION_NOTICED } from '../apiserver/connections.ts';
-import { continueAfter, exchangesWhere, selectionOf, setTimer, wake } from '../apiserver/exchange.ts';
-import { reopenEtcdWatches } from '../apiserver/etcd-watch.ts';
-import { beginFill } from '../apiserver/fill.ts';
+import { continueAfter, exchangesWhere, selectionOf, setTimer } from '../apiserver/exchange.ts';
+import { resume } from '../apiserver/redial.ts';
 import { storeAnswers, storeOf } from '../apiserver/store-link.ts';
 import { endStream, keepReading } from '../apiserver/streams.ts';
 import { NONE } from '../protocol.ts';
@@ -31,27 +30,14 @@ export function changeConditions(world: World, conditions: Conditions): void {
   for (const server of world.servers) {
     world.stores.forEach((_, store) => {
       const mended = !answered[server.index][store] && storeAnswers(world, server, store);
-      if (mended && server.phase !== 'down') reconnectToStore(world, server.index, store);
+      if (mended && server.phase !== 'down')
+        resume(world, server, (resource) => storeOf(world, resource) === store);
     });
   }
   for (const client of new Set([...before.cutClients, ...conditions.cutClients])) {
     const cut = conditions.cutClients.includes(client);
     if (cut !== before.cutClients.includes(client)) setClientCut(world, client, cut);
   }
-}
-
-function reconnectToStore(world: World, index: number, store: number): void {
-  const server = world.servers[index];
-  server.caches.forEach((cache, resource) => {
-    if (storeOf(world, resource) !== store) return;
-    reopenEtcdWatches(world, server, resource);
-    if (cache?.fillBlocked) beginFill(world, server, resource, cache);
-  });
-  const hung = exchangesWhere(
-    world,
-    (exchange) => exchange.server === index && exchange.stage === 'waiting-for-store',
-  );
-  for (const exchange of hung) wake(world, exchange);
 }
 
 /** A client that is cut off hears nothing, until its health check gives up on the connection. */

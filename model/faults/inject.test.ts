@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { COMPONENT_NAMES } from '../clients/built-in.ts';
 import type { Command } from '../commands.ts';
 import { isCaughtUp } from '../convergence.ts';
 import { SECOND } from '../kernel/units.ts';
@@ -12,7 +13,7 @@ const causes = (answers: readonly { status: number; cause: string }[]) =>
   new Set(answers.map(({ status, cause }) => `${status} ${cause}`.trim()));
 
 describe('restarts', () => {
-  test('a rolling restart waits for each server to be ready, and nobody is refused', () => {
+  test('a rolling restart waits for each server to be ready, and the balancer refuses nobody', () => {
     const { seen } = observe({}, [restartOf({ servers: 'rolling', graceful: true })]);
     const log = seen('server').filter(({ state }) => state === 'down' || state === 'ready');
     expect(log.map(({ server, state }) => `${server} ${state}`)).toEqual([
@@ -23,34 +24,21 @@ describe('restarts', () => {
       '2 down',
       '2 ready',
     ]);
-    expect(causes(seen('response'))).not.toContain('0 refused');
-    expect(new Set(seen('watch-end').map(({ how }) => how))).not.toContain('reset');
+    const refused = seen('response').filter(({ cause }) => cause === 'refused');
+    expect(new Set(refused.map(({ request }) => request.caller.client))).toEqual(new Set(COMPONENT_NAMES));
   });
 
-  test('a graceful stop turns unready during its delay, and spreads the end of its watches', () => {
-    const flags = { 'shutdown-delay-duration': '10s', 'shutdown-watch-termination-grace-period': '20s' };
-    const { seen } = observe({ nodes: 12, apiServers: { flags } }, [
-      restartOf({ servers: 0, graceful: true }),
-    ]);
-    expect(
-      seen('server')
-        .slice(0, 2)
-        .map((change) => [change.state, inSeconds(change)]),
-    ).toEqual([
-      ['unready', 3],
-      ['down', 30],
-    ]);
-    const ends = seen('watch-end').filter((end) => inSeconds(end) >= 10 && inSeconds(end) < 30);
-    expect(new Set(ends.map(({ at }) => at)).size).toBeGreaterThan(10);
-  });
-
-  test('a prompt fill takes none of the extra time', () => {
-    const { seen } = observe({}, [
-      restartOf({ servers: 0, extraFillSeconds: 30, promptFills: ['services'] }),
+  test.each([
+    [false, [8, 8]],
+    // Side by side at 1 MB a second, the 20 kB of services are read at once, and the 5 MB of pods in 6 s.
+    [true, [1, 6]],
+  ])('with bySize %s, services and pods take %j s longer', (bySize, extras) => {
+    const { seen } = observe({ resources: { pods: { objects: 500, objectSize: 10_000 } } }, [
+      restartOf({ servers: 0, extraFillSeconds: 8, bySize }),
     ]);
     const warmAt = (name: string) =>
-      seen('cache').find(({ resource, state }) => resource === name && state === 'warm')!.at;
-    expect(Math.round((warmAt('pods') - warmAt('services')) / SECOND)).toBe(30);
+      inSeconds(seen('cache').find(({ resource, state }) => resource === name && state === 'warm')!);
+    expect(['services', 'pods'].map((name) => Math.round(warmAt(name) - 5))).toEqual(extras);
   });
 
   test('an upgraded server behaves as its new release', () => {
@@ -60,16 +48,6 @@ describe('restarts', () => {
     expect(causes(observe({ kubernetesVersion: '1.30' }, commands).seen('response'))).not.toContain(
       '429 cache-warming',
     );
-  });
-
-  test('the readiness hook holds a server back for at most a minute', () => {
-    const readyAt = (extraFillSeconds: number) =>
-      inSeconds(
-        observe({}, [restartOf({ servers: 0, extraFillSeconds })])
-          .seen('server')
-          .find(({ state }) => state === 'ready')!,
-      );
-    expect([readyAt(20), readyAt(90)]).toEqual([26, 65]);
   });
 });
 

@@ -132,10 +132,25 @@ export function missingTargets(
 /** An estimate of the slowest that a sick etcd still delivers: a hundredth of what the model's costs allow. */
 const SLOWEST_BYTES_PER_SECOND = 1_000_000;
 
+function cachedBytes({ cached, objects, objectBytes }: Setup['resources'][number]): number {
+  return cached ? objects * objectBytes : 0;
+}
+
 /** The most seconds that filling these caches can take beyond what their size needs. */
 export function slowestFill(resources: Setup['resources']): number {
-  const bytes = resources.reduce((sum, each) => sum + (each.cached ? each.objects * each.objectBytes : 0), 0);
-  return Math.ceil(bytes / SLOWEST_BYTES_PER_SECOND);
+  return Math.ceil(resources.reduce((sum, each) => sum + cachedBytes(each), 0) / SLOWEST_BYTES_PER_SECOND);
+}
+
+/** The same for each of them. Fills share etcd evenly, so a small one is over long before a large one. */
+export function slowestFills(resources: Setup['resources']): number[] {
+  const sizes = resources.map(cachedBytes);
+  const secondsBySize = new Map<number, number>();
+  let finishedBytes = 0;
+  for (const [place, size] of sizes.toSorted((one, other) => one - other).entries()) {
+    secondsBySize.set(size, (finishedBytes + size * (sizes.length - place)) / SLOWEST_BYTES_PER_SECOND);
+    finishedBytes += size;
+  }
+  return sizes.map((size) => Math.ceil(secondsBySize.get(size) ?? 0));
 }
 
 export function serversNamed(world: World, servers: number | string): number[] {

@@ -19,6 +19,15 @@ export const STORAGE_BUGS: readonly Bug[] = [
     with: '  if (cache.revision + 1 < compacted) cache.revision = compacted;',
   },
   {
+    name: 'caches-never-redial',
+    mechanism: 'reconnection to etcd',
+    property: 'eventual-convergence',
+    tryFirst: 'etcd-outage',
+    file: 'apiserver/redial.ts',
+    replace: '  if (!refused) {',
+    with: '  if (!refused && all === server.probeRedials) {',
+  },
+  {
     name: 'events-stored-in-core',
     mechanism: 'events split',
     property: 'events-isolated',

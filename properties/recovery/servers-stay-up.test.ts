@@ -18,7 +18,7 @@ import {
 } from '../testing/history.ts';
 import { serversStayUp as property } from './servers-stay-up.ts';
 
-const down = (at: number, reason: 'out-of-memory' | 'liveness-probe' | 'restarted') =>
+const down = (at: number, reason: 'out-of-memory' | 'liveness-probe' | 'restarted' | 'startup-hook') =>
   seen('server', at, { server: 1, state: 'down', reason });
 
 test('a kill for memory is blamed on the client that lists the most objects', () => {
@@ -46,6 +46,12 @@ test('before any answer, many lists of the same objects outweigh as many of diff
   );
   const agents = range(3).map((id) => request(1, caller(10 + id), 'list'));
   expect(offenders(judge(property, [kubelets, agents, down(2, 'out-of-memory')]))).toEqual(['agent']);
+});
+
+test("an exit after a failed start is the apiserver's own, unless etcd was out at some time since the start", () => {
+  const life = [seen('server', 100, { server: 1, state: 'up', reason: '' }), down(160, 'startup-hook')];
+  expect(offenders(judge(property, [fault(0, 45, outageOf('core')), life]))).toEqual(['kube-apiserver']);
+  expect(judge(property, [fault(95, 105, outageOf('core')), life])).toMatchObject(NOT_EXERCISED);
 });
 
 test('an outage of any checked store excuses the liveness probe, but never memory', () => {

@@ -1,3 +1,5 @@
+import type { Micros } from '../../model/kernel/units.ts';
+import type { ServerSeen } from '../../model/observations.ts';
 import { count } from '../../text/words.ts';
 import type { Property } from '../property.ts';
 import { Faults } from '../shared/faults.ts';
@@ -12,14 +14,27 @@ const [LISTS_IN_FLIGHT, PROBE_FAILED] = SITUATIONS;
 export const serversStayUp: Property = {
   name: 'servers-stay-up',
   severity: 'must',
-  statement: 'Load never gets an apiserver killed, by memory or by its liveness probe.',
+  statement:
+    'Load never gets an apiserver killed, by memory or by its liveness probe, and a slow start never ends one.',
   needs: ['server'],
   situations: SITUATIONS,
   monitor(budgets) {
     const ledger = new Ledger<(typeof SITUATIONS)[number]>();
     const faults = new Faults(budgets);
     const lists = new ListsInFlight();
+    const listeningSince = new Map<number, Micros>();
     let kills = 0;
+
+    /** An outage of etcd at any time since the start explains it. */
+    function judgeExit({ server, at }: ServerSeen): void {
+      if (faults.failsProbes(server, listeningSince.get(server) ?? at)) return;
+      ledger.report(
+        { at, offender: APISERVER, measured: ++kills, budget: 0, unit: 'kills' },
+        () =>
+          `apiserver ${server} exited at ${span(at)}, a minute after its start: its cache of services was cold ` +
+          'until the repair of NodePorts had given up, which fails a post-start hook',
+      );
+    }
 
     return {
       on: {
@@ -32,7 +47,10 @@ export const serversStayUp: Property = {
         'probe-failed'({ server, path, at }) {
           if (path === 'livez' && !faults.failsProbes(server, at)) ledger.reach(PROBE_FAILED);
         },
-        server({ server, state, reason, at }) {
+        server(seen) {
+          const { server, state, reason, at } = seen;
+          if (state === 'up') listeningSince.set(server, at);
+          if (reason === 'startup-hook') judgeExit(seen);
           const probed = reason === 'liveness-probe' && !faults.failsProbes(server, at);
           if (state !== 'down' || !(probed || reason === 'out-of-memory')) return;
           const heaviest = lists.heaviest();

@@ -111,10 +111,10 @@ export class Faults {
 
   /** Whether an outage explains a failure. It never explains that a version has expired. */
   explains(failure: Reply | WatchEnd): boolean {
-    const { request, status } = failure;
+    const { request, status, cause } = failure;
     if (status === 410) return false;
     const [server, at] = failure.kind === 'response' ? [failure.server, request.at] : [NONE, failure.at];
-    const broken = status === 0 && failure.cause !== 'client-timeout';
+    const broken = (status === 0 && cause !== 'client-timeout') || cause === 'shutting-down';
     return (broken && this.stops(server, at)) || this.excuse(request.caller, server, at, SHORTEST_TIMEOUT);
   }
 

@@ -4,7 +4,7 @@ import type { SeatWait } from '../../model/observations.ts';
 import type { ApiRequest, Caller, Reply, WatchEnd } from '../../model/protocol.ts';
 
 /** The offender when no client is at fault. */
-export const APISERVER = 'kube-apiserver';
+export { APISERVER } from '../../model/protocol.ts';
 export const CORE_STORE = 'core';
 
 export function etcdName(store: string): string {

@@ -1,4 +1,5 @@
-/** The names in `etcd.overrides`, `webhooks`, `serves` and `accepted` must be those of something that the cluster has. */
+/** The names in `bypassBalancer`, `etcd.overrides`, `webhooks`, `serves` and `accepted` must be those of something that the cluster has. */
+import { BUILT_IN_CLIENT_NAMES } from '../../../model/clients/built-in.ts';
 import { PROPERTIES } from '../../../properties/catalog.ts';
 import { quote, suggestion } from '../../io/suggest.ts';
 import type { Fault } from '../../io/validate.ts';
@@ -11,8 +12,12 @@ import { webhooksOf } from './webhooks.ts';
 export function nameFaults({ cluster, stores }: Outline): Fault[] {
   const overrides = stores.filter(({ role }) => role === 'override').map(({ name }) => name);
   const properties = PROPERTIES.map(({ name }) => name);
-  const offenders = [...(cluster.clients ?? []).map(({ name }) => name), ...RESERVED_NAMES];
+  const own = (cluster.clients ?? []).map(({ name }) => name);
+  const offenders = [...own, ...RESERVED_NAMES];
   return [
+    ...(cluster.apiServers?.bypassBalancer ?? []).flatMap((name, index) =>
+      among(['apiServers', 'bypassBalancer', index], 'client', name, [...own, ...BUILT_IN_CLIENT_NAMES]),
+    ),
     ...Object.keys(cluster.etcd?.overrides ?? {}).flatMap((name) =>
       among(
         ['etcd', 'overrides', name],

@@ -1,7 +1,7 @@
 /** From a cluster file to the model's input: every default filled in, and every quantity a number. */
 import assert from 'node:assert';
 import { flowControlConfig } from '../../../model/apf/config.ts';
-import { builtInClients } from '../../../model/clients/built-in.ts';
+import { builtInClients, COMPONENT_NAMES } from '../../../model/clients/built-in.ts';
 import { COMMAND_TYPES, type CommandType } from '../../../model/commands.ts';
 import type { ServerSetup, Setup } from '../../../model/setup.ts';
 import {
@@ -62,9 +62,13 @@ export function resolveCluster(
     );
   };
   const clients = [
-    ...builtInClients({ release, kubeletRelease, resources }),
+    ...builtInClients({ release, kubeletRelease, resources, serverCount }),
     ...(cluster.clients ?? []).map((client) => resolveClient(client, release, indexesOf, assume)),
   ];
+  // A lone apiserver has no balancer, and kubeadm points the components of each machine at its own.
+  const bypassBalancer =
+    cluster.apiServers?.bypassBalancer ??
+    (serverCount === 1 ? clients.map(({ name }) => name) : COMPONENT_NAMES);
 
   const admission = resolveWebhooks(cluster, clients, assume);
 
@@ -72,7 +76,18 @@ export function resolveCluster(
   const { only = COMMAND_TYPES, except = [] } = cluster.commands ?? {};
   const { convergeWithin } = budgets;
   return {
-    setup: { nodes, serverCount, server, upgrade, stores, resources, clients, ...admission, convergeWithin },
+    setup: {
+      nodes,
+      serverCount,
+      server,
+      bypassBalancer,
+      upgrade,
+      stores,
+      resources,
+      clients,
+      ...admission,
+      convergeWithin,
+    },
     budgets,
     assumed: [...new Set([...(cluster.assumed ?? []), ...assume.listed])],
     unmodeled: unmodeledIn(outline, release),
@@ -84,12 +99,15 @@ export function resolveCluster(
 
 function resolveServer({ cluster, nodes, server: { settings } }: Outline, assume: Assumptions): ServerSetup {
   const release = settings.release ?? releasesOf(cluster).release;
-  const { cpu, memory, startupTime, livenessProbe } = cluster.apiServers ?? {};
+  const { cpu, memory, startupTime, terminationGracePeriod, livenessProbe } = cluster.apiServers ?? {};
   const machine = machineFor('apiServer', nodes);
   const capacity = {
     cpu: amountOf(assume.or(cpu, 'apiServers.cpu', machine.cpu)),
     memoryBytes: Math.round(amountOf(assume.or(memory, 'apiServers.memory', machine.memory))),
     startupTime: microsOf(assume.or(startupTime, 'apiServers.startupTime', DEFAULTS.startupTime)),
+    terminationGracePeriod: microsOf(
+      assume.or(terminationGracePeriod, 'apiServers.terminationGracePeriod', DEFAULTS.terminationGracePeriod),
+    ),
   };
   const gates = gatesOf(release, gatesSetBy(settings.gates, release));
   const etcdVersion = assume.or(cluster.etcd?.version, 'etcd.version', DEFAULTS.etcdVersion);
@@ -110,6 +128,7 @@ function resolveServer({ cluster, nodes, server: { settings } }: Outline, assume
     storageInitializationTimeout: settings.storageInitializationTimeout,
     shutdownDelay: settings.shutdownDelay,
     shutdownWatchGracePeriod: settings.shutdownWatchGracePeriod,
+    shutdownSendRetryAfter: settings.shutdownSendRetryAfter,
     livenessExcludesEtcd: livenessProbe?.exclude?.includes('etcd') ?? false,
   };
 }

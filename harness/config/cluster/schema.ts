@@ -74,6 +74,11 @@ const apiServers = z.strictObject({
   cpu: optional(cpu, 'The cores of each apiserver.'),
   memory: optional(memory, 'The memory at which an apiserver is killed.'),
   startupTime: optional(time, 'From the start of the process until it listens.'),
+  terminationGracePeriod: optional(time, "From the supervisor's SIGTERM until it kills the process."),
+  bypassBalancer: optional(
+    z.array(text()),
+    'The clients whose replicas each connect to one apiserver of their own, ready or not.',
+  ),
   livenessProbe: optional(
     z.strictObject({
       exclude: optional(z.array(text()), 'The checks that the probe excludes from /livez, such as etcd.'),

@@ -11,6 +11,8 @@ export const DEFAULTS = {
   etcdVersion: '3.5.21',
   /** Measured: a real apiserver on loopback starts in about this time. */
   startupTime: '4s',
+  /** A pod's default, which kubeadm's manifest leaves as it is. */
+  terminationGracePeriod: '30s',
   /**
    * An estimate for a network SSD. etcd's published benchmark has one client's write at 1.6 ms, and its
    * FAQ calls a disk healthy under 10 ms at the 99th percentile.

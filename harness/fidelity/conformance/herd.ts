@@ -46,7 +46,7 @@ export const checkHerd: RowCheck = (row) => {
     else ends.push(status);
   }
   const scanned = lab.world.observations.reduce(
-    (sum, seen) => sum + (seen.kind === 'scan' && seen.request ? seen.objects : 0),
+    (sum, seen) => sum + (seen.kind === 'scan' && seen.request?.caller.purpose === 'poll' ? seen.objects : 0),
     0,
   );
   return differences(row.observed, {

@@ -6,6 +6,7 @@ import { z } from 'zod';
 import { advance } from '../../../model/advance.ts';
 import { recordOf } from '../../../model/apiserver/callers.ts';
 import { commit } from '../../../model/apiserver/commit.ts';
+import { planChecks } from '../../../model/apiserver/consistency-check.ts';
 import { liveExchange, type Exchange } from '../../../model/apiserver/exchange.ts';
 import { restart } from '../../../model/apiserver/lifecycle.ts';
 import { cacheId, isListening, type Server } from '../../../model/apiserver/server.ts';
@@ -14,7 +15,7 @@ import { compact, publishCompaction } from '../../../model/etcd/compaction.ts';
 import { takeRevision } from '../../../model/etcd/space.ts';
 import { indexNamed } from '../../../model/faults/conditions.ts';
 import { schedule, type Timer } from '../../../model/kernel/agenda.ts';
-import { MILLISECOND, MINUTE, type Micros } from '../../../model/kernel/units.ts';
+import { MILLISECOND, MINUTE, SECOND, type Micros } from '../../../model/kernel/units.ts';
 import { select } from '../../../model/objects/select.ts';
 import type { Observation, ObservationKind, ObservationOf } from '../../../model/observations.ts';
 import {
@@ -72,6 +73,8 @@ export class ModelLab {
 
   constructor(setup: Setup) {
     this.world = initialState(setup, 0);
+    // A server in the lab has only just started.
+    for (const server of this.world.servers) planChecks(this.world, server, 'new');
   }
 
   get server(): Server {
@@ -182,6 +185,8 @@ export class ModelLab {
     this.holdFills(held);
     const isSettled = (cache: Cache | null, resource: number): boolean =>
       !cache || cache.ready || cache.fillBlocked || held.includes(this.world.setup.resources[resource].name);
-    return this.waitUntil(() => this.server.caches.every(isSettled), MINUTE);
+    const isWarm = this.waitUntil(() => this.server.caches.every(isSettled), MINUTE);
+    this.waitUntil(() => this.server.ownLists.every(({ done, refusals }) => done || refusals > 0), SECOND);
+    return isWarm;
   }
 }

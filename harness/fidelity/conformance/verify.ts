@@ -12,6 +12,7 @@ import { checkHerd } from './herd.ts';
 import { knownGap } from './known-gaps.ts';
 import type { PlacedRow } from './recordings.ts';
 import { UnsupportedRow, type Difference, type Row, type RowCheck, type RowOutcome } from './row.ts';
+import { checkServerLife } from './server-life.ts';
 import { checkStorageEpisode } from './storage-episode.ts';
 
 const CHECKS: ReadonlyMap<string, RowCheck> = new Map(
@@ -27,6 +28,7 @@ const CHECKS: ReadonlyMap<string, RowCheck> = new Map(
     'apf-episode': checkApfEpisode,
     'storage-episode': checkStorageEpisode,
     'admission-episode': checkAdmissionEpisode,
+    'server-life': checkServerLife,
     'flag-validation': checkFlagValidation,
     'client-trace': checkClientTrace,
   }),

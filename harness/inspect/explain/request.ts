@@ -3,7 +3,7 @@ import { flowOf } from '../../../model/apf/classify.ts';
 import { groupsOf } from '../../../model/apf/identity.ts';
 import type { RequestAttributes, ResourceAttributes } from '../../../model/apf/matching.ts';
 import { parseRequest, type ParsedRequest } from '../../../model/apf/request-url.ts';
-import { estimateWork, UNCOUNTED } from '../../../model/apf/work.ts';
+import { canKnowSize, estimateWork, UNCOUNTED } from '../../../model/apf/work.ts';
 import { routeRead, type Route } from '../../../model/cache/routing.ts';
 import { MILLISECOND } from '../../../model/kernel/units.ts';
 import type { ResourceSetup, Setup } from '../../../model/setup.ts';
@@ -73,7 +73,8 @@ export function explainRequest(cluster: Cluster, setup: Setup, question: Questio
   const routed = { ...question, groups: user.groups, attributes, servedBy };
   if (flow === null) return { ...routed, bypass: true };
 
-  const { objects = UNCOUNTED, objectBytes = 0 } = storage ?? {};
+  const objects = storage?.objects ?? UNCOUNTED;
+  const objectBytes = storage && canKnowSize(behavior, storage.cached) ? storage.objectBytes : 0;
   const watchers = resource && WRITE_VERBS.includes(resource.verb) ? watchersOf(resource, setup) : 0;
   const level = flowControl.levels[flow.level];
   const work = estimateWork(behavior, level, { ...options, objects, objectBytes, watchers });

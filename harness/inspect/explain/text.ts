@@ -193,5 +193,7 @@ function seatsOf(request: RequestExplanation & Admission): string {
     return String(initialSeats);
   if (objects === null)
     return `${initialSeats}, with no objects counted: the cluster file does not declare this resource`;
-  return `${initialSeats}, with ${count(objects, 'object')} of ${count(objectBytes, 'byte')} in all namespaces`;
+  const size =
+    objectBytes > 0 ? count(objectBytes, 'byte') : 'unknown size (taken as 1.5 MB, for want of a cache)';
+  return `${initialSeats}, with ${count(objects, 'object')} of ${size} in all namespaces`;
 }

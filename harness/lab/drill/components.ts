@@ -1,5 +1,5 @@
 /** The real scheduler and controller manager: kept running as a kubelet would, and followed in the audit log. */
-import { LEASES } from '../../../model/clients/built-in.ts';
+import { COMPONENT_NAMES, LEASES } from '../../../model/clients/built-in.ts';
 import type { Fleet } from '../../../model/clients/index.ts';
 import { waitAfter } from '../../../model/clients/pacing.ts';
 import { randomStream } from '../../../model/kernel/random.ts';
@@ -13,11 +13,7 @@ import type { Child } from '../servers/workspace.ts';
 import { AuditTail, type Audited } from './audit-tail.ts';
 import type { DrillClock } from './clock.ts';
 
-export const COMPONENTS: readonly Component[] = ['kube-scheduler', 'kube-controller-manager'];
-
-export function isComponent(name: string): name is Component {
-  return COMPONENTS.includes(name as Component);
-}
+export const COMPONENTS: readonly Component[] = COMPONENT_NAMES;
 
 interface Supervised {
   readonly name: Component;
@@ -31,21 +27,23 @@ interface Supervised {
 export class Components {
   readonly audit: AuditTail;
   readonly lives: ProcessSeen[] = [];
+  private readonly setup: Setup;
   private readonly supervised: Supervised[];
   private readonly callers = new Map<string, Caller>();
 
-  /** `url` is the balancer's. The lab must keep an audit log. Numbers go on from those of the herd's `fleet`. */
+  /** The lab must keep an audit log. Numbers go on from those of the herd's `fleet`. */
   constructor(
     private readonly lab: Lab,
-    private readonly url: string,
+    private readonly urlFor: (client: string) => string,
     private readonly clock: DrillClock,
-    private readonly setup: Setup,
+    { setup, components }: { setup: Setup; components: readonly Component[] },
     private readonly fleet: Fleet,
   ) {
+    this.setup = setup;
     this.audit = new AuditTail(lab.auditLog);
     this.supervised = setup.clients.flatMap((client) => {
-      const { name } = client;
-      return isComponent(name) ? [{ name, client, child: this.spawn(name), exits: 0, restartAt: null }] : [];
+      const name = components.find((real) => real === client.name);
+      return name ? [{ name, client, child: this.spawn(name), exits: 0, restartAt: null }] : [];
     });
   }
 
@@ -141,6 +139,6 @@ export class Components {
   }
 
   private spawn(name: Component): Child {
-    return this.lab.startComponent(name, [`--master=${this.url}`]);
+    return this.lab.startComponent(name, [`--master=${this.urlFor(name)}`]);
   }
 }

@@ -1,6 +1,7 @@
 /** The lab's apiserver and etcds in a drill: restarting the one, and observing them all from outside. */
 import { statSync } from 'node:fs';
-import { MILLISECOND, SECOND, type Micros } from '../../../model/kernel/units.ts';
+import { downTimeAfter } from '../../../model/apiserver/lifecycle.ts';
+import { MILLISECOND, NEVER, type Micros } from '../../../model/kernel/units.ts';
 import type { Observation, Scan, ServerSeen } from '../../../model/observations.ts';
 import type { ResourceSetup, Setup } from '../../../model/setup.ts';
 import { keyPrefix } from '../servers/etcd-calls.ts';
@@ -12,22 +13,27 @@ import type { DrillClock } from './clock.ts';
 import { labCanHold } from './kinds.ts';
 import { scansOf, type Read } from './scans.ts';
 
-/** What a probe and a supervisor allow, as in the model. */
+/** What a probe allows, as in the model. */
 const PROBE_TIMEOUT_MS = 15_000;
 const READINESS_FAILURES = 3;
-const DRAIN_TIME = SECOND;
-
-/** From 1.31 a real server stays unready while this cache is cold, and exits after a minute of it. */
-export const NEVER_STALLED = ['services'];
+/** In lines of its log. */
+const LAST_WORDS = 100;
+const FATAL_HOOK = '"start-service-ip-repair-controllers" failed';
 
 export class ControlPlane {
   readonly observations: Observation[] = [];
-  /** When the last built-in cache turned warm. */
+  /** Of the first process after the restart: when it began to serve, and when its last built-in cache turned warm. */
+  listenedAt: Micros | null = null;
   warmAt: Micros = 0;
   private readonly resources: readonly ResourceSetup[];
   /** The cold caches, each with the number of calls that its tap had seen when it turned cold. */
   private readonly cold = new Map<ResourceSetup, number>();
-  private state: ServerSeen['state'] = 'ready';
+  private state: ServerSeen['state'] | 'starting' = 'ready';
+  private terminating = false;
+  private crashes = 0;
+  /** When the supervisor starts a process that has crashed. */
+  private startsAt: Micros = NEVER;
+  private releaseFills?: Undo;
   private probing = false;
   private failedProbes = 0;
 
@@ -44,51 +50,77 @@ export class ControlPlane {
     }
   }
 
-  /** From the signal until the model's server is gone. A real one would wait a minute for open watches. */
-  get stopTime(): Micros {
-    const { shutdownDelay, shutdownWatchGracePeriod } = this.setup.server;
-    return shutdownDelay + Math.max(DRAIN_TIME, shutdownWatchGracePeriod);
+  get hasExited(): boolean {
+    return this.lab.apiServer.child.exit !== null;
   }
 
-  async stop(): Promise<void> {
+  /** Sends SIGTERM. */
+  async terminate(): Promise<void> {
+    this.terminating = true;
     await this.balancer.admit(false);
-    this.report('unready');
-    this.state = 'down';
-    await this.lab.apiServer.child.stop(this.stopTime / MILLISECOND);
-    this.report('down', 'restarted');
-    for (const resource of this.resources.filter(({ cached }) => cached)) {
-      this.cold.set(resource, this.etcdOf(resource.store).tap.calls.length);
-      const at = this.clock.now();
-      this.observations.push({ kind: 'cache', at, server: 0, resource: resource.name, state: 'cold' });
-    }
+    this.lab.apiServer.child.signal('SIGTERM');
   }
 
-  /** Each fill reads etcd at once, but gets its answer only when this is undone. */
+  /** Ends a process that is terminating, if it is still there. */
+  async kill(): Promise<void> {
+    await this.lab.apiServer.child.stop();
+    await this.onExit('restarted');
+    this.terminating = false;
+  }
+
+  /** Each fill reads etcd at once, but gets its answer only when this is undone, or the process has ended. */
   stallFills(): Undo {
-    const undos = this.resources
-      .filter(({ name }) => !NEVER_STALLED.includes(name))
-      .map((resource) => this.etcdOf(resource.store).tap.stallFill(prefixOf(resource)));
-    return () => undos.forEach((undo) => undo());
+    const undos = this.resources.map((resource) =>
+      this.etcdOf(resource.store).tap.stallFill(prefixOf(resource)),
+    );
+    this.releaseFills = () => undos.forEach((undo) => undo());
+    return this.releaseFills;
   }
 
-  /** Whether the new process has done all but fill its caches, which is when the model's begins to listen. */
-  async hasStarted(): Promise<boolean> {
-    this.lab.apiServer.child.checkRunning();
-    const status = await this.ask('/readyz?exclude=poststarthook/storage-readiness');
-    if (status !== 0 && this.state === 'down') this.report('up');
-    return status === 200;
+  async start(): Promise<void> {
+    this.startsAt = NEVER;
+    await this.lab.apiServer.start([]);
+    this.state = 'starting';
   }
 
-  /** Call it once a second. */
+  /** Call it often. A process that its own hook has ended is started again, as a kubelet would. */
+  async supervise(): Promise<void> {
+    if (this.clock.now() >= this.startsAt) await this.start();
+    if (this.state === 'down' || this.terminating || !this.hasExited) return;
+    const { child } = this.lab.apiServer;
+    if (!child.lastOutput(LAST_WORDS).includes(FATAL_HOOK)) child.checkRunning();
+    this.startsAt = this.clock.now() + downTimeAfter(this.crashes++);
+    await this.onExit('startup-hook');
+  }
+
+  private async onExit(reason: ServerSeen['reason']): Promise<void> {
+    if (this.state === 'ready') this.report('unready');
+    this.report('down', reason);
+    this.releaseFills?.();
+    for (const resource of this.resources.filter(({ cached }) => cached)) {
+      const at = this.clock.now();
+      if (!this.cold.has(resource))
+        this.observations.push({ kind: 'cache', at, server: 0, resource: resource.name, state: 'cold' });
+      this.cold.set(resource, this.etcdOf(resource.store).tap.calls.length);
+    }
+    await this.balancer.admit(false);
+  }
+
+  /** Call it once a second. A starting process has its port open, and answers as soon as it serves. */
   async probe(): Promise<void> {
     if (this.state === 'down' || this.probing) return;
-    this.lab.apiServer.child.checkRunning();
     this.probing = true;
-    const [before, passes] = [this.state, (await this.ask('/readyz')) === 200];
+    const before = this.state;
+    const { status } = await this.lab.admin.request('/readyz', { timeoutMs: PROBE_TIMEOUT_MS });
     this.probing = false;
+    if (this.state !== before) return;
+    if (before === 'starting' && status !== 0) {
+      this.report('up');
+      this.listenedAt ??= this.clock.now();
+    }
+    const passes = status === 200;
     this.failedProbes = passes ? 0 : this.failedProbes + 1;
-    const changes = before === 'ready' ? this.failedProbes >= READINESS_FAILURES : passes;
-    if (!changes || this.state !== before) return;
+    if (before === 'ready' ? this.failedProbes < READINESS_FAILURES : !passes) return;
     this.report(passes ? 'ready' : 'unready');
     await this.balancer.admit(passes);
   }
@@ -102,7 +134,7 @@ export class ControlPlane {
       if (watch === undefined) continue;
       const at = this.clock.at(watch.at);
       this.cold.delete(resource);
-      if (resource.servedBy === 'built-in') this.warmAt = Math.max(this.warmAt, at);
+      if (resource.servedBy === 'built-in' && this.crashes === 0) this.warmAt = Math.max(this.warmAt, at);
       this.observations.push({ kind: 'cache', at, server: 0, resource: resource.name, state: 'warm' });
     }
     // The lab has one second etcd, however many stores the overrides name.
@@ -128,10 +160,6 @@ export class ControlPlane {
         .filter(({ at }) => at >= 0);
       return scansOf({ prefix, resource: resource.name, store, collection }, ranges, reads);
     });
-  }
-
-  private async ask(url: string): Promise<number> {
-    return (await this.lab.admin.request(url, { timeoutMs: PROBE_TIMEOUT_MS })).status;
   }
 
   private report(state: ServerSeen['state'], reason: ServerSeen['reason'] = ''): void {

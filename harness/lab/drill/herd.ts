@@ -11,10 +11,10 @@ import type { FinalState, Observation } from '../../../model/observations.ts';
 import { isWrite, reply, succeeded, type ApiRequest, type Caller } from '../../../model/protocol.ts';
 import type { Setup } from '../../../model/setup.ts';
 import type { ApiClient, List } from '../servers/client.ts';
-import type { Lab } from '../servers/lab.ts';
+import type { Component, Lab } from '../servers/lab.ts';
 import { waitUntil } from '../servers/waiting.ts';
 import type { DrillClock } from './clock.ts';
-import { isComponent } from './components.ts';
+import { COMPONENTS } from './components.ts';
 import { Holding, revisionOf } from './holding.ts';
 import { labCanHold } from './kinds.ts';
 import { Layout } from './layout.ts';
@@ -24,13 +24,13 @@ const PUMP_MS = 5;
 /** How long the last changes may take to reach the watches, once the writers have stopped. */
 const LAST_CHANGES_MS = 20_000;
 
-function worldOf(setup: Setup, seed: number): ClientWorld {
-  return clientWorld({ ...setup, clients: setup.clients.filter(({ name }) => !isComponent(name)) }, seed);
+function worldOf(setup: Setup, seed: number, real: readonly string[]): ClientWorld {
+  return clientWorld({ ...setup, clients: setup.clients.filter(({ name }) => !real.includes(name)) }, seed);
 }
 
 /** Where a herd will look for its objects, which have to be there before it starts. */
-export function layoutFor(setup: Setup): Layout {
-  const world = worldOf(setup, 0);
+export function layoutFor(setup: Setup, real = COMPONENTS): Layout {
+  const world = worldOf(setup, 0, real);
   startSteady(world, []);
   return new Layout(setup.resources, world.catalog);
 }
@@ -48,14 +48,13 @@ export class Herd {
   private writing = true;
   private failure?: { error: unknown };
 
-  /** `url` is the balancer's. */
   constructor(
     private readonly lab: Lab,
-    private readonly url: string,
+    private readonly urlFor: (client: string) => string,
     private readonly clock: DrillClock,
-    { setup, seed }: { setup: Setup; seed: number },
+    { setup, seed, components }: { setup: Setup; seed: number; components: readonly Component[] },
   ) {
-    this.world = worldOf(setup, seed);
+    this.world = worldOf(setup, seed, components);
     this.layout = new Layout(setup.resources, this.world.catalog);
     this.wire = new Wire(this.world, this.layout);
   }
@@ -191,10 +190,10 @@ export class Herd {
     this.world.observations.push(end);
   }
 
-  private connectionOf({ process, user, groups }: Caller): ApiClient {
+  private connectionOf({ client, process, user, groups }: Caller): ApiClient {
     const identity = { name: user, groups: groupsOf(user, groups) };
     const connection =
-      this.connections.get(process) ?? this.lab.connect(identity, { url: this.url, wide: true });
+      this.connections.get(process) ?? this.lab.connect(identity, { url: this.urlFor(client), wide: true });
     this.connections.set(process, connection);
     return connection;
   }

@@ -10,9 +10,7 @@ describe('a live drill that cannot begin', () => {
   it('names every program that is missing', async () => {
     const drilling = liveDrill(cluster, { seed: 1, duration: MINUTE, assets: import.meta.dirname });
     await expect(drilling).rejects.toThrow(InputError);
-    await expect(drilling).rejects.toThrow(
-      'etcd and kube-apiserver and kube-scheduler and kube-controller-manager',
-    );
+    await expect(drilling).rejects.toThrow('cannot find etcd and kube-apiserver in');
   });
 
   it('refuses to take more than an hour', async () => {

@@ -20,13 +20,12 @@ import { resultHeading } from '../../search/subject.ts';
 import { verdictsOfRun } from '../../result/verdicts.ts';
 import { startStory } from '../../result/story/story.ts';
 import { startTimeline } from '../../result/story/timeline.ts';
-import { duration as spelled } from '../../../text/words.ts';
+import { duration as spelled, listed } from '../../../text/words.ts';
 import { labOptionsFor } from '../servers/from-cluster.ts';
 import { withLab } from '../servers/lab.ts';
-import { findPrograms, minorOf } from '../servers/programs.ts';
+import { findProgram, findPrograms, minorOf } from '../servers/programs.ts';
 import { withAuditLog } from './audit-tail.ts';
 import { COMPONENTS } from './components.ts';
-import { NEVER_STALLED } from './control-plane.ts';
 import { measure, type Measurement, type Script, type Timing } from './run.ts';
 import { scaleToMachine, type Machine } from './scale.ts';
 
@@ -58,7 +57,19 @@ export async function liveDrill(given: Cluster, options: LiveDrillOptions): Prom
   const startedAt = performance.now();
   const { cluster, notes } = clusterForLab(given, options);
   const scenario = drillScenario(cluster, { seed, duration, extraFill });
-  const script = { ...scenario, setup: resolveCluster(cluster).setup, duration, aftermath, signal, onTime };
+  const components = COMPONENTS.filter((name) => findProgram(name, assets) !== undefined);
+  const absent = COMPONENTS.filter((name) => !components.includes(name));
+  if (absent.length > 0)
+    notes.push(`The model's own clients stood in for ${listed(absent)}, not being installed.`);
+  const script = {
+    ...scenario,
+    setup: resolveCluster(cluster).setup,
+    components,
+    duration,
+    aftermath,
+    signal,
+    onTime,
+  };
   const labOptions = withAuditLog({ ...labOptionsFor(cluster, given), assets }, cluster.kubernetesVersion);
   const measured = await withLab(labOptions, (lab) => {
     notes.push(...lab.notes);
@@ -86,7 +97,7 @@ export async function liveDrill(given: Cluster, options: LiveDrillOptions): Prom
 /** The cluster on the release that is installed, and at this machine's size. */
 function clusterForLab(given: Cluster, options: LiveDrillOptions): { cluster: Cluster; notes: string[] } {
   const { assets, machine = { cores: availableParallelism(), memoryBytes: totalmem() } } = options;
-  const programs = findPrograms(['etcd', 'kube-apiserver', ...COMPONENTS], assets);
+  const programs = findPrograms(['etcd', 'kube-apiserver'], assets);
   const installed = versionOf(programs['kube-apiserver']);
   const notes: string[] = [];
   const onRelease = withRelease(given, installed, { onDropped: (what) => notes.push(`The lab ${what}.`) });
@@ -118,11 +129,11 @@ function judge(
   const { setup, budgets } = resolveCluster(cluster);
   const judging = startJudging(properties, budgets, SUPPLIED);
   judging.observe(observations);
-  // The lab has no memory limit and no liveness probe, so nothing there could break that property.
+  // The lab has no memory limit and no liveness probe, so it can break that property, but never show that it holds.
   const findings = judging
     .finish(endedAt)
     .map((finding, index) =>
-      properties[index] === serversStayUp ? { exercised: false, violations: [] } : finding,
+      properties[index] === serversStayUp ? { exercised: false, violations: finding.violations } : finding,
     );
   const [story, timeline] = [startStory(setup, commands), startTimeline(budgets)];
   const everything = [...observations, ...audited].sort((one, other) => one.at - other.at);
@@ -145,10 +156,7 @@ function predict(
 ): Pick<Result, 'prediction' | 'predictedVerdicts'> {
   const apiServers = { ...cluster.apiServers, startupTime: `${Math.round(startup / MILLISECOND)}ms` };
   const scenario = drillScenario({ ...cluster, apiServers }, { seed, duration, extraFill: fill });
-  const commands = scenario.commands.map((command) =>
-    command.type === 'restart-apiserver' ? { ...command, promptFills: NEVER_STALLED } : command,
-  );
-  const { timeline, verdicts } = replay({ ...scenario, commands }, { properties, minDuration: duration });
+  const { timeline, verdicts } = replay(scenario, { properties, minDuration: duration });
   return { prediction: timeline, predictedVerdicts: verdicts };
 }
 

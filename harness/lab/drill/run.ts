@@ -7,7 +7,7 @@ import type { Observation } from '../../../model/observations.ts';
 import type { Reply } from '../../../model/protocol.ts';
 import type { Setup } from '../../../model/setup.ts';
 import { InputError } from '../../io/input-error.ts';
-import type { Lab } from '../servers/lab.ts';
+import type { Component, Lab } from '../servers/lab.ts';
 import { startBalancer, type Balancer } from './balancer.ts';
 import { DrillClock } from './clock.ts';
 import { Components } from './components.ts';
@@ -19,6 +19,8 @@ import { seed } from './seed.ts';
 export interface Script {
   readonly setup: Setup;
   readonly seed: number;
+  /** Those that run for real. The model's clients stand in for the others. */
+  readonly components: readonly Component[];
   /** Waits, and restarts of the one server. */
   readonly commands: readonly Command[];
   readonly duration: Micros;
@@ -30,7 +32,7 @@ export interface Script {
 
 /** Of a restart, in the terms that the model takes. */
 export interface Timing {
-  /** From the end of the script's down time until the server had done all but fill its caches. */
+  /** From the end of the script's down time until the server began to serve. */
   readonly startup: Micros;
   /** From then until the last built-in cache was warm. */
   readonly fill: Micros;
@@ -54,7 +56,7 @@ const NOT_BEGUN = 'Interrupted before the drill began.';
 class Interrupted extends Error {}
 
 export async function measure(lab: Lab, script: Script): Promise<Measurement> {
-  await seed(lab, layoutFor(script.setup), script.signal);
+  await seed(lab, layoutFor(script.setup, script.components), script.signal);
   if (script.signal?.aborted) throw new InputError(NOT_BEGUN);
   const balancer = await startBalancer(lab.apiServer.url);
   lab.workspace.connections.push(balancer);
@@ -70,7 +72,7 @@ class Run {
   private second = 0;
   private probe?: Promise<void>;
   private failure?: { error: unknown };
-  private restarted = { startup: 0, startedAt: 0 };
+  private restarted = { startup: 0, listenedAt: 0, extraFill: 0 };
   /** The informers' watches a second ago, and since when all of them have had one. */
   private watches = new Set<unknown>();
   private watchingSince: Micros | null = null;
@@ -81,8 +83,10 @@ class Run {
     balancer: Balancer,
     private readonly script: Script,
   ) {
-    this.herd = new Herd(lab, balancer.url, this.clock, script);
-    this.components = new Components(lab, balancer.url, this.clock, script.setup, this.herd.world.fleet);
+    const urlFor = (client: string): string =>
+      script.setup.bypassBalancer.includes(client) ? lab.apiServer.url : balancer.url;
+    this.herd = new Herd(lab, urlFor, this.clock, script);
+    this.components = new Components(lab, urlFor, this.clock, script, this.herd.world.fleet);
     this.plane = new ControlPlane(lab, balancer, this.clock, script.setup);
   }
 
@@ -101,8 +105,11 @@ class Run {
       const endedAt = this.clock.now();
       const ofComponents = this.components.finalStates(endedAt);
       this.marks.push(...ofComponents, ...(await this.herd.finalStates(this.healedAt, endedAt)));
-      const { startup, startedAt } = this.restarted;
-      return this.measurement(endedAt, { startup, fill: Math.max(0, this.plane.warmAt - startedAt) });
+      const { startup, listenedAt, extraFill } = this.restarted;
+      return this.measurement(endedAt, {
+        startup,
+        fill: Math.max(extraFill, this.plane.warmAt - listenedAt),
+      });
     } catch (error) {
       if (error instanceof Interrupted) return this.measurement(this.clock.now(), null);
       throw error;
@@ -114,20 +121,23 @@ class Run {
 
   private async restart(id: number, command: CommandOf<'restart-apiserver'>): Promise<void> {
     const { plane, clock } = this;
-    const startsAt = clock.now() + plane.stopTime + seconds(command.downSeconds);
+    const extraFill = seconds(command.extraFillSeconds);
     this.marks.push(faultSeen(clock.now(), id, 'started', command));
-    await plane.stop();
-    this.components.audit.read();
-    this.components.audit.watches.clear();
-    await this.waitUntil(startsAt);
-    const release = command.extraFillSeconds > 0 ? plane.stallFills() : undefined;
-    await this.lab.apiServer.start([]);
-    if (!(await this.waitUntil(startsAt + LONGEST_START, () => plane.hasStarted()))) {
-      throw this.lab.apiServer.child.failure('did not come up again');
-    }
+    await plane.terminate();
+    await this.waitUntil(
+      clock.now() + this.script.setup.server.terminationGracePeriod,
+      () => plane.hasExited,
+    );
+    await plane.kill();
+    await this.waitUntil(clock.now() + seconds(command.downSeconds));
+    const release = extraFill > 0 ? plane.stallFills() : undefined;
     const startedAt = clock.now();
-    this.restarted = { startedAt, startup: startedAt - startsAt };
-    await this.waitUntil(startedAt + seconds(command.extraFillSeconds));
+    await plane.start();
+    await this.waitUntil(startedAt + LONGEST_START, () => plane.listenedAt !== null);
+    const { listenedAt } = plane;
+    if (listenedAt === null) throw this.lab.apiServer.child.failure('did not come up again');
+    this.restarted = { startup: listenedAt - startedAt, listenedAt, extraFill };
+    await this.waitUntil(listenedAt + extraFill);
     release?.();
     this.marks.push(faultSeen(clock.now(), id, 'ended', command));
   }
@@ -153,6 +163,7 @@ class Run {
       if (this.script.signal?.aborted) throw new Interrupted();
       if (this.failure) throw this.failure.error;
       this.herd.check();
+      await this.plane.supervise();
       if (this.clock.now() >= (this.second + 1) * SECOND) this.tick();
       if (await condition?.()) return true;
       if (this.clock.now() >= deadline) return false;
@@ -166,6 +177,8 @@ class Run {
     this.probe = Promise.all([this.probe, probe]).then(() => undefined);
     this.plane.sample();
     this.components.supervise();
+    // A process that is killed logs no end for its watches.
+    if (this.plane.hasExited) this.components.audit.watches.clear();
     this.followWatches();
     this.script.onTime?.(this.second);
   }

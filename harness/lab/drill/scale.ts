@@ -40,7 +40,7 @@ export function scaleToMachine(cluster: Cluster, machine: Machine): { cluster: C
   const fewer = withFleet(cluster, share);
   const scaled: Cluster = {
     ...fewer,
-    apiServers: { ...cluster.apiServers, ...capacity, count: 1 },
+    apiServers: { ...cluster.apiServers, ...capacity, count: 1, bypassBalancer: [...setup.bypassBalancer] },
     etcd: { ...cluster.etcd, ...capacity, members: 1 },
     manifests: cluster.manifests?.filter(
       ({ kind }) => kind === 'FlowSchema' || kind === 'PriorityLevelConfiguration',

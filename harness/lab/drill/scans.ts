@@ -1,10 +1,8 @@
 /** The tap's ranges as scans. etcd is not told whom a range is for, so each is matched to a read by its time. */
 import type { Micros } from '../../../model/kernel/units.ts';
 import type { Scan } from '../../../model/observations.ts';
-import { apiRequest, type ApiRequest } from '../../../model/protocol.ts';
-import { APISERVER } from '../../../properties/shared/wording.ts';
+import { loopbackList, type ApiRequest } from '../../../model/protocol.ts';
 import type { EtcdCall } from '../servers/etcd-calls.ts';
-import { soleCaller } from '../servers/unseen.ts';
 
 export interface Read {
   readonly request: ApiRequest;
@@ -33,7 +31,7 @@ export function scansOf(
     const [read] = own
       .filter((candidate) => fits(candidate, range, prefix))
       .sort((one, other) => (keysRead.get(one) ?? 0) - (keysRead.get(other) ?? 0));
-    if (read === undefined) return ownRead(range.at, scanned.resource);
+    if (read === undefined) return loopbackList(range.at, scanned.resource);
     keysRead.set(read, (keysRead.get(read) ?? 0) + range.keys);
     return read.request;
   };
@@ -60,14 +58,4 @@ function fits({ request, namespace, until }: Read, { at, key, limit }: Range, pr
     // The batches of a filtered page double.
     (request.limit === 0 ? limit === 0 : limit >= request.limit)
   );
-}
-
-function ownRead(at: Micros, resource: string): ApiRequest {
-  const caller = soleCaller(0, {
-    client: APISERVER,
-    user: 'system:apiserver',
-    purpose: 'informer',
-    resource,
-  });
-  return apiRequest(0, at, caller, 'list', {});
 }

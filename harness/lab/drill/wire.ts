@@ -22,6 +22,7 @@ const QUIET_MS = 500;
 const NO_TIMEOUT_MS = 600_000;
 
 function causeOf(status: number, text: string): Cause {
+  if (status === 429 && text.includes('shutting down')) return 'shutting-down';
   if (status === 429) return text.includes('initializing') ? 'cache-warming' : 'flow-control';
   if (status === 504) return text.includes('Too large resource version') ? 'version-too-large' : 'deadline';
   return status === 410 ? 'expired' : '';

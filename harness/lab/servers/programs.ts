@@ -12,20 +12,25 @@ const HOW_TO_GET =
   'kube-apiserver. In a checkout of kube-stampede, `npm run servers` installs them all into .servers/1.34/bin.';
 
 /** Looks in `folder` alone if there is one; else in `KUBEBUILDER_ASSETS`, then on `PATH`. */
+export function findProgram(
+  name: Program,
+  folder?: string,
+  env: NodeJS.ProcessEnv = process.env,
+): string | undefined {
+  const usual = [env.KUBEBUILDER_ASSETS ?? '', ...(env.PATH ?? '').split(path.delimiter)];
+  return (folder === undefined ? usual : [folder])
+    .filter((candidate) => candidate !== '')
+    .map((candidate) => path.resolve(candidate, name))
+    .find(isProgram);
+}
+
 export function findPrograms<Name extends Program>(
   names: readonly Name[],
   folder?: string,
   env: NodeJS.ProcessEnv = process.env,
 ): Record<Name, string> {
   const assets = env.KUBEBUILDER_ASSETS ?? '';
-  const folders = folder === undefined ? [assets, ...(env.PATH ?? '').split(path.delimiter)] : [folder];
-  const found = names.map((name) => ({
-    name,
-    file: folders
-      .filter((candidate) => candidate !== '')
-      .map((candidate) => path.resolve(candidate, name))
-      .find(isProgram),
-  }));
+  const found = names.map((name) => ({ name, file: findProgram(name, folder, env) }));
   const missing = found.filter(({ file }) => file === undefined).map(({ name }) => name);
   if (missing.length > 0) {
     const searched = folder ?? `KUBEBUILDER_ASSETS (${assets || 'not set'}) or on PATH`;

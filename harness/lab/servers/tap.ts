@@ -81,6 +81,12 @@ export class Tap {
     for (const { session, calls } of this.open) if (calls.some(watches(prefix))) session.destroy();
   }
 
+  /** Drops every connection and refuses new ones, as an etcd that is down. */
+  refuseConnections(): Undo {
+    this.close();
+    return () => void listen(this.server, Number(new URL(this.url).port));
+  }
+
   close(): void {
     this.server.close();
     for (const session of this.sessions) session.destroy();

@@ -16,6 +16,7 @@ const CAUSES: Record<Cause, string> = {
   'hung-up': '',
   'flow-control': '',
   'cache-warming': 'the cache was warming',
+  'shutting-down': 'the apiserver was shutting down',
   'cache-behind': 'the cache was behind etcd',
   'version-too-large': 'too large resource version',
   expired: 'the resourceVersion had expired',

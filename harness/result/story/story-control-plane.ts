@@ -19,6 +19,7 @@ const SERVER_REASONS: Record<ServerSeen['reason'], string> = {
   'out-of-memory': ', killed for lack of memory',
   'liveness-probe': ', killed by the liveness probe',
   'store-unreachable': ', unable to reach etcd',
+  'startup-hook': ', because its repair of NodePorts could not list services within a minute',
 };
 
 const ELECTION_REASONS: Record<Election['reason'], string> = {

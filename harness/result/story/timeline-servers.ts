@@ -27,7 +27,7 @@ export function serverTracks(grid: Grid, budgets: Budgets, capacities: Capacitie
   const seatWaits = grid.peaks('seats', 'seat-wait', 'Longest wait for a seat, by level', 'ms');
   const memory = grid.peaks('memory', 'memory', 'apiserver memory', 'MiB');
   const storeSize = grid.peaks('memory', 'etcd-size', 'etcd database size', 'MiB');
-  for (const name of ['for clients', 'to fill caches']) scanned.get(name);
+  for (const name of ['for clients', 'for caches']) scanned.get(name);
   const levels = new Map<string, Family>();
   const lastReadings = new Map<string, { at: Micros; requests: number }>();
   const warmUps = new Map<string, { until: Micros; copies: number }>();
@@ -44,7 +44,7 @@ export function serverTracks(grid: Grid, budgets: Budgets, capacities: Capacitie
       if (state !== 'warm' && warmUp?.until !== NEVER) warmUps.set(key, { until: NEVER, copies: 0 });
     },
     scan({ at, server, resource, objects, collection, request }) {
-      scanned.add(request ? 'for clients' : 'to fill caches', at, objects);
+      scanned.add(request ? 'for clients' : 'for caches', at, objects);
       const warmUp = request && warmUps.get(`${server} ${resource}`);
       if (!warmUp || at > warmUp.until) return;
       warmUp.copies += objects / Math.max(collection, budgets.smallestCollection);

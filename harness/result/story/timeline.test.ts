@@ -116,7 +116,7 @@ test("counts etcd's scans, and the copies that clients cause while a cache warms
     64,
   );
   expect(seriesOf(timeline, 'etcd-scanned')['for clients'].slice(0, 4)).toEqual([500, 4000, 0, 1000]);
-  expect(seriesOf(timeline, 'etcd-scanned')['to fill caches'].slice(0, 3)).toEqual([0, 2000, 0]);
+  expect(seriesOf(timeline, 'etcd-scanned')['for caches'].slice(0, 3)).toEqual([0, 2000, 0]);
   expect(seriesOf(timeline, 'etcd-copies').pods).toEqual([0, 2, 2, ...Array(61).fill(2.5)]);
   expect(chartOf(timeline, 'etcd-copies').budget?.value).toBe(10);
 });

@@ -45,14 +45,14 @@ test('an upgrade rolls, brings the new release, and leaves a counterexample that
   const slow = { ...plan, extraFill: 5 * SECOND };
   const readiness = ({ verdicts }: Result) =>
     verdicts.find(({ property }) => property === 'ready-means-warm')!;
-  const upgraded = await drill(clusterOn('1.35'), { ...slow, upgradeTo: '1.36' });
+  const upgraded = await drill(clusterOn('1.30'), { ...slow, upgradeTo: '1.31' });
   const [down, ready] = [timesOf(upgraded, /^down/), timesOf(upgraded, /^ready/)];
   expect([down[1] >= ready[0], down[2] >= ready[1]]).toEqual([true, true]);
   expect(readiness(upgraded).status).toBe('held');
-  expect(upgraded.notes).toEqual(['Each apiserver comes back as 1.36. Clients keep their release.']);
+  expect(upgraded.notes).toEqual(['Each apiserver comes back as 1.31. Clients keep their release.']);
 
   const { status, reason, counterexample } = readiness(
-    await drill(clusterOn('1.36'), { ...slow, upgradeTo: '1.35' }),
+    await drill(clusterOn('1.31'), { ...slow, upgradeTo: '1.30' }),
   );
   expect(status).toBe('violated');
   const saved = parseScenario(JSON.parse(printScenario(counterexample!.scenario)));

@@ -5,7 +5,10 @@ export const HERD = {
   kubernetesVersion: '1.30',
   nodes: 16,
   apiServers: { count: 1 },
-  resources: { pods: { objects: 1000, writesPerSecond: 0.1 }, events: { createsPerSecond: 0 } },
+  resources: {
+    pods: { objects: 1000, objectSize: '16Ki', writesPerSecond: 0.1 },
+    events: { createsPerSecond: 0 },
+  },
   commands: { only: ['restart-apiserver', 'restart-clients'] },
 };
 

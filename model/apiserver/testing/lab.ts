@@ -4,12 +4,13 @@ import { labSetup, ModelLab, type Asker } from '../../../harness/fidelity/confor
 import type { Command } from '../../commands.ts';
 import { FIRST_REVISION } from '../../etcd/store.ts';
 import { startFault } from '../../faults/active.ts';
-import { MINUTE, SECOND, seconds } from '../../kernel/units.ts';
+import { HOUR, MINUTE, SECOND, seconds } from '../../kernel/units.ts';
 import type { ObservationKind, ObservationOf } from '../../observations.ts';
 import { act } from '../../phases.ts';
 import { apiRequest, type ApiRequest, type Caller, type RequestOptions, type Verb } from '../../protocol.ts';
 import type { Setup } from '../../setup.ts';
 import { smallSetup } from '../../testing/clusters.ts';
+import { restart } from '../lifecycle.ts';
 import { setupOf } from '../server.ts';
 
 /** The revision of every cache at the start. Each store is one ahead. */
@@ -142,6 +143,14 @@ export class Lab extends ModelLab {
   /** The cache is cold from now until a second and `extraFillSeconds` later. */
   chill(resource: string, extraFillSeconds = 0) {
     this.inject({ type: 'reinitialize-cache', resource, servers: 'all', extraFillSeconds });
+  }
+
+  /** Kills the server. It listens again 4.5 s later, and these caches then take so many seconds longer to fill. */
+  restartSlowly(slow: Record<string, number> = {}) {
+    const longestExtraFills = this.world.setup.resources.map(({ name }) => seconds(slow[name] ?? 0));
+    const how = { graceful: false, downFor: SECOND / 2, extraFill: HOUR, longestExtraFills, upgrade: false };
+    restart(this.world, this.server, how);
+    return this;
   }
 
   /** Waits until this many seconds after the start. */

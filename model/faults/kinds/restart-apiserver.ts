@@ -4,18 +4,18 @@ import { MINUTE, seconds, type Micros } from '../../kernel/units.ts';
 import type { World } from '../../world.ts';
 import { amount, FLAG, optional, server, type ValuesOf } from '../fields.ts';
 import type { FaultKind } from '../kind.ts';
-import { apiservers, serversNamed, slowestFill } from '../targets.ts';
+import { apiservers, serversNamed, slowestFill, slowestFills } from '../targets.ts';
 
 const fields = {
   servers: server('all', 'rolling'),
   graceful: FLAG,
   downSeconds: amount('duration', { min: 1, max: 30, usual: 10, typical: 5 }),
   extraFillSeconds: amount('duration', { min: 0, max: 90, usual: 10, typical: 30 }),
+  bySize: optional(FLAG),
   upgrade: optional(FLAG),
 };
 
-/** A live drill cannot slow the caches in `promptFills`, and its prediction says so. No file can. */
-type Restart = ValuesOf<typeof fields> & { readonly promptFills?: readonly string[] };
+type Restart = ValuesOf<typeof fields>;
 
 interface Progress {
   /** The servers whose turn has not come, and those that are not yet back. */
@@ -31,12 +31,13 @@ export const restartApiserver: FaultKind<'restart-apiserver', typeof fields, Pro
   type: 'restart-apiserver',
   fields,
   manual: {
-    does: "Restarts one server, all at once, or each in turn. With `upgrade` it comes back as the scenario's `upgradeTo`.",
+    does: "Restarts one server, all at once, or each in turn. With `bySize`, as in the search, small caches are slowed less. With `upgrade` it comes back as the scenario's `upgradeTo`.",
     excuses: 'Connections that are refused or reset, until the server is ready again.',
   },
-  describe({ servers, graceful, upgrade, downSeconds, extraFillSeconds: extra }) {
+  describe({ servers, graceful, upgrade, bySize, downSeconds, extraFillSeconds: extra }) {
     const how = `${graceful ? 'gracefully' : 'kill and'} ${upgrade ? 'upgrade' : 'restart'}`;
-    const slower = extra > 0 ? `, caches take ${duration(extra)} longer to fill` : '';
+    const slower =
+      extra > 0 ? `, caches take ${bySize ? 'up to ' : ''}${duration(extra)} longer to fill` : '';
     return `${how} ${apiservers(servers)} (down ${duration(downSeconds)}${slower})`;
   },
   mistake: ({ upgrade }, setup) =>
@@ -53,7 +54,7 @@ export const restartApiserver: FaultKind<'restart-apiserver', typeof fields, Pro
       servers.map(() => 'all' as const),
       servers.slice(1).map(() => 'rolling' as const),
     ];
-    return [{ servers: [...all, ...all, ...rolling, ...servers], graceful: [false, true] }];
+    return [{ servers: [...all, ...all, ...rolling, ...servers], graceful: [false, true], bySize: [true] }];
   },
   unfolds: { begin, isOver },
   outage: ({ servers }) => ({ of: 'server', ...(typeof servers === 'number' && { server: servers }) }),
@@ -66,11 +67,12 @@ function begin(world: World, command: Restart): Progress {
 }
 
 function restartNext(world: World, command: Restart, { toRestart, awaited }: Progress): void {
-  const { servers, graceful, downSeconds, extraFillSeconds, promptFills, upgrade = false } = command;
+  const { servers, graceful, downSeconds, extraFillSeconds, bySize, upgrade = false } = command;
   const [downFor, extraFill] = [seconds(downSeconds), seconds(extraFillSeconds)];
+  const longestExtraFills = bySize ? slowestFills(world.setup.resources).map(seconds) : [];
   for (const index of toRestart.splice(0, servers === 'rolling' ? 1 : toRestart.length)) {
     awaited.push({ server: index, starts: world.servers[index].starts, since: world.now });
-    restart(world, world.servers[index], { graceful, downFor, extraFill, promptFills, upgrade });
+    restart(world, world.servers[index], { graceful, downFor, extraFill, longestExtraFills, upgrade });
   }
 }
 

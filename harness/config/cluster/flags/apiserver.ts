@@ -20,6 +20,7 @@ export const APISERVER_FLAGS = [
   'watch-cache-sizes',
   'storage-initialization-timeout',
   'shutdown-delay-duration',
+  'shutdown-send-retry-after',
   'shutdown-watch-termination-grace-period',
 ] as const;
 
@@ -41,6 +42,7 @@ export interface ApiServerSettings {
   readonly storageInitializationTimeout: Micros;
   readonly shutdownDelay: Micros;
   readonly shutdownWatchGracePeriod: Micros;
+  readonly shutdownSendRetryAfter: boolean;
   readonly watchCache: boolean;
   /** The resources given a size of 0. */
   readonly uncached: readonly string[];
@@ -79,6 +81,7 @@ export function readApiServerFlags(flags: FlagReader, release?: Release): ApiSer
     storageInitializationTimeout: span('storage-initialization-timeout', MINUTE),
     shutdownDelay: span('shutdown-delay-duration', 0),
     shutdownWatchGracePeriod: span('shutdown-watch-termination-grace-period', 0),
+    shutdownSendRetryAfter: flags.boolean('shutdown-send-retry-after', false),
     watchCache,
     uncached: watchCache ? readUncached(flags) : [],
     overrides: readOverrides(flags, release?.refusesEmptyServers ?? false),

@@ -82,6 +82,11 @@ function readComponent(
     const path = ['apiServers', 'livenessProbe', 'exclude'];
     facts.claims.push({ path, value: ['etcd'], place: probe.locate(), basis: 'the probe', rank: STATED });
   }
+  const grace = at(pod, 'spec.terminationGracePeriodSeconds');
+  if (component === 'kube-apiserver' && isSet(grace)) {
+    const [path, value] = [['apiServers', 'terminationGracePeriod'], `${textOf(grace)}s`];
+    facts.claims.push({ path, value, place: grace.locate(), basis: 'the pod', rank: STATED });
+  }
 
   const what = component === 'etcd' ? 'etcd member' : 'apiserver';
   if (pod === workload && node !== '') facts.sightings.push({ what, identity: node, place: pod.locate() });
