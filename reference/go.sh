@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# go.sh build RELEASE FOLDER   builds the reference server and that release's etcd
-# go.sh lint                   runs gofmt and go vet
+# go.sh build RELEASE FOLDER            builds the reference server and that release's etcd
+# go.sh build RELEASE FOLDER informer   also builds the informer
+# go.sh lint                            runs gofmt and go vet
 set -euo pipefail
 cd "$(dirname "$0")"
 
@@ -9,6 +10,8 @@ fail() {
   exit 2
 }
 
+# Where .ci/install puts Go on a machine that has none.
+PATH=$PATH:$PWD/../.servers/go/bin
 export CGO_ENABLED=0
 # Both commands compile alike, so that each finds the other's work in Go's cache.
 flags=(-trimpath -buildvcs=false -gcflags=all=-dwarf=false)
@@ -28,6 +31,7 @@ build() {
   go build "${flags[@]}" -o "$folder/kube-apiserver" \
     -ldflags="-s -w -X k8s.io/component-base/version.gitVersion=${version/v0/v1}+reference" ./apiserver
   go build "${flags[@]}" -o "$folder/etcd" -ldflags='-s -w' go.etcd.io/etcd/server/v3
+  [ -z "${3:-}" ] || go build "${flags[@]}" -o "$folder/$3" -ldflags='-s -w' "./$3"
 }
 
 lint() {
@@ -37,6 +41,6 @@ lint() {
 
 command -v go >/dev/null || fail "go is not on PATH. Install Go 1.26 or later (https://go.dev/dl)."
 case "${1:-}:$#" in
-  build:3 | lint:1) "$@" ;;
-  *) fail "usage: go.sh build RELEASE FOLDER, or go.sh lint" ;;
+  build:[34] | lint:1) "$@" ;;
+  *) fail "usage: go.sh build RELEASE FOLDER [informer], or go.sh lint" ;;
 esac

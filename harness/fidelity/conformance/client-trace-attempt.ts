@@ -4,12 +4,13 @@ import { restartClients, startSteady } from '../../../model/clients/index.ts';
 import type { ClientTimerKind, ClientWorld } from '../../../model/clients/index.ts';
 import type { Profile } from '../../../model/clients/profile.ts';
 import { takeDue, type Timer } from '../../../model/kernel/agenda.ts';
-import { MILLISECOND, NEVER, SECOND, seconds, type Micros } from '../../../model/kernel/units.ts';
+import { MILLISECOND, NEVER, SECOND } from '../../../model/kernel/units.ts';
 import { sameObjects } from '../../../model/objects/view.ts';
 import type { Message } from '../../../model/protocol.ts';
 import type { ClientSetup, Setup } from '../../../model/setup.ts';
-import { DELIVERY, ScriptedProxy, type Seen } from './client-trace-proxy.ts';
+import { DELIVERY, ScriptedProxy } from './client-trace-proxy.ts';
 import type { InjectedFault, Outcome, Program } from './client-trace-row.ts';
+import { hitsIn, lengthOf, LINGER, mustLift, summaryOf } from './client-trace-summary.ts';
 
 /** What a recording leaves to chance. */
 export interface Luck {
@@ -27,15 +28,8 @@ export interface Attempt extends Outcome {
   readonly messages: readonly Message[];
 }
 
-const HOT_LOOP_REQUESTS = 30;
-const TRACE_LENGTH = 25;
 const LATENCY = 2 * MILLISECOND;
 const LATENESS = 300 * MILLISECOND;
-/** A fault with no length of its own, or one that no request meets, is lifted after this. */
-const DEFAULT_LENGTH = 5 * SECOND;
-/** A port that is closed from the start stays so for this much longer, while the program starts. */
-const START_UP = 2 * SECOND;
-const LINGER = 2 * SECOND;
 
 function withJitterAt(profile: Profile, share: number): Profile {
   const { steps, jitter, ticks } = profile.informer.backoff;
@@ -60,12 +54,6 @@ function worldFor(base: Setup, program: Program, luck: Luck): ClientWorld {
   return clientWorld({ ...base, clients: [client] }, luck.seed);
 }
 
-function lengthOf(fault: InjectedFault, luck: Luck): Micros {
-  const own = fault.seconds === undefined ? DEFAULT_LENGTH : seconds(fault.seconds);
-  const startUp = fault.refuse && fault.from === 'start' ? START_UP : 0;
-  return own + startUp + (luck.late === 'lift' ? LATENESS : 0);
-}
-
 export function runAttempt(base: Setup, program: Program, fault: InjectedFault, luck: Luck): Attempt {
   const world = worldFor(base, program, luck);
   const proxy = new ScriptedProxy(world, fault, luck.late === 'answers' ? LATENESS : LATENCY);
@@ -77,8 +65,8 @@ export function runAttempt(base: Setup, program: Program, fault: InjectedFault, 
     proxy.cut(cut === 'close' ? 'closed' : cut);
   }
 
-  let liftAt =
-    lengthOf(fault, luck) + (luck.liftAfter === undefined ? 0 : lengthOf(fault, luck) + program.patience);
+  const length = lengthOf(fault) + (luck.late === 'lift' ? LATENESS : 0);
+  let liftAt = length + (luck.liftAfter === undefined ? 0 : length + program.patience);
   let endAt = NEVER;
   let hotLoop = false;
   const delivered: Message[] = [];
@@ -97,9 +85,9 @@ export function runAttempt(base: Setup, program: Program, fault: InjectedFault, 
       if (sent.kind === 'hang-up') proxy.hangUp(sent.request);
       else proxy.take(sent);
       if (proxy.lifted) continue;
-      const { length } = proxy.seen;
-      hotLoop = fault.on !== 'lease' && length >= (fault.cap ?? HOT_LOOP_REQUESTS);
-      if (hotLoop || length === luck.liftAfter || hitsIn(proxy.seen) === fault.times) lift();
+      const due = mustLift(fault, proxy.seen.length, hitsIn(proxy.seen));
+      hotLoop = due === 'hot-loop';
+      if (due !== null || proxy.seen.length === luck.liftAfter) lift();
     }
     if (!owner.running) break;
     if (caughtUp() && proxy.watches.size > 0) endAt = Math.min(endAt, world.now + LINGER);
@@ -117,53 +105,13 @@ export function runAttempt(base: Setup, program: Program, fault: InjectedFault, 
     }
   }
 
-  const { seen, watches } = proxy;
-  const stalled = watches.size === 0 && seen.every(({ at }) => seconds(at) <= liftAt);
   const [{ view }] = informerStates(world, 0);
+  const exited = !owner.running && { code: owner.exitCode, at: world.now / SECOND };
+  const end = { liftedAt: liftAt / SECOND, hotLoop, exited, openWatches: proxy.watches.size };
   return {
-    requests: seen.length,
-    faulted: hitsIn(seen),
-    trace: seen.slice(0, TRACE_LENGTH),
-    reaction: !owner.running ? 'exit' : stalled ? 'stall' : reactionOf(seen, fault),
-    honoursRetryAfter: honoring(seen),
-    hotLoop,
-    liftedAt: liftAt / SECOND,
-    exited: !owner.running && { code: owner.exitCode, at: world.now / SECOND },
+    ...summaryOf(proxy.seen, fault, end),
     converged: caughtUp(),
     noticedDelete: fault.deleteInGap ? view.deletes > 0 && world.fleet.informers[0].ghosts === 0 : undefined,
-    openWatches: watches.size,
     messages: delivered,
   };
-}
-
-function hitsIn(seen: readonly Seen[]): number {
-  return seen.filter(({ hit }) => hit).length;
-}
-
-/** Names what a client did that neither exited nor stalled. The most telling sign decides. */
-function reactionOf(seen: readonly Seen[], fault: InjectedFault): string {
-  const failedThen = (failed: string, next: string): boolean =>
-    seen.some(({ verb, hit, status }, at) => {
-      return verb === failed && hit && (status !== 200 || verb !== 'list') && seen[at + 1]?.verb === next;
-    });
-  if (fault.from === 'start' && fault.on !== 'watch') {
-    if (failedThen('watch-list', 'list')) return 'fall-back';
-    if (failedThen('list', 'watch')) return 'skip-list';
-    if (failedThen('page', 'list')) return 'relist';
-    return fault.refuse || hitsIn(seen) > 0 ? 'retry' : 'unaffected';
-  }
-  const after = fault.from === 'start' ? seen.slice(seen.findIndex(({ hit }) => hit) + 1) : seen;
-  if (after.some(({ verb }) => verb.endsWith('list'))) return 'relist';
-  if (fault.on === 'lease') return 'retry';
-  return after.some(({ resourceVersion }) => resourceVersion === 'unset') ? 'rewatch' : 'resume';
-}
-
-function honoring(seen: readonly Seen[]): string | null {
-  const waited = seen
-    .slice(0, -1)
-    .flatMap(({ retryAfter, answeredAt }, at) =>
-      retryAfter ? [seen[at + 1].at - answeredAt > retryAfter - 0.001] : [],
-    );
-  if (waited.length === 0) return null;
-  return waited.every(Boolean) ? 'always' : waited.some(Boolean) ? 'partly' : 'never';
 }

@@ -66,7 +66,7 @@ export class ScriptedProxy {
       return;
     }
     const verb = verbOf(request);
-    const hit = !this.lifted && this.hits(verb, request);
+    const hit = !this.lifted && hits(fault, verb, request.resourceVersion);
     const slowed = latency + (hit ? (fault.slowMs ?? 0) * MILLISECOND : 0);
     const tooLarge = hit && fault.rewrite === 'future';
     const delay = tooLarge && request.verb !== 'watch' ? slowed + FRESHNESS_WAIT : slowed;
@@ -90,7 +90,7 @@ export class ScriptedProxy {
     this.seen.push({
       at: now / SECOND,
       verb,
-      resourceVersion: resourceVersion === UNSET ? 'unset' : resourceVersion === 0 ? '0' : 'last',
+      resourceVersion: tracedVersion(resourceVersion),
       limit: limit || undefined,
       status: fields?.status ?? 200,
       retryAfter: fields?.retryAfter,
@@ -98,14 +98,6 @@ export class ScriptedProxy {
       hit: hit || expired,
       answeredAt: (now + delay) / SECOND,
     });
-  }
-
-  /** A streaming list is both a list and a watch. */
-  private hits(verb: string, { resourceVersion }: ApiRequest): boolean {
-    const lists = verb === 'list' || verb === 'watch-list';
-    const { on } = this.fault;
-    if (on === 'list' || on === 'versioned-list') return lists && (on === 'list' || resourceVersion > 0);
-    return on !== undefined && (on === 'lease' ? verb.endsWith('-lease') : verb.startsWith(on));
   }
 
   private refusal({ verb }: ApiRequest): ReplyFields | undefined {
@@ -169,6 +161,17 @@ export class ScriptedProxy {
   private deliver(message: Message): void {
     schedule(this.world, message.at - this.world.now, DELIVERY, this.messages.push(message) - 1, 0);
   }
+}
+
+/** A streaming list is both a list and a watch. */
+export function hits({ on }: InjectedFault, verb: string, resourceVersion: number): boolean {
+  const lists = verb === 'list' || verb === 'watch-list';
+  if (on === 'list' || on === 'versioned-list') return lists && (on === 'list' || resourceVersion > 0);
+  return on !== undefined && (on === 'lease' ? verb.endsWith('-lease') : verb.startsWith(on));
+}
+
+export function tracedVersion(resourceVersion: number): string {
+  return resourceVersion === UNSET ? 'unset' : resourceVersion === 0 ? '0' : 'last';
 }
 
 function verbOf({ verb, caller, sendInitialEvents, continue: token }: ApiRequest): string {

@@ -66,6 +66,8 @@ export interface Program {
   readonly patience: Micros;
 }
 
+export const GO_PATIENCE = 65 * SECOND;
+
 const SCHEDULER: ProfileSpec = {
   requests: { qps: 50, burst: 100 },
   leaderElection: { standbyWatches: true },
@@ -119,7 +121,7 @@ export function readTraceRow(row: Row): { program: Program; fault: InjectedFault
     ),
     leads: client === 'client-go-leader',
     http2,
-    patience: (http2 ? 65 : client === 'kopf' ? 30 : 20) * SECOND,
+    patience: http2 ? GO_PATIENCE : (client === 'kopf' ? 30 : 20) * SECOND,
   };
   return { program, fault, recorded: partOf(row, 'observed', outcomeSchema) };
 }
