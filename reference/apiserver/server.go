@@ -8,6 +8,7 @@ import (
 	crdoptions "k8s.io/apiextensions-apiserver/pkg/cmd/server/options"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apiserver/pkg/authentication/group"
 	"k8s.io/apiserver/pkg/authentication/request/bearertoken"
 	"k8s.io/apiserver/pkg/authentication/token/tokenfile"
@@ -15,6 +16,7 @@ import (
 	"k8s.io/apiserver/pkg/endpoints/discovery/aggregated"
 	genericfilters "k8s.io/apiserver/pkg/endpoints/filters"
 	genericapiserver "k8s.io/apiserver/pkg/server"
+	"k8s.io/apiserver/pkg/server/filters"
 	genericoptions "k8s.io/apiserver/pkg/server/options"
 	serverstorage "k8s.io/apiserver/pkg/server/storage"
 	"k8s.io/apiserver/pkg/util/notfoundhandler"
@@ -28,6 +30,12 @@ var etcdPrefixes = map[schema.GroupResource]string{
 	{Resource: "nodes"}:    "minions",
 	{Resource: "services"}: "services/specs",
 }
+
+// The requests for which kube-apiserver has no timeout. All but watches also bypass flow control.
+var longRunning = filters.BasicLongRunningRequestCheck(
+	sets.NewString("watch", "proxy"),
+	sets.NewString("attach", "exec", "log", "portforward", "proxy"),
+)
 
 // newServer serves the built-in resources, and passes any other request to the server of custom ones.
 func newServer(o *options) (*genericapiserver.GenericAPIServer, error) {
@@ -56,6 +64,7 @@ func newConfig(o *options) (*genericapiserver.RecommendedConfig, kubernetes.Inte
 	config.AggregatedDiscoveryGroupManager = aggregated.NewResourceManager("apis")
 	config.OpenAPIV3Config = openAPIConfig()
 	config.SkipOpenAPIInstallation = true
+	config.LongRunningFunc = longRunning
 	if err := o.run.ApplyTo(&config.Config); err != nil {
 		return nil, nil, err
 	}

@@ -65,6 +65,14 @@ func newStatusStore(r resource, store *registry.Store) statusStore {
 	return statusStore{&status}
 }
 
+// Update never creates the object, even for a server-side apply.
+func (s statusStore) Update(
+	ctx context.Context, name string, info rest.UpdatedObjectInfo,
+	validateCreate rest.ValidateObjectFunc, validateUpdate rest.ValidateObjectUpdateFunc, _ bool, options *metav1.UpdateOptions,
+) (runtime.Object, bool, error) {
+	return s.Patcher.Update(ctx, name, info, validateCreate, validateUpdate, false, options)
+}
+
 // Destroy leaves the storage to the store that it is shared with.
 func (statusStore) Destroy() {}
 
