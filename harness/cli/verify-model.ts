@@ -19,6 +19,7 @@ const MOST_RUNS = 10_000;
 interface Options {
   readonly recordings?: readonly string[];
   readonly live?: boolean;
+  readonly record?: boolean;
   readonly runs: number;
   readonly seed: number;
   readonly outputDir: string;
@@ -37,24 +38,26 @@ export function registerVerifyModel(program: Command): void {
       wholeNumber(1, MOST_RUNS),
       DEFAULT_RUNS,
     )
+    .option('--record', 'with --live: also save all that the server did, as rows')
     .addOption(seedOption())
-    .option('--output-dir <dir>', 'with --live: where differences are saved', 'stampede-out')
+    .option('--output-dir <dir>', 'with --live: where rows are saved', 'stampede-out')
     .addOption(outputOption())
     .action(async (options: Options, command: Command) => {
       if (command.getOptionValueSource('runs') === 'cli' && (!options.live || options.recordings)) {
         throw new InputError('--runs counts generated sequences, so it needs --live without --recordings');
       }
+      if (options.record && !options.live) throw new InputError('--record needs --live');
       if (options.live) show(await verifyLive(options), renderLiveVerification, options);
       else
         show(verifyRows(await readRows(options.recordings ?? ownRecordings())), renderVerification, options);
     });
 }
 
-async function verifyLive({ recordings, runs, seed, outputDir }: Options): Promise<LiveVerification> {
+async function verifyLive({ recordings, runs, seed, outputDir, record }: Options): Promise<LiveVerification> {
   const rows = recordings && (await readRows(recordings));
   prepareOutputFolder(outputDir);
   const progress = startProgress();
-  const options = { outputDir, onProgress: progress.update };
+  const options = { outputDir, record, onProgress: progress.update };
   try {
     return await (rows ? rerunRows(rows, options) : runLockstep({ ...options, runs, seed }));
   } finally {

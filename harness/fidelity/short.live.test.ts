@@ -13,7 +13,11 @@ test('the model and a server behind the tap take generated steps alike', async (
   const result = await runLockstep({ assets, outputDir: scratchFolder()(), runs: 2, seed: 1 });
   expect(result).toMatchObject({ differed: [], unsupported: [], matched: result.rows });
   expect(result.kubernetes).toMatch('1.34.');
-  expect(result.kinds).toMatchObject([{ kind: 'cache-episode' }, { kind: 'apf-classify' }]);
+  expect(result.kinds).toMatchObject([
+    { kind: 'cache-episode' },
+    { kind: 'apf-classify' },
+    { kind: 'apf-episode' },
+  ]);
   expect(result.kinds[0].rows).toBeGreaterThanOrEqual(2 * 20);
 });
 

@@ -20,9 +20,8 @@ import type { ResourceSetup, Setup } from '../../../model/setup.ts';
 import type { TimerKind } from '../../../model/world.ts';
 import { parseDuration } from '../../io/quantities.ts';
 import { flowSetup, requestFields, serverFields, whole } from './apf-input.ts';
-import { checkEpisode, type Episode } from './episode.ts';
 import { ModelLab, type Asker } from './model-lab.ts';
-import { partOf, UnsupportedRow, type RowCheck } from './row.ts';
+import { differences, partOf, UnsupportedRow, type RowCheck } from './row.ts';
 
 const pause = z.number().nonnegative().max(3_600_000);
 const send = z
@@ -36,7 +35,7 @@ const send = z
     instant: z.boolean().default(false),
   })
   .transform((step) => ({ ...step, ...requestOf(step) }));
-const episodeInput = z.object({
+export const apfEpisodeInput = z.object({
   ...serverFields,
   steps: z.array(
     z.discriminatedUnion('op', [
@@ -47,7 +46,18 @@ const episodeInput = z.object({
     ]),
   ),
 });
-type Step = z.infer<typeof episodeInput>['steps'][number];
+export type ApfStep = z.infer<typeof apfEpisodeInput>['steps'][number];
+/** As a row spells it, without the defaults. */
+export type WrittenApfStep = z.input<typeof apfEpisodeInput>['steps'][number];
+
+interface ApfOutcome {
+  readonly impossibleSteps?: number[];
+  readonly looks: object[];
+  readonly started: string[];
+  readonly rejected: string[];
+  readonly retryAfter: (number | undefined)[];
+  readonly reasons?: Record<string, number>;
+}
 
 /** The timers that carry on or end a request that has its seats. */
 const HANDLING: readonly TimerKind[] = [
@@ -62,11 +72,14 @@ const HANDLING: readonly TimerKind[] = [
 /** An exact list of this much is charged one seat, whether a release counts objects or bytes. */
 const ONE_SEAT_OF = { objects: 50, objectBytes: 2000 };
 
-export const checkApfEpisode: RowCheck = (row) => {
-  const { steps, ...server } = partOf(row, 'input', episodeInput);
-  const setup = withResources(flowSetup(row.kubernetes, server), steps);
-  return checkEpisode(new ApfEpisode(setup), steps, row.observed);
-};
+export const checkApfEpisode: RowCheck = (row) =>
+  differences(row.observed, playApfEpisode(row.kubernetes, row.input));
+
+export function playApfEpisode(kubernetes: string, input: unknown): ApfOutcome {
+  const { steps, ...server } = partOf({ input }, 'input', apfEpisodeInput);
+  const episode = new ApfEpisode(withResources(flowSetup(kubernetes, server), steps));
+  return episode.observed(steps.map((step) => episode.take(step)));
+}
 
 interface Sending {
   readonly verb: Verb;
@@ -98,7 +111,7 @@ function requestOf({ method, url, seats }: { method: string; url: string; seats:
   return { verb, stored, target: { resource: stored.name, namespace, subresource }, options };
 }
 
-function withResources(setup: Setup, steps: readonly Step[]): Setup {
+function withResources(setup: Setup, steps: readonly ApfStep[]): Setup {
   const stored = new Map(
     steps.flatMap((step) => (step.op === 'send' ? [[step.stored.name, step.stored]] : [])),
   );
@@ -115,7 +128,7 @@ function withResources(setup: Setup, steps: readonly Step[]): Setup {
 }
 
 /** A step's outcome is whether the request that it names was there to be ended. */
-class ApfEpisode implements Episode<Step, boolean> {
+class ApfEpisode {
   private readonly lab: ModelLab;
   /** By the request's id. */
   private readonly sent: { name: string; instant: boolean; request: ApiRequest; refusal?: Reply }[] = [];
@@ -130,7 +143,7 @@ class ApfEpisode implements Episode<Step, boolean> {
     this.lab.hold(({ kind }) => HANDLING.includes(kind));
   }
 
-  take(step: Step): boolean {
+  take(step: ApfStep): boolean {
     if (step.op === 'finish') return this.finish(step.id);
     if (step.op === 'cancel') return this.cancel(step.id);
     if (step.op === 'send') for (let number = 1; number <= step.count; number++) this.send(step, number);
@@ -140,10 +153,10 @@ class ApfEpisode implements Episode<Step, boolean> {
     return true;
   }
 
-  observed(outcomes: unknown[]): object {
+  observed(outcomes: boolean[]): ApfOutcome {
     const rejected = this.rejected();
     const headers = rejected.map(({ refusal }) => refusal?.retryAfter);
-    const impossible = [...outcomes.keys()].filter((index) => outcomes[index] === false);
+    const impossible = [...outcomes.keys()].filter((index) => !outcomes[index]);
     return {
       impossibleSteps: impossible.length > 0 ? impossible : undefined,
       looks: this.looks,

@@ -3,6 +3,7 @@ import { match } from 'ts-pattern';
 import { catchUp, reopenEtcdWatches } from '../../../model/apiserver/etcd-watch.ts';
 import { REFILL_DELAY } from '../../../model/apiserver/fill.ts';
 import { healthOf } from '../../../model/apiserver/health.ts';
+import { workOf } from '../../../model/apiserver/seats.ts';
 import { keepReading } from '../../../model/apiserver/streams.ts';
 import type { Cache } from '../../../model/cache/cache.ts';
 import { KIB, MINUTE, SECOND, seconds } from '../../../model/kernel/units.ts';
@@ -15,6 +16,7 @@ import {
   FIRST_VERSIONS,
   followsOtherWrite,
   Labels,
+  PAYING_USER,
   retryAfterOf,
   WAITED,
   withSource,
@@ -91,6 +93,7 @@ export class ModelEpisode implements Episode<CacheStep, CacheOutcome> {
         lab.wait(SECOND);
         return { capacity: this.cache.ring.capacity };
       })
+      .with({ op: 'price' }, (list) => this.price(list))
       .with({ op: 'request' }, (request) => this.read(request))
       .with({ op: 'openWatch' }, (watch) => this.openWatch(watch))
       .with({ op: 'pollWatch' }, ({ id }) => this.pollWatch(id))
@@ -141,6 +144,17 @@ export class ModelEpisode implements Episode<CacheStep, CacheOutcome> {
     const refills = since !== undefined && this.cache.revision > 0;
     const start = since === undefined ? now : this.cache.coldSince + (refills ? REFILL_DELAY : 0);
     this.lab.wait(start + seconds(length) - now);
+  }
+
+  private price({ resourceVersion, limit, selector }: CacheStepOf<'price'>): CacheOutcome {
+    const { lab } = this;
+    const asker = { ...this.objects.asker(selector), user: PAYING_USER, groups: ['system:authenticated'] };
+    const request = lab.send(asker, 'list', { resourceVersion: this.versions.named(resourceVersion), limit });
+    const exchange = lab.exchangeOf(request);
+    if (!exchange?.flow) throw new UnsupportedRow('this step needs a list that the server takes on');
+    const { initialSeats } = workOf(lab.world, lab.server, exchange, exchange.flow);
+    lab.answerTo(request, BLOCKED_AFTER);
+    return { seats: initialSeats };
   }
 
   private read(step: CacheStepOf<'request'>): CacheOutcome {

@@ -29,6 +29,7 @@ export const cacheStep = z.discriminatedUnion('op', [
     since: z.literal('warming').optional(),
   }),
   z.object({ op: z.literal('health'), path: z.enum(['readyz', 'livez', 'healthz']) }),
+  z.object({ op: z.literal('price'), resourceVersion, limit: z.int().min(0).default(0), selector }),
   z.object({
     op: z.literal('request'),
     verb: z.enum(['get', 'list']),
@@ -68,6 +69,9 @@ export const cacheEpisodeInput = z
   // Generated rows that do not say were saved by version 0.1, whose lab had no compactor.
   .transform((input) => ({ ...input, compactor: input.compactor ?? !input.detailed }));
 export type EpisodeMode = Pick<z.infer<typeof cacheEpisodeInput>, 'cached' | 'detailed'>;
+
+/** Who sends a list whose price is asked for. Flow control puts it in `global-default`. */
+export const PAYING_USER = 'someone';
 
 /** A request that took this long sat out the wait for freshness. */
 export const WAITED = 2.5 * SECOND;

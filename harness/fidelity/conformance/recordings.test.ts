@@ -1,4 +1,7 @@
+import { readdirSync } from 'node:fs';
+import path from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { packageFile } from '../../io/package-root.ts';
 import { recorded } from './testing/recorded.ts';
 import { checkRow, verifyRows } from './verify.ts';
 
@@ -46,3 +49,14 @@ test('a generated row that does not mention the compactor had none', () => {
     ).includes('410');
   expect([{}, { compactor: true }].map(statusDiffers)).toEqual([false, true]);
 });
+
+test.each(readdirSync(packageFile('recordings', 'reference')))(
+  'the model matches all of reference/%s',
+  (file) => {
+    const rows = recorded(`reference/${path.parse(file).name}`);
+    expect(verifyRows(rows.map((row) => ({ ...row, file })))).toMatchObject({
+      differed: [],
+      matched: rows.length,
+    });
+  },
+);

@@ -23,7 +23,9 @@ const MOST_PROBLEMS = 20;
 /** The recordings that ship in the package. */
 export function ownRecordings(): string[] {
   const folder = packageFile('recordings');
-  const names = readdirSync(folder).filter((name) => name.endsWith('.jsonl'));
+  const names = ['.', 'reference']
+    .flatMap((within) => readdirSync(path.join(folder, within)).map((name) => path.join(within, name)))
+    .filter((name) => name.endsWith('.jsonl'));
   return names.sort().map((name) => path.relative('.', path.join(folder, name)));
 }
 

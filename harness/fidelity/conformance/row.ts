@@ -7,7 +7,7 @@ import { fieldName, validate } from '../../io/validate.ts';
 /** One line of a recording: what a real server or client was given, and what it did. */
 export interface Row<Input = unknown, Observed = unknown> {
   readonly kind: string;
-  /** The full version of the apiserver, such as `1.34.3`. */
+  /** The full version of the apiserver, such as `1.34.3`, or `1.37.2+reference` for the reference server. */
   readonly kubernetes: string;
   readonly input: Input;
   readonly observed: Observed;
@@ -40,7 +40,7 @@ export class Unanswered {
 }
 
 /** The row's `input` or `observed`, checked against its form. */
-export function partOf<Part>(row: Row, part: 'input' | 'observed', schema: z.ZodType<Part>): Part {
+export function partOf<Part>(row: Partial<Row>, part: 'input' | 'observed', schema: z.ZodType<Part>): Part {
   const { value, faults } = validate(schema, row[part]);
   if (!faults) return value;
   throw new UnsupportedRow(
@@ -59,8 +59,8 @@ export function lineOf({ kind, kubernetes, input, observed }: Row): string {
   return `${JSON.stringify({ kind, kubernetes, input, observed })}\n`;
 }
 
-export function digestOf(row: Row): string {
-  return createHash('sha256').update(lineOf(row)).digest('hex').slice(0, 8);
+export function digestOf(...rows: Row[]): string {
+  return createHash('sha256').update(rows.map(lineOf).join('')).digest('hex').slice(0, 8);
 }
 
 /** Compares two JSON values field by field. A field that is undefined counts as absent. */

@@ -31,7 +31,10 @@ class Plan {
     const release = parseRelease(settings.kubernetes);
     this.model = new ModelEpisode(settings);
     this.cached = settings.cached;
-    this.snapshots = settings.cached && release !== undefined && gatesOf(release).ListFromCacheSnapshot;
+    this.snapshots =
+      settings.cached &&
+      release !== undefined &&
+      gatesOf(release, settings.featureGates).ListFromCacheSnapshot;
   }
 
   add(...steps: WrittenStep[]): void {

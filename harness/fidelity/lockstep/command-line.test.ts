@@ -29,3 +29,9 @@ test.each([[[]], [['--live', '--recordings', 'recordings/herd.jsonl']]])(
     expect(stderr).toContain('--runs counts generated sequences');
   },
 );
+
+test('--record is refused without a server to record', async () => {
+  const { status, stderr } = await runCli('verify-model', '--record');
+  expect(status).toBe(2);
+  expect(stderr).toContain('--record needs --live');
+});

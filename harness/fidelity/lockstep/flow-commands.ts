@@ -146,6 +146,37 @@ const send = commands(request, ({ steps, objects }: Plan, sent) => {
   steps.push({ ...sent, objects: [...objects.values()] });
 });
 
+/** The groups of the users whom `tenantLevel` takes. */
+export const TENANTS = ['tenants', 'system:authenticated'];
+
+/** A level that neither lends nor borrows, and a schema for it. */
+export function tenantLevel(name: string, shares: number, limitResponse: object): object[] {
+  const limited = {
+    nominalConcurrencyShares: shares,
+    lendablePercent: 0,
+    borrowingLimitPercent: 0,
+    limitResponse,
+  };
+  const everything = {
+    verbs: ['*'],
+    apiGroups: ['*'],
+    resources: ['*'],
+    clusterScope: true,
+    namespaces: ['*'],
+  };
+  const schema = {
+    priorityLevelConfiguration: { name },
+    matchingPrecedence: 600,
+    distinguisherMethod: { type: 'ByUser' },
+    rules: [{ subjects: [{ kind: 'Group', group: { name: TENANTS[0] } }], resourceRules: [everything] }],
+  };
+  const named = { apiVersion: FLOW_CONTROL_API, metadata: { name } };
+  return [
+    { ...named, kind: 'PriorityLevelConfiguration', spec: { type: 'Limited', limited } },
+    { ...named, kind: 'FlowSchema', spec: schema },
+  ];
+}
+
 export function generateFlow(seed: number): FlowStep[] {
   const plan: Plan = { objects: new Map(), steps: [] };
   extend(plan, CHANGES, ~seed, () => plan.objects.size >= 3);

@@ -1,9 +1,12 @@
 import { expect, test } from 'vitest';
+import { playApfEpisode } from '../conformance/apf-episode.ts';
 import { ModelEpisode } from '../conformance/cache-episode.ts';
 import { cacheStep } from '../conformance/cache-steps.ts';
 import { checkRow } from '../conformance/verify.ts';
 import { generateEpisode } from './cache-commands.ts';
 import { generateFlow } from './flow-commands.ts';
+import { generateQueuing } from './queuing-commands.ts';
+import { generateTimed } from './timed-commands.ts';
 
 const SETTINGS = { kubernetes: '1.34', etcdCapable: true, featureGates: {}, cached: true, detailed: true };
 const SEEDS = Array.from({ length: 12 }, (_, seed) => seed);
@@ -44,4 +47,28 @@ test('generated requests land in generated schemas, in default ones, and in none
   expect(schemas).toEqual(
     expect.arrayContaining([null, 'global-default', expect.stringMatching(/^(apples|yams)$/)]),
   );
+});
+
+test('generated requests wait, and are refused for each reason', () => {
+  const outcomes = SEEDS.map((seed) => playApfEpisode('1.37', generateQueuing('1.37', seed)));
+  expect(outcomes.flatMap(({ impossibleSteps }) => impossibleSteps ?? [])).toEqual([]);
+  expect(outcomes.flatMap(({ reasons }) => Object.keys(reasons))).toEqual(
+    expect.arrayContaining(['queue-full', 'concurrency-limit', 'time-out']),
+  );
+});
+
+test('timed episodes reach a grown Retry-After, a dear list, and both kinds of bookmark', () => {
+  const outcomes = SEEDS.flatMap((seed) =>
+    ['start', 'bookmarks'].flatMap((about) => {
+      const model = new ModelEpisode({ ...SETTINGS, kubernetes: '1.37', detailed: false });
+      return generateTimed(about, seed).map((step) => model.take(cacheStep.parse(step)));
+    }),
+  );
+  expect(outcomes.some((outcome) => outcome?.seats > 1)).toBe(true);
+  for (const reached of [
+    { retryAfter: 4 },
+    { bookmark: true, stream: 'open' },
+    { bookmark: true, stream: 'closed' },
+  ])
+    expect(outcomes).toContainEqual(expect.objectContaining(reached));
 });

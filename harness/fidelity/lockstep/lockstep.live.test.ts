@@ -2,11 +2,11 @@ import { writeFileSync } from 'node:fs';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { runCli, scratchFolder } from '../../cli/testing/run-cli.ts';
 import { recorded } from '../conformance/testing/recorded.ts';
-import { assetsOf, LIVE_RELEASES } from '../../lab/servers/testing/servers.ts';
+import { assetsOf, LOCKSTEP_RELEASES } from '../../lab/servers/testing/servers.ts';
 
 afterEach(() => vi.unstubAllEnvs());
 
-describe.each(LIVE_RELEASES)('verify-model --live on %s', (release) => {
+describe.each(LOCKSTEP_RELEASES)('verify-model --live on %s', (release) => {
   async function verify(rows: object[] | null, ...args: string[]) {
     const inScratch = scratchFolder();
     if (rows) {
@@ -31,7 +31,11 @@ describe.each(LIVE_RELEASES)('verify-model --live on %s', (release) => {
     const result = await verify(null, '--runs', '3');
     expect(result).toMatchObject({ differed: [], unsupported: [], matched: result.rows, status: 0 });
     expect(result.kubernetes).toMatch(`${release}.`);
-    expect(result.kinds).toMatchObject([{ kind: 'cache-episode' }, { kind: 'apf-classify' }]);
+    expect(result.kinds).toMatchObject([
+      { kind: 'cache-episode' },
+      { kind: 'apf-classify' },
+      { kind: 'apf-episode' },
+    ]);
     expect(result.kinds[0].rows).toBeGreaterThanOrEqual(3 * 20);
   });
 
@@ -41,7 +45,7 @@ describe.each(LIVE_RELEASES)('verify-model --live on %s', (release) => {
       input.etcdCapable !== false &&
       Object.keys(input.featureGates ?? {}).length === 0;
     const every = (name: string, step: number) =>
-      recorded(name)
+      recorded(release === '1.37' ? `reference/${name}` : name)
         .filter(usual)
         .filter((_, index) => index % step === 0);
     const [own] = every('apf-classify', 1);
@@ -52,7 +56,7 @@ describe.each(LIVE_RELEASES)('verify-model --live on %s', (release) => {
       { kind: 'herd', kubernetes: '1.33.4', input: { ...input, objects: 100, nodes: 10 }, observed: {} },
       ...every('cache-routing', 6),
       ...every('apf-classify', 5),
-      ...every('apf-validation', 1),
+      ...recorded('apf-validation').filter(usual),
     ];
     const result = await verify(rows);
     expect(result).toMatchObject({

@@ -1,13 +1,23 @@
 /** Generated runs, taken step by step by the model and by a real server. */
+import fc from 'fast-check';
 import { mix } from '../../../model/kernel/random.ts';
-import { ModelEpisode } from '../conformance/cache-episode.ts';
-import { cacheStep, type EpisodeMode, type WrittenStep } from '../conformance/cache-steps.ts';
-import { differences, UnsupportedRow, type Row } from '../conformance/row.ts';
+import { GATE_NAMES, gatesOf, parseRelease } from '../../../model/versions.ts';
+import { serverFlags } from '../conformance/cache-lab.ts';
+import { groupsBy } from '../../io/group-by.ts';
 import type { Lab } from '../../lab/servers/lab.ts';
 import { generateEpisode } from './cache-commands.ts';
-import { generateFlow, type FlowStep } from './flow-commands.ts';
-import { asOutcome, playOnServer } from './real-episode.ts';
+import { generateFlow } from './flow-commands.ts';
+import {
+  episodePlayer,
+  pricePlayer,
+  queuingPlayer,
+  requestPlayer,
+  type Play,
+  type Player,
+} from './players.ts';
+import { generateQueuing } from './queuing-commands.ts';
 import { RealFlow } from './real-flow.ts';
+import { COUNTS_OFTEN, underLoad } from './real-work.ts';
 import {
   CONFIRMATIONS,
   Session,
@@ -16,6 +26,8 @@ import {
   type ServerSettings,
 } from './session.ts';
 import { shrink } from './shrink.ts';
+import { generateTimed, type Timed } from './timed-commands.ts';
+import { generatePricing } from './work-commands.ts';
 
 export interface LockstepOptions extends LiveOptions {
   readonly runs: number;
@@ -25,48 +37,53 @@ export interface LockstepOptions extends LiveOptions {
 /** Shrinking is slow, and more would mostly be the same fault again. */
 const MOST_DIFFERENCES = 5;
 
-/** What a sequence of items did on both sides, up to the first difference. */
-interface Play<Item> {
-  readonly row: Omit<Row, 'kubernetes'>;
-  readonly matched: number;
-  /** The items up to the difference; null if there was none. */
-  readonly differing: readonly Item[] | null;
+interface Run {
+  readonly seed: number;
+  readonly etcdCapable: boolean;
+  readonly cached: boolean;
+  readonly restarts: number;
+  /** It has a server of its own, with other gates, on which requests are also priced. */
+  readonly apart: boolean;
+  readonly timed?: Timed;
 }
-/** Null for items that are not worth playing: they lack a label, or have just matched. */
-type Player<Item> = (items: readonly Item[]) => Promise<Play<Item> | null>;
 
 /** Run numbers decide the dear and the rare things, so that any eight runs in a row have them all. */
-function characterOf(run: number): { etcdCapable: boolean; cached: boolean; restarts: number } {
-  return { etcdCapable: run % 4 !== 3, cached: run % 8 !== 5, restarts: run % 7 === 2 ? 1 : 0 };
+function runOf(seed: number, run: number): Run {
+  return {
+    seed: mix(mix(seed, Math.floor(seed / 2 ** 32)), run),
+    etcdCapable: run % 4 !== 3,
+    cached: run % 8 !== 5,
+    restarts: run % 7 === 2 ? 1 : 0,
+    apart: run % 8 === 4,
+    timed: run % 8 === 5 ? 'bookmarks' : run % 8 === 6 ? 'start' : undefined,
+  };
 }
 
 export async function runLockstep(options: LockstepOptions): Promise<LiveVerification> {
   const session = new Session(options);
   const differed = (): number => session.checked.filter(({ outcome }) => outcome.length > 0).length;
-  const runs = Array.from({ length: options.runs }, (_, run) => ({
-    ...characterOf(run),
-    seed: mix(mix(options.seed, Math.floor(options.seed / 2 ** 32)), run),
-  }));
+  const runs = Array.from({ length: options.runs }, (_, run) => runOf(options.seed, run));
   let done = 0;
-  for (const etcdCapable of [true, false]) {
-    const mine = runs.filter((run) => run.etcdCapable === etcdCapable);
-    if (mine.length === 0 || differed() >= MOST_DIFFERENCES) continue;
-    const server = { etcdCapable, featureGates: {}, compactor: true };
-    await session.withServer(server, async (lab) => {
+  for (const together of groupsBy(runs, (run) => `${run.apart ? run.seed : run.etcdCapable}`)) {
+    if (differed() >= MOST_DIFFERENCES) break;
+    const [{ etcdCapable, apart, seed }] = together;
+    // The first run is never apart, so the release is known by now.
+    const server = {
+      etcdCapable,
+      featureGates: apart ? otherGates(session.modeled, seed) : {},
+      compactor: true,
+    };
+    await session.withServer({ ...server, flags: apart ? COUNTS_OFTEN : {} }, async (lab) => {
       const flow = new RealFlow(lab);
-      for (const { cached, restarts, seed } of mine) {
+      for (const run of together) {
         if (differed() >= MOST_DIFFERENCES) return;
         options.onProgress?.(
           done / runs.length,
           `run ${++done} of ${runs.length}, ${session.checked.length} steps`,
         );
-        const settings = { ...server, cached, detailed: true };
-        const steps = generateEpisode({ ...settings, kubernetes: session.modeled }, seed, restarts);
-        await compare(session, steps, patiently(episodePlayer(session, lab, settings)));
-        for (const step of generateFlow(seed)) {
-          const player = patiently(requestPlayer(session, flow, step));
-          if (!(await compare(session, step.objects, player))) break;
-        }
+        await compareCache(session, lab, server, run);
+        await compareFlowControl(session, lab, flow, run);
+        if (apart) await comparePrices(session, lab, flow, server, run);
       }
     });
   }
@@ -75,27 +92,74 @@ export async function runLockstep(options: LockstepOptions): Promise<LiveVerific
   return { ...session.result(), seed: options.seed };
 }
 
+/** Turns some of the modeled gates that the release lets one set. */
+function otherGates(kubernetes: string, seed: number): Record<string, boolean> {
+  const release = parseRelease(kubernetes);
+  if (release === undefined) return {};
+  const settable = GATE_NAMES.filter((gate) => ['on', 'off', 'alpha', 'beta'].includes(release.gates[gate]));
+  const some = fc.subarray(settable, { minLength: 1, maxLength: Math.ceil(settable.length / 2) });
+  const [turned] = fc.sample(some, { seed, numRuns: 1, unbiased: true });
+  return Object.fromEntries(turned.map((gate) => [gate, !gatesOf(release)[gate]]));
+}
+
+async function compareCache(session: Session, lab: Lab, server: ServerSettings, run: Run): Promise<void> {
+  const settings = { ...server, cached: run.cached, detailed: true };
+  const steps = generateEpisode({ ...settings, kubernetes: session.modeled }, run.seed, run.restarts);
+  await compare(session, steps, episodePlayer(session, lab, settings));
+  if (run.timed === undefined) return;
+  const player = episodePlayer(session, lab, { ...server, cached: true, detailed: false });
+  // Each try would take a minute, and one without its waits could look just as something changes.
+  await compare(session, generateTimed(run.timed, run.seed), player, { shrinks: false });
+}
+
+async function compareFlowControl(session: Session, lab: Lab, flow: RealFlow, { seed }: Run): Promise<void> {
+  for (const step of generateFlow(seed))
+    if (!(await compare(session, step.objects, requestPlayer(session, flow, step)))) break;
+  const { objects, steps } = generateQueuing(session.modeled, seed);
+  await compare(session, steps, queuingPlayer(session, lab, flow, objects));
+}
+
+function comparePrices(
+  session: Session,
+  lab: Lab,
+  flow: RealFlow,
+  server: ServerSettings,
+  { seed }: Run,
+): Promise<void> {
+  const { objects, requests, ...load } = generatePricing(seed);
+  return underLoad(lab, load, async (counted) => {
+    const setting = { flags: serverFlags(server), etcdWatchProgress: server.etcdCapable, ...counted };
+    for (const request of requests)
+      if (!(await compare(session, objects, pricePlayer(session, lab, flow, request, setting)))) break;
+  });
+}
+
 /** Adds a row for each step that was compared, and says whether all of them matched. */
 async function compare<Item>(
   session: Session,
   items: readonly Item[],
-  player: Player<Item>,
+  plays: Player<Item>,
+  { shrinks } = { shrinks: true },
 ): Promise<boolean> {
+  const player = patiently(plays);
   const { play, doubts } = await confirm(items, player);
   const matching = { ...play.row, kubernetes: session.kubernetes, file: '', line: 0 };
   for (let step = 0; step < play.matched; step++) session.checked.push({ row: matching, outcome: [] });
   if (play.differing === null) {
     session.unconfirmed += doubts;
+    session.record(play.row);
     return true;
   }
-  const least = await shrink(
-    play.differing,
-    async (candidate) => (await player(candidate))?.differing ?? null,
-  );
-  const shrunk = (await confirm(least, player)).play;
-  const { row } = shrunk.differing === null ? play : shrunk;
+  const { row } = (shrinks && (await leastPlay(play.differing, player))) || play;
   session.checked.push({ row: session.save(row), outcome: session.check(row) });
   return false;
+}
+
+/** Null if the difference of the shrunk items does not show again. */
+async function leastPlay<Item>(items: readonly Item[], player: Player<Item>): Promise<Play<Item> | null> {
+  const least = await shrink(items, async (candidate) => (await player(candidate))?.differing ?? null);
+  const { play } = await confirm(least, player);
+  return play.differing === null ? null : play;
 }
 
 /** The first play that has no difference, or the last of those that all had one. */
@@ -116,47 +180,4 @@ function patiently<Item>(player: Player<Item>): Player<Item> {
     player(items)
       .catch(() => player(items))
       .catch(() => player(items));
-}
-
-function episodePlayer(
-  session: Session,
-  lab: Lab,
-  settings: ServerSettings & EpisodeMode,
-): Player<WrittenStep> {
-  let lastDiffering: readonly WrittenStep[] = [];
-  return async (written) => {
-    const cameBefore = written.every((step, index) => step === lastDiffering[index]);
-    if (cameBefore && written.length < lastDiffering.length) return null;
-    const steps = written.map((step) => cacheStep.parse(step));
-    const model = new ModelEpisode({ ...settings, kubernetes: session.modeled });
-    const predictions = unlessUnsupported(() => steps.map((step) => model.take(step)));
-    if (!predictions?.some((predicted) => predicted !== null)) return null;
-    const observed = await playOnServer(lab, settings, steps, predictions);
-    const differs = differences(observed, predictions).length > 0;
-    const taken = written.slice(0, observed.length);
-    if (differs) lastDiffering = taken;
-    return {
-      row: { kind: 'cache-episode', input: { ...settings, steps: taken }, observed },
-      matched: observed.slice(0, differs ? -1 : undefined).filter((outcome) => outcome !== null).length,
-      differing: differs ? taken : null,
-    };
-  };
-}
-
-function requestPlayer(session: Session, flow: RealFlow, step: FlowStep): Player<object> {
-  return async (objects) => {
-    const observed = await flow.classify(objects, step).catch(asOutcome);
-    const row = { kind: 'apf-classify', input: { ...step, objects, headersOnly: true }, observed };
-    const differs = session.check(row).length > 0;
-    return { row, matched: differs ? 0 : 1, differing: differs ? objects : null };
-  };
-}
-
-function unlessUnsupported<Value>(work: () => Value): Value | null {
-  try {
-    return work();
-  } catch (error) {
-    if (error instanceof UnsupportedRow) return null;
-    throw error;
-  }
 }

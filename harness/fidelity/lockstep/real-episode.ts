@@ -8,6 +8,7 @@ import {
   FIRST_VERSIONS,
   followsOtherWrite,
   Labels,
+  PAYING_USER,
   retryAfterOf,
   WAITED,
   withSource,
@@ -15,6 +16,8 @@ import {
 import type { CacheOutcome, CacheStep, CacheStepOf, EpisodeMode } from '../conformance/cache-steps.ts';
 import { differences, UnsupportedRow } from '../conformance/row.ts';
 import { isSuccess, type Answer, type KubeObject, type List, type Watch } from '../../lab/servers/client.ts';
+import { resourceOf } from '../../ingest/import/prometheus.ts';
+import { estimateOf, metricsOf } from '../../lab/servers/introspection.ts';
 import type { Lab } from '../../lab/servers/lab.ts';
 import type { Query } from '../../lab/servers/query.ts';
 import { waitUntil } from '../../lab/servers/waiting.ts';
@@ -93,6 +96,7 @@ class RealEpisode {
         status: (await subject.lab.admin.request(`/${path}`)).status,
       }))
       .with({ op: 'capacity' }, () => this.capacity())
+      .with({ op: 'price' }, (list) => this.price(list))
       .with({ op: 'request' }, (request) => this.read(request))
       .with({ op: 'openWatch' }, (watch) => this.openWatch(watch, predicted))
       .with({ op: 'pollWatch' }, ({ id }) => this.pollWatch(id, predicted))
@@ -133,10 +137,25 @@ class RealEpisode {
 
   private async capacity(): Promise<CacheOutcome> {
     await sleep(LOOK_MS);
-    const { body } = await this.subject.lab.admin.request('/metrics');
-    const found = /^watch_cache_capacity\{[^}]*resource="pods"[^}]*\} (\S+)$/m.exec(body);
-    if (found === null) throw new UnsupportedRow('the server has no metric watch_cache_capacity for pods');
-    return { capacity: Number(found[1]) };
+    const samples = await metricsOf(this.subject.lab, 'watch_cache_capacity');
+    const found = samples.find((sample) => resourceOf(sample) === 'pods');
+    if (found === undefined)
+      throw new UnsupportedRow('the server has no metric watch_cache_capacity for pods');
+    return { capacity: found.value };
+  }
+
+  private async price({ resourceVersion, limit, selector }: CacheStepOf<'price'>): Promise<CacheOutcome> {
+    const query = {
+      resourceVersion: this.versions.named(resourceVersion),
+      limit,
+      ...this.selecting(selector),
+    };
+    const { initialSeats } = await estimateOf(
+      this.subject.lab,
+      { name: PAYING_USER },
+      this.subject.url(query),
+    );
+    return { seats: initialSeats };
   }
 
   private selecting(selector: Selector): Query {

@@ -55,6 +55,12 @@ const MARKS = [
   },
 ].map((mark) => flowObject.parse({ apiVersion: FLOW_CONTROL_API, metadata: { name: MARK }, ...mark }));
 
+export function flowObjectsOf(objects: readonly unknown[]): FlowObject[] {
+  const { data } = z.array(flowObject).safeParse(objects);
+  if (data === undefined) throw new UnsupportedRow('input.objects: each must be a FlowSchema or a level');
+  return data;
+}
+
 function collectionOf({ apiVersion, kind }: Pick<KubeObject, 'apiVersion' | 'kind'>): string {
   return `/apis/${apiVersion}/${kind.toLowerCase()}s`;
 }
@@ -68,6 +74,7 @@ export async function validate(
   lab: Lab,
   { operation, object }: z.infer<typeof validationInput>,
 ): Promise<object> {
+  if (lab.isReference) throw new UnsupportedRow('the reference server validates nothing');
   const [method, url] = operation === 'create' ? ['POST', collectionOf(object)] : ['PUT', urlOf(object)];
   const answer = await lab.admin.request(`${url}?dryRun=All`, { method, body: object });
   const { status } = answer;
@@ -89,9 +96,7 @@ export class RealFlow {
 
   /** On a server that has `objects` over its defaults, and no others. */
   async classify(objects: readonly unknown[], request: FlowRequest): Promise<object> {
-    const { data } = z.array(flowObject).safeParse(objects);
-    if (data === undefined) throw new UnsupportedRow('input.objects: each must be a FlowSchema or a level');
-    await this.configure(data);
+    await this.configure(flowObjectsOf(objects));
     const headers = await this.headersOf(request);
     const flowSchema = await this.nameOf('FlowSchema', headers['x-kubernetes-pf-flowschema-uid']);
     const priorityLevel = await this.nameOf(

@@ -24,7 +24,7 @@ export function recordLife(given: unknown, assets?: string): Promise<Row> {
   const flags = Object.entries({ ...serverFlags(input), ...input.flags });
   const apiServerFlags = Object.fromEntries(flags.map(([name, value]) => [name, String(value)]));
   return withLab({ assets, apiServerFlags, etcdCapable: input.etcdCapable }, async (lab) => {
-    const kubernetes = lab.kubernetesVersion;
+    const kubernetes = lab.recordedVersion;
     const layout = layoutFor(resolveCluster(parseCluster(lifeCluster(kubernetes, input))).setup);
     await seed(lab, layout);
     return { kind: 'server-life', kubernetes, input: given, observed: await observe(lab, layout, input) };

@@ -1,5 +1,6 @@
 /** For each kind of row that the lab can run again: the server that it needs, and how it is run. */
 import { z } from 'zod';
+import { apfEpisodeInput } from '../conformance/apf-episode.ts';
 import { classifyInput } from '../conformance/apf.ts';
 import { routingInput } from '../conformance/cache-routing.ts';
 import { cacheEpisodeInput } from '../conformance/cache-steps.ts';
@@ -9,6 +10,7 @@ import type { Lab } from '../../lab/servers/lab.ts';
 import { playOnServer } from './real-episode.ts';
 import { RealFlow, validate, validationInput } from './real-flow.ts';
 import { herdStage } from './real-herd.ts';
+import { playQueuing } from './real-queuing.ts';
 import { routingStage } from './real-routing.ts';
 import type { ServerSettings, Stage } from './session.ts';
 
@@ -32,6 +34,11 @@ function serverOf({ etcdCapable, featureGates, compactor }: ServerSettings): Ser
   return { etcdCapable, featureGates, compactor };
 }
 
+function serverWith(given: object): ServerSettings {
+  const flags = z.record(z.string(), z.coerce.string()).parse(given);
+  return Object.keys(flags).length > 0 ? { ...USUAL_SERVER, flags } : USUAL_SERVER;
+}
+
 const KINDS: Record<string, (row: Row) => Omit<Rerun, 'row'> & { row?: Row }> = {
   'cache-routing'(row) {
     const input = partOf(row, 'input', routingInput);
@@ -50,18 +57,25 @@ const KINDS: Record<string, (row: Row) => Omit<Rerun, 'row'> & { row?: Row }> = 
   },
   'apf-classify'(row) {
     const input = partOf(row, 'input', classifyInput);
-    const flags = z.record(z.string(), z.coerce.string()).parse(input.flags);
     const { bypass, flowSchema, priorityLevel } = partOf(row, 'observed', anyFields);
     const headersOnly = { ...partOf(row, 'input', anyFields), headersOnly: true };
     return {
       row: { ...row, input: headersOnly, observed: { bypass, flowSchema, priorityLevel } },
       input,
-      server: Object.keys(flags).length > 0 ? { ...USUAL_SERVER, flags } : USUAL_SERVER,
+      server: serverWith(input.flags),
       open(lab): Stage<typeof input> {
         const flow = new RealFlow(lab);
         return { lanes: [(own) => flow.classify(own.objects, own)], close: () => flow.configure([]) };
       },
     };
+  },
+  'apf-episode'(row) {
+    const input = partOf(row, 'input', apfEpisodeInput);
+    const open = (lab: Lab): Stage<typeof input> => {
+      const flow = new RealFlow(lab);
+      return { lanes: [(own) => playQueuing(lab, flow, own.objects, own.steps)] };
+    };
+    return { input, server: serverWith(input.flags), open };
   },
   'apf-validation'(row) {
     const input = partOf(row, 'input', validationInput);

@@ -81,6 +81,7 @@ async function runAlike(
     });
     const differs = outcomes.some((outcome) => typeof outcome !== 'string' && outcome.length > 0);
     if (differs && doubts + 1 < CONFIRMATIONS) continue;
+    session.record(now);
     if (differs) session.save(now);
     else session.unconfirmed += doubts;
     return outcomes;

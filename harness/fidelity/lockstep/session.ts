@@ -5,6 +5,7 @@ import { serverFlags, type CacheServer } from '../conformance/cache-lab.ts';
 import type { PlacedRow } from '../conformance/recordings.ts';
 import { digestOf, lineOf, type Row, type RowOutcome } from '../conformance/row.ts';
 import { checkRow, summarize, type Verification } from '../conformance/verify.ts';
+import { groupsBy } from '../../io/group-by.ts';
 import { InputError } from '../../io/input-error.ts';
 import { writeWhole } from '../../io/write-file.ts';
 import type { Flags } from '../../lab/servers/flags.ts';
@@ -16,6 +17,8 @@ export const CONFIRMATIONS = 3;
 export interface LiveOptions {
   readonly outputDir: string;
   readonly assets?: string;
+  /** Also saves all that the server did, as rows. */
+  readonly record?: boolean;
   readonly onProgress?: (share: number, label: string) => void;
 }
 
@@ -26,7 +29,7 @@ export interface LiveVerification extends Verification {
   seed?: number;
   /** Differences that did not show again, and were put down to timing. */
   unconfirmed: number;
-  /** The files in which differences were saved as rows. */
+  /** The files in which rows were saved. */
   saved: string[];
   notes: string[];
 }
@@ -50,6 +53,7 @@ export class Session {
   kubernetes = '';
   modeled = '';
   private readonly saved = new Set<string>();
+  private readonly recorded = new Map<string, Row>();
 
   constructor(private readonly options: LiveOptions) {}
 
@@ -58,9 +62,9 @@ export class Session {
     const apiServerFlags = { ...server.flags, ...serverFlags(server) };
     return withLab({ assets: this.options.assets, etcdCapable, apiServerFlags }, (lab) => {
       for (const note of lab.notes) this.notes.add(note);
-      this.kubernetes = lab.kubernetesVersion;
+      this.kubernetes = lab.recordedVersion;
       this.modeled = modeledVersion(lab.kubernetesVersion);
-      if (this.modeled !== this.kubernetes) {
+      if (this.modeled !== lab.kubernetesVersion) {
         this.notes.add(
           `The model does not know ${lab.release}, so it ran as ${this.modeled}, the newest that it knows.`,
         );
@@ -83,7 +87,18 @@ export class Session {
     return { ...row, file, line: 1 };
   }
 
+  record(played: Omit<Row, 'kubernetes'>): void {
+    const row = { ...played, kubernetes: this.kubernetes };
+    if (this.options.record) this.recorded.set(digestOf(row), row);
+  }
+
   result(): LiveVerification {
+    for (const rows of groupsBy([...this.recorded.values()], ({ kind }) => kind)) {
+      const name = `${rows[0].kind}-${digestOf(...rows)}.jsonl`;
+      const file = path.join(this.options.outputDir, 'recordings', name);
+      writeWhole(file, rows.map(lineOf).join(''));
+      this.saved.add(file);
+    }
     return {
       ...summarize(this.checked),
       kubernetes: this.kubernetes || null,

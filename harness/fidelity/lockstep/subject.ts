@@ -17,6 +17,8 @@ const PATIENCE_MS = 120_000;
 const REFILL_BEGUN_MS = 1_500;
 const REFILL_MISSED_MS = 10_000;
 const READY_BUT_FOR_CACHES = '/readyz?exclude=poststarthook/storage-readiness';
+/** From 1.35 the server's own informers wait for the caches too. */
+const READY_BUT_FOR_INFORMERS = `${READY_BUT_FOR_CACHES}&exclude=informer-sync`;
 
 export function versionOf({ body }: Answer): number {
   return Number((JSON.parse(body) as KubeObject).metadata.resourceVersion);
@@ -141,7 +143,7 @@ export class Subject {
     await this.lab.apiServer.child.stop();
     this.resumeWatch();
     const since = performance.now();
-    await this.lab.apiServer.start([READY_BUT_FOR_CACHES]);
+    await this.lab.apiServer.start([this.release ? READY_BUT_FOR_INFORMERS : READY_BUT_FOR_CACHES]);
     if (this.resource === 'pods') await this.await('did not fill its cache', () => this.fillBegan() > since);
     await this.awaitCache();
   }

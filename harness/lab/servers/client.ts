@@ -25,7 +25,7 @@ export interface List {
 
 export interface RequestOptions {
   readonly method?: string;
-  readonly body?: object;
+  readonly body?: object | number;
   readonly headers?: http2.OutgoingHttpHeaders;
   /** For the whole answer: by default 60 s. */
   readonly timeoutMs?: number;

@@ -8,7 +8,7 @@ import { ADMIN, Credentials, kubeconfigText, type User } from './credentials.ts'
 import { startStore, type Store } from './etcd.ts';
 import { overriddenResources, safeArguments, type Flags } from './flags.ts';
 import { freePort } from './loopback.ts';
-import { findPrograms, isReferenceVersion } from './programs.ts';
+import { findPrograms, isReferenceVersion, REFERENCE_SUFFIX } from './programs.ts';
 import { Workspace, type Child } from './workspace.ts';
 
 export interface LabOptions {
@@ -121,6 +121,11 @@ export class Lab {
     this.auditLog = path.join(site.workspace.folder, AUDIT_LOG);
     this.ca = apiServer.tls.cert;
     this.admin = this.connect(ADMIN);
+  }
+
+  /** As a row names it: `1.34.3`, or `1.37.2+reference`. */
+  get recordedVersion(): string {
+    return `${this.kubernetesVersion}${this.isReference ? REFERENCE_SUFFIX : ''}`;
   }
 
   /** For one user. Its `headers` also make a single request of any client that user's. */

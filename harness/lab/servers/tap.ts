@@ -71,6 +71,11 @@ export class Tap {
     return this.during(this.stalls, fills(prefix));
   }
 
+  /** Keeps a get of this very key from reaching etcd. */
+  holdRead(key: string): Undo {
+    return this.during(this.holds, (call) => call.reads === 'one' && call.key === key);
+  }
+
   /** Keeps back what etcd sends on the watches of a resource. Nothing is lost. */
   stallWatches(prefix: string): Undo {
     return this.during(this.stalls, watches(prefix));

@@ -6,11 +6,12 @@ const POLL_MS = 50;
 export async function waitUntil(
   condition: () => boolean | Promise<boolean>,
   timeoutMs: number,
+  pollMs = POLL_MS,
 ): Promise<boolean> {
   const deadline = performance.now() + timeoutMs;
   while (!(await condition())) {
     if (performance.now() >= deadline) return false;
-    await sleep(POLL_MS);
+    await sleep(pollMs);
   }
   return true;
 }
