@@ -125,7 +125,7 @@ function basisOf({ claims, conformance: { matched, rows } }: Compliance): Fact[]
     ],
     [
       'Releases',
-      `Real servers of ${known('recorded')} were recorded. ${known('source')} are known from upstream source alone.`,
+      `Recorded from kube-apiserver: ${known('recorded')}. Recorded from the reference server, which is built from the release's libraries: ${known('reference')}. From upstream source alone: ${known('source')}.`,
     ],
     ['Conformance', `The model matches ${figure(matched)} of ${count(rows, 'recorded row')}.`],
     [
@@ -179,9 +179,10 @@ function verdictTable({ number, verdicts, rowKinds }: JudgedClaim, conformance: 
         .filter(({ release }) => group.some((verdict) => verdict.release === release))
         .flatMap(({ kinds }) => kinds.filter(({ kind }) => rowKinds.includes(kind))),
     );
+    const recorded = group[0].evidence === 'reference' ? 'recorded from the reference server' : 'recorded';
     return rows === 0
-      ? 'recorded release, but this part only on others'
-      : `recorded: ${figure(matched)} of ${count(rows, 'related row')} matched`;
+      ? 'recorded only on other releases'
+      : `${recorded}: ${figure(matched)} of ${count(rows, 'related row')} matched`;
   };
   const rows = alike(verdicts, (verdict) => verdict.evidence + describeVerdict(verdict)).map(
     (group): Cell[] => [

@@ -6,6 +6,10 @@ import { UNMODELED_GATES, type Stage } from './unmodeled-gates.ts';
 export const RELEASE_NAMES = ['1.30', '1.31', '1.32', '1.33', '1.34', '1.35', '1.36', '1.37', '1.38'] as const;
 export type ReleaseName = (typeof RELEASE_NAMES)[number];
 
+/** What a release's rules rest on, weakest first: upstream source, or recordings of the reference server or of kube-apiserver. */
+export const EVIDENCE_LEVELS = ['source', 'reference', 'recorded'] as const;
+export type EvidenceLevel = (typeof EVIDENCE_LEVELS)[number];
+
 /** How often a kubelet renews its lease, in every release. */
 export const NODE_LEASE_RENEWAL = 10 * SECOND;
 
@@ -103,9 +107,8 @@ const TRAITS = {
   controllerRuntimeVersion: ['0.18', '0.19', '0.20', '0.21', '0.22', '0.23', '0.24', '0.25', '0.26'],
 
   nodeGracePeriod: [40 * SECOND, 40 * SECOND, 50 * SECOND, 50 * SECOND, 50 * SECOND, 50 * SECOND, 50 * SECOND, 50 * SECOND, 50 * SECOND],
-  /** Whether real servers of this release were recorded, or it is known from upstream source only. */
-  evidence: ['recorded', 'recorded', 'recorded', 'recorded', 'recorded', 'source', 'source', 'source', 'source'],
-} as const satisfies Record<string, Row<unknown>>;
+  evidence: ['recorded', 'recorded', 'recorded', 'recorded', 'recorded', 'source', 'reference', 'reference', 'source'],
+} as const satisfies Record<string, Row<unknown>> & { evidence: Row<EvidenceLevel> };
 
 /** The first patch of each release that has the trait. */
 // prettier-ignore
@@ -167,6 +170,11 @@ export function emulating(program: Release, emulates: ReleaseName): Release {
   const earlier = releaseOf(emulates).gates;
   const gates = mapValues(program.gates, (own, gate) => (own === '-' || own === '+' ? own : earlier[gate]));
   return { ...program, emulates, gates };
+}
+
+/** Undefined when none of them has one of the levels. */
+export function weakestEvidence(among: readonly { evidence: string }[]): EvidenceLevel | undefined {
+  return EVIDENCE_LEVELS.find((level) => among.some(({ evidence }) => evidence === level));
 }
 
 /** The gates in force: the release's defaults, under what `--feature-gates` sets. */

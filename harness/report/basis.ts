@@ -5,6 +5,8 @@ import type { Result } from '../result/result.ts';
 
 const EVIDENCE: Record<Result['evidence'], string> = {
   recorded: 'A model whose rules for this release were checked against recordings of real servers.',
+  reference:
+    "A model checked against a server built from this release's libraries. What only kube-apiserver decides is from upstream source.",
   source:
     'A model whose rules for this release come from upstream source, not from recordings of real servers.',
   live: 'Traffic of real programs, not a model.',

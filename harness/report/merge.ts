@@ -1,4 +1,5 @@
 /** Makes one result of several, in which no run counts twice and no violation is lost. */
+import { weakestEvidence } from '../../model/versions.ts';
 import { digestOf } from '../io/digest.ts';
 import { groupsBy } from '../io/group-by.ts';
 import { exercisedNothing } from '../result/judgment.ts';
@@ -77,9 +78,6 @@ function sideBySide(parts: Result[], mismatches: readonly string[]): Result {
   });
   const unmodeled = [...new Set(parts.flatMap((part) => part.unmodeled ?? []))];
   const largest = overlaps.map((group) => group.toSorted((a, b) => b.stats.runs - a.stats.runs)[0]);
-  const weakest = (['source', 'recorded'] as const).find((kind) =>
-    parts.some(({ evidence }) => evidence === kind),
-  );
   return {
     apiVersion: 'stampede/v1',
     kind: 'Result',
@@ -88,7 +86,7 @@ function sideBySide(parts: Result[], mismatches: readonly string[]): Result {
     kubernetesVersion: distinct('kubernetesVersion'),
     seed: parts[0].seed,
     stampedeVersion: distinct('stampedeVersion'),
-    evidence: weakest ?? 'live',
+    evidence: weakestEvidence(parts) ?? 'live',
     complete: parts.every((part) => part.complete && !isSilent(part)),
     assumed: [...new Set(parts.flatMap(({ assumed }) => assumed))],
     ...(unmodeled.length > 0 && { unmodeled }),

@@ -3,6 +3,7 @@
  * kept as they are, and no report shows them.
  */
 import { z } from 'zod';
+import { EVIDENCE_LEVELS } from '../../model/versions.ts';
 import { amount, text, texts, whole } from '../result/fields.ts';
 import { outcomes } from '../result/outcomes.ts';
 import { actions, scenario, verdict, type Result } from '../result/result.ts';
@@ -21,7 +22,7 @@ const single = z.looseObject({
   upgradedFrom: text.optional(),
   seed: z.number(),
   stampedeVersion: text,
-  evidence: z.enum(['recorded', 'source', 'live']),
+  evidence: z.enum([...EVIDENCE_LEVELS, 'live']),
   complete: z.boolean(),
   assumed: texts,
   unmodeled: texts.optional(),

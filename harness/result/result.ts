@@ -1,5 +1,6 @@
 /** The one result that every command prints and every report is made from. Users store it. */
 import { z } from 'zod';
+import type { EvidenceLevel } from '../../model/versions.ts';
 import { LIKELIHOODS } from '../../properties/scenarios/likelihood.ts';
 import type { Scenario } from '../config/cluster/scenario-file.ts';
 import { amount, shape, text, texts, whole } from './fields.ts';
@@ -17,7 +18,7 @@ export interface Result {
   upgradedFrom?: string;
   seed: number;
   stampedeVersion: string;
-  evidence: 'recorded' | 'source' | 'live';
+  evidence: EvidenceLevel | 'live';
   /** False when a run was interrupted or cut short, or a shard is missing. `notes` says which. */
   complete: boolean;
   /** The defaults that the verdicts rest on, as `field: value`. */

@@ -1,6 +1,7 @@
 import type { CommandType } from '../../model/commands.ts';
 import { seconds } from '../../model/kernel/units.ts';
 import type { Setup } from '../../model/setup.ts';
+import { weakestEvidence } from '../../model/versions.ts';
 import { fullFleet } from '../../properties/scenarios/trials.ts';
 import type { Trial } from '../../properties/scenarios/trials.ts';
 import type { Cluster } from '../config/cluster/cluster.ts';
@@ -63,7 +64,7 @@ export function resultHeading(
     kubernetesVersion: releases[0].name,
     seed,
     stampedeVersion: packageVersion(),
-    evidence: releases.some(({ evidence }) => evidence === 'source') ? 'source' : 'recorded',
+    evidence: weakestEvidence(releases) ?? 'source',
     assumed,
     ...(unmodeled.length > 0 && { unmodeled }),
   };

@@ -14,7 +14,7 @@ const release = releaseOf('1.34');
 const levels = [priorityLevel('pool', { shares: 10, queues: 64, handSize: 4 })];
 
 test.each(RELEASE_NAMES)('the default objects of %s are those that a server creates', (name) => {
-  // Later releases cannot be recorded yet; their source has the same objects as 1.34.
+  // The libraries of later releases have the same objects as 1.34.
   const file = `${releaseOf(name).evidence === 'recorded' ? name : '1.34'}.yaml`;
   const served = parseAllDocuments(readFileSync(packageFile('recordings', 'apf-defaults', file), 'utf8'));
   const byName = (objects: (FlowSchema | PriorityLevel)[]) =>

@@ -48,9 +48,15 @@ export function renderExplanation(explanation: Explanation): string {
   ]);
 }
 
+const EVIDENCE: Record<ClusterExplanation['evidence'], string> = {
+  recorded: '',
+  reference: ' (checked against a reference server)',
+  source: ' (known from upstream source only)',
+};
+
 function headline(cluster: ClusterExplanation): string {
   const { name, kubernetesVersion, evidence, priorityAndFairness, totalSeats } = cluster;
-  const release = `Kubernetes ${kubernetesVersion}${evidence === 'source' ? ' (known from upstream source only)' : ''}`;
+  const release = `Kubernetes ${kubernetesVersion}${EVIDENCE[evidence]}`;
   const seats = priorityAndFairness
     ? `${count(totalSeats, 'seat')} on each apiserver`
     : 'API Priority and Fairness is off';
