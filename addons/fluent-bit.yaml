@@ -13,7 +13,7 @@ clients:
     replicas: per-node
     user: system:serviceaccount:logging:fluent-bit
     profile:
-      requests: { repeats: 0, qps: -1 }
+      requests: { repeats: 0, qps: -1, http2: false }
     polls:
       # A list of one pod stands for the get. The interval is an estimate.
       - { resource: pods, namespace: default, fieldSelector: 'metadata.name=pod-$(INDEX)', interval: 10m }

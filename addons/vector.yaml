@@ -13,7 +13,7 @@ clients:
     replicas: per-node
     user: system:serviceaccount:vector:vector
     profile:
-      requests: { repeats: 0, qps: -1 }
+      requests: { repeats: 0, qps: -1, http2: false, pingTimeout: 0s } # HTTP/1.1 is an estimate.
       informer:
         start: list
         # With use_apiserver_cache, both are { resourceVersion: '0', limit: 0 }.

@@ -20,6 +20,7 @@ const VIOLATES: Readonly<Record<string, string>> = {
   'lasting-overload': 'no-retry-storm',
   'second-wave': 'no-retry-storm',
   'expired-version': 'terminal-errors-stop',
+  'half-open-watch': 'eventual-convergence',
   'missed-delete': 'eventual-convergence',
   'webhook-blocks-leases': 'heartbeats-survive',
 };

@@ -37,7 +37,8 @@ export function findLaggard(world: World, healing: Healing, suspect: number): nu
  * when its watch had come that far.
  */
 function againstEtcd(world: World, informer: InformerState, healing: Healing): FinalState {
-  const { caller, running, watch, renewing, view, unreconciled } = informer;
+  const { caller, running, renewing, view, unreconciled } = informer;
+  const watch = informer.watch !== null && isHalfOpen(world, informer.watch) ? null : informer.watch;
   const selection = world.catalog.selections[caller.selection];
   const healedRevision = healing.revisions[storeOf(world, selection.resource)];
   const reached = watch === null ? Infinity : Math.max(healedRevision, positionOf(world, watch));
@@ -64,6 +65,10 @@ export function isCaughtUp({ running, watching, view, expected, unreconciled }: 
     expected !== null &&
     sameObjects(view, expected)
   );
+}
+
+function isHalfOpen(world: World, watch: ApiRequest): boolean {
+  return Boolean(liveExchange(world, recordOf(world, watch.caller).slot, watch.id)?.stream?.unheardEnd);
 }
 
 /** The revision up to which a watch's client has been sent everything. */

@@ -209,6 +209,8 @@ export interface FinalState extends Seen<'final-state'> {
 export interface Sample extends Seen<'sample'> {
   readonly servers: readonly {
     readonly memoryBytes: number;
+    /** The processes whose next request goes here. */
+    readonly connections: number;
     readonly levels: readonly { name: string; limit: number; seatsInUse: number; waiting: number }[];
   }[];
   readonly stores: readonly {

@@ -38,6 +38,7 @@ export interface ServerSetup {
   /** 0 turns the apiserver's compactor off. */
   readonly compactionInterval: Micros;
   readonly storageInitializationTimeout: Micros;
+  readonly goawayChance: number;
   readonly shutdownDelay: Micros;
   readonly shutdownWatchGracePeriod: Micros;
   readonly shutdownSendRetryAfter: boolean;
@@ -96,6 +97,8 @@ export interface ResourceSetup {
   readonly timeToLive: Micros;
   /** A conversion webhook's time for each object read from etcd; 0 without one. */
   readonly conversionTime: Micros;
+  /** Its aggregated server takes a streaming list, and never sends the closing bookmark. */
+  readonly stallsStreamingLists?: boolean;
 }
 
 /** Which objects a request is about. `$(NODE_NAME)` and `$(INDEX)` stand for the replica's own. */

@@ -16,6 +16,7 @@ import { watchCancelDelay } from './etcd/raft.ts';
 import { followFaults } from './faults/active.ts';
 import { SECOND } from './kernel/units.ts';
 import type { Sample } from './observations.ts';
+import { NONE } from './protocol.ts';
 import { after, type World } from './world.ts';
 
 /** How long a cache reopens a watch that etcd cancels (`MaxInternalErrorRetryDuration`, 1.30–1.37). */
@@ -58,7 +59,10 @@ function tickServer(world: World, server: Server): void {
 }
 
 function sample(world: World): Sample {
+  const connections = world.servers.map(() => 0);
+  for (const server of world.connections) if (server !== NONE) connections[server]++;
   const servers = world.servers.map((server) => ({
+    connections: connections[server.index],
     memoryBytes: server.residentBytes + server.requestBytes,
     levels: setupOf(world, server).flowControl.levels.map(({ name }, index) => {
       const { limit, seatsInUse, waiting } = server.limiter.levels[index];

@@ -1,8 +1,9 @@
 /** What each of the control plane's timers does. */
 import { answer } from './apiserver/answers.ts';
-import { arrive, DEAD_CONNECTION_NOTICED } from './apiserver/connections.ts';
+import { arrive } from './apiserver/connections.ts';
+import { onPingTimeout } from './apiserver/cut-off.ts';
 import { decodeCheck } from './apiserver/consistency-check.ts';
-import { onDeadline, resetConnection } from './apiserver/deadlines.ts';
+import { onDeadline } from './apiserver/deadlines.ts';
 import { answerOf, liveExchange, selectionOf, streamOf, type Exchange } from './apiserver/exchange.ts';
 import { catchUp, takeProgress } from './apiserver/etcd-watch.ts';
 import { beginFill, completeFill, decodeFill } from './apiserver/fill.ts';
@@ -79,12 +80,7 @@ const EXCHANGE_TIMERS = {
   'watch-due': ofExchange((world, exchange) => onWatchDue(world, exchange, streamOf(exchange))),
   'watch-read': ofExchange((world, exchange) => onWatchRead(world, exchange, streamOf(exchange))),
   'watch-drained': ofExchange((world, exchange) => endStream(world, exchange, 'closed')),
-  'watch-lost': ofExchange((world, exchange) => {
-    const { stream, stage } = exchange;
-    if (stage === 'waiting-for-network') resetConnection(world, exchange);
-    else if (stream?.paused && world.now >= stream.cutAt + DEAD_CONNECTION_NOTICED)
-      endStream(world, exchange, 'reset');
-  }),
+  'watch-lost': ofExchange(onPingTimeout, true),
 };
 
 const OTHER_TIMERS = {

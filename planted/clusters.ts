@@ -25,6 +25,10 @@ const VARIANTS = {
         : client,
     ),
   }),
+  'no pings': (): object => ({
+    nodes: 10,
+    clients: [{ name: 'operator', profile: 'kopf', informers: [{ resource: 'services' }] }],
+  }),
   // One sees every write and soon fails open. The other guards the pods of every namespace but its own.
   webhooks: ({ manifests = [] }: Cluster): object => ({
     manifests: [

@@ -15,6 +15,13 @@ function peak(id: string, unit: string, only?: string): (timeline: Timeline) => 
   };
 }
 
+function lastConnections({ charts }: Timeline): string | undefined {
+  return charts
+    .find(({ id }) => id === 'connections')
+    ?.series.map(({ values }) => figure(values.findLast((value) => value !== null) ?? 0))
+    .join(' / ');
+}
+
 function total(field: 'throttled' | 'retries' | 'relists'): (timeline: Timeline) => string {
   return ({ clients }) => figure(clients.reduce((sum, client) => sum + client[field], 0));
 }
@@ -31,6 +38,7 @@ const KEY_FIGURES: [string, (timeline: Timeline) => string | undefined][] = [
   ['Objects scanned for clients, peak', peak('etcd-scanned', '/s', 'for clients')],
   ['etcd latency, peak', peak('etcd-latency', ' ms')],
   ['Apiserver memory, peak', peak('memory', ' MiB')],
+  ['Connections by apiserver, at the end', lastConnections],
   ['Slowest list or watch start', peak('read-latency', ' ms')],
   ['Answers of 429', total('throttled')],
   ['Retries', total('retries')],

@@ -1,20 +1,19 @@
-/** From a client to a server: the balancer, sticky connections, and clients that are cut off. */
+/** From a client to a server: the balancer, and connections that stay where they landed. */
 import { runShort } from '../kernel/processor.ts';
-import { SECOND } from '../kernel/units.ts';
+import { fraction } from '../kernel/random.ts';
 import { NONE, reply, type ApiRequest } from '../protocol.ts';
 import type { World } from '../world.ts';
-import { answer, close, releaseResources } from './answers.ts';
+import { answer, close } from './answers.ts';
 import { flowFor, recordOf } from './callers.ts';
 import { SERVER_COST } from './costs.ts';
+import { awaitNetwork, isCutOff, transportOf } from './cut-off.ts';
 import { deadlineOf } from './deadlines.ts';
-import { exchangesWhere, liveExchange, openExchange, setTimer, waitFor, wake } from './exchange.ts';
+import { exchangesWhere, liveExchange, openExchange, wake } from './exchange.ts';
 import type { Exchange } from './exchange.ts';
 import { askForSeats, workOf } from './seats.ts';
-import { isListening, type Server } from './server.ts';
+import { isListening, setupOf, type Server } from './server.ts';
 import { endStream } from './streams.ts';
 
-/** A silent connection is pinged after 30 s, and dropped 15 s later (`configureHTTP2`, 1.30–1.37). */
-export const DEAD_CONNECTION_NOTICED = 45 * SECOND;
 /** In seconds. The answer also closes the connection (`WithRetryAfter`, 1.30–1.37). */
 const SHUTDOWN_RETRY_AFTER = 5;
 
@@ -22,23 +21,8 @@ export function accept(world: World, request: ApiRequest): void {
   world.observations.push(request);
   const exchange = openExchange(world, request);
   recordOf(world, request.caller).slot = exchange.slot;
-  if (!isCutOff(world, request)) {
-    arrive(world, exchange);
-    return;
-  }
-  exchange.deadline = Math.min(exchange.deadline, world.now + DEAD_CONNECTION_NOTICED);
-  waitFor(world, exchange, 'waiting-for-network');
-}
-
-export function isCutOff({ conditions: { cutClients } }: World, { caller }: ApiRequest): boolean {
-  return cutClients.length > 0 && cutClients.includes(caller.client);
-}
-
-/** A watch that is yet to open goes on when its client's partition ends, unless its connection is found dead first. */
-export function awaitClient(world: World, exchange: Exchange): void {
-  releaseResources(world, exchange);
-  waitFor(world, exchange, 'waiting-for-network');
-  setTimer(world, exchange, DEAD_CONNECTION_NOTICED, 'watch-lost');
+  if (isCutOff(world, request)) awaitNetwork(world, exchange);
+  else arrive(world, exchange);
 }
 
 export function arrive(world: World, exchange: Exchange): void {
@@ -54,6 +38,7 @@ export function arrive(world: World, exchange: Exchange): void {
     answer(world, exchange, { status: 429, cause: 'shutting-down', retryAfter: SHUTDOWN_RETRY_AFTER });
     return;
   }
+  if (sendsGoaway(world, server, request)) dropConnection(world, request);
   exchange.user = recordOf(world, request.caller).user;
   exchange.deadline = deadlineOf(world, server, request);
   exchange.deadlineSet = false;
@@ -64,6 +49,12 @@ export function arrive(world: World, exchange: Exchange): void {
   }
   const refusal = askForSeats(world, server, exchange, flow, workOf(world, server, exchange, flow));
   if (refusal !== null) answer(world, exchange, refusal);
+}
+
+/** What is open stays, and the next request makes a new connection (`WithProbabilisticGoaway`, 1.30–1.37). */
+function sendsGoaway(world: World, server: Server, request: ApiRequest): boolean {
+  const { goawayChance } = setupOf(world, server);
+  return goawayChance > 0 && fraction(world.random) < goawayChance && transportOf(world, request).http2;
 }
 
 /** The server at the end of the caller's connection. A process keeps one until it breaks. */
@@ -111,7 +102,7 @@ export function hangUp(world: World, request: ApiRequest): void {
     exchangesWhere(world, (open) => open.request.id === request.id && open.reviews === NONE).at(0);
   if (exchange === undefined) return;
   if (exchange.server !== NONE) world.connections[request.caller.process] = NONE;
-  if (exchange.stage === 'streaming') {
+  if (exchange.stream !== null) {
     endStream(world, exchange, 'hung-up');
     return;
   }

@@ -4,7 +4,7 @@ import type { World } from '../world.ts';
 import { admit } from './admission.ts';
 import { reachBackend } from './aggregation.ts';
 import { answerAfter } from './answers.ts';
-import { awaitClient, isCutOff } from './connections.ts';
+import { awaitClient, isCutOff } from './cut-off.ts';
 import { selectionOf, type Exchange } from './exchange.ts';
 import { serveRead } from './reads.ts';
 import { holdFor } from './seats.ts';

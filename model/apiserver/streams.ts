@@ -10,6 +10,7 @@ import type { World } from '../world.ts';
 import { close, send } from './answers.ts';
 import { recordOf } from './callers.ts';
 import { SERVER_COST } from './costs.ts';
+import { isCutOff, withholdEnd } from './cut-off.ts';
 import { exchangeAt, exchangesWhere, selectionOf, setTimer, streamOf, type Exchange } from './exchange.ts';
 import { setupOf, type Server } from './server.ts';
 
@@ -32,6 +33,8 @@ export interface Stream {
   paused: boolean;
   /** When its client was last cut off. */
   cutAt: Micros;
+  /** How it ended on the server, while its client has not heard. */
+  unheardEnd: WatchEnd | null;
   reading: boolean;
   /** It fell too far behind: it gets no more events, and ends when the client has read the rest. */
   dropped: boolean;
@@ -57,6 +60,7 @@ export function startStream(
     unread: [],
     paused: false,
     cutAt: 0,
+    unheardEnd: null,
     reading: false,
     dropped: false,
   };
@@ -171,14 +175,19 @@ export function endStream(
   cause: Cause = '',
 ): void {
   const { request } = exchange;
-  if (!streamOf(exchange).dropped) {
+  const { dropped, unheardEnd } = streamOf(exchange);
+  if (!dropped && unheardEnd === null) {
     removeWatcher(originOf(world, exchange).watchers, selectionOf(world, exchange), exchange.slot);
   }
   // A watch can outlast its connection's turn, on a server that has stopped listening.
   if (how === 'reset' && world.connections[request.caller.process] === exchange.server)
     world.connections[request.caller.process] = NONE;
-  close(world, exchange);
   const end: WatchEnd = { kind: 'watch-end', at: world.now, request, how, status, cause };
+  if (how !== 'hung-up' && isCutOff(world, request)) {
+    withholdEnd(world, exchange, end);
+    return;
+  }
+  close(world, exchange);
   if (how === 'hung-up') world.observations.push(end);
   else send(world, end);
 }

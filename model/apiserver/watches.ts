@@ -3,7 +3,7 @@ import type { Cache } from '../cache/cache.ts';
 import { oldestResumable, ringAfter } from '../cache/ring.ts';
 import { isStreamingList } from '../cache/routing.ts';
 import { queueLength } from '../cache/watchers.ts';
-import { MILLISECOND, type Micros } from '../kernel/units.ts';
+import { MILLISECOND, NEVER, type Micros } from '../kernel/units.ts';
 import { holds } from '../objects/catalog.ts';
 import { changesAfter, viewAt } from '../objects/history.ts';
 import { reply, type Cause, type Change, type Reply } from '../protocol.ts';
@@ -104,6 +104,8 @@ export function watchStore(world: World, server: Server, exchange: Exchange): vo
     failInStream(world, exchange, 504, 'version-too-large');
   else if (tooLarge) failInStream(world, exchange, 500, 'reply-too-large');
   else if (start + 1 < compacted) failInStream(world, exchange, 410, 'expired');
+  else if (request.sendInitialEvents && world.setup.resources[selection.resource].stallsStreamingLists)
+    stall(world, exchange);
   else {
     const opening = { source: sourceOf(world, store), start, fromState, queue: STORE_WATCH_QUEUE };
     server.storeWatches[selection.resource].revision = revision;
@@ -144,6 +146,13 @@ function open(
   const collection = world.catalog.collections[selection.resource];
   for (const change of history)
     if (holds(collection, selection, change.object)) offer(world, exchange, stream, change);
+}
+
+/** Without the closing bookmark, its client makes nothing of what it is sent until the watch runs out. */
+function stall(world: World, exchange: Exchange): void {
+  releaseResources(world, exchange);
+  startStream(world, exchange, false, NEVER, STORE_WATCH_QUEUE);
+  send(world, reply(world.now, exchange.request, exchange.server, { status: 200, source: 'backend' }));
 }
 
 /** The answer is 200, and the failure an `ERROR` event. */

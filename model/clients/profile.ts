@@ -64,6 +64,10 @@ interface RequestPolicy {
   readonly qps: number;
   readonly burst: number;
   readonly limitPerGroup: boolean;
+  /** Only HTTP/2 can be sent GOAWAY. */
+  readonly http2: boolean;
+  /** How long after a connection falls silent its pings, or TCP's, find it dead; 0 without any. */
+  readonly pingTimeout: Micros;
   /** Each resource has one bucket for its informers and one for other requests, whoever set the rate. */
   readonly limitPerKind: boolean;
 }

@@ -1,11 +1,10 @@
 /** What breaks off when conditions worsen, and what carries on when they mend. */
 import { probeBackend } from '../apiserver/aggregation.ts';
-import { DEAD_CONNECTION_NOTICED } from '../apiserver/connections.ts';
-import { continueAfter, exchangesWhere, selectionOf, setTimer } from '../apiserver/exchange.ts';
+import { cutOff, reconnect } from '../apiserver/cut-off.ts';
+import { exchangesWhere, selectionOf, setTimer } from '../apiserver/exchange.ts';
 import { resume } from '../apiserver/redial.ts';
 import { storeAnswers, storeOf } from '../apiserver/store-link.ts';
-import { endStream, keepReading } from '../apiserver/streams.ts';
-import { NONE } from '../protocol.ts';
+import { endStream } from '../apiserver/streams.ts';
 import type { World } from '../world.ts';
 import type { Conditions } from './conditions.ts';
 
@@ -36,20 +35,6 @@ export function changeConditions(world: World, conditions: Conditions): void {
   }
   for (const client of new Set([...before.cutClients, ...conditions.cutClients])) {
     const cut = conditions.cutClients.includes(client);
-    if (cut !== before.cutClients.includes(client)) setClientCut(world, client, cut);
-  }
-}
-
-/** A client that is cut off hears nothing, until its health check gives up on the connection. */
-function setClientCut(world: World, client: string, cut: boolean): void {
-  for (const exchange of exchangesWhere(world, ({ request }) => request.caller.client === client)) {
-    const { stream } = exchange;
-    if (stream !== null) {
-      stream.paused = cut;
-      if (cut) stream.cutAt = world.now;
-      if (cut) setTimer(world, exchange, DEAD_CONNECTION_NOTICED, 'watch-lost');
-      else keepReading(world, exchange, stream);
-    } else if (!cut && exchange.stage === 'waiting-for-network')
-      continueAfter(world, exchange, 0, exchange.server === NONE ? 'request-arrives' : 'request-resumes');
+    if (cut !== before.cutClients.includes(client)) (cut ? cutOff : reconnect)(world, client);
   }
 }

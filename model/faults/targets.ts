@@ -17,6 +17,8 @@ export interface Targets {
   readonly converted: readonly string[];
   /** The groups of clients that have informers, the user's own first. */
   readonly clients: readonly string[];
+  /** Those of them that never ping a connection. */
+  readonly pingless: readonly string[];
   /** Each of those groups with each resource that it watches. */
   readonly reads: readonly { client: string; resource: string }[];
   readonly flooders: readonly string[];
@@ -59,6 +61,9 @@ export function targetsOf(setup: Setup): Targets {
     ),
     converted: resources.filter(({ conversionTime }) => conversionTime > 0).map(({ name }) => name),
     clients: clients.map(({ name }) => name),
+    pingless: clients
+      .filter(({ profile, informers }) => informers.length > 0 && profile.requests.pingTimeout === 0)
+      .map(({ name }) => name),
     reads: favoring(informers, ({ client }) => isUsers(client)),
     flooders: setup.clients
       .filter(({ floods, polls, duty }) => floods && !duty && polls.length > 0)

@@ -2,6 +2,16 @@ import type { Bug } from '../bug.ts';
 
 export const CLIENTS_BUGS: readonly Bug[] = [
   {
+    name: 'watch-has-no-read-timeout',
+    mechanism: 'dead connections',
+    property: 'eventual-convergence',
+    tryFirst: 'partition',
+    cluster: 'no pings',
+    file: 'clients/informer.ts',
+    replace: "else recover(world, loop, streamPlace(informer), 'silence');",
+    with: '',
+  },
+  {
     name: 'no-backoff',
     mechanism: 'backoff',
     property: 'no-retry-storm',

@@ -68,6 +68,8 @@ function kindFault({ name, spec, servedBy, clusterScoped }: Declaration): Fault 
     return fault('servedBy', 'kube-apiserver has no such group; write crd or aggregated');
   }
   if (clusterScoped && spec.namespaces !== undefined) return fault('namespaces', `${name} is cluster-scoped`);
+  if (servedBy !== 'aggregated' && spec.stallsStreamingLists)
+    return fault('stallsStreamingLists', 'only an aggregated server can');
   if (servedBy !== 'crd' && spec.conversionTime !== undefined) {
     return fault('conversionTime', 'only a CRD has a conversion webhook');
   }

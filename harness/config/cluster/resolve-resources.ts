@@ -87,6 +87,7 @@ function contentsOf(
     deletesPerSecond: spec.deletesPerSecond ?? 0,
     timeToLive,
     conversionTime: microsOf(conversion ?? 0),
+    stallsStreamingLists: spec.stallsStreamingLists ?? false,
   };
 }
 

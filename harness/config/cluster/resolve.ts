@@ -126,6 +126,7 @@ function resolveServer({ cluster, nodes, server: { settings } }: Outline, assume
     minRequestTimeout: settings.minRequestTimeout,
     compactionInterval: settings.compactionInterval,
     storageInitializationTimeout: settings.storageInitializationTimeout,
+    goawayChance: settings.goawayChance,
     shutdownDelay: settings.shutdownDelay,
     shutdownWatchGracePeriod: settings.shutdownWatchGracePeriod,
     shutdownSendRetryAfter: settings.shutdownSendRetryAfter,

@@ -101,6 +101,10 @@ const resource = z.strictObject({
   namespaces: optional(integer({ min: 1, max: LIMITS.callers }), 'How many namespaces hold the objects.'),
   servedBy: optional(z.enum(['built-in', 'crd', 'aggregated']), 'What serves the resource.'),
   conversionTime: optional(time, "A conversion webhook's time for each object read from etcd."),
+  stallsStreamingLists: optional(
+    boolean(),
+    "Its aggregated server never sends a streaming list's closing bookmark.",
+  ),
   types: optional(
     integer({ min: 1, max: LIMITS.resourceTypes }),
     'How many types a name with a * stands for.',

@@ -13,9 +13,9 @@ const FLAGS: Readonly<Record<Component, readonly string[]>> = {
     authentication-config authentication-token-webhook-config-file authorization-config
     authorization-webhook-config-file delete-collection-workers disable-http2-serving
     egress-selector-config-file encryption-provider-config etcd-count-metric-poll-period
-    etcd-healthcheck-timeout etcd-readycheck-timeout goaway-chance http2-max-streams-per-connection
+    etcd-healthcheck-timeout etcd-readycheck-timeout http2-max-streams-per-connection
     lease-reuse-duration-seconds livez-grace-period max-connection-bytes-per-sec peer-ca-file
-    service-account-signing-endpoint shutdown-send-retry-after`),
+    service-account-signing-endpoint`),
   etcd: wordsOf(`
     backend-batch-interval backend-batch-limit bootstrap-defrag-threshold-megabytes compaction-batch-limit
     compaction-sleep-interval corrupt-check-time grpc-keepalive-interval grpc-keepalive-timeout
@@ -32,7 +32,7 @@ const UNSET = /^(|0|0s|\[\])$/;
 
 const GATES = wordsOf(`
   APIResponseCompression APIServingWithRoutine BtreeWatchCache CBORServingAndStorage CoordinatedLeaderElection
-  DetectCacheInconsistency KMSv1 MutatingAdmissionPolicy SeparateCacheWatchRPC StorageNamespaceIndex
+  KMSv1 MutatingAdmissionPolicy SeparateCacheWatchRPC StorageNamespaceIndex
   StorageVersionMigrator UnknownVersionInteroperabilityProxy WatchListCompression`);
 
 const KINDS = wordsOf(`

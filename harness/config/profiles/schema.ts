@@ -95,6 +95,8 @@ const requests = z.strictObject({
   timeout: optional(time, 'Covers a request and all its repeats; 0 for none.'),
   qps: optional(qps, "The rate limiter's requests a second; negative for no limit."),
   burst: optional(burst, "The rate limiter's burst."),
+  http2: optional(boolean(), 'It speaks HTTP/2, and so can be sent GOAWAY.'),
+  pingTimeout: optional(time, 'How long a dead connection goes unnoticed; 0 for ever.'),
   limitPerGroup: optional(boolean(), 'Each API group has a rate limiter of its own.'),
   limitPerKind: optional(
     boolean(),

@@ -7,6 +7,7 @@ import { checkClassify, checkHand, checkSeats, checkWork } from './apf.ts';
 import { checkCacheEpisode } from './cache-episode.ts';
 import { checkCacheRouting } from './cache-routing.ts';
 import { checkClientTrace } from './client-trace.ts';
+import { checkConnectionEpisode } from './connection-episode.ts';
 import { checkFlagValidation } from './flag-validation.ts';
 import { checkHerd } from './herd.ts';
 import { knownGap } from './known-gaps.ts';
@@ -29,6 +30,7 @@ const CHECKS: ReadonlyMap<string, RowCheck> = new Map(
     'storage-episode': checkStorageEpisode,
     'admission-episode': checkAdmissionEpisode,
     'server-life': checkServerLife,
+    'connection-episode': checkConnectionEpisode,
     'flag-validation': checkFlagValidation,
     'client-trace': checkClientTrace,
   }),

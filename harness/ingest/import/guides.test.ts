@@ -2,18 +2,12 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
-import { guard } from '../../../model/apiserver/testing/webhooks.ts';
 import { DEFAULT_LEVELS } from '../../../model/apf/defaults.ts';
 import { packageFile } from '../../io/package-root.ts';
 import { stampede } from './testing/command.ts';
 import { captured, written, type Files } from './testing/files.ts';
 
 const AUDIT_LOG = readFileSync(captured('audit-restart-1.34.log.gz'));
-const COREDNS = {
-  apiVersion: 'apps/v1',
-  kind: 'Deployment',
-  spec: { template: { spec: { containers: [{ image: 'coredns/coredns' }] } } },
-};
 const text = (name: string) => readFileSync(captured(name), 'utf8');
 
 /** Runs the commands of a page's section in order, among the files that its other commands would have made. */
@@ -46,8 +40,8 @@ test('the manual leads from collected files to a verdict', async () => {
   const outputs = await follow('cluster-file.md', 'Importing', {
     'collected/version.json': JSON.stringify({ serverVersion: { gitVersion: 'v1.34.3' } }),
     'collected/objects.yaml': stringify({ kind: 'List', items: DEFAULT_LEVELS }),
-    'collected/webhooks.yaml': stringify({ kind: 'List', items: [guard({ failurePolicy: 'Ignore' })] }),
-    'collected/workloads.json': JSON.stringify({ kind: 'List', items: [COREDNS] }),
+    'collected/webhooks.yaml': stringify({ kind: 'List', items: [] }),
+    'collected/workloads.json': JSON.stringify({ kind: 'List', items: [] }),
     'collected/metrics.txt': text('metrics-1.34.txt'),
     'collected/control-plane.yaml': stringify({ kind: 'List', items: pods }),
     'collected/audit.log.gz': AUDIT_LOG,

@@ -26,6 +26,7 @@ export function serverTracks(grid: Grid, budgets: Budgets, capacities: Capacitie
   const copies = grid.peaks('etcd', 'etcd-copies', 'Copies scanned past one warming cache', 'copies');
   const seatWaits = grid.peaks('seats', 'seat-wait', 'Longest wait for a seat, by level', 'ms');
   const memory = grid.peaks('memory', 'memory', 'apiserver memory', 'MiB');
+  const connections = grid.peaks('memory', 'connections', 'Connections, by apiserver', 'connections');
   const storeSize = grid.peaks('memory', 'etcd-size', 'etcd database size', 'MiB');
   for (const name of ['for clients', 'for caches']) scanned.get(name);
   const levels = new Map<string, Family>();
@@ -59,6 +60,7 @@ export function serverTracks(grid: Grid, budgets: Budgets, capacities: Capacitie
       const demand = (level?: LevelGauge): number => (level ? level.seatsInUse + level.waiting : -1);
       servers.forEach((gauges, server) => {
         memory.cover(`apiserver ${server}`, from, at, gauges.memoryBytes / MIB);
+        if (servers.length > 1) connections.cover(`apiserver ${server}`, from, at, gauges.connections);
         for (const level of gauges.levels) {
           if (demand(level) > demand(busiest.get(level.name))) busiest.set(level.name, level);
         }
@@ -100,6 +102,7 @@ export function serverTracks(grid: Grid, budgets: Budgets, capacities: Capacitie
       }),
       ...levelCharts.filter(({ series }) => series.some((each) => each.name !== 'limit' && rises(each))),
       memory.chart(now, { value: (capacities.memoryBytes ?? 0) / MIB, label: 'limit' }),
+      connections.chart(now),
       storeSize.chart(now, { value: (quotas.get('core') ?? 0) / MIB, label: 'quota of core' }),
     ].filter(({ series }) => series.some(rises));
   }

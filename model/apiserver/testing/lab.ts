@@ -1,6 +1,7 @@
 /** A control plane with no clients, in which nothing happens but what a test does. */
 import { expect } from 'vitest';
 import { labSetup, ModelLab, type Asker } from '../../../harness/fidelity/conformance/model-lab.ts';
+import { clientGo } from '../../clients/profiles/go.ts';
 import type { Command } from '../../commands.ts';
 import { FIRST_REVISION } from '../../etcd/store.ts';
 import { startFault } from '../../faults/active.ts';
@@ -70,7 +71,16 @@ export function quietSetup(options: LabOptions = {}): Setup {
     },
     ...rest,
   });
-  const idle = { replicas: 0, groups: [], informers: [], polls: [], writes: [], watchEventsPerSecond: 0 };
+  const profile = clientGo(setup.server.behavior.release);
+  const idle = {
+    profile,
+    replicas: 0,
+    groups: [],
+    informers: [],
+    polls: [],
+    writes: [],
+    watchEventsPerSecond: 0,
+  };
   const declared = clients.map((client) => ({ ...idle, ...client })) as unknown as Setup['clients'];
   return { ...setup, serverCount: servers, clients: declared };
 }

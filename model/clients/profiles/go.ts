@@ -19,6 +19,9 @@ export function clientGo(release: Release): Profile {
       qps: 5,
       burst: 10,
       limitPerGroup: true,
+      http2: true,
+      // A ping after 30 s, and 15 s for its answer (`configureHTTP2`, 1.30–1.37).
+      pingTimeout: 45 * SECOND,
       limitPerKind: false,
     },
     informer: {

@@ -9,7 +9,15 @@ import { clientGo } from './go.ts';
 function plain(release: Release, reactions: readonly Reaction[]): Profile {
   const everything = { resourceVersion: '', limit: 0 } as const;
   const base = extend(clientGo(release), {
-    requests: { repeats: 0, retryAfterOn: [], repeatReadsOn: [], qps: -1, limitPerGroup: false },
+    requests: {
+      repeats: 0,
+      retryAfterOn: [],
+      repeatReadsOn: [],
+      qps: -1,
+      limitPerGroup: false,
+      http2: false,
+      pingTimeout: 0,
+    },
     informer: {
       start: 'list',
       firstList: everything,
@@ -24,11 +32,13 @@ function plain(release: Release, reactions: readonly Reaction[]): Profile {
 }
 
 function nodeWithRestartHandler(release: Release, reconnect: Reaction['wait']): Profile {
-  return plain(release, [
+  const profile = plain(release, [
     { places: ['watch', 'stream'], faults: [410], action: 'relist', wait: reconnect },
     { places: ['stream'], faults: ['closed', '4xx', '5xx'], action: 'resume', wait: reconnect },
     { action: 'retry', wait: 5 * SECOND },
   ]);
+  // A watch turns TCP's keep-alive on, after 30 s. The 10 s for its probes are an estimate.
+  return extend(profile, { requests: { pingTimeout: 40 * SECOND } });
 }
 
 export function clientNode1(release: Release): Profile {

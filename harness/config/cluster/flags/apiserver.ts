@@ -19,10 +19,13 @@ export const APISERVER_FLAGS = [
   'watch-cache',
   'watch-cache-sizes',
   'storage-initialization-timeout',
+  'goaway-chance',
   'shutdown-delay-duration',
   'shutdown-send-retry-after',
   'shutdown-watch-termination-grace-period',
 ] as const;
+
+const MOST_GOAWAY_CHANCE = 0.02;
 
 export interface StoreOverride {
   /** `events`, or `plural.group`. */
@@ -40,6 +43,7 @@ export interface ApiServerSettings {
   readonly compactionInterval: Micros;
   readonly eventTtl: Micros;
   readonly storageInitializationTimeout: Micros;
+  readonly goawayChance: number;
   readonly shutdownDelay: Micros;
   readonly shutdownWatchGracePeriod: Micros;
   readonly shutdownSendRetryAfter: boolean;
@@ -79,6 +83,7 @@ export function readApiServerFlags(flags: FlagReader, release?: Release): ApiSer
     compactionInterval: span('etcd-compaction-interval', 5 * MINUTE, false),
     eventTtl: span('event-ttl', HOUR, false),
     storageInitializationTimeout: span('storage-initialization-timeout', MINUTE),
+    goawayChance: flags.fraction('goaway-chance', MOST_GOAWAY_CHANCE),
     shutdownDelay: span('shutdown-delay-duration', 0),
     shutdownWatchGracePeriod: span('shutdown-watch-termination-grace-period', 0),
     shutdownSendRetryAfter: flags.boolean('shutdown-send-retry-after', false),

@@ -1,5 +1,5 @@
 import type { Micros } from '../../../../model/kernel/units.ts';
-import { parseDuration, parseQuantity } from '../../../io/quantities.ts';
+import { parseDuration, parseNumber, parseQuantity } from '../../../io/quantities.ts';
 import { quote } from '../../../io/suggest.ts';
 import { parseGoBoolean, parseGoInteger } from './go-values.ts';
 import type { Flags } from './normalize.ts';
@@ -60,6 +60,19 @@ export class FlagReader {
 
   duration(flag: string, byDefault: Micros): Micros {
     return this.read(flag, parseDuration, 'a duration with a unit, such as 30s or 5m') ?? byDefault;
+  }
+
+  /** From 0 to `most`. It is 0 by default, and in place of a value that is refused. */
+  fraction(flag: string, most: number): number {
+    const text = this.text(flag) ?? '0';
+    const value = parseNumber(text) ?? NaN;
+    if (value >= 0 && value <= most) return value;
+    this.problems.push({
+      flag,
+      message: `expected a number from 0 to ${most}, found ${quote(text)}`,
+      harmless: true,
+    });
+    return 0;
   }
 
   unsigned(flag: string, byDefault: number, unit: string): number {
