@@ -17,7 +17,7 @@ resources:
 clients:
   # Without Typha, each calico-node watches all this itself: set replicas to per-node.
   - name: calico-typha
-    recognizedBy: { image: 'calico[/-]typha', program: '^calico-typha$' }
+    recognizedBy: { image: 'calico[/-]typha', program: '^calico-typha$', unseenReplicas: per-node }
     replicas: { per: nodes, times: 0.005, least: 3 }
     user: system:serviceaccount:kube-system:calico-node
     profile:

@@ -1,7 +1,7 @@
 /** What breaks off when conditions worsen, and what carries on when they mend. */
 import { probeBackend } from '../apiserver/aggregation.ts';
 import { cutOff, reconnect } from '../apiserver/cut-off.ts';
-import { exchangesWhere, selectionOf, setTimer } from '../apiserver/exchange.ts';
+import { exchangesWhere, selectionOf } from '../apiserver/exchange.ts';
 import { resume } from '../apiserver/redial.ts';
 import { storeAnswers, storeOf } from '../apiserver/store-link.ts';
 import { endStream } from '../apiserver/streams.ts';

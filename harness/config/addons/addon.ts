@@ -31,6 +31,8 @@ const client = z.looseObject({
       .string()
       .transform((pattern) => new RegExp(pattern))
       .optional(),
+    /** Its replicas where the add-on's other workloads are seen without it, since others then do its work. */
+    unseenReplicas: z.literal('per-node').optional(),
   }),
   informers: targets,
   polls: targets,

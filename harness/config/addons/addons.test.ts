@@ -11,7 +11,6 @@ import { written } from '../../ingest/import/testing/files.ts';
 import { lint } from '../../inspect/lint/lint.ts';
 import { packageFile } from '../../io/package-root.ts';
 import { changeOf } from '../../search/advice/file-change.ts';
-import { replay } from '../../search/replay.ts';
 import { loadCluster, parseCluster } from '../cluster/load.ts';
 import { resolveCluster } from '../cluster/resolve.ts';
 import { addonNamed } from './addon.ts';
@@ -116,22 +115,15 @@ test("lint warns of an add-on's webhook on the add-on's line", async () => {
 });
 
 test("the fixed set has a restart in which Kyverno's webhook keeps writes out, unless it fails open", () => {
-  const resources = { pods: { objects: 10_000, writesPerSecond: 1 } };
-  const statuses = (webhooks: object) => {
-    const cluster = clusterOf(['kyverno'], { resources, webhooks });
-    const restarts = fixedSet(resolveCluster(cluster).setup, COMMAND_TYPES).filter(
-      ([first, ...rest]) =>
-        rest.length === 0 && 'graceful' in first && !first.graceful && first.servers === 'all',
-    );
-    return restarts.map((commands) => {
-      const scenario = { apiVersion: 'stampede/v1', kind: 'Scenario', cluster, seed: 1, commands } as const;
-      return replay(scenario, { narrate: false }).verdicts.find(
-        ({ property }) => property === 'webhooks-recover',
-      )!.status;
-    });
+  const refusals = (webhooks: object) => {
+    const cluster = clusterOf(['kyverno'], { resources: { pods: { writesPerSecond: 5 } }, webhooks });
+    return fixedSet(resolveCluster(cluster).setup, COMMAND_TYPES)
+      .filter(([first, ...rest]) => rest.length === 0 && 'graceful' in first && first.servers === 'all')
+      .flatMap((commands) => observe(cluster, commands).answers('workload'))
+      .filter(({ cause }) => cause === 'webhook').length;
   };
-  expect(statuses({})).toContain('violated');
-  expect(statuses({ 'validate.kyverno.svc-fail': { failurePolicy: 'Ignore' } })).not.toContain('violated');
+  expect(refusals({})).toBeGreaterThan(10);
+  expect(refusals({ 'validate.kyverno.svc-fail': { failurePolicy: 'Ignore' } })).toBe(0);
 });
 
 describe('import', () => {
@@ -161,6 +153,17 @@ describe('import', () => {
         { name: 'gatekeeper-audit', replicas: 1 },
       ],
     });
+  });
+
+  test('has every node watch for itself where Calico has no Typha', async () => {
+    const controllers = workload('Deployment', 'controllers', 'quay.io/calico/kube-controllers:v3');
+    const typha = workload('Deployment', 'typha', 'quay.io/calico/typha:v3', { replicas: 2 });
+    const replicasAmong = async (...items: object[]) =>
+      clientOf(await importOf({ all: JSON.stringify(items) }), 'calico-typha').replicas;
+    expect([await replicasAmong(controllers), await replicasAmong(controllers, typha)]).toEqual([
+      'per-node',
+      2,
+    ]);
   });
 
   test("takes no guest's apiserver for the control plane, among a whole cluster's workloads", async () => {

@@ -82,9 +82,20 @@ function addonEntry(name: AddonName, seen: ReadonlyMap<string, Place>): Entry[] 
   return [{ path: ['addons', ITEM], value: name, place, remarks }];
 }
 
-function overrideOf({ name, replicas }: AddonClient, all: readonly AddonSighting[]): Entry[] {
-  const own = all.filter(({ client }) => client === name);
-  if (own.length === 0) return [];
+function standInFor(client: AddonClient, all: readonly AddonSighting[]): Entry[] {
+  const { name, recognizedBy } = client;
+  const siblings = ADDON_NAMES.map(addonNamed).find(({ clients }) => clients.includes(client))?.clients ?? [];
+  const beside = all.find((one) => siblings.some((sibling) => sibling.name === one.client));
+  if (recognizedBy.unseenReplicas === undefined || beside === undefined) return [];
+  const value = { name, replicas: recognizedBy.unseenReplicas };
+  const remarks = ['it is not among the workloads, so each node is taken to do its work'];
+  return [{ path: ['clients', ITEM], value, place: beside.place, remarks }];
+}
+
+function overrideOf(client: AddonClient, all: readonly AddonSighting[]): Entry[] {
+  const { name, replicas } = client;
+  const own = all.filter((one) => one.client === name);
+  if (own.length === 0) return standInFor(client, all);
   const distinct = [...new Map(own.map((one) => [one.identity, one])).values()];
   // Pods and what makes them are two counts of the same replicas.
   const counts = [true, false].map((ofPods) =>
