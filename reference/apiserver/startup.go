@@ -43,6 +43,9 @@ func addStartup(server *genericapiserver.GenericAPIServer, client kubernetes.Int
 		go createMissing(ctx, core.Namespaces().Informer(), client.CoreV1().Namespaces().Create, systemNamespaces)
 		return nil
 	})
+	server.AddPostStartHookOrDie("start-service-ip-repair-controllers", func(ctx genericapiserver.PostStartHookContext) error {
+		return listServicesOnce(ctx, client)
+	})
 
 	levels := factory.Flowcontrol().V1().PriorityLevelConfigurations().Informer()
 	schemas := factory.Flowcontrol().V1().FlowSchemas().Informer()
@@ -53,6 +56,17 @@ func addStartup(server *genericapiserver.GenericAPIServer, client kubernetes.Int
 			slices.Concat(bootstrap.SuggestedFlowSchemas, bootstrap.MandatoryFlowSchemas))
 		return nil
 	})
+}
+
+// listServicesOnce stands for the repair of NodePorts, which gets one try in the minute that its hook allows.
+func listServicesOnce(ctx context.Context, client kubernetes.Interface) error {
+	limited, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	_, err := client.CoreV1().Services(metav1.NamespaceAll).List(limited, metav1.ListOptions{})
+	if err != nil {
+		<-limited.Done()
+	}
+	return err
 }
 
 // createMissing returns when all the objects exist, or the server stops.
