@@ -294,6 +294,15 @@ describe('a client that bypasses the balancer', () => {
     expect(answerOfUnready(apiServers, client)).toBe(status);
   });
 
+  test.each([
+    ['4s', { status: 200, server: 0 }],
+    ['20s', { cause: 'reset', at: 11 * SECOND }],
+  ])('waits for a server that takes %s to start, for at most 10 s', (startupTime, answer) => {
+    const lab = labOf({ apiServers: { startupTime } }).restartSlowly();
+    lab.until(1);
+    expect(lab.answer(lab.sendFrom({ client: 'kube-scheduler' }))).toMatchObject(answer);
+  });
+
   test('has no other server than its own', () => {
     const lab = labOf({ servers: 2 }).restartSlowly();
     const from = (replica: number) => lab.sendFrom({ client: 'kube-scheduler', replica, process: replica });
@@ -301,7 +310,7 @@ describe('a client that bypasses the balancer', () => {
   });
 
   test('a controller manager that keeps its lease marks the nodes that the balancer keeps out', () => {
-    const resources = { pods: { objects: 10_000 } };
+    const resources = { pods: { objects: 100, objectSize: 800_000 } };
     const lostWith = (apiServers: object) =>
       observe({ apiServers, resources }, [restartOf({ extraFillSeconds: 70, bySize: true })]).seen(
         'node-lost',

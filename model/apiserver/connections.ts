@@ -1,6 +1,7 @@
 /** From a client to a server: the balancer, and connections that stay where they landed. */
 import { runShort } from '../kernel/processor.ts';
 import { fraction } from '../kernel/random.ts';
+import { NEVER, SECOND } from '../kernel/units.ts';
 import { NONE, reply, type ApiRequest } from '../protocol.ts';
 import type { World } from '../world.ts';
 import { answer, close } from './answers.ts';
@@ -8,12 +9,14 @@ import { flowFor, recordOf } from './callers.ts';
 import { SERVER_COST } from './costs.ts';
 import { awaitNetwork, isCutOff, transportOf } from './cut-off.ts';
 import { deadlineOf } from './deadlines.ts';
-import { exchangesWhere, liveExchange, openExchange, wake } from './exchange.ts';
+import { continueAfter, exchangesWhere, liveExchange, openExchange, waitFor, wake } from './exchange.ts';
 import type { Exchange } from './exchange.ts';
 import { askForSeats, workOf } from './seats.ts';
 import { isListening, setupOf, type Server } from './server.ts';
 import { endStream } from './streams.ts';
 
+/** client-go's `TLSHandshakeTimeout`, 1.30–1.37. */
+const HANDSHAKE_TIMEOUT = 10 * SECOND;
 /** In seconds. The answer also closes the connection (`WithRetryAfter`, 1.30–1.37). */
 const SHUTDOWN_RETRY_AFTER = 5;
 
@@ -29,7 +32,8 @@ export function arrive(world: World, exchange: Exchange): void {
   const { request } = exchange;
   const server = connect(world, request);
   if (server === undefined) {
-    answer(world, exchange, { status: 0, cause: 'refused' });
+    if (isStarting(world, recordOf(world, request.caller).local)) awaitHandshake(world, exchange);
+    else answer(world, exchange, { status: 0, cause: 'refused' });
     return;
   }
   exchange.server = server.index;
@@ -55,6 +59,30 @@ export function arrive(world: World, exchange: Exchange): void {
 function sendsGoaway(world: World, server: Server, request: ApiRequest): boolean {
   const { goawayChance } = setupOf(world, server);
   return goawayChance > 0 && fraction(world.random) < goawayChance && transportOf(world, request).http2;
+}
+
+/** A process opens its port first of all, so a client that dials it directly is not refused, but waits. */
+function isStarting({ servers }: World, index: number): boolean {
+  return index !== NONE && servers[index].phase === 'down' && servers[index].nextStart.dialingSince !== NEVER;
+}
+
+function awaitHandshake(world: World, exchange: Exchange): void {
+  exchange.deadline = Math.min(exchange.deadline, world.now + HANDSHAKE_TIMEOUT);
+  exchange.deadlineSet = false;
+  waitFor(world, exchange, 'waiting-for-network');
+}
+
+/** Takes the requests that have waited for the server to listen. */
+export function acceptWaiting(world: World, { index }: Server): void {
+  const waiting = exchangesWhere(
+    world,
+    ({ stage, server, request }) =>
+      stage === 'waiting-for-network' &&
+      server === NONE &&
+      recordOf(world, request.caller).local === index &&
+      !isCutOff(world, request),
+  );
+  for (const exchange of waiting) continueAfter(world, exchange, 0, 'request-arrives');
 }
 
 /** The server at the end of the caller's connection. A process keeps one until it breaks. */

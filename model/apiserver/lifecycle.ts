@@ -4,7 +4,7 @@ import { MILLISECOND, MINUTE, NEVER, SECOND, type Micros } from '../kernel/units
 import type { ServerSeen } from '../observations.ts';
 import { after, type World } from '../world.ts';
 import { answer } from './answers.ts';
-import { disconnectFrom } from './connections.ts';
+import { acceptWaiting, disconnectFrom } from './connections.ts';
 import { planChecks } from './consistency-check.ts';
 import { exchangesWhere, liveExchange } from './exchange.ts';
 import { reportCache } from './fill.ts';
@@ -17,6 +17,8 @@ import { isReachable } from './store-link.ts';
 import { endStream } from './streams.ts';
 
 const FILLS_BEGIN_AFTER = MILLISECOND;
+/** Measured: a real process creates its caches about this share of its start-up before it listens. */
+const CACHES_CREATED_BEFORE = 0.7;
 const OWN_LEASE_AFTER = 2 * FILLS_BEGIN_AFTER;
 const OWN_LEASE_BYTES = 512;
 const DIAL_TIMEOUT = 20 * SECOND;
@@ -129,9 +131,12 @@ export function listen(world: World, server: Server): void {
   server.caches.forEach((cache, resource) => {
     pollCount(world, server, resource);
     if (cache === null) return;
+    // Retry-After grows with a cache's age.
+    cache.coldSince -= Math.round(CACHES_CREATED_BEFORE * setupOf(world, server).startupTime);
     cache.fillEndsAfter = world.now + (extraFills.at(resource) ?? 0);
     after(world, FILLS_BEGIN_AFTER, 'fill-due', cacheId(world, server, resource), token);
   });
+  acceptWaiting(world, server);
 }
 
 /** Its first write comes after its fills have read, so on a quiet etcd a watch can resume across a restart. */

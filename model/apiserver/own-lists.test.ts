@@ -11,9 +11,9 @@ const started = (options: LabOptions, slow: Record<string, number>, until = 130)
 };
 
 describe('the repair of NodePorts', () => {
-  test.each(['1.31', '1.34', '1.37'])('on %s ends a server whose services were cold for 11 s', (version) => {
-    expect(started({ version }, { services: 9.9 }).log).toEqual(['15 ready']);
-    expect(started({ version }, { services: 11 }).log).toEqual([
+  test.each(['1.31', '1.34', '1.37'])('on %s ends a server whose services were cold for 12 s', (version) => {
+    expect(started({ version }, { services: 8.5 }).log).toEqual(['14 ready']);
+    expect(started({ version }, { services: 12 }).log).toEqual([
       '64.5 down startup-hook',
       '69.5 up',
       '70 ready',
@@ -26,6 +26,10 @@ describe('the repair of NodePorts', () => {
     { flags: { 'watch-cache-sizes': 'services#0' } },
   ])('is answered by etcd with %j', (options) => {
     expect(started(options, { services: 20 }).log).toEqual(['5 ready']);
+  });
+
+  test('lasts longer after a slow start, since Retry-After has grown by then', () => {
+    expect(started({ apiServers: { startupTime: '20s' } }, { services: 20 }).log).toEqual(['43 ready']);
   });
 
   test('spends no attempt while etcd does not answer', () => {

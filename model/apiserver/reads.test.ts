@@ -207,12 +207,15 @@ test('a failing conversion fails reads from etcd, of that resource alone', () =>
   expect(lab.ask('pods', 'get').status).toBe(200);
 });
 
-test.each(['dead', 'no-quorum'] as const)('a read of an etcd that is %s hangs until it is back', (mode) => {
+test.each([
+  ['dead', 3],
+  ['no-quorum', 2],
+] as const)('a read of an etcd that is %s for 2 s hangs for %d s', (mode, end) => {
   const lab = labOf();
   lab.outage(2, mode);
   expect(took(lab.ask('pods', 'list', ANY))).toEqual(about(3600));
   const answer = lab.ask('pods', 'get');
-  expect([answer.status, answer.at]).toEqual([200, about(2 * SECOND + 1208)]);
+  expect([answer.status, answer.at]).toEqual([200, about(end * SECOND + 1208)]);
 });
 
 describe('a cold cache', () => {

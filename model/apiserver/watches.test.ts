@@ -88,12 +88,12 @@ test('initial events from etcd cost a scan of the range, and its decoding', () =
   expect(took(answer)).toEqual(about(1000 + 8300 / 4));
 });
 
-test('a watch that waits for etcd holds no seat, and opens when etcd is back', () => {
+test('a watch that waits for etcd holds no seat, and opens at the next dial after etcd is back', () => {
   const lab = labOf();
   lab.outage(2);
   const request = lab.send({ resource: 'secrets', user: 'alice' }, 'watch', { resourceVersion: START });
   expect(lab.level('global-default').seatsInUse).toBe(0);
-  expect(lab.answer(request)).toMatchObject({ status: 200, at: 2 * SECOND + 1000 });
+  expect(lab.answer(request)).toMatchObject({ status: 200, at: 3 * SECOND + 1000 });
 });
 
 test('on 1.30 a cold cache blocks a watch, which keeps its seat', () => {

@@ -174,10 +174,10 @@ describe('the quota', () => {
 describe('when etcd is in trouble', () => {
   const LOST = { status: 500, cause: 'etcd-timeout', source: 'etcd' };
 
-  test('a write waits for a dead etcd, and is applied when it is back', () => {
+  test('a write waits for a dead etcd, and is applied at the next dial after it is back', () => {
     const lab = labOf();
-    lab.outage(10);
-    expect(lab.ask('pods', 'update')).toMatchObject({ status: 200, at: about(10 * SECOND + UPDATE) });
+    lab.outage(2);
+    expect(lab.ask('pods', 'update')).toMatchObject({ status: 200, at: about(3 * SECOND + UPDATE) });
   });
 
   test('a write sent without quorum is lost, even if quorum returns at once', () => {

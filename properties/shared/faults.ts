@@ -114,7 +114,9 @@ export class Faults {
     const { request, status, cause } = failure;
     if (status === 410) return false;
     const [server, at] = failure.kind === 'response' ? [failure.server, request.at] : [NONE, failure.at];
-    const broken = (status === 0 && cause !== 'client-timeout') || cause === 'shutting-down';
+    // A request that timed out before it reached any server was waiting for one to start.
+    const broken =
+      (status === 0 && (cause !== 'client-timeout' || server === NONE)) || cause === 'shutting-down';
     return (broken && this.stops(server, at)) || this.excuse(request.caller, server, at, SHORTEST_TIMEOUT);
   }
 
