@@ -1,4 +1,4 @@
-/** A live drill beside its prediction, on each release that is named: by default 1.30 and 1.34. */
+/** A live drill beside its prediction, on each release that is named: by default 1.34 and 1.37. */
 import { loadCluster } from '../../harness/config/cluster/load.ts';
 import { liveDrill } from '../../harness/lab/drill/live-drill.ts';
 import { packageFile } from '../../harness/io/package-root.ts';
@@ -8,8 +8,10 @@ import { show } from '../figures.ts';
 import { HEADLINE } from '../search.ts';
 import { serversOf, showMachine } from './machine.ts';
 
-/** Longer than client-go's backoff after the down time, so that every informer meets a cold cache. */
-const PLAN = { seed: Number(process.env.SEED ?? 1), duration: MINUTE, extraFill: 40 * SECOND };
+const PLAN = { seed: Number(process.env.SEED ?? 1), duration: MINUTE };
+/** In seconds. From 1.31 a server survives the first, and exits once after the second. */
+const EXTRA_FILLS = (process.env.EXTRA_FILLS ?? '8 40').split(' ').map(Number);
+const MOST_PERCENT = 20;
 
 function copiesOfPods({ charts }: Timeline): number {
   const copies = charts.find(({ id }) => id === 'etcd-copies')?.series.find(({ name }) => name === 'pods');
@@ -20,27 +22,47 @@ function throttled({ clients }: Timeline): number {
   return clients.reduce((sum, client) => sum + client.throttled, 0);
 }
 
+/** Times count from when the new process listens. The stop and the down time are fixed, and would flatter them. */
+function listenedAt({ recovery }: Timeline): number {
+  return recovery.find(({ text }) => text === 'up')?.at ?? NaN;
+}
+
+function secondsUntilReady(timeline: Timeline): number {
+  return (timeline.recovery.findLast(({ text }) => text === 'ready')?.at ?? NaN) - listenedAt(timeline);
+}
+
+function secondsUntilConverged(timeline: Timeline): number {
+  const { healedAt = NaN, convergedAfter = NaN } = timeline;
+  return healedAt + convergedAfter - listenedAt(timeline);
+}
+
 const cluster = await loadCluster(packageFile('bench/live/herd.yaml'));
-for (const release of process.argv.length > 2 ? process.argv.slice(2) : ['1.30', '1.34']) {
+for (const release of process.argv.length > 2 ? process.argv.slice(2) : ['1.34', '1.37']) {
+  for (const extraFill of EXTRA_FILLS) await compare(release, extraFill);
+}
+
+async function compare(release: string, extraFill: number): Promise<void> {
   const result = await liveDrill(
     { ...cluster, kubernetesVersion: release },
-    { ...PLAN, assets: serversOf(release) },
+    { ...PLAN, extraFill: extraFill * SECOND, assets: serversOf(release) },
   );
   const { timeline, prediction, verdicts, predictedVerdicts = [], notes = [] } = result;
   if (!timeline || !prediction) throw new Error('the drill did not finish');
-  console.log(`Kubernetes ${result.kubernetesVersion}`);
+  console.log(`Kubernetes ${result.kubernetesVersion}, with fills ${extraFill} s longer`);
   showMachine();
   for (const note of notes) console.log(`  ${note}`);
   const compared = [
-    ['copies of pods read from etcd', copiesOfPods, 20],
-    ['answers of 429', throttled, 30],
+    ['copies of pods read from etcd', copiesOfPods],
+    ['answers of 429', throttled],
+    ['seconds until ready', secondsUntilReady],
+    ['seconds until converged', secondsUntilConverged],
   ] as const;
-  for (const [label, figureOf, most] of compared) {
+  for (const [label, figureOf] of compared) {
     const [measured, predicted] = [figureOf(timeline), figureOf(prediction)];
     // Zero against zero would show nothing.
     show(`${label}, measured`, measured, '', { least: 1 });
     show(`${label}, predicted`, predicted, '');
-    show('difference', (100 * Math.abs(predicted - measured)) / measured, '%', { most });
+    show('difference', (100 * Math.abs(predicted - measured)) / measured, '%', { most: MOST_PERCENT });
   }
   console.table(
     timeline.clients.map(({ client, requests, throttled: refused, relists, exits }) => {
@@ -54,7 +76,10 @@ for (const release of process.argv.length > 2 ? process.argv.slice(2) : ['1.30',
       };
     }),
   );
-  console.log(`  caught up after ${timeline.convergedAfter} s, predicted ${prediction.convergedAfter} s`);
+  for (const [whose, { recovery }] of Object.entries({ measured: timeline, predicted: prediction })) {
+    const life = recovery.filter(({ text }) => !text.includes('cache'));
+    console.log(`  ${whose}: ${life.map(({ at, text }) => `${text} at ${Math.round(at)} s`).join(', ')}`);
+  }
   const pairs = verdicts.map(({ property, status }, index) => ({
     property,
     measured: status,

@@ -6,6 +6,8 @@ name: herd
 kubernetesVersion: '1.34'
 nodes: 100
 apiServers:
+  # So there is no balancer, and every client meets the cold caches.
+  count: 1
   # Few enough seats that on 1.30 the watches which wait for a cache use them up, and others get 429.
   flags: { max-requests-inflight: 80, max-mutating-requests-inflight: 40 }
 resources:

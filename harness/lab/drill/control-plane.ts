@@ -1,5 +1,5 @@
 /** The lab's apiserver and etcds in a drill: restarting the one, and observing them all from outside. */
-import { statSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { downTimeAfter } from '../../../model/apiserver/lifecycle.ts';
 import { MILLISECOND, NEVER, type Micros } from '../../../model/kernel/units.ts';
 import type { Observation, Scan, ServerSeen } from '../../../model/observations.ts';
@@ -16,8 +16,8 @@ import { scansOf, type Read } from './scans.ts';
 /** What a probe allows, as in the model. */
 const PROBE_TIMEOUT_MS = 15_000;
 const READINESS_FAILURES = 3;
-/** In lines of its log. */
-const LAST_WORDS = 100;
+/** What its log says as it begins to serve, which a busy server is slow to show in any other way. */
+const SERVING = 'Serving securely';
 const FATAL_HOOK = '"start-service-ip-repair-controllers" failed';
 
 export class ControlPlane {
@@ -86,11 +86,18 @@ export class ControlPlane {
   /** Call it often. A process that its own hook has ended is started again, as a kubelet would. */
   async supervise(): Promise<void> {
     if (this.clock.now() >= this.startsAt) await this.start();
+    if (this.state === 'starting' && this.hasLogged(SERVING)) {
+      this.report('up');
+      this.listenedAt ??= this.clock.now();
+    }
     if (this.state === 'down' || this.terminating || !this.hasExited) return;
-    const { child } = this.lab.apiServer;
-    if (!child.lastOutput(LAST_WORDS).includes(FATAL_HOOK)) child.checkRunning();
+    if (!this.hasLogged(FATAL_HOOK)) this.lab.apiServer.child.checkRunning();
     this.startsAt = this.clock.now() + downTimeAfter(this.crashes++);
     await this.onExit('startup-hook');
+  }
+
+  private hasLogged(words: string): boolean {
+    return readFileSync(this.lab.apiServer.child.logFile).includes(words);
   }
 
   private async onExit(reason: ServerSeen['reason']): Promise<void> {
@@ -106,18 +113,14 @@ export class ControlPlane {
     await this.balancer.admit(false);
   }
 
-  /** Call it once a second. A starting process has its port open, and answers as soon as it serves. */
+  /** Call it once a second. */
   async probe(): Promise<void> {
-    if (this.state === 'down' || this.probing) return;
+    if (this.state === 'down' || this.state === 'starting' || this.probing) return;
     this.probing = true;
     const before = this.state;
     const { status } = await this.lab.admin.request('/readyz', { timeoutMs: PROBE_TIMEOUT_MS });
     this.probing = false;
     if (this.state !== before) return;
-    if (before === 'starting' && status !== 0) {
-      this.report('up');
-      this.listenedAt ??= this.clock.now();
-    }
     const passes = status === 200;
     this.failedProbes = passes ? 0 : this.failedProbes + 1;
     if (before === 'ready' ? this.failedProbes < READINESS_FAILURES : !passes) return;

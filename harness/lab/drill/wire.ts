@@ -112,8 +112,16 @@ export class Wire {
       // The catalog only tells writers and work queues which objects there are. No verdict reads it.
       const { catalog } = this.world;
       const { caller, verb } = request;
-      const write = { object, revision, edit: caller.purpose !== 'reconcile', deletes: verb === 'delete' };
-      record(catalog, catalog.selections[caller.selection].resource, {
+      const { resource } = catalog.selections[caller.selection];
+      // Answers on different connections can overtake one another.
+      const inOrder = Math.max(revision, (catalog.collections[resource].log.at(-1)?.revision ?? 0) + 1);
+      const write = {
+        object,
+        revision: inOrder,
+        edit: caller.purpose !== 'reconcile',
+        deletes: verb === 'delete',
+      };
+      record(catalog, resource, {
         ...this.whereAndWhen(request),
         ...write,
       });
