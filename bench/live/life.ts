@@ -12,7 +12,7 @@ const assets = serversOf(process.argv[2] ?? '1.34');
 const lines = (await text(process.stdin)).split('\n').filter((line) => line.trim() !== '');
 await Promise.all(
   lines.map(async (line, place) => {
-    const given = JSON.parse(line) as { input?: unknown };
+    const given = JSON.parse(line) as { input?: object };
     await sleep(place * STAGGER_MS);
     process.stdout.write(lineOf(await recordLife(given.input ?? given, assets)));
   }),

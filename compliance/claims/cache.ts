@@ -99,7 +99,7 @@ export const readyMeansWarm: Claim = {
   rowKinds: ['cache-episode'],
   checks: [
     monitored({
-      title: 'A restart with the readiness hook on, and fills of 10 s',
+      title: 'A restart with the readiness hook on, and config maps that take 10 s to fill',
       scenario: 'restart-with-hook.yaml',
       property: 'ready-means-warm',
     }),
@@ -110,7 +110,7 @@ export const readyMeansWarm: Claim = {
       property: 'ready-means-warm',
     }),
     monitored({
-      title: 'The hook on, and fills of 70 s',
+      title: 'The hook on, and config maps that take 70 s',
       condition: 'the fill ends within --storage-initialization-timeout',
       scenario: 'restart-outlasting-hook.yaml',
       property: 'ready-means-warm',

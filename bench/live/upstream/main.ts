@@ -12,10 +12,11 @@ import { serversOf, showMachine } from '../machine.ts';
 import type { Fault } from './fault.ts';
 import { heldSeats } from './held-seats.ts';
 import { coldLists, consistentLists, staleList } from './lists.ts';
-import { hookKeepsOut, readyWhileCold } from './readiness.ts';
+import { coldServices, hookKeepsOut, readyWhileCold } from './readiness.ts';
 import { relistLoop } from './relist-loop.ts';
 
 const FAULTS: Record<string, Fault> = {
+  'cold-services': coldServices,
   'relist-loop': relistLoop,
   'cold-lists': coldLists,
   'consistent-lists': consistentLists,

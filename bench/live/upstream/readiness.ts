@@ -1,4 +1,4 @@
-/** What `/readyz` says while a cache is cold, without the readiness hook and with it. */
+/** What a cache that is cold at the start does to `/readyz`, and to the process. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import { MILLISECOND } from '../../../model/kernel/units.ts';
 import { NODE_LEASE_RENEWAL } from '../../../model/versions.ts';
@@ -11,6 +11,7 @@ import { kubelets, restartCold, type Fault } from './fault.ts';
 
 const WATCH_MS = 5000;
 const HOOK_MS = 90_000;
+const COLD_SERVICES_MS = 20_000;
 
 async function showColdWatch(lab: Lab): Promise<void> {
   const { status } = await lab.admin.request('/api/v1/pods?watch=true&resourceVersion=0&timeoutSeconds=2', {
@@ -30,6 +31,25 @@ export const readyWhileCold: Fault = {
       's',
     );
     await showColdWatch(lab);
+  },
+};
+
+export const coldServices: Fault = {
+  release: '1.34',
+  nodes: 1,
+  pods: 1,
+  async show({ etcd, apiServer, admin }) {
+    const warm = etcd.tap.holdFill(keyPrefix('services'));
+    await apiServer.child.stop();
+    await apiServer.start(['/version']);
+    const { value: exited, wall } = await timed(async () => {
+      await sleep(COLD_SERVICES_MS);
+      warm();
+      await waitUntil(async () => isSuccess(await admin.request('/api/v1/services')), WATCH_MS);
+      show('status of a list of services, once warm', (await admin.request('/api/v1/services')).status, '');
+      return waitUntil(() => apiServer.child.exit !== null, HOOK_MS - COLD_SERVICES_MS);
+    });
+    show(`exits of the apiserver, within ${Math.round(wall)} s`, Number(exited), '', { least: 1 });
   },
 };
 

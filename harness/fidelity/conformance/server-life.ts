@@ -25,6 +25,8 @@ export const lifeInput = z.discriminatedUnion('event', [
   z.object({
     ...server,
     event: z.literal('start'),
+    /** Not chosen, but measured: how long the process took until it listened. */
+    startupSeconds: span.default(4),
     held: z.partialRecord(resource, span).default({}),
     lists: z.array(z.object({ at: span, resource, limit: z.int().min(0) })).default([]),
   }),
@@ -49,6 +51,7 @@ export function lifeCluster(kubernetes: string, input: LifeInput): Record<string
     kubernetesVersion: kubernetes,
     nodes: 1,
     apiServers: {
+      ...(input.event === 'start' && { startupTime: `${input.startupSeconds}s` }),
       terminationGracePeriod: '1h',
       livenessProbe: { exclude: ['etcd'] },
       flags: { ...serverFlags(input), ...input.flags },

@@ -19,7 +19,7 @@ const PATIENCE_MS = PATIENCE_SECONDS * 1000;
 const SEATS_ESTIMATED =
   /^apiserver_flowcontrol_work_estimated_seats_sum\{flow_schema="global-default".*\} (\d+)$/m;
 
-export function recordLife(given: unknown, assets?: string): Promise<Row> {
+export function recordLife(given: object, assets?: string): Promise<Row> {
   const input = lifeInput.parse(given);
   const flags = Object.entries({ ...serverFlags(input), ...input.flags });
   const apiServerFlags = Object.fromEntries(flags.map(([name, value]) => [name, String(value)]));
@@ -27,13 +27,14 @@ export function recordLife(given: unknown, assets?: string): Promise<Row> {
     const kubernetes = lab.recordedVersion;
     const layout = layoutFor(resolveCluster(parseCluster(lifeCluster(kubernetes, input))).setup);
     await seed(lab, layout);
-    return { kind: 'server-life', kubernetes, input: given, observed: await observe(lab, layout, input) };
+    const row = { kind: 'server-life', kubernetes: lab.isReference ? `${kubernetes}+reference` : kubernetes };
+    if (input.event === 'start') {
+      const { startupSeconds, observed } = await start(lab, input);
+      return { ...row, input: { ...given, startupSeconds }, observed };
+    }
+    const observed = await (input.event === 'stop' ? stop(lab, input) : refuse(lab, layout, input));
+    return { ...row, input: given, observed };
   });
-}
-
-function observe(lab: Lab, layout: Layout, input: LifeInput): Promise<LifeObserved> {
-  if (input.event === 'start') return start(lab, input);
-  return input.event === 'stop' ? stop(lab, input) : refuse(lab, layout, input);
 }
 
 /** Tells the seconds since it was started, to a tenth. */
@@ -46,14 +47,19 @@ async function isReady({ admin }: Lab): Promise<boolean> {
   return isSuccess(await admin.request('/readyz'));
 }
 
-async function start(lab: Lab, { held, lists }: LifeInput<'start'>): Promise<LifeObserved> {
+async function start(
+  lab: Lab,
+  { held, lists }: LifeInput<'start'>,
+): Promise<{ startupSeconds: number; observed: LifeObserved }> {
   const { apiServer } = lab;
   await apiServer.child.stop();
   const holds = Object.entries(held).map(([name, length]) => ({
     release: lab.etcd.tap.stallFill(keyPrefix(name)),
     length,
   }));
+  const starting = stopwatch();
   await apiServer.start(['/version']);
+  const startupSeconds = starting();
   const elapsed = stopwatch();
   for (const { release, length } of holds) setTimeout(release, length * 1000).unref();
   const hasExited = (): boolean => apiServer.child.exit !== null;
@@ -68,7 +74,7 @@ async function start(lab: Lab, { held, lists }: LifeInput<'start'>): Promise<Lif
     await lab.connect({ name: LISTER }).request(`/api/v1/${resource}?limit=${limit}`);
     seats.push((await seatsEstimated(lab)) - before);
   }
-  return { after: await settled, seats };
+  return { startupSeconds, observed: { after: await settled, seats } };
 }
 
 async function seatsEstimated({ admin }: Lab): Promise<number> {
