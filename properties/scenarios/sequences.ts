@@ -13,6 +13,8 @@ const MAX_EPISODES = 3;
 const MAX_FOLLOWERS = 3;
 /** A restart or a refill outlasts its stated length: the process starts, and caches fill. */
 const AFTERMATH_SECONDS = 5;
+/** A pod's default grace period, which a stopping server usually uses up. */
+const STOPPING_SECONDS = 30;
 
 export function commandSequence(arbitraries: CommandArbitraries): fc.Arbitrary<Command[]> {
   const types = [...arbitraries.keys()].filter((type) => type !== 'wait');
@@ -95,6 +97,7 @@ export function aimedLike(first: Command, command: Command): Command {
 export function waitWithin(command: Command): fc.Arbitrary<Command> {
   const lasts =
     ('seconds' in command ? command.seconds : 0) +
+    ('graceful' in command && command.graceful ? STOPPING_SECONDS : 0) +
     ('downSeconds' in command ? command.downSeconds : 0) +
     ('extraFillSeconds' in command ? command.extraFillSeconds + AFTERMATH_SECONDS : 0);
   const max = Math.min(Math.max(lasts, 2), LONGEST_WAIT);
