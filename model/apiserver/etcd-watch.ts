@@ -1,6 +1,6 @@
 /** A server's etcd watches: they carry each change to its caches, and on to the clients' watches. */
 import { takeChange, type Cache } from '../cache/cache.ts';
-import { changesAfter } from '../objects/history.ts';
+import { missedAfter } from '../objects/history.ts';
 import type { Change } from '../protocol.ts';
 import { after, type World } from '../world.ts';
 import { reinitialize } from './fill.ts';
@@ -40,7 +40,7 @@ function hearsChanges(world: World, server: Server, resource: number, cache: Cac
 /** Delivers what an etcd watch that was held up has missed. */
 export function catchUp(world: World, server: Server, resource: number, cache: Cache): void {
   if (!hearsChanges(world, server, resource, cache)) return;
-  for (const change of changesAfter(world.catalog.collections[resource], cache.revision)) {
+  for (const change of missedAfter(world.catalog, resource, cache.revision)) {
     takeAndDispatch(world, server, cache, change);
   }
 }
@@ -50,7 +50,7 @@ export function reopenEtcdWatches(world: World, server: Server, resource: number
   const { compacted } = world.stores[storeOf(world, resource)];
   const direct = server.storeWatches[resource];
   if (direct.revision + 1 < compacted) endStreams(world, direct.watchers, 'error', 410, 'expired');
-  for (const change of changesAfter(world.catalog.collections[resource], direct.revision)) {
+  for (const change of missedAfter(world.catalog, resource, direct.revision)) {
     direct.revision = change.revision;
     dispatch(world, server, direct.watchers, change);
   }

@@ -107,6 +107,15 @@ export function changesAfter(collection: Collection, revision: number): Change[]
   return collection.log.slice(placeAfter(collection.log, revision));
 }
 
+/** The same, for delivering late: each change also names the selections that were made since. */
+export function missedAfter(catalog: Catalog, resource: number, revision: number): Change[] {
+  const collection = catalog.collections[resource];
+  return changesAfter(collection, revision).map((change) => {
+    const selections = selectionsHolding(catalog, collection, change.object);
+    return selections.length === change.selections.length ? change : { ...change, selections };
+  });
+}
+
 export function forgetThrough(collection: Collection, revision: number): void {
   collection.log = changesAfter(collection, revision);
 }
