@@ -150,7 +150,7 @@ const send = commands(request, ({ steps, objects }: Plan, sent) => {
 export const TENANTS = ['tenants', 'system:authenticated'];
 
 /** A level that neither lends nor borrows, and a schema for it. */
-export function tenantLevel(name: string, shares: number, limitResponse: object): object[] {
+export function tenantLevel(name: string, shares: number, limitResponse: object, level = name): object[] {
   const limited = {
     nominalConcurrencyShares: shares,
     lendablePercent: 0,
@@ -165,15 +165,20 @@ export function tenantLevel(name: string, shares: number, limitResponse: object)
     namespaces: ['*'],
   };
   const schema = {
-    priorityLevelConfiguration: { name },
+    priorityLevelConfiguration: { name: level },
     matchingPrecedence: 600,
     distinguisherMethod: { type: 'ByUser' },
     rules: [{ subjects: [{ kind: 'Group', group: { name: TENANTS[0] } }], resourceRules: [everything] }],
   };
-  const named = { apiVersion: FLOW_CONTROL_API, metadata: { name } };
+  const apiVersion = FLOW_CONTROL_API;
   return [
-    { ...named, kind: 'PriorityLevelConfiguration', spec: { type: 'Limited', limited } },
-    { ...named, kind: 'FlowSchema', spec: schema },
+    {
+      apiVersion,
+      kind: 'PriorityLevelConfiguration',
+      metadata: { name: level },
+      spec: { type: 'Limited', limited },
+    },
+    { apiVersion, kind: 'FlowSchema', metadata: { name }, spec: schema },
   ];
 }
 

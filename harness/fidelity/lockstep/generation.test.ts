@@ -50,7 +50,9 @@ test('generated requests land in generated schemas, in default ones, and in none
 });
 
 test('generated requests wait, and are refused for each reason', () => {
-  const outcomes = SEEDS.map((seed) => playApfEpisode('1.37', generateQueuing('1.37', seed)));
+  const outcomes = SEEDS.map((seed) => generateQueuing('1.37', seed)).map(({ objectsOf, steps }) =>
+    playApfEpisode('1.37', { objects: objectsOf(0), steps }),
+  );
   expect(outcomes.flatMap(({ impossibleSteps }) => impossibleSteps ?? [])).toEqual([]);
   expect(outcomes.flatMap(({ reasons }) => Object.keys(reasons))).toEqual(
     expect.arrayContaining(['queue-full', 'concurrency-limit', 'time-out']),

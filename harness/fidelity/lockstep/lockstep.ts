@@ -115,8 +115,8 @@ async function compareCache(session: Session, lab: Lab, server: ServerSettings, 
 async function compareFlowControl(session: Session, lab: Lab, flow: RealFlow, { seed }: Run): Promise<void> {
   for (const step of generateFlow(seed))
     if (!(await compare(session, step.objects, requestPlayer(session, flow, step)))) break;
-  const { objects, steps } = generateQueuing(session.modeled, seed);
-  await compare(session, steps, queuingPlayer(session, lab, flow, objects));
+  const queuing = generateQueuing(session.modeled, seed);
+  await compare(session, queuing.steps, queuingPlayer(session, lab, flow, queuing));
 }
 
 function comparePrices(

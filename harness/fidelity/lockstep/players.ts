@@ -1,10 +1,11 @@
 /** For each kind of generated sequence: plays it on the model and on the server, and says where they part. */
-import { apfEpisodeInput, playApfEpisode, type WrittenApfStep } from '../conformance/apf-episode.ts';
+import { apfEpisodeInput, type WrittenApfStep } from '../conformance/apf-episode.ts';
 import { ModelEpisode } from '../conformance/cache-episode.ts';
 import { cacheStep, type EpisodeMode, type WrittenStep } from '../conformance/cache-steps.ts';
 import { differences, UnsupportedRow, type Row } from '../conformance/row.ts';
 import type { Lab } from '../../lab/servers/lab.ts';
 import type { FlowStep } from './flow-commands.ts';
+import { comparableLooks, type Queuing } from './queuing-commands.ts';
 import { asOutcome, playOnServer } from './real-episode.ts';
 import { flowObjectsOf, type FlowRequest, type RealFlow } from './real-flow.ts';
 import { playQueuing } from './real-queuing.ts';
@@ -58,16 +59,18 @@ export function queuingPlayer(
   session: Session,
   lab: Lab,
   flow: RealFlow,
-  objects: readonly object[],
+  { objectsOf }: Queuing,
 ): Player<WrittenApfStep> {
+  let plays = 0;
   return async (steps) => {
+    const objects = objectsOf(plays++);
     const input = { objects, steps };
-    const { impossibleSteps, looks } = playApfEpisode(session.modeled, input);
-    if (impossibleSteps !== undefined || steps.length === 0) return null;
+    const looks = comparableLooks(session.modeled, objects, steps);
+    if (looks === null || steps.length === 0) return null;
     const observed = await playQueuing(lab, flow, objects, apfEpisodeInput.parse(input).steps).catch(
       asOutcome,
     );
-    return asWhole(session, { kind: 'apf-episode', input, observed }, steps, looks.length);
+    return asWhole(session, { kind: 'apf-episode', input, observed }, steps, looks);
   };
 }
 

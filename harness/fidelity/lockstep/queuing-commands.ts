@@ -10,8 +10,20 @@ const MOST_REFUSALS = 2;
 const MOST_COMMANDS = 40;
 
 export interface Queuing {
-  readonly objects: readonly object[];
+  /** The server remembers a level's refusals by its name, so each play has another. */
+  readonly objectsOf: (play: number) => readonly object[];
   readonly steps: readonly WrittenApfStep[];
+}
+
+/** How many looks the steps have. Null if the model cannot take them, or chance would decide their outcome. */
+export function comparableLooks(
+  kubernetes: string,
+  objects: readonly object[],
+  steps: readonly WrittenApfStep[],
+): number | null {
+  const { impossibleSteps, looks, reasons = {} } = playApfEpisode(kubernetes, { objects, steps });
+  const refusals = Object.values(reasons).reduce((sum, count) => sum + count, 0);
+  return impossibleSteps !== undefined || refusals > MOST_REFUSALS ? null : looks.length;
 }
 
 class Plan {
@@ -29,14 +41,8 @@ class Plan {
 
   /** Adds the step and a look, if the model can take it. */
   offer(step: WrittenApfStep): boolean {
-    const { kubernetes, objects } = this;
-    const { impossibleSteps, reasons = {} } = playApfEpisode(kubernetes, {
-      objects,
-      steps: [...this.steps, step],
-    });
-    const refusals = Object.values(reasons).reduce((sum, count) => sum + count, 0);
     this.tried++;
-    if (impossibleSteps !== undefined || refusals > MOST_REFUSALS) return false;
+    if (comparableLooks(this.kubernetes, this.objects, [...this.steps, step]) === null) return false;
     this.steps.push(step, { op: 'look' });
     this.looks++;
     return true;
@@ -77,9 +83,9 @@ export function generateQueuing(kubernetes: string, seed: number): Queuing {
   const [{ shares, queues, queueLengthLimit }] = fc.sample(level, { seed, numRuns: 1, unbiased: true });
   const queuing = { queues, handSize: Math.min(queues, 2), queueLengthLimit };
   const limitResponse = queues === 0 ? { type: 'Reject' } : { type: 'Queue', queuing };
-  // The server remembers a level's refusals by its name.
-  const objects = tenantLevel(`pool-${seed >>> 0}`, shares, limitResponse);
-  const plan = new Plan(kubernetes, objects, queues <= 1);
+  const objectsOf = (play: number): object[] =>
+    tenantLevel(`pool-${seed >>> 0}`, shares, limitResponse, `pool-${seed >>> 0}-${play}`);
+  const plan = new Plan(kubernetes, objectsOf(0), queues <= 1);
   extend(plan, COMMANDS, seed, () => plan.looks >= LEAST_LOOKS || plan.tried >= MOST_COMMANDS);
-  return { objects, steps: plan.steps };
+  return { objectsOf, steps: plan.steps };
 }
