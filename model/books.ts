@@ -30,14 +30,15 @@ export function checkBooks(world: World): void {
 }
 
 function checkServer(server: Server, exchanges: readonly Exchange[]): void {
-  const held = { granted: 0, queued: 0, demanded: 0, idle: 0, bytes: 0, watches: 0 };
-  for (const { grant, stage, seats, heldFor, bytesHeld, stream } of exchanges) {
+  const held = { granted: 0, queued: 0, demanded: 0, idle: 0, bytes: 0, rate: 0, watches: 0 };
+  for (const { grant, stage, seats, heldFor, bytesHeld, sendingRate, stream } of exchanges) {
     if (grant !== null) held.granted += grant.seats;
     if (grant !== null && heldFor !== '') held.idle += grant.seats;
     if (stage === 'queued') held.queued++;
     if (stream !== null && !stream.dropped) held.watches++;
     held.demanded += seats;
     held.bytes += bytesHeld;
+    held.rate += sendingRate;
   }
   const { limiter, demand, caches, storeWatches } = server;
   const lingering = sumOf(Object.values(server.lingering), ({ seats }) => seats);
@@ -52,6 +53,7 @@ function checkServer(server: Server, exchanges: readonly Exchange[]): void {
   );
   invariant(demanded === held.demanded, "users' demand is that of their requests");
   invariant(idle === held.idle, 'each idle seat has a holder');
-  invariant(Math.abs(server.requestBytes - held.bytes) < 1, 'memory in use has a holder');
+  invariant(Math.abs(server.memory.lists - held.bytes) < 1, 'memory in use has a holder');
+  invariant(server.sendingRate === held.rate, 'the link is shared among those who send');
   invariant(watchers === held.watches, 'the watchers are the open watches');
 }

@@ -107,7 +107,7 @@ test.each<[string, (world: World) => unknown]>([
   ['the queues hold those who wait', (world) => (aWatch(world).stage = 'queued')],
   ["users' demand is that of their requests", ({ servers }) => servers[0].demand[0].seatsByUser.push(1)],
   ['each idle seat has a holder', ({ servers }) => servers[0].demand[0].heldForCache++],
-  ['memory in use has a holder', ({ servers }) => (servers[0].requestBytes += 100)],
+  ['memory in use has a holder', ({ servers }) => (servers[0].memory.lists += 100)],
   ['the watchers are the open watches', (world) => (aWatch(world).stream!.dropped = true)],
   ['every deadline has its timer', (world) => (aWatch(world).deadline = SECOND)],
   ['no request is lost', (world) => close(world, aWatch(world))],
@@ -161,7 +161,7 @@ test.each([
   ['when it stops early', () => true],
 ])('a run checks its books %s', (_, stopWhen) => {
   const world = state.initialState(setup, 1);
-  world.servers[0].requestBytes += 100;
+  world.servers[0].memory.lists += 100;
   vi.spyOn(state, 'initialState').mockReturnValue(world);
   const commands = [{ type: 'wait', seconds: 3600 }] as const;
   expect(() => run({ setup, seed: 1, commands }, { observe() {}, stopWhen })).toThrow(BrokenInvariant);

@@ -167,7 +167,7 @@ export interface NodeLost extends Seen<'node-lost'> {
 
 export interface Election extends Seen<'election'> {
   readonly store: string;
-  readonly reason: 'leader-stopped' | 'slow-wal' | 'starved' | 'lost-packets';
+  readonly reason: 'leader-stopped' | 'slow-wal' | 'starved' | 'lost-packets' | 'out-of-memory';
   /** How long the followers heard nothing, and how long they are set to wait. */
   readonly silence: Micros;
   readonly electionTimeout: Micros;
@@ -205,12 +205,26 @@ export interface FinalState extends Seen<'final-state'> {
   readonly unreconciled: number;
 }
 
+/** What an apiserver's resident memory is made of, in bytes. */
+export interface MemoryParts {
+  /** An empty server, and its CRDs. */
+  readonly base: number;
+  readonly caches: number;
+  readonly watches: number;
+  readonly lists: number;
+  /** What the heap grows by before it is collected. */
+  readonly garbage: number;
+}
+
 /** Gauges, once a second, for timelines. A run yields them only when asked. */
 export interface Sample extends Seen<'sample'> {
   readonly servers: readonly {
     readonly memoryBytes: number;
     /** The processes whose next request goes here. */
     readonly connections: number;
+    readonly memoryParts?: MemoryParts;
+    /** A running total, which a new process begins again. */
+    readonly processorTime?: Micros;
     readonly levels: readonly { name: string; limit: number; seatsInUse: number; waiting: number }[];
   }[];
   readonly stores: readonly {
@@ -220,6 +234,9 @@ export interface Sample extends Seen<'sample'> {
     /** How long a small write sent now would take; null while none would be answered. */
     readonly latency: Micros | null;
     readonly fileBytes: number;
+    /** Of one member. Its memory is without the database, whose pages the system can take back. */
+    readonly memoryBytes?: number;
+    readonly processorTime?: Micros;
   }[];
 }
 

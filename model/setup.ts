@@ -8,6 +8,8 @@ import type { Behavior } from './versions.ts';
 export interface Setup {
   readonly nodes: number;
   readonly serverCount: number;
+  /** Of every core, as a multiple of the reference core's. */
+  readonly coreSpeed: number;
   readonly server: ServerSetup;
   /** The clients whose replica n connects to apiserver n, ready or not, counting round. */
   readonly bypassBalancer: readonly string[];
@@ -31,6 +33,11 @@ export interface ServerSetup {
   readonly flowControl: FlowControlConfig;
   readonly cpu: number;
   readonly memoryBytes: number;
+  /** GOGC and GOMEMLIMIT; null when off. */
+  readonly gcPercent: number | null;
+  readonly softMemoryBytes: number | null;
+  /** What it can send to all its clients together. */
+  readonly bytesPerSecond: number;
   /** From the start of the process until it listens. */
   readonly startupTime: Micros;
   readonly requestTimeout: Micros;
@@ -89,6 +96,8 @@ export interface ResourceSetup {
   readonly perNode: boolean;
   readonly objects: number;
   readonly objectBytes: number;
+  /** What most of an object is: many small fields, or a few long values. */
+  readonly contents: 'fields' | 'bytes';
   /** Background load, sent by the built-in clients. Kubelets' own writes come on top. */
   readonly writesPerSecond: number;
   readonly createsPerSecond: number;
@@ -148,6 +157,8 @@ export interface ClientSetup {
   readonly floods: boolean;
   /** How many events a second each of its watches can take; 0 for any number. */
   readonly watchEventsPerSecond: number;
+  /** How fast it receives a list, or a watch's initial events; 0 for as fast as they are sent. */
+  readonly bytesPerSecond: number;
   readonly informers: readonly InformerSetup[];
   readonly polls: readonly PollSetup[];
   readonly writes: readonly WriteSetup[];

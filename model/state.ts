@@ -5,7 +5,7 @@ import { connect } from './apiserver/connections.ts';
 import { planChecks } from './apiserver/consistency-check.ts';
 import { deadlineOf } from './apiserver/deadlines.ts';
 import { openExchange, selectionOf } from './apiserver/exchange.ts';
-import { measureMemory } from './apiserver/memory.ts';
+import { settleMemory } from './apiserver/memory.ts';
 import { runningServer, type Server } from './apiserver/server.ts';
 import { reportAlarm, reportSizes } from './apiserver/store-upkeep.ts';
 import { startStream } from './apiserver/streams.ts';
@@ -76,13 +76,15 @@ export function initialState(setup: Setup, seed: number, { samples = false } = {
   world.stores.forEach(({ alarm }, index) => {
     if (alarm) reportAlarm(world, index);
   });
+  for (const server of world.servers) settleMemory(world, server);
   const revisions = setup.resources.map(() => FIRST_REVISION);
   for (const watch of startSteady(world, revisions)) adopt(world, watch);
   reportSteadyRate(world);
   for (const server of world.servers) {
     // The handshakes of the connections that were just placed happened long ago.
     server.processor.shortWorkDoneAt = 0;
-    measureMemory(world, server);
+    server.processor.accepted = 0;
+    settleMemory(world, server);
     planChecks(world, server, 'steady');
   }
   after(world, SECOND, 'tick', 0, 0);
@@ -97,6 +99,7 @@ function warmServer(setup: Setup, index: number, seed: number): Server {
     const { updates, creates, deletes } = declaredRates(setup, resource);
     cache.ring = emptyRing(setup.server, updates + creates + deletes);
     markFilled(cache, FIRST_REVISION);
+    if (updates + deletes > 0) cache.ring.earlier = cache.ring.capacity;
   });
   return server;
 }

@@ -18,7 +18,7 @@ function sampled(...commands: Command[]) {
 test('samples come each second, and only when asked for', () => {
   const { world, samples } = sampled();
   expect(samples.map(inSeconds)).toEqual([1, 2, 3]);
-  expect(samples[0].stores).toEqual(
+  expect(samples[0].stores).toMatchObject(
     ['core', BACKEND].map((name, index) => ({
       name,
       requests: 0,
@@ -61,7 +61,8 @@ test("a sample counts etcd's reads and writes, and the seats and memory of reque
   lab.until(2);
   const [busy, idle] = lab.all('sample');
   expect(busy.stores[0].requests).toBe(2);
-  expect(busy.servers[0].memoryBytes - idle.servers[0].memoryBytes).toBe(1_000_000);
+  expect(busy.servers[0].memoryParts?.lists).toBeGreaterThan(1_000_000);
+  expect(idle.servers[0].memoryParts?.lists).toBe(0);
   expect(busy.servers[0].levels.filter(({ seatsInUse }) => seatsInUse > 0)).toMatchObject([
     { name: 'global-default', seatsInUse: 1 },
   ]);

@@ -4,7 +4,8 @@ import { probeBackend } from './apiserver/aggregation.ts';
 import { checkWhenDue } from './apiserver/consistency-check.ts';
 import { reinitialize } from './apiserver/fill.ts';
 import { probeServer } from './apiserver/health.ts';
-import { measureMemory } from './apiserver/memory.ts';
+import { residentBytes, scavenge } from './apiserver/heap.ts';
+import { partsOf, tickMemory } from './apiserver/memory.ts';
 import { pollCount } from './apiserver/object-counts.ts';
 import { redial } from './apiserver/redial.ts';
 import { setupOf, type Server } from './apiserver/server.ts';
@@ -14,6 +15,7 @@ import { endStreams } from './apiserver/streams.ts';
 import { replacePods } from './apiserver/webhook-services.ts';
 import { watchCancelDelay } from './etcd/raft.ts';
 import { followFaults } from './faults/active.ts';
+import { timeUsed } from './kernel/processor.ts';
 import { SECOND } from './kernel/units.ts';
 import type { Sample } from './observations.ts';
 import { NONE } from './protocol.ts';
@@ -35,6 +37,11 @@ export function tick(world: World): void {
   for (const server of world.servers) if (server.phase !== 'down') tickServer(world, server);
   replacePods(world);
   followFaults(world);
+  takeSample(world);
+  for (const { memory } of world.servers) scavenge(memory.heap);
+}
+
+export function takeSample(world: World): void {
   if (world.sampling) world.observations.push(sample(world));
 }
 
@@ -54,7 +61,7 @@ function tickServer(world: World, server: Server): void {
     endStreams(world, server.storeWatches[resource].watchers, 'error', 500);
     if (canceledFor > REFLECTOR_RETRY_TIME && cache?.ready) reinitialize(world, server, resource, 0);
   });
-  measureMemory(world, server);
+  tickMemory(world, server);
   probeServer(world, server);
 }
 
@@ -62,17 +69,21 @@ function sample(world: World): Sample {
   const connections = world.servers.map(() => 0);
   for (const server of world.connections) if (server !== NONE) connections[server]++;
   const servers = world.servers.map((server) => ({
+    memoryBytes: residentBytes(server.memory.heap),
+    memoryParts: partsOf(server.memory),
+    processorTime: timeUsed(server.processor, world.now),
     connections: connections[server.index],
-    memoryBytes: server.residentBytes + server.requestBytes,
     levels: setupOf(world, server).flowControl.levels.map(({ name }, index) => {
       const { limit, seatsInUse, waiting } = server.limiter.levels[index];
       return { name, limit: server.phase === 'down' ? 0 : limit, seatsInUse, waiting };
     }),
   }));
-  const stores = world.stores.map(({ requests, fileBytes }, index) => {
+  const stores = world.stores.map(({ requests, fileBytes, memberBytes, processor }, index) => {
     const { dead, withoutQuorum } = world.conditions.stores[index];
     const latency = dead || withoutQuorum ? null : writeLatency(world, index);
-    return { name: world.setup.stores[index].name, requests, latency, fileBytes };
+    const { name, members } = world.setup.stores[index];
+    const processorTime = timeUsed(processor, world.now) / members;
+    return { name, requests, latency, fileBytes, memoryBytes: memberBytes, processorTime };
   });
   return { kind: 'sample', at: world.now, servers, stores };
 }

@@ -7,6 +7,7 @@ import { onDeadline } from './apiserver/deadlines.ts';
 import { answerOf, liveExchange, selectionOf, streamOf, type Exchange } from './apiserver/exchange.ts';
 import { catchUp, takeProgress } from './apiserver/etcd-watch.ts';
 import { beginFill, completeFill, decodeFill } from './apiserver/fill.ts';
+import { onInitialEventsWritten } from './apiserver/initial-events.ts';
 import { crash, listen, start, stop, writeOwnLease } from './apiserver/lifecycle.ts';
 import { decodeOwnList, exitUnlessRepaired, sendOwnList } from './apiserver/own-lists.ts';
 import { releaseLingering, timeOutInQueue } from './apiserver/seats.ts';
@@ -21,7 +22,7 @@ import { onWriteCommits } from './apiserver/writes.ts';
 import type { Cache } from './cache/cache.ts';
 import { endFault } from './faults/active.ts';
 import { onProcessorTimer } from './kernel/processor.ts';
-import { tick } from './tick.ts';
+import { takeSample, tick } from './tick.ts';
 import type { World } from './world.ts';
 
 type Fire = (world: World, id: number, token: number) => void;
@@ -75,8 +76,11 @@ const EXCHANGE_TIMERS = {
   }),
   'range-read': ofExchange(onRangeRead),
   'write-commits': ofExchange(onWriteCommits),
-  'answer-ready': ofExchange((world, exchange) => answer(world, exchange, answerOf(exchange))),
+  'answer-ready': ofExchange((world, exchange) => answer(world, exchange, answerOf(exchange), exchange.tail)),
   'answer-arrives': ofExchange((world, exchange) => answer(world, exchange, answerOf(exchange)), true),
+  'initial-events-written': ofExchange((world, exchange) =>
+    onInitialEventsWritten(world, exchange, streamOf(exchange)),
+  ),
   'watch-due': ofExchange((world, exchange) => onWatchDue(world, exchange, streamOf(exchange))),
   'watch-read': ofExchange((world, exchange) => onWatchRead(world, exchange, streamOf(exchange))),
   'watch-drained': ofExchange((world, exchange) => endStream(world, exchange, 'closed')),
@@ -113,7 +117,10 @@ const OTHER_TIMERS = {
   'server-starts': ofServer(start),
   'server-listens': ofServer(listen),
   'own-lease-due': ofServer(writeOwnLease),
-  'out-of-memory': ofServer((world, server) => crash(world, server, 'out-of-memory')),
+  'out-of-memory': ofServer((world, server) => {
+    takeSample(world);
+    crash(world, server, 'out-of-memory');
+  }),
 
   'seats-released': (world, id, request): void => releaseLingering(world, world.servers[id], request),
   'server-cpu': (world, id, token): void => onProcessorTimer(world, world.servers[id].processor, token),
@@ -121,6 +128,7 @@ const OTHER_TIMERS = {
   'wal-stalled': (world, id, term): void => {
     if (world.stores[id].term === term) elect(world, id, 'slow-wal', world.stores[id].patience);
   },
+  collected: (): void => {},
   'fault-ends': endFault,
   tick,
 } satisfies Record<string, Fire>;

@@ -89,6 +89,8 @@ const TRAITS = {
   /** The oldest release that `--emulated-version` may name. 1.30 has no such flag. */
   oldestEmulated: [null, '1.31', '1.31', '1.31', '1.31', '1.32', '1.33', '1.34', '1.35'],
 
+  /** Its clients of built-in resources ask for protobuf unless told otherwise. */
+  clientPrefersProtobuf:      [no,  no,  yes, yes, yes, yes, yes, yes, yes],
   /** client-go starts an informer with a streaming list. */
   clientWatchList:            [no,  no,  no,  no,  no,  yes, yes, yes, yes],
   controllerManagerWatchList: [no,  no,  yes, no,  yes, yes, yes, yes, yes],

@@ -4,7 +4,7 @@ kind: Cluster
 name: servers-stay-up
 kubernetesVersion: '1.31'
 nodes: 60
-apiServers: { count: 1, memory: 1200Mi }
+apiServers: { count: 1, memory: 3Gi }
 resources:
   pods: { objects: 6000, objectSize: 16Ki }
 clients:

@@ -18,6 +18,7 @@ import { findingsOf, type Group } from '../result/findings.ts';
 import { isOpenViolation } from '../result/judgment.ts';
 import type { Outcomes } from '../result/outcomes.ts';
 import type { Result } from '../result/result.ts';
+import { memoryParts, processorUse, withError } from './usage.ts';
 import { commandFor, labelsOf, OWNERS, sidesOf, subjectOf, type Answer } from './wording.ts';
 
 const FIGURES: [string, (outcomes: Outcomes) => string][] = [
@@ -26,7 +27,12 @@ const FIGURES: [string, (outcomes: Outcomes) => string][] = [
     'All have caught up after',
     ({ caughtUpSeconds }) => (caughtUpSeconds === null ? 'never' : duration(caughtUpSeconds)),
   ],
-  ['Apiserver memory, peak', (each) => `${size(each.peakMemoryBytes)} of ${size(each.memoryLimitBytes)}`],
+  [
+    'Apiserver memory, peak',
+    (each) =>
+      `${withError(size(each.peakMemoryBytes), 'memory', each.usage)} of ${size(each.memoryLimitBytes)}`,
+  ],
+  ['Apiserver processor time', ({ usage }) => (usage ? processorUse(usage) : 'unknown')],
 ];
 
 export function goOrNoGo(result: Result, { tone, label }: Answer): string {
@@ -70,6 +76,7 @@ function routineRestart(result: Result): Content {
       { name: 'A routine restart' },
     ),
     facts([
+      ['Peak memory', memoryParts(outcomes.usage)],
       [
         'Exits',
         listed(exited.map(({ client, exits }) => (exits > 1 ? `${client} (${figure(exits)})` : client))) ||

@@ -1,9 +1,10 @@
 /** The figures by which runs are compared. */
-import { moment, numeric, table, type Content } from '../../text/document.ts';
+import { facts, moment, numeric, table, type Content } from '../../text/document.ts';
 import { peakOf } from '../../text/plot-data.ts';
 import { duration, figure } from '../../text/words.ts';
 import type { Timeline } from '../result/story/types.ts';
 import type { Run } from './charts.ts';
+import { memoryParts, processorUse, withError } from './usage.ts';
 
 /** The highest value of a chart, or of one of its series. */
 function peak(id: string, unit: string, only?: string): (timeline: Timeline) => string | undefined {
@@ -37,7 +38,14 @@ const KEY_FIGURES: [string, (timeline: Timeline) => string | undefined][] = [
   ['etcd requests, peak', peak('etcd-requests', '/s')],
   ['Objects scanned for clients, peak', peak('etcd-scanned', '/s', 'for clients')],
   ['etcd latency, peak', peak('etcd-latency', ' ms')],
-  ['Apiserver memory, peak', peak('memory', ' MiB')],
+  [
+    'Apiserver memory, peak',
+    (timeline) => {
+      const highest = peak('memory', ' MiB')(timeline);
+      return highest && withError(highest, 'memory', timeline.usage);
+    },
+  ],
+  ['Apiserver processor time', ({ usage }) => usage && processorUse(usage)],
   ['Connections by apiserver, at the end', lastConnections],
   ['Slowest list or watch start', peak('read-latency', ' ms')],
   ['Answers of 429', total('throttled')],
@@ -58,5 +66,13 @@ export function keyFigures(runs: readonly Run[]): Content {
     return values.some(Boolean) ? [[name, ...values.map((value) => value ?? 'unknown')]] : [];
   });
   const titles = runs.length > 1 ? runs.map(({ label }) => label) : ['Value'];
-  return table(['Measure', ...numeric(...titles)], rows, { asTiles: true });
+  return [
+    table(['Measure', ...numeric(...titles)], rows, { asTiles: true }),
+    facts(
+      runs.map(({ label, timeline }) => [
+        `Peak memory${runs.length > 1 ? `, ${label}` : ''}`,
+        memoryParts(timeline.usage),
+      ]),
+    ),
+  ];
 }

@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { MIB } from '../../model/kernel/units.ts';
 import { amount, shape, text, whole } from './fields.ts';
-import type { Timeline } from './story/types.ts';
+import { usage, type Timeline } from './story/types.ts';
 
 export const outcomes = shape({
   /** While no apiserver was ready. */
@@ -12,6 +12,7 @@ export const outcomes = shape({
   /** Of the apiserver that used most. */
   peakMemoryBytes: amount,
   memoryLimitBytes: amount,
+  usage: usage.optional(),
   clients: z.array(shape({ client: text, requests: whole, throttled: whole, exits: whole })),
 });
 
@@ -27,6 +28,7 @@ export function outcomesOf(timeline: Timeline): Outcomes {
     caughtUpSeconds: convergedAfter === undefined ? null : Math.round(healedAt + convergedAfter - began),
     peakMemoryBytes: Math.round(readings.reduce((most, each) => Math.max(most, each), 0) * MIB),
     memoryLimitBytes: Math.round((memory?.budget?.value ?? 0) * MIB),
+    ...(timeline.usage && { usage: timeline.usage }),
     clients: clients.map(({ client, requests, throttled, exits }) => ({
       client,
       requests,

@@ -64,7 +64,7 @@ function judgedRun(job: Job, properties: readonly Property[]): Outcome {
   const judge = startJudging(properties, budgets);
   const story = job.narrate ? startStory(setup, commands) : undefined;
   const isDrawn = job.narrate === true || job.measure === true;
-  const timeline = isDrawn ? startTimeline(budgets, { memoryBytes: setup.server.memoryBytes }) : undefined;
+  const timeline = isDrawn ? startTimeline(budgets, setup.server) : undefined;
   const signs = new Set<Sign>();
   const noteSigns = job.narrate ? observerFor([signsIn(signs)]) : undefined;
   let seenUntil = 0;

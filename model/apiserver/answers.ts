@@ -3,11 +3,12 @@ import { receive } from '../clients/index.ts';
 import { invariant } from '../kernel/invariant.ts';
 import { NONE, reply, type Message, type ReplyFields } from '../protocol.ts';
 import type { World } from '../world.ts';
-import { ROUND_TRIP, SERVER_COST } from './costs.ts';
+import { HAND_OFFS, ROUND_TRIP, SERVER_COST } from './costs.ts';
 import { continueAfterTask, liveExchange, setTimer, wake, type Exchange, type Task } from './exchange.ts';
-import { freeMemory } from './memory.ts';
+import { freeMemory, spend } from './memory.ts';
 import { retransmitDelay } from './network.ts';
 import { giveUpSeats } from './seats.ts';
+import { stopSending } from './sending.ts';
 
 /** Shows a message to the monitors, and hands it to its client. A probe is not of the fleet, and only observes. */
 export function send(world: World, message: Message): void {
@@ -17,10 +18,11 @@ export function send(world: World, message: Message): void {
 
 /** The server's own work on a request, over what any request costs. */
 export function serverTask(world: World, exchange: Exchange, work: number, alsoWait = 0): Task {
+  const server = world.servers[exchange.server];
   return {
-    processor: world.servers[exchange.server].processor,
-    work: SERVER_COST.request + work,
-    handOffs: SERVER_COST.handOffs,
+    processor: server.processor,
+    work: spend(world, server, SERVER_COST.request, 0, 1) + work,
+    handOffs: HAND_OFFS.server,
     bytes: 0,
     notBefore: world.now + ROUND_TRIP + alsoWait + retransmitDelay(world),
   };
@@ -32,11 +34,11 @@ export function answerAfter(world: World, exchange: Exchange, work: number, fiel
   continueAfterTask(world, exchange, serverTask(world, exchange, work), 'answer-ready');
 }
 
-/** Answers now, or as soon as a round trip has passed since the request was sent. */
-export function answer(world: World, exchange: Exchange, fields: ReplyFields): void {
+/** Answers when the client has read the `tail`, and a round trip has passed since the request was sent. */
+export function answer(world: World, exchange: Exchange, fields: ReplyFields, tail = 0): void {
   const { request, server } = exchange;
   invariant(exchange.stream === null, 'an open watch has had its answer');
-  const early = request.at + ROUND_TRIP - world.now;
+  const early = Math.max(tail, request.at + ROUND_TRIP - world.now);
   if (early > 0) {
     releaseResources(world, exchange);
     exchange.answer = fields;
@@ -61,6 +63,7 @@ export function releaseResources(world: World, exchange: Exchange): void {
   const server = world.servers[exchange.server];
   giveUpSeats(world, server, exchange);
   freeMemory(server, exchange);
+  stopSending(world, server, exchange);
 }
 
 function concludeReview(world: World, review: Exchange, { status }: ReplyFields): void {

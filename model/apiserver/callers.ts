@@ -24,6 +24,9 @@ export interface CallerRecord extends Classified {
   /** The server that it connects to, ready or not; NONE when the balancer chooses. */
   readonly local: number;
   readonly watchEventsPerSecond: number;
+  readonly bytesPerSecond: number;
+  readonly json: boolean;
+  readonly gzip: boolean;
   /** The slot of its latest request. */
   slot: number;
   /** Every classification so far: by verb, before and after an upgrade. */
@@ -47,6 +50,9 @@ function newRecord(world: World, caller: Caller): CallerRecord {
     spread: duty === 'workload' || duty === 'events' || duty === 'outsider',
     local: world.setup.bypassBalancer.includes(caller.client) ? caller.replica % world.servers.length : NONE,
     watchEventsPerSecond: client?.watchEventsPerSecond ?? 0,
+    bytesPerSecond: client?.bytesPerSecond ?? 0,
+    json: client?.profile.requests.encoding === 'json',
+    gzip: client?.profile.requests.gzip ?? false,
     slot: NONE,
     verb: '',
     upgraded: false,

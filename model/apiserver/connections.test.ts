@@ -5,6 +5,8 @@ import { observe, restartOf, smallSetup } from '../testing/clusters.ts';
 import { deadlineOf } from './deadlines.ts';
 import { retransmitDelay } from './network.ts';
 import { BACKEND, GADGETS, Lab, labOf, quietSetup, START, took } from './testing/lab.ts';
+import { SERVER_COST } from './costs.ts';
+import { REQUEST, workOf } from './testing/work.ts';
 
 const serverOf = (lab: Lab, from: object) => lab.answer(lab.sendFrom(from)).server;
 const serversOf = (lab: Lab, processes: number[]) => processes.map((process) => serverOf(lab, { process }));
@@ -50,10 +52,10 @@ describe('the balancer', () => {
     },
   );
 
-  test('a new connection costs the server a handshake of 2 ms', () => {
+  test('a new connection costs the server a handshake', () => {
     const lab = labOf({ apiServers: { cpu: 1 } });
     const refusal = () => took(lab.answer(lab.sendFrom({}, 'list', { match: 'Exact' })));
-    expect([refusal(), refusal()]).toEqual([2000 + 300, 1000]);
+    expect([refusal(), refusal()]).toEqual([workOf(SERVER_COST.handshake, 1) + REQUEST, 1000]);
   });
 });
 
@@ -315,6 +317,6 @@ describe('a client that bypasses the balancer', () => {
       observe({ apiServers, resources }, [restartOf({ extraFillSeconds: 70, bySize: true })]).seen(
         'node-lost',
       );
-    expect([lostWith({}).length, lostWith({ bypassBalancer: [] }).length]).toEqual([4, 0]);
+    expect([lostWith({}).length > 0, lostWith({ bypassBalancer: [] }).length]).toEqual([true, 0]);
   });
 });

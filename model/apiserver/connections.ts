@@ -11,6 +11,7 @@ import { awaitNetwork, isCutOff, transportOf } from './cut-off.ts';
 import { deadlineOf } from './deadlines.ts';
 import { continueAfter, exchangesWhere, liveExchange, openExchange, waitFor, wake } from './exchange.ts';
 import type { Exchange } from './exchange.ts';
+import { spend } from './memory.ts';
 import { askForSeats, workOf } from './seats.ts';
 import { isListening, setupOf, type Server } from './server.ts';
 import { endStream } from './streams.ts';
@@ -95,7 +96,8 @@ export function connect(world: World, { caller }: ApiRequest): Server | undefine
   const server = serverToDial(world, local);
   if (server === undefined) return undefined;
   connections[caller.process] = server.index;
-  runShort(server.processor, world.now, SERVER_COST.handshake, 0);
+  server.memory.handshakes++;
+  runShort(server.processor, world.now, spend(world, server, SERVER_COST.handshake, 0, 1), 0);
   return server;
 }
 

@@ -2,9 +2,10 @@
 import { between } from '../kernel/random.ts';
 import { MINUTE, type Micros } from '../kernel/units.ts';
 import type { World } from '../world.ts';
-import { decodeCost, SERVER_COST } from './costs.ts';
+import { costsOf, HAND_OFFS } from './costs.ts';
 import { perform } from './exchange.ts';
 import { scanAll } from './scans.ts';
+import { spend } from './memory.ts';
 import { cacheId, setupOf, type Server } from './server.ts';
 import { answersFor, readTask, reportScan } from './store-link.ts';
 
@@ -45,7 +46,9 @@ export function checkWhenDue(world: World, server: Server, resource: number): vo
 }
 
 export function decodeCheck(world: World, server: Server, resource: number): void {
-  const work = decodeCost(world.setup.resources[resource], world.catalog.collections[resource].count);
-  const task = { processor: server.processor, work, handOffs: SERVER_COST.handOffs, bytes: 0, notBefore: 0 };
+  const setup = world.setup.resources[resource];
+  const { count } = world.catalog.collections[resource];
+  const work = spend(world, server, costsOf(setup).decode, setup.objectBytes, count);
+  const task = { processor: server.processor, work, handOffs: HAND_OFFS.server, bytes: 0, notBefore: 0 };
   perform(world, task, 'check-done', 0, 0);
 }

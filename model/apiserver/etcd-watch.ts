@@ -1,10 +1,13 @@
 /** A server's etcd watches: they carry each change to its caches, and on to the clients' watches. */
 import { takeChange, type Cache } from '../cache/cache.ts';
+import { runShort } from '../kernel/processor.ts';
 import { missedAfter } from '../objects/history.ts';
 import type { Change } from '../protocol.ts';
 import { after, type World } from '../world.ts';
+import { costsOf } from './costs.ts';
 import { reinitialize } from './fill.ts';
 import { askForProgress, wakeWaiting } from './freshness.ts';
+import { spend } from './memory.ts';
 import { retransmitDelay } from './network.ts';
 import { cacheId, type Server } from './server.ts';
 import { answersFor, isLinked, storeOf } from './store-link.ts';
@@ -19,15 +22,17 @@ export function hearChange(world: World, server: Server, resource: number, chang
   const cache = server.caches[resource];
   if (cache === null || !cache.ready || cache.etcdWatchStalled) return;
   const late = retransmitDelay(world);
-  if (late === 0) takeAndDispatch(world, server, cache, change);
+  if (late === 0) takeAndDispatch(world, server, resource, cache, change);
   else {
     cache.etcdWatchStalled = true;
     after(world, late, 'etcd-watch-resumes', cacheId(world, server, resource), cache.fillToken);
   }
 }
 
-function takeAndDispatch(world: World, server: Server, cache: Cache, change: Change): void {
+function takeAndDispatch(world: World, server: Server, resource: number, cache: Cache, change: Change): void {
   takeChange(cache, change);
+  const { decode } = costsOf(world.setup.resources[resource]);
+  runShort(server.processor, world.now, spend(world, server, decode, change.bytes, 1), 0);
   if (cache.watchers.count > 0) dispatch(world, server, cache.watchers, change);
   wakeWaiting(world, cache);
 }
@@ -41,7 +46,7 @@ function hearsChanges(world: World, server: Server, resource: number, cache: Cac
 export function catchUp(world: World, server: Server, resource: number, cache: Cache): void {
   if (!hearsChanges(world, server, resource, cache)) return;
   for (const change of missedAfter(world.catalog, resource, cache.revision)) {
-    takeAndDispatch(world, server, cache, change);
+    takeAndDispatch(world, server, resource, cache, change);
   }
 }
 

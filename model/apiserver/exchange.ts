@@ -59,10 +59,14 @@ export interface Exchange {
   term: number;
   /** The work of opening its watch has been done. */
   prepared: boolean;
-  /** The server's work and memory for what etcd is reading. */
-  workLeft: number;
-  bytesNeeded: number;
+  /** The objects that etcd is reading for it, and the most of them in one reply. */
+  scanned: number;
+  largestBatch: number;
   bytesHeld: number;
+  /** The bytes a second that it takes of the server's link. */
+  sendingRate: number;
+  /** How long its client goes on reading after the server has written the last of it. */
+  tail: Micros;
   answer: ReplyFields | null;
   stream: Stream | null;
 }
@@ -90,9 +94,11 @@ export function openExchange(world: World, request: ApiRequest, reviews = NONE):
     freshBy: NEVER,
     term: 0,
     prepared: false,
-    workLeft: 0,
-    bytesNeeded: 0,
+    scanned: 0,
+    largestBatch: 0,
     bytesHeld: 0,
+    sendingRate: 0,
+    tail: 0,
     answer: null,
     stream: null,
   };

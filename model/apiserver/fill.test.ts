@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { SECOND } from '../kernel/units.ts';
 import { about, labOf, START, WIDGETS } from './testing/lab.ts';
+import { FIELDS, rangeWork, workOf } from './testing/work.ts';
 
 test('a cache turns cold at once, and a second later closes its watches and reads its collection', () => {
   const lab = labOf();
@@ -11,7 +12,13 @@ test('a cache turns cold at once, and a second later closes its watches and read
   lab.until(3);
   expect(lab.all('cache')).toEqual([
     { kind: 'cache', server: 0, resource: 'pods', state: 'cold', at: SECOND },
-    { kind: 'cache', server: 0, resource: 'pods', state: 'warm', at: about(2 * SECOND + 3880 + 300 + 8300) },
+    {
+      kind: 'cache',
+      server: 0,
+      resource: 'pods',
+      state: 'warm',
+      at: about(2 * SECOND + rangeWork() + workOf(FIELDS.decode)),
+    },
   ]);
   expect(lab.all('scan')).toMatchObject([{ at: 2 * SECOND, resource: 'pods', objects: 100, request: null }]);
   expect(lab.all('watch-end')).toMatchObject([{ at: 2 * SECOND, how: 'closed', status: 0 }]);
@@ -19,11 +26,15 @@ test('a cache turns cold at once, and a second later closes its watches and read
 });
 
 test('a large fill walks the keys that are left once for each batch of 10,000', () => {
-  const lab = labOf({ resources: { pods: { objects: 30_000, objectSize: 1 } } });
+  // The heap has room for the new objects, so that no page is touched for the first time.
+  const lab = labOf({
+    resources: { pods: { objects: 30_000, objectSize: 1 } },
+    apiServers: { env: { GOGC: 400 } },
+  });
   lab.chill('pods');
   lab.until(2);
-  const reading = 170 + 30_000 * 0.0037 + (30_000 + 20_000 + 10_000) * 0.1;
-  expect(lab.all('cache')[1].at).toEqual(about(SECOND + reading + 300 + 30_000 * 0.0083));
+  const reading = rangeWork(30_000, 30_000 + 20_000 + 10_000);
+  expect(lab.all('cache')[1].at).toEqual(about(SECOND + reading + workOf(FIELDS.decode, 30_000, 1)));
 });
 
 test('a slow fill reads at the revision at which it began, and then catches up', () => {
@@ -99,9 +110,9 @@ test.each([
 test('a failing conversion ends each fill at its first page', () => {
   const lab = labOf({ resources: { [WIDGETS]: { objects: 25_000, objectSize: 1 } } });
   lab.inject({ type: 'failing-conversion', resource: WIDGETS, seconds: 2.5 });
-  lab.until(4);
+  lab.until(5);
   expect(lab.all('scan').map(({ objects }) => objects)).toEqual([10_000, 10_000, 25_000]);
-  expect(lab.cacheLog(WIDGETS)).toEqual(['0 cold', '1 fill-failed', '2 fill-failed', '3 warm']);
+  expect(lab.cacheLog(WIDGETS)).toEqual(['0 cold', '1 fill-failed', '2 fill-failed', '4.2 warm']);
 });
 
 test('a resource with no cache has none to re-initialize', () => {

@@ -1,13 +1,14 @@
 /** Filling a watch cache from its store: at start-up, and again when its etcd watch ends for good. */
 import { markFilled, type Cache } from '../cache/cache.ts';
+import { RANGE_MEMORY_FACTOR } from '../etcd/disk.ts';
 import { LARGEST_BATCH } from '../etcd/range.ts';
 import { SECOND, type Micros } from '../kernel/units.ts';
 import type { CacheSeen, FillFailure } from '../observations.ts';
 import { after, type World } from '../world.ts';
-import { decodeCost, SERVER_COST } from './costs.ts';
+import { HAND_OFFS } from './costs.ts';
 import { perform } from './exchange.ts';
 import { wakeWaiting } from './freshness.ts';
-import { measureMemory } from './memory.ts';
+import { decodeToKeep } from './memory.ts';
 import { scanAll } from './scans.ts';
 import { pollCount } from './object-counts.ts';
 import { cacheId, setupOf, type Server } from './server.ts';
@@ -33,6 +34,7 @@ export function reinitialize(world: World, server: Server, resource: number, ext
   }
   cache.fillToken = world.agenda.scheduled;
   cache.fillBlocked = false;
+  cache.pageBytes = 0;
   cache.fillEndsAfter = Math.max(cache.fillEndsAfter, world.now + REFILL_DELAY + extra);
   const id = cacheId(world, server, resource);
   after(world, REFILL_DELAY, 'watchers-closed', id, cache.fillToken);
@@ -57,7 +59,7 @@ export function beginFill(world: World, server: Server, resource: number, cache:
 
 export function decodeFill(world: World, server: Server, resource: number, cache: Cache): void {
   const { count } = world.catalog.collections[resource];
-  const { tooLarge } = scanAll(world, server, resource, count);
+  const { tooLarge, largestBatch } = scanAll(world, server, resource, count);
   if (tooLarge || conversionFails(world, resource)) {
     failFill(world, server, resource, cache, tooLarge ? 'reply-too-large' : 'conversion');
     return;
@@ -65,10 +67,11 @@ export function decodeFill(world: World, server: Server, resource: number, cache
   // Only watches decode concurrently, so a fill that lists does not (`watchChan.processEvents`, 1.31–1.38).
   const { gates, streamsFills } = setupOf(world, server).behavior;
   const concurrent = streamsFills && gates.ConcurrentWatchObjectDecode;
+  cache.pageBytes = RANGE_MEMORY_FACTOR * largestBatch * world.setup.resources[resource].objectBytes;
   const task = {
     processor: server.processor,
-    work: SERVER_COST.request + decodeCost(world.setup.resources[resource], count),
-    handOffs: SERVER_COST.handOffs,
+    work: decodeToKeep(world, server, world.setup.resources[resource], count),
+    handOffs: HAND_OFFS.server,
     bytes: 0,
     notBefore: world.now + conversionTime(world, resource, count, concurrent),
   };
@@ -77,6 +80,7 @@ export function decodeFill(world: World, server: Server, resource: number, cache
 
 /** Returns whether the cache is ready. Its etcd watch has then to catch up. */
 export function completeFill(world: World, server: Server, resource: number, cache: Cache): boolean {
+  cache.pageBytes = 0;
   if (cache.fillingAt < world.stores[storeOf(world, resource)].compacted) {
     failFill(world, server, resource, cache, 'expired');
     return false;
@@ -84,7 +88,6 @@ export function completeFill(world: World, server: Server, resource: number, cac
   markFilled(cache, cache.fillingAt);
   cache.etcdWatchStalled = false;
   reportCache(world, server, resource, 'warm');
-  measureMemory(world, server);
   pollCount(world, server, resource);
   wakeWaiting(world, cache);
   return true;

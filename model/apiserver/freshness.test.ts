@@ -1,15 +1,14 @@
 import { expect, test } from 'vitest';
 import { MILLISECOND, SECOND } from '../kernel/units.ts';
 import { about, labOf, START, took } from './testing/lab.ts';
-
-const ENCODING = 3600;
+import { POD_LIST, READ } from './testing/work.ts';
 
 test('a consistent list asks etcd for its revision, and then for progress if the cache is behind', () => {
   const lab = labOf();
   const first = lab.ask('pods', 'list');
   expect(first).toMatchObject({ source: 'cache', revision: START + 1 });
-  expect(took(first)).toEqual(about(170 + 170 + ENCODING));
-  expect(took(lab.ask('pods', 'list'))).toEqual(about(170 + ENCODING));
+  expect(took(first)).toEqual(about(READ + READ + POD_LIST));
+  expect(took(lab.ask('pods', 'list'))).toEqual(about(READ + POD_LIST));
   expect(lab.all('scan')).toEqual([]);
 });
 
@@ -17,7 +16,7 @@ test('progress is asked for at most every 100 ms', () => {
   const lab = labOf();
   lab.ask('pods', 'list');
   lab.writeOther();
-  expect(lab.ask('pods', 'list').at).toEqual(about(170 + 100 * MILLISECOND + 170 + ENCODING));
+  expect(lab.ask('pods', 'list').at).toEqual(about(READ + 100 * MILLISECOND + READ + POD_LIST));
 });
 
 test('progress is asked for again for as long as anyone waits', () => {
@@ -25,7 +24,7 @@ test('progress is asked for again for as long as anyone waits', () => {
   const request = lab.send('pods', 'list', { resourceVersion: START + 2 });
   lab.until(0.45);
   lab.writeOther();
-  expect(lab.answer(request)).toMatchObject({ status: 200, at: about(500_000 + 170 + ENCODING) });
+  expect(lab.answer(request)).toMatchObject({ status: 200, at: about(500_000 + READ + POD_LIST) });
 });
 
 test('without consistent lists nobody asks for progress, so a quiet cache stays behind', () => {
@@ -83,7 +82,7 @@ test('a consistent list waits out an outage of etcd, which does not count toward
   const lab = labOf();
   lab.outage(5, 'no-quorum');
   const answer = lab.ask('pods', 'list');
-  expect(answer).toMatchObject({ status: 200, source: 'cache', at: about(5 * SECOND + 340 + ENCODING) });
+  expect(answer).toMatchObject({ status: 200, source: 'cache', at: about(5 * SECOND + 2 * READ + POD_LIST) });
 });
 
 test('a read that has been served is not served again when its 3 s are over', () => {

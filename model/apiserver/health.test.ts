@@ -5,6 +5,7 @@ import { healthOf } from './health.ts';
 import { LEASES } from '../clients/built-in.ts';
 import { restart } from './lifecycle.ts';
 import { BACKEND, EVENTS_APART, labOf, WIDGETS, type Lab } from './testing/lab.ts';
+import { READ } from './testing/work.ts';
 
 const failures = (lab: Lab) =>
   lab.all('probe-failed').map(({ at, path, stores }) => `${at / SECOND} ${path} ${stores.join()}`.trim());
@@ -58,7 +59,7 @@ test.each([
   [2 * SECOND + 1, { passes: false, stores: [0] }],
 ])('an etcd that takes %d µs over a read gives %o', (latency, health) => {
   const { world, server } = labOf({ etcd: { members: 1, cpu: 1 } });
-  runShort(world.stores[0].processor, 0, latency - 170, 0);
+  runShort(world.stores[0].processor, 0, latency - READ, 0);
   expect(healthOf(world, server, 'livez')).toEqual(health);
 });
 

@@ -2,7 +2,7 @@
 import { waitForCores } from '../kernel/processor.ts';
 import { SECOND } from '../kernel/units.ts';
 import type { World } from '../world.ts';
-import { SERVER_COST } from './costs.ts';
+import { HAND_OFFS } from './costs.ts';
 import { crash, reportServer } from './lifecycle.ts';
 import { hasListed } from './own-lists.ts';
 import { isListening, setupOf, type Server } from './server.ts';
@@ -34,7 +34,7 @@ export function healthOf(
     const isAnswered = server.probeRedials[store] === null && storeAnswers(world, server, store);
     if (!isAnswered || readLatency(world, store) > STORE_CHECK_TIMEOUT) stores.push(store);
   });
-  const answers = waitForCores(server.processor, world.now, SERVER_COST.handOffs) <= PROBE_TIMEOUT;
+  const answers = waitForCores(server.processor, world.now, HAND_OFFS.server) <= PROBE_TIMEOUT;
   const serving = path === 'livez' || (server.phase === 'up' && hasListed(server, 'informer'));
   const started = hookHasPassed(world, server) && hasListed(server, 'repair');
   return { passes: answers && serving && started && stores.length === 0, stores };

@@ -56,7 +56,7 @@ describe('a kill', () => {
     lab.until(7);
     expect(lab.all('response').map(({ cause }) => cause)).toEqual(Array(5).fill('reset'));
     expect(lab.all('seat-wait')).toEqual([]);
-    expect([lab.level('narrow').seatsInUse, lab.server.requestBytes]).toEqual([0, 0]);
+    expect([lab.level('narrow').seatsInUse, lab.server.memory.lists]).toEqual([0, 0]);
   });
 
   test('answers a request that waits for its review once', () => {

@@ -5,10 +5,11 @@ import type { ServerSeen } from '../observations.ts';
 import { after, type World } from '../world.ts';
 import { answer } from './answers.ts';
 import { acceptWaiting, disconnectFrom } from './connections.ts';
+import { SERVER_COST } from './costs.ts';
 import { planChecks } from './consistency-check.ts';
 import { exchangesWhere, liveExchange } from './exchange.ts';
 import { reportCache } from './fill.ts';
-import { measureMemory } from './memory.ts';
+import { settleMemory } from './memory.ts';
 import { pollCount } from './object-counts.ts';
 import { beginOwnLists } from './own-lists.ts';
 import { cacheId, newProcess, setupOf, type Server } from './server.ts';
@@ -89,7 +90,8 @@ export function stop(world: World, server: Server, reason: ServerSeen['reason'])
   });
   const cut = exchangesWhere(world, (exchange) => exchange.server === server.index);
   // The process is gone, so there is nothing to give seats or memory back to.
-  for (const exchange of cut) Object.assign(exchange, { seats: 0, bytesHeld: 0, grant: null });
+  for (const exchange of cut)
+    Object.assign(exchange, { seats: 0, bytesHeld: 0, sendingRate: 0, grant: null });
   for (const exchange of cut) {
     if (liveExchange(world, exchange.slot, exchange.request.id) === null) continue;
     if (exchange.stage === 'streaming') endStream(world, exchange, 'reset');
@@ -125,8 +127,9 @@ export function listen(world: World, server: Server): void {
   server.nextStart.extraFills = [];
   reportServer(world, server, 'up');
   after(world, OWN_LEASE_AFTER, 'own-lease-due', server.index, server.epoch);
-  measureMemory(world, server);
   beginOwnLists(world, server);
+  settleMemory(world, server);
+  server.processor.accepted = SERVER_COST.start;
   planChecks(world, server, 'new');
   server.caches.forEach((cache, resource) => {
     pollCount(world, server, resource);

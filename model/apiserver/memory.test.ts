@@ -1,63 +1,123 @@
 import { expect, test } from 'vitest';
-import { KIB, MIB } from '../kernel/units.ts';
+import { GIB, MIB, SECOND } from '../kernel/units.ts';
+import { timeUsed } from '../kernel/processor.ts';
+import { decodedBytes, SERVER_COST } from './costs.ts';
+import { residentBytes } from './heap.ts';
 import { restart } from './lifecycle.ts';
-import { GADGETS, labOf, type Lab } from './testing/lab.ts';
+import { partsOf } from './memory.ts';
+import { GADGETS, labOf, WIDGETS, type Lab, type LabOptions } from './testing/lab.ts';
 
-/** Pods, widgets, a node, ten services and a lease, each three times its stored size. */
-const AT_REST = 512 * MIB + 3 * (2_000_000 + 8 * KIB + 10 * 2 * KIB + 512);
-const memoryOf = ({ server }: Lab) => server.residentBytes + server.requestBytes;
+const PODS = { pods: { objects: 4000, objectSize: 9258, writesPerSecond: 0 } };
+const sizeOf = (lab: Lab, name: string) =>
+  decodedBytes(lab.world.setup.resources.find((one) => one.name === name)!);
+const kills = (lab: Lab) => lab.all('server').flatMap(({ reason }) => reason || []);
 
-test('a server holds its caches decoded, and 64 KiB for each watch of a cache or of a store', () => {
+/** The highest memory through some lists at once. */
+function herd(lists: number, options: LabOptions = {}) {
+  const lab = labOf({ resources: PODS, ...options });
+  const atRest = residentBytes(lab.server.memory.heap);
+  for (let sent = 0; sent < lists; sent++) lab.sendFrom({}, 'list', { resourceVersion: 0 });
+  let peak = 0;
+  for (; lab.world.now < 20 * SECOND; lab.wait(SECOND / 10))
+    peak = Math.max(peak, residentBytes(lab.server.memory.heap));
+  return { lab, atRest, peak };
+}
+
+test('a server keeps its cached objects, and again those that its own informers watch', () => {
   const lab = labOf();
-  expect(memoryOf(lab)).toBe(AT_REST);
-  for (const resource of ['pods', 'pods', 'secrets']) lab.watch(resource);
-  lab.ask('pods', 'create');
+  const before = lab.server.memory.caches;
+  for (const resource of ['pods', 'secrets', WIDGETS]) lab.ask(resource, 'create');
   lab.until(1);
-  expect(memoryOf(lab)).toBe(AT_REST + 3 * 64 * KIB + 30_000);
+  // The ring keeps one more for each change. Secrets have no cache here.
+  const added =
+    (2 + SERVER_COST.ownCopy) * sizeOf(lab, 'pods') +
+    SERVER_COST.ownCopy * sizeOf(lab, 'secrets') +
+    2 * sizeOf(lab, WIDGETS);
+  expect(lab.server.memory.caches - before).toBeCloseTo(added);
 });
 
-test('a new process holds a cache from when it is filled, and a re-initialization frees nothing', () => {
+test('a watch takes memory, whether a cache or a store serves it', () => {
   const lab = labOf();
-  restart(lab.world, lab.server, { graceful: false, downFor: 0, extraFill: 500_000, upgrade: false });
-  lab.until(4);
-  expect(memoryOf(lab)).toBe(512 * MIB);
-  lab.until(4.9);
-  expect(memoryOf(lab)).toBe(AT_REST);
-  lab.chill('pods', 9);
-  lab.until(7);
-  expect(memoryOf(lab)).toBe(AT_REST);
+  for (const resource of ['pods', 'pods', 'secrets']) lab.watch(resource);
+  lab.until(1);
+  expect(lab.server.memory.watches).toBeCloseTo(3 * SERVER_COST.watchBytes, -5);
 });
 
-test.each([
-  ['1.32', 'pods', { resourceVersion: 0 }, 1_000_000],
-  ['1.33', 'pods', { resourceVersion: 0 }, 0],
-  ['1.32', 'secrets', {}, 5_000_000],
-  ['1.33', 'secrets', {}, 4_000_000],
-  ['1.33', 'secrets', { limit: 50 }, 2_000_000],
-  ['1.32', GADGETS, {}, 0],
-])(
-  'on %s a megabyte of %s with %o takes %d bytes until it is answered',
-  (version, resource, options, bytes) => {
-    const lab = labOf({ version });
+test('decoded, a custom resource is the largest and a secret the smallest', () => {
+  const lab = labOf();
+  expect(sizeOf(lab, WIDGETS)).toBeGreaterThan(2 * sizeOf(lab, 'pods'));
+  expect(sizeOf(lab, 'pods')).toBeGreaterThan(1.5 * sizeOf(lab, 'secrets'));
+});
+
+test('a new process holds its objects from when they arrive, and a re-initialization holds them twice, and a page', () => {
+  const lab = labOf({ resources: PODS });
+  const warm = lab.server.memory.caches;
+  restart(lab.world, lab.server, { graceful: false, downFor: 0, extraFill: 2 * SECOND, upgrade: false });
+  lab.until(4.05);
+  expect(lab.server.memory.caches).toBe(0);
+  lab.until(9);
+  expect(lab.server.memory.caches).toBeCloseTo(warm, -6);
+  lab.chill('pods');
+  lab.until(10.15);
+  expect(lab.server.memory.caches).toBeCloseTo(warm + 4000 * (sizeOf(lab, 'pods') + 2 * 9258), -6);
+  lab.until(12);
+  expect(lab.server.memory.caches).toBeCloseTo(warm, -6);
+});
+
+// A real 1.34.3 with these pods held 690 MiB, and 1,315 MiB after 40 lists at once.
+test('lists make a spike, which is higher where they are encoded whole', () => {
+  const { lab, atRest, peak } = herd(40);
+  expect(atRest / MIB / 690).toBeCloseTo(1, 0);
+  expect(peak).toBeGreaterThan(GIB);
+  expect(peak).toBeLessThan(1.25 * 1315 * MIB);
+  expect(lab.server.memory.lists).toBeCloseTo(0);
+  expect(herd(40, { version: '1.32' }).peak).toBeGreaterThan(1.5 * peak);
+});
+
+test('the parts add up to what is resident', () => {
+  const { memory } = herd(40).lab.server;
+  const parts = partsOf(memory);
+  expect(Object.values(parts).reduce((sum, bytes) => sum + bytes)).toBeCloseTo(residentBytes(memory.heap));
+});
+
+test('the spike kills a server that is well under its limit at rest', () => {
+  expect(kills(herd(0, { apiServers: { memory: '1Gi' } }).lab)).toEqual([]);
+  expect(kills(herd(40, { apiServers: { memory: '1Gi' } }).lab)).toEqual(['out-of-memory']);
+});
+
+test('GOMEMLIMIT saves it, for processor time', () => {
+  const [usual, limited] = [{}, { GOMEMLIMIT: '700MiB' }].map((env) => herd(30, { apiServers: { env } }));
+  expect(limited.peak).toBeLessThan(0.9 * usual.peak);
+  const used = ({ lab }: typeof usual) => timeUsed(lab.server.processor, lab.world.now);
+  expect(used(limited)).toBeGreaterThan(used(usual));
+});
+
+test('a server whose heap would grow past its limit is killed with no load at all', () => {
+  const lab = labOf({ resources: PODS, apiServers: { memory: '400Mi' } });
+  lab.until(1.5);
+  expect(kills(lab)).toEqual(['out-of-memory']);
+});
+
+test('a list from etcd holds its items decoded, a page only its own, and a proxied list nothing', () => {
+  const held = (resource: string, options = {}) => {
+    const lab = labOf();
     const request = lab.send(resource, 'list', options);
     let peak = 0;
-    for (; lab.seen('response', request).length === 0; lab.wait(500)) peak = Math.max(peak, memoryOf(lab));
-    expect([peak - AT_REST, memoryOf(lab) - AT_REST]).toEqual([bytes, 0]);
-  },
-);
-
-test.each([
-  [4_000_000, 200, []],
-  [3_999_999, 0, ['out-of-memory']],
-])('with %d bytes to spare, a list that needs four million ends as %d', (spare, status, reasons) => {
-  const lab = labOf({ apiServers: { memory: AT_REST + spare } });
-  expect(lab.ask('secrets', 'list').status).toBe(status);
-  expect(lab.all('server').flatMap(({ reason }) => reason || [])).toEqual(reasons);
+    for (; lab.seen('response', request).length === 0; lab.wait(100))
+      peak = Math.max(peak, lab.server.memory.lists);
+    return peak;
+  };
+  expect(held('secrets')).toBeGreaterThan(1_000_000 + 100 * sizeOf(labOf(), 'secrets'));
+  expect(held('secrets', { limit: 50 })).toBeCloseTo(held('secrets') / 2);
+  expect(held(GADGETS)).toBe(0);
 });
 
-test('watches alone can kill a server, at the next count', () => {
-  const lab = labOf({ apiServers: { memory: AT_REST + 1 } });
-  lab.watch('pods');
-  lab.until(1.5);
-  expect(lab.serverLog()).toEqual(['1 unready', '1 down out-of-memory']);
+test.each([
+  ['8Gi', []],
+  ['1Gi', ['out-of-memory']],
+])('etcd with %s meets 40 ranges of 100 MB with the elections %j', (memory, reasons) => {
+  const lab = labOf({ etcd: { memory }, resources: { secrets: { objects: 1000, objectSize: 100_000 } } });
+  for (let sent = 0; sent < 40; sent++) lab.sendFrom({ resource: 'secrets' }, 'list');
+  lab.until(2);
+  expect(lab.all('election').map(({ reason }) => reason)).toEqual(reasons);
 });

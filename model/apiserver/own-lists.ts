@@ -9,11 +9,13 @@ import { waitAfter } from '../clients/pacing.ts';
 import { clientGo } from '../clients/profiles/go.ts';
 import { MILLISECOND, MINUTE, SECOND, type Micros } from '../kernel/units.ts';
 import { loopbackList, UNSET } from '../protocol.ts';
+import type { ResourceSetup } from '../setup.ts';
 import type { Behavior } from '../versions.ts';
 import { after, type World } from '../world.ts';
-import { decodeCost, encodeCost, SERVER_COST } from './costs.ts';
+import { costsOf, HAND_OFFS } from './costs.ts';
 import { perform } from './exchange.ts';
 import { crash } from './lifecycle.ts';
+import { decodeToKeep, spend } from './memory.ts';
 import { setupOf, type Server } from './server.ts';
 import { answersFor, readTask, reportScan } from './store-link.ts';
 
@@ -23,6 +25,8 @@ export interface OwnList {
   /** The 429s that it has had. */
   refusals: number;
   fromStore: boolean;
+  /** Its objects have begun to arrive. */
+  arriving: boolean;
   done: boolean;
 }
 
@@ -57,15 +61,25 @@ const STREAMING_LIST: Read = { ...PLAIN_LIST, verb: 'watch', match: 'NotOlderTha
 
 export function beginOwnLists(world: World, server: Server): void {
   const add = (by: OwnList['by'], resource: number): void => {
-    const list = { by, resource, refusals: 0, fromStore: false, done: false };
+    const list = { by, resource, refusals: 0, fromStore: false, arriving: false, done: false };
     server.ownLists.push(list);
     askAgain(world, server, server.ownLists.length - 1, HOOKS_BEGIN_AFTER);
   };
-  world.setup.resources.forEach(({ name, plural, servedBy }, resource) => {
-    if (servedBy === 'built-in' && WATCHED.has(plural)) add('informer', resource);
-    if (name === 'services') add('repair', resource);
+  world.setup.resources.forEach((setup, resource) => {
+    if (isWatched(setup)) add('informer', resource);
+    if (setup.name === 'services') add('repair', resource);
   });
   after(world, REPAIR_TIMEOUT, 'repair-overdue', server.index, server.epoch);
+}
+
+function isWatched({ plural, servedBy }: ResourceSetup): boolean {
+  return servedBy === 'built-in' && WATCHED.has(plural);
+}
+
+/** Whether one of the server's own informers holds the resource's objects. */
+export function hasOwnCopy({ ownLists }: Server, setup: ResourceSetup, resource: number): boolean {
+  if (!isWatched(setup)) return false;
+  return ownLists.every((list) => list.arriving || list.resource !== resource || list.by !== 'informer');
 }
 
 export function hasListed({ ownLists }: Server, by: OwnList['by']): boolean {
@@ -142,8 +156,12 @@ export function decodeOwnList(world: World, server: Server, place: number): void
   const { resource, fromStore } = server.ownLists[place];
   const setup = world.setup.resources[resource];
   const { count } = world.catalog.collections[resource];
+  const { decode, protobuf } = costsOf(setup);
+  server.ownLists[place].arriving = true;
   const work =
-    SERVER_COST.request + encodeCost(setup, count) + (fromStore ? 2 : 1) * decodeCost(setup, count);
-  const task = { processor: server.processor, work, handOffs: SERVER_COST.handOffs, bytes: 0, notBefore: 0 };
+    spend(world, server, decode, setup.objectBytes, fromStore ? count : 0) +
+    decodeToKeep(world, server, setup, count) +
+    spend(world, server, protobuf.wholeList.plain, setup.objectBytes, count);
+  const task = { processor: server.processor, work, handOffs: HAND_OFFS.server, bytes: 0, notBefore: 0 };
   perform(world, task, 'own-list-done', listId(world, server, place), server.epoch);
 }

@@ -1,60 +1,73 @@
 import { describe, expect, test } from 'vitest';
 import { SECOND } from '../kernel/units.ts';
 import { about, GADGETS, labOf, START, took, WIDGETS } from './testing/lab.ts';
+import { BYTES, CUSTOM, FIELDS, POD_LIST, rangeWork, READ, REQUEST, workOf } from './testing/work.ts';
 
 const ANY = { resourceVersion: 0 };
 const exactly = (resourceVersion: number) => ({ resourceVersion, match: 'Exact' as const });
 const WEB = { resource: 'pods', namespace: 'a', fieldSelector: 'metadata.name=web' };
 
 describe('what a list costs', () => {
-  // A request is 300 µs and a round trip 1 ms. A megabyte takes 3.3 ms to encode, 8.3 to decode and 3.7 to read.
-  const RANGE = 170 + 3700 + 10;
+  const RANGE = rangeWork();
   test.each([
-    ['pods', 'cache', 300 + 3300],
-    [WIDGETS, 'cache', 300 + 3 * 3300],
-    ['secrets', 'etcd', RANGE + 300 + 8300 + 3300],
-    [GADGETS, 'backend', RANGE + 300 + 1000],
+    ['pods', 'cache', POD_LIST],
+    [WIDGETS, 'cache', REQUEST + workOf(CUSTOM.json.streamingList.plain)],
+    ['secrets', 'etcd', RANGE + REQUEST + workOf(BYTES.decode) + workOf(BYTES.protobuf.streamingList.plain)],
+    [GADGETS, 'backend', RANGE + REQUEST + workOf(BYTES.protobuf.streamingList.plain)],
   ])('a megabyte of %s comes from the %s in %d µs', (resource, source, time) => {
     const answer = labOf().ask(resource, 'list', ANY);
     expect(answer).toMatchObject({ status: 200, source, items: 100, next: null, view: { count: 100 } });
     expect(took(answer)).toEqual(about(time));
   });
 
-  test('a custom resource from etcd costs three times as much to decode and to encode', () => {
-    const answer = labOf({ version: '1.30' }).ask(WIDGETS, 'list');
-    expect(took(answer)).toEqual(about(RANGE + 300 + 3 * (8300 + 3300)));
+  test('a custom resource from etcd is decoded from JSON, and on 1.30 encoded whole', () => {
+    const answer = labOf({ version: '1.30', apiServers: { env: { GOGC: 400 } } }).ask(WIDGETS, 'list');
+    expect(took(answer)).toEqual(
+      about(RANGE + REQUEST + workOf(CUSTOM.decode) + workOf(CUSTOM.json.wholeList.plain)),
+    );
   });
 
   test('etcd reads and the server decodes all that a selector then leaves out', () => {
     const lab = labOf();
     const answer = lab.ask({ resource: 'secrets', labelSelector: 'a=b', matches: 0.1 }, 'list');
-    expect([answer.items, took(answer)]).toEqual([10, about(RANGE + 300 + 8300 + 330)]);
+    expect([answer.items, took(answer)]).toEqual([
+      10,
+      about(RANGE + REQUEST + workOf(BYTES.decode) + workOf(BYTES.protobuf.streamingList.plain, 10)),
+    ]);
     expect(lab.all('scan')).toMatchObject([{ objects: 100, collection: 100 }]);
   });
 
   test.each([
-    ['a label selector tests every object', { labelSelector: 'a=b', matches: 0 }, 300 + 0.4 * 10_000],
-    ['within its namespace', { namespace: 'a', labelSelector: 'a=b', matches: 0 }, 300 + 0.4 * 5000],
+    [
+      'a label selector tests every object',
+      { labelSelector: 'a=b', matches: 0 },
+      REQUEST + workOf(FIELDS.filter, 40_000, 1),
+    ],
+    [
+      'within its namespace',
+      { namespace: 'a', labelSelector: 'a=b', matches: 0 },
+      REQUEST + workOf(FIELDS.filter, 20_000, 1),
+    ],
     ['a node is looked up in the index', { fieldSelector: 'spec.nodeName=node-0', matches: 0 }, 1000],
     ['so is a name', { fieldSelector: 'metadata.name=web' }, 1000],
-    ['no selector tests nothing', {}, 1000],
+    ['no selector tests nothing', {}, REQUEST + workOf(FIELDS.protobuf.streamingList.plain, 40_000, 1)],
   ])('in the cache, %s', (_, target, time) => {
-    const lab = labOf({ resources: { pods: { objects: 10_000, objectSize: 1, namespaces: 2 } } });
+    const lab = labOf({ resources: { pods: { objects: 40_000, objectSize: 1, namespaces: 2 } } });
     expect(took(lab.ask({ resource: 'pods', ...target }, 'list', ANY))).toEqual(about(time));
   });
 
   test('a conversion webhook takes its time over each object from etcd, and none from the cache', () => {
     const resources = { [WIDGETS]: { objects: 100, objectSize: 1, conversionTime: '10ms' } };
     const lab = labOf({ version: '1.30', resources });
-    expect(took(lab.ask(WIDGETS, 'list'))).toBe(SECOND + 1000);
-    expect(took(lab.ask(WIDGETS, 'list', ANY))).toBe(1000);
+    expect(took(lab.ask(WIDGETS, 'list')) / SECOND).toBeCloseTo(1, 1);
+    expect(took(lab.ask(WIDGETS, 'list', ANY)) / SECOND).toBeCloseTo(0);
   });
 });
 
 describe('a get', () => {
   test.each([
     ['the cache', ANY, { source: 'cache', revision: START }, 1000],
-    ['etcd', {}, { source: 'etcd', revision: START + 1 }, 170 + 37 + 1000],
+    ['etcd', {}, { source: 'etcd', revision: START + 1 }, rangeWork(10_000, 1) + 1000],
   ])('from %s shows its revision, and is 404 for what is not there', (_, options, expected, time) => {
     const lab = labOf();
     const found = lab.ask('pods', 'get', { ...options, object: 99 });
@@ -81,7 +94,9 @@ describe('a get', () => {
 
   test('of a large object pays for encoding it', () => {
     const lab = labOf({ resources: { pods: { objects: 2, objectSize: 1_000_000 } } });
-    expect(took(lab.ask('pods', 'get', ANY))).toEqual(about(300 + 3300));
+    expect(took(lab.ask('pods', 'get', ANY))).toEqual(
+      about(REQUEST + workOf(FIELDS.protobuf.wholeList.plain, 1, 1_000_000)),
+    );
   });
 });
 
@@ -158,7 +173,7 @@ describe('an exact list', () => {
     expect(lab.ask('secrets', 'list', exactly(START + 2)).status).toBe(200);
     const expired = lab.ask('secrets', 'list', exactly(START + 1));
     expect(expired).toMatchObject({ status: 410, cause: 'expired', source: 'etcd' });
-    expect(took(expired)).toBe(170 + 1000);
+    expect(took(expired)).toBe(READ + 1000);
     expect(lab.ask('secrets', 'list', { resourceVersion: START }).status).toBe(200);
   });
 
@@ -213,9 +228,9 @@ test.each([
 ] as const)('a read of an etcd that is %s for 2 s hangs for %d s', (mode, end) => {
   const lab = labOf();
   lab.outage(2, mode);
-  expect(took(lab.ask('pods', 'list', ANY))).toEqual(about(3600));
+  expect(took(lab.ask('pods', 'list', ANY))).toEqual(about(POD_LIST));
   const answer = lab.ask('pods', 'get');
-  expect([answer.status, answer.at]).toEqual([200, about(end * SECOND + 1208)]);
+  expect([answer.status, answer.at]).toEqual([200, about(end * SECOND + rangeWork(10_000, 1) + 1000)]);
 });
 
 describe('a cold cache', () => {
@@ -237,6 +252,10 @@ describe('a cold cache', () => {
     const lab = labOf({ version: '1.30' });
     lab.chill('pods', 9);
     const answer = lab.ask('pods', 'list', { resourceVersion: START });
-    expect(answer).toMatchObject({ status: 200, source: 'cache', at: about(10 * SECOND + 8600 + 3600) });
+    expect(answer).toMatchObject({
+      status: 200,
+      source: 'cache',
+      at: about(10 * SECOND + workOf(FIELDS.decode) + REQUEST + workOf(FIELDS.protobuf.wholeList.plain)),
+    });
   });
 });

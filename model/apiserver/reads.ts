@@ -7,11 +7,12 @@ import { existedAt, viewAt } from '../objects/history.ts';
 import { NONE, UNSET, type ReadVerb } from '../protocol.ts';
 import type { World } from '../world.ts';
 import { answerAfter } from './answers.ts';
-import { encodeCost, SERVER_COST } from './costs.ts';
+import { costsOf } from './costs.ts';
 import { selectionOf, type Exchange } from './exchange.ts';
 import { awaitFreshness, waitForCache } from './freshness.ts';
-import { holdMemory } from './memory.ts';
+import { spend } from './memory.ts';
 import { pageReply } from './pages.ts';
+import { encodeOne, sendList } from './sending.ts';
 import { setupOf, type Server } from './server.ts';
 import { readFromStore } from './store-reads.ts';
 import { watchCache, watchStore } from './watches.ts';
@@ -76,20 +77,17 @@ function readFromCache(world: World, server: Server, exchange: Exchange, cache: 
     const found =
       object === NONE || existedAt(world.catalog.collections[selection.resource], object, revision);
     const status = found ? 200 : 404;
-    answerAfter(world, exchange, encodeCost(resource, 1), { status, source: 'cache', revision });
+    answerAfter(world, exchange, encodeOne(world, server, exchange), { status, source: 'cache', revision });
     return;
   }
   const view = request.continue?.view ?? viewAt(world.catalog, selection, revision);
   const limit = request.resourceVersion === 0 ? 0 : request.limit;
   const keys = world.catalog.views[selection.range].count;
   const fields = pageReply('cache', { revision, view, keys, offset: request.continue?.offset ?? 0 }, limit);
-  const items = fields.items ?? 0;
   const indexed = selection.node !== NONE || selection.object !== NONE;
-  const filtering = selection.filtered && !indexed ? keys * SERVER_COST.filterObject : 0;
-  if (!setupOf(world, server).behavior.gates.StreamingCollectionEncodingToProtobuf) {
-    holdMemory(world, server, exchange, items * resource.objectBytes);
-  }
-  answerAfter(world, exchange, filtering + encodeCost(resource, items), fields);
+  const tested = selection.filtered && !indexed ? keys : 0;
+  const filtering = spend(world, server, costsOf(resource).filter, resource.objectBytes, tested);
+  sendList(world, server, exchange, fields, filtering);
 }
 
 /** The cache did not catch up in time (`Cacher.GetList`; from 1.33 `CacheDelegator.GetList`). */

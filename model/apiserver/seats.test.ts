@@ -197,6 +197,7 @@ describe('the price of a request', () => {
       for (let opened = 0; opened < 30; opened++) lab.send(resource, 'watch', { resourceVersion: START });
       lab.until(1);
       const request = lab.send({ resource, user: 'alice' }, 'update');
+      while (lab.seen('response', request).length === 0) lab.wait(100);
       const { at } = lab.answer(request);
       lab.wait(at + 4999 - lab.world.now);
       expect(lab.level('global-default').seatsInUse).toBe(3);

@@ -8,6 +8,7 @@ import { randomStream, type Random } from '../kernel/random.ts';
 import { NEVER, type Micros } from '../kernel/units.ts';
 import type { ServerSetup, Setup } from '../setup.ts';
 import type { World } from '../world.ts';
+import { noMemory, type Memory } from './memory.ts';
 import type { ObjectCount } from './object-counts.ts';
 import type { OwnList } from './own-lists.ts';
 import type { Redial } from './redial.ts';
@@ -59,8 +60,9 @@ interface ServerProcess {
   /** By resource: when its cache is next compared with etcd. */
   checksAt: Micros[];
   ownLists: OwnList[];
-  residentBytes: number;
-  requestBytes: number;
+  memory: Memory;
+  /** The bytes a second that its lists would take of its link. */
+  sendingRate: number;
   hookPassed: boolean;
   startupProbePassed: boolean;
   readinessFailures: number;
@@ -86,7 +88,7 @@ export function newProcess(
 ): ServerProcess {
   return {
     startedAt: now,
-    processor: idleProcessor(own.cpu, 'server-cpu', index, token),
+    processor: idleProcessor(own.cpu, 'server-cpu', index, token, setup.coreSpeed),
     limiter: createLimiter(own.flowControl, now),
     demand: own.flowControl.levels.map(() => ({
       seatsByUser: [],
@@ -103,8 +105,8 @@ export function newProcess(
     counts: setup.resources.map(() => ({ known: 'nothing', pollAt: now, listed: false })),
     checksAt: setup.resources.map(() => NEVER),
     ownLists: [],
-    residentBytes: 0,
-    requestBytes: 0,
+    memory: noMemory(now),
+    sendingRate: 0,
     hookPassed: !own.behavior.gates.WatchCacheInitializationPostStartHook,
     startupProbePassed: false,
     readinessFailures: 0,

@@ -4,7 +4,7 @@ import { waitForCores } from '../kernel/processor.ts';
 import type { Micros } from '../kernel/units.ts';
 import type { ApiRequest } from '../protocol.ts';
 import type { World } from '../world.ts';
-import { STORE_COST } from './costs.ts';
+import { HAND_OFFS, STORE_COST } from './costs.ts';
 import type { Task } from './exchange.ts';
 import { retransmitDelay } from './network.ts';
 import type { Server } from './server.ts';
@@ -51,19 +51,23 @@ export function readTask(
 ): Task {
   const store = world.stores[index];
   store.requests++;
-  const pagedIn = bytes > 0 ? pagedInBy(store, world.setup.stores[index], world.now, bytes) : 0;
+  const setup = world.setup.stores[index];
+  const held = bytesAtOnce * RANGE_MEMORY_FACTOR;
+  // One member serves a range, and the members take turns.
+  store.rangePeak = Math.max(store.rangePeak, held, (store.processor.bytes + held) / setup.members);
+  const pagedIn = bytes > 0 ? pagedInBy(store, setup, world.now, bytes) : 0;
   return {
     processor: store.processor,
     work: STORE_COST.read + bytes * STORE_COST.readByte + keys * STORE_COST.walkKey,
-    handOffs: STORE_COST.readHandOffs,
-    bytes: bytesAtOnce * RANGE_MEMORY_FACTOR,
+    handOffs: HAND_OFFS.storeRead,
+    bytes: held,
     notBefore: Math.max(storeFreeAt(world, index), pagedIn) + retransmitDelay(world),
   };
 }
 
 /** How long a read of one key would take, without sending one. */
 export function readLatency(world: World, store: number): Micros {
-  const waiting = waitForCores(world.stores[store].processor, world.now, STORE_COST.readHandOffs);
+  const waiting = waitForCores(world.stores[store].processor, world.now, HAND_OFFS.storeRead);
   return Math.ceil(storeFreeAt(world, store) - world.now + waiting + STORE_COST.read);
 }
 
@@ -72,7 +76,7 @@ export function writeLatency(world: World, index: number): Micros {
   const store = world.stores[index];
   const { fsync } = world.conditions.stores[index];
   const durable = persistedBy(store, world.setup.stores[index], world.now, fsync);
-  const waiting = waitForCores(store.processor, world.now, STORE_COST.writeHandOffs);
+  const waiting = waitForCores(store.processor, world.now, HAND_OFFS.storeWrite);
   return Math.ceil(Math.max(durable, storeFreeAt(world, index)) - world.now + waiting);
 }
 

@@ -5,11 +5,12 @@ import { viewAt } from '../objects/history.ts';
 import { NONE, type ContinueToken, type ReplyFields } from '../protocol.ts';
 import type { World } from '../world.ts';
 import { answerAfter } from './answers.ts';
-import { decodeCost, encodeCost, MEMORY } from './costs.ts';
+import { costsOf, decodedBytes } from './costs.ts';
 import { answerOf, continueAfterTask, selectionOf, waitFor, type Exchange } from './exchange.ts';
-import { holdMemory } from './memory.ts';
+import { holdMemory, spend } from './memory.ts';
 import { pageReply } from './pages.ts';
 import { scanPage } from './scans.ts';
+import { encodeOne, sendList } from './sending.ts';
 import { setupOf, type Server } from './server.ts';
 import { conversionFails, conversionTime } from './conversion.ts';
 import { answersFor, readTask, reportScan, sourceOf, storeOf } from './store-link.ts';
@@ -47,15 +48,10 @@ export function readFromStore(world: World, server: Server, exchange: Exchange, 
     exchange.answer = { status: found ? 200 : 404, source, revision };
   }
 
-  const resource = world.setup.resources[selection.resource];
-  const { objectBytes } = resource;
-  const streams = setupOf(world, server).behavior.gates.StreamingCollectionEncodingToProtobuf;
+  const { objectBytes } = world.setup.resources[selection.resource];
   const received = page.tooLarge ? 0 : page.scanned;
-  const copies =
-    Math.min(received, page.largestBatch) + page.items * (MEMORY.decodedFactor + (streams ? 0 : 1));
-  exchange.workLeft = decodeCost(resource, received) + encodeCost(resource, page.items);
-  exchange.bytesNeeded = source === 'backend' ? 0 : copies * objectBytes;
-  if (!isGet) server.counts[selection.resource].listed = true;
+  exchange.scanned = received;
+  exchange.largestBatch = Math.min(received, page.largestBatch);
   reportScan(world, server, selection.resource, page.scanned, request);
   const batchBytes = page.largestBatch * objectBytes;
   const task = readTask(world, store, page.scanned * objectBytes, page.walked, batchBytes);
@@ -63,9 +59,19 @@ export function readFromStore(world: World, server: Server, exchange: Exchange, 
   continueAfterTask(world, exchange, { ...task, notBefore: task.notBefore + converting }, 'range-read');
 }
 
+/** A list holds one batch as etcd sent it, and all its items decoded. */
 export function onRangeRead(world: World, exchange: Exchange): void {
-  holdMemory(world, world.servers[exchange.server], exchange, exchange.bytesNeeded);
-  answerAfter(world, exchange, exchange.workLeft, answerOf(exchange));
+  const server = world.servers[exchange.server];
+  const resource = world.setup.resources[selectionOf(world, exchange).resource];
+  const fields = answerOf(exchange);
+  let decoding = 0;
+  if (resource.servedBy !== 'aggregated') {
+    const held = exchange.largestBatch * resource.objectBytes + (fields.items ?? 0) * decodedBytes(resource);
+    holdMemory(server, exchange, held);
+    decoding = spend(world, server, costsOf(resource).decode, resource.objectBytes, exchange.scanned, held);
+  }
+  if (exchange.request.verb === 'list') sendList(world, server, exchange, fields, decoding);
+  else answerAfter(world, exchange, decoding + encodeOne(world, server, exchange), fields);
 }
 
 function startOfList(world: World, exchange: Exchange, revision: number): ContinueToken {

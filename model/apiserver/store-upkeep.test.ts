@@ -5,6 +5,7 @@ import { restart } from './lifecycle.ts';
 import { readLatency, readTask, writeLatency } from './store-link.ts';
 import { elect } from './store-upkeep.ts';
 import { EVENTS_APART, labOf, START, took, type Lab } from './testing/lab.ts';
+import { READ } from './testing/work.ts';
 
 describe('events', () => {
   // A lease takes writes for a twentieth of the time to live, and lasts that much longer.
@@ -137,20 +138,20 @@ describe('compaction', () => {
 });
 
 describe('the load of a store', () => {
-  test('an idle one takes 170 µs over a read and a sync over a write; work ahead adds to both', () => {
+  test('an idle one takes its work over a read and a sync over a write; work ahead adds to both', () => {
     const lab = labOf();
     const { world } = lab;
     lab.until(1);
-    expect([readLatency(world, 0), writeLatency(world, 0)]).toEqual([170, 2000]);
+    expect([readLatency(world, 0), writeLatency(world, 0)]).toEqual([READ, 2000]);
     runShort(world.stores[0].processor, world.now, 6 * 500, 0);
-    expect([readLatency(world, 0), writeLatency(world, 0)]).toEqual([670, 2500]);
+    expect([readLatency(world, 0), writeLatency(world, 0)]).toEqual([READ + 500, 2500]);
   });
 
   test('behind twice as many ranges as cores, a read waits two time slices and a write four', () => {
     const lab = labOf({ etcd: { members: 1, cpu: 1 }, resources: { secrets: { objects: 5000 } } });
     lab.send('secrets', 'list');
     lab.send('secrets', 'list');
-    expect([readLatency(lab.world, 0), writeLatency(lab.world, 0)]).toEqual([20_170, 42_000]);
+    expect([readLatency(lab.world, 0), writeLatency(lab.world, 0)]).toEqual([20_000 + READ, 42_000]);
   });
 
   test('a range holds its largest batch twice in memory', () => {

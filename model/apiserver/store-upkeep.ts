@@ -3,7 +3,7 @@ import { runCompactors, type Reach } from '../etcd/compaction.ts';
 import { expireDue, restartLeases } from '../etcd/expiry.ts';
 import { largestIn, outlookOf } from '../etcd/outlook.ts';
 import { beginElection, unseatsLeader } from '../etcd/raft.ts';
-import { waitForCores } from '../kernel/processor.ts';
+import { countIdleWork, waitForCores } from '../kernel/processor.ts';
 import { SECOND, type Micros } from '../kernel/units.ts';
 import { exists } from '../objects/catalog.ts';
 import { forgetThrough } from '../objects/history.ts';
@@ -11,6 +11,7 @@ import { oldestResumable } from '../cache/ring.ts';
 import type { Election } from '../observations.ts';
 import type { World } from '../world.ts';
 import { commit } from './commit.ts';
+import { STORE_COST, STORE_MEMORY, STORE_RESTART } from './costs.ts';
 import { takeProgress } from './etcd-watch.ts';
 import { retransmitDelay } from './network.ts';
 import { storeAnswers } from './store-link.ts';
@@ -33,7 +34,19 @@ export function maintainStore(world: World, index: number): void {
       if (cache !== null && server.phase !== 'down') takeProgress(world, server, resource, cache);
     }
   });
+  countIdleWork(world.stores[index].processor, STORE_COST.idleSecond * world.setup.stores[index].members);
   watchHeartbeats(world, index);
+  watchMemory(world, index);
+}
+
+/** The members are alike and share the reads, so they die together. Ranges that were cut are sent again. */
+function watchMemory(world: World, index: number): void {
+  const store = world.stores[index];
+  const { role, memoryBytes } = world.setup.stores[index];
+  store.memberBytes = STORE_MEMORY.idle + store.rangePeak * STORE_MEMORY.growth;
+  store.rangePeak = store.processor.bytes / world.setup.stores[index].members;
+  if (store.memberBytes > memoryBytes && role !== 'aggregated' && world.now >= store.leaderlessUntil)
+    elect(world, index, 'out-of-memory', STORE_RESTART);
 }
 
 function expireObjects(world: World, resource: number): void {
@@ -80,7 +93,8 @@ export function elect(world: World, index: number, reason: Election['reason'], s
   const setup = world.setup.stores[index];
   // Votes are synced to the WAL, by the candidate and then by the voters.
   const voting = 2 * Math.max((setup.walDisk ?? setup.disk).fsync, world.conditions.stores[index].fsync);
-  beginElection(store, setup, world.now, voting + (reason === 'leader-stopped' ? silence : 0));
+  const stopped = reason === 'leader-stopped' || reason === 'out-of-memory';
+  beginElection(store, setup, world.now, voting + (stopped ? silence : 0));
   world.setup.resources.forEach(({ store: own, timeToLive }, resource) => {
     if (own === index) restartLeases(world.expiries[resource], world.now, timeToLive, setup.electionTimeout);
   });

@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { MIB, SECOND } from '../kernel/units.ts';
 import { inSeconds } from '../testing/clusters.ts';
 import { about, labOf, START, took, type Lab } from './testing/lab.ts';
+import { FIELDS, REQUEST, workOf } from './testing/work.ts';
 
 const times = (count: number) => Array.from({ length: count }, (_, place) => place);
 
@@ -111,12 +112,14 @@ describe('a slow reader', () => {
   });
 });
 
-test('each event that is delivered costs the server 10 µs', () => {
+test('the server decodes each change once, and pays for each event that it delivers', () => {
   const lab = labOf({ apiServers: { cpu: 1 } });
   for (let opened = 0; opened < 10; opened++) lab.watch('pods');
   lab.until(1);
   for (const object of times(50)) lab.write('pods', object);
-  expect(took(lab.ask('services', 'list', { match: 'Exact' }))).toEqual(about(10 * 50 * 10 + 300));
+  expect(took(lab.ask('services', 'list', { match: 'Exact' }))).toEqual(
+    about(workOf(FIELDS.decode, 50) + workOf(FIELDS.deliver, 10 * 50) + REQUEST),
+  );
 });
 
 test('a watch that has ended is sent nothing more, and the others carry on', () => {

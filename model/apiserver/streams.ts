@@ -9,9 +9,11 @@ import { NONE, type Caller, type Cause, type Change, type WatchEnd } from '../pr
 import type { World } from '../world.ts';
 import { close, send } from './answers.ts';
 import { recordOf } from './callers.ts';
-import { SERVER_COST } from './costs.ts';
+import { costsOf } from './costs.ts';
 import { isCutOff, withholdEnd } from './cut-off.ts';
 import { exchangeAt, exchangesWhere, selectionOf, setTimer, streamOf, type Exchange } from './exchange.ts';
+import { cutInitialEvents, deliverInitialEvents, type Backlog } from './initial-events.ts';
+import { spend } from './memory.ts';
 import { setupOf, type Server } from './server.ts';
 
 const BOOKMARK_PERIOD = MINUTE;
@@ -27,6 +29,7 @@ export interface Stream {
   /** The time that the client takes over each event; 0 when it keeps up with anything. */
   readonly readTime: Micros;
   bookmarked: boolean;
+  backlog: Backlog | null;
   /** Events that the client has yet to read. */
   unread: Change[];
   /** The client reads nothing for now. */
@@ -57,6 +60,7 @@ export function startStream(
     resumes: fromCache && setupOf(world, world.servers[exchange.server]).behavior.gates.WatchCacheStallResume,
     readTime,
     bookmarked: false,
+    backlog: null,
     unread: [],
     paused: false,
     cutAt: 0,
@@ -90,21 +94,29 @@ export function dispatch(world: World, server: Server, watchers: Watchers, chang
       const stream = streamOf(exchange);
       if (change.revision <= stream.start) continue;
       sent++;
-      if (
-        stream.unread.length > 0 &&
-        !stream.resumes &&
-        isOverrun(stream.queue, stream.unread.length, change.bytes)
-      ) {
+      if (stream.unread.length > 0 && !stream.resumes && hasNoRoom(stream, change)) {
         stream.dropped = true;
         removeWatcher(watchers, world.catalog.selections[selection], exchange.slot);
+        cutInitialEvents(world, exchange, stream);
       } else offer(world, exchange, stream, change);
     }
   }
-  if (sent > 0) runShort(server.processor, world.now, sent * SERVER_COST.deliverEvent, 0);
+  if (sent === 0) return;
+  const { deliver } = costsOf(world.setup.resources[world.catalog.selections[change.selections[0]].resource]);
+  runShort(server.processor, world.now, spend(world, server, deliver, change.bytes, sent), 0);
+}
+
+/** Initial events fill the connection and the second of a watcher's queues. */
+function hasNoRoom({ backlog, fromCache, queue, unread }: Stream, { bytes }: Change): boolean {
+  return fromCache && backlog?.writing ? unread.length >= queue : isOverrun(queue, unread.length, bytes);
+}
+
+function isBehind({ unread, backlog }: Stream): boolean {
+  return unread.length > 0 || backlog !== null;
 }
 
 export function offer(world: World, exchange: Exchange, stream: Stream, change: Change): void {
-  if (stream.readTime === 0 && !stream.paused && stream.unread.length === 0) {
+  if (stream.readTime === 0 && !stream.paused && !isBehind(stream)) {
     send(world, { kind: 'watch-event', at: world.now, request: exchange.request, change });
     return;
   }
@@ -113,7 +125,7 @@ export function offer(world: World, exchange: Exchange, stream: Stream, change: 
 }
 
 export function keepReading(world: World, exchange: Exchange, stream: Stream): void {
-  if (stream.reading || stream.paused || stream.unread.length === 0) return;
+  if (stream.reading || stream.paused || !isBehind(stream)) return;
   stream.reading = true;
   setTimer(world, exchange, stream.readTime, 'watch-read');
 }
@@ -121,6 +133,9 @@ export function keepReading(world: World, exchange: Exchange, stream: Stream): v
 export function onWatchRead(world: World, exchange: Exchange, stream: Stream): void {
   stream.reading = false;
   if (stream.paused) return;
+  const { backlog } = stream;
+  stream.backlog = null;
+  if (backlog !== null) deliverInitialEvents(world, exchange, backlog.view);
   if (stream.resumes && !stream.dropped) dropIfBehindRing(world, exchange, stream);
   for (const change of stream.unread.splice(0, stream.readTime > 0 ? 1 : stream.unread.length)) {
     send(world, { kind: 'watch-event', at: world.now, request: exchange.request, change });
@@ -154,7 +169,7 @@ export function onWatchDue(world: World, exchange: Exchange, stream: Stream): vo
     endStream(world, exchange, 'closed');
     return;
   }
-  if (stream.fromCache && !stream.paused && !stream.dropped && stream.unread.length === 0) {
+  if (stream.fromCache && !stream.paused && !stream.dropped && !isBehind(stream)) {
     const { revision } = originOf(world, exchange);
     const news = revision > stream.start || (revision === stream.start && !stream.bookmarked);
     if (news) sendBookmark(world, exchange, revision);

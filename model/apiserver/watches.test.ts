@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { SECOND } from '../kernel/units.ts';
 import { UNSET } from '../protocol.ts';
 import { about, GADGETS, labOf, START, took } from './testing/lab.ts';
+import { BYTES, FIELDS, REQUEST, workOf } from './testing/work.ts';
 
 const STREAMING = {
   resourceVersion: UNSET,
@@ -76,7 +77,9 @@ test('etcd resumes a watch only if the next revision has not been compacted away
 
 test('initial events from the cache cost their encoding', () => {
   const lab = labOf({ version: '1.33' });
-  expect(took(lab.ask('pods', 'watch', { resourceVersion: 0 }))).toEqual(about(300 + 3300));
+  expect(took(lab.ask('pods', 'watch', { resourceVersion: 0 }))).toEqual(
+    about(REQUEST + workOf(FIELDS.protobuf.events.plain)),
+  );
 });
 
 test('initial events from etcd cost a scan of the range, and its decoding', () => {
@@ -85,7 +88,7 @@ test('initial events from etcd cost a scan of the range, and its decoding', () =
   const asker = { resource: 'secrets', namespace: 'a', labelSelector: 'a=b', matches: 0.2 };
   const answer = lab.ask(asker, 'watch');
   expect(lab.all('scan')).toMatchObject([{ objects: 25, request: answer.request }]);
-  expect(took(answer)).toEqual(about(1000 + 8300 / 4));
+  expect(took(answer)).toEqual(about(1000 + workOf(BYTES.decode, 25)));
 });
 
 test('a watch that waits for etcd holds no seat, and opens at the next dial after etcd is back', () => {
@@ -125,7 +128,7 @@ describe('a streaming list', () => {
 
   test.each([
     ['pods', 3 * SECOND + 1000],
-    ['secrets', 1000 + 8300],
+    ['secrets', 1000 + workOf(BYTES.decode)],
   ])('of %s from the future ends with an error of 504 after %d µs', (resource, time) => {
     const lab = labOf();
     lab.watch(resource, { ...STREAMING, resourceVersion: START + 2 });

@@ -9,15 +9,17 @@ import { changesAfter, viewAt } from '../objects/history.ts';
 import { reply, type Cause, type Change, type Reply } from '../protocol.ts';
 import type { World } from '../world.ts';
 import { close, releaseResources, send, serverTask } from './answers.ts';
-import { decodeCost, encodeCost } from './costs.ts';
+import { costsOf } from './costs.ts';
 import { continueAfterTask, selectionOf, setTimer, waitFor, type Exchange } from './exchange.ts';
 import { awaitFreshness } from './freshness.ts';
+import { areFew, deliverInitialEvents, encodeInitialEvents, writeInitialEvents } from './initial-events.ts';
+import { spend } from './memory.ts';
 import { scanAll } from './scans.ts';
 import { giveUpSeats, holdFor } from './seats.ts';
 import { setupOf, type Server } from './server.ts';
 import { endsWatches } from './shutdown.ts';
 import { answersFor, readTask, reportScan, sourceOf, storeOf } from './store-link.ts';
-import { offer, sendBookmark, startStream } from './streams.ts';
+import { offer, startStream } from './streams.ts';
 
 /** The buffer of a watch that etcd serves. */
 export const STORE_WATCH_QUEUE = 100;
@@ -48,7 +50,8 @@ export function watchCache(world: World, server: Server, exchange: Exchange, cac
       fromState && !unsupported && freshness === 'fresh' ? world.catalog.views[selection.id].count : 0;
     exchange.prepared = true;
     holdFor(server, exchange, '');
-    const task = serverTask(world, exchange, encodeCost(resource, sent));
+    const few = sent > 0 && areFew(world, server, exchange, sent);
+    const task = serverTask(world, exchange, few ? encodeInitialEvents(world, server, exchange, sent) : 0);
     const joinsAt = behavior.gates.WatchCacheStallResume ? nextResync(world.now) : 0;
     continueAfterTask(
       world,
@@ -92,7 +95,9 @@ export function watchStore(world: World, server: Server, exchange: Exchange): vo
       walked,
       largestBatch * resource.objectBytes,
     );
-    const readAndDecode = decodeCost(resource, items) + read.notBefore - world.now;
+    const decoded = resource.servedBy === 'aggregated' ? 0 : items;
+    const decoding = spend(world, server, costsOf(resource).decode, resource.objectBytes, decoded);
+    const readAndDecode = decoding + read.notBefore - world.now;
     const { notBefore } = serverTask(world, exchange, 0, readAndDecode);
     exchange.prepared = true;
     continueAfterTask(world, exchange, { ...read, notBefore }, 'request-resumes');
@@ -133,16 +138,14 @@ function open(
   const { source, start, fromState, queue } = opening;
   const { request } = exchange;
   const selection = selectionOf(world, exchange);
-  releaseResources(world, exchange);
+  const view = fromState ? viewAt(world.catalog, selection, start) : null;
+  const takesTime = view !== null && !areFew(world, server, exchange, view.count);
+  if (!takesTime) releaseResources(world, exchange);
   const stream = startStream(world, exchange, source === 'cache', start, queue);
   if (endsWatches(world, server)) setTimer(world, exchange, 0, 'watch-drained');
   send(world, reply(world.now, request, server.index, { status: 200, source, revision: start }));
-  if (fromState) {
-    const view = viewAt(world.catalog, selection, start);
-    send(world, { kind: 'initial-events', at: world.now, request, revision: start, view });
-    const streaming = isStreamingList(setupOf(world, server).behavior, request);
-    if (streaming && request.bookmarks && !request.sendInitialEvents) sendBookmark(world, exchange, start);
-  }
+  if (takesTime) writeInitialEvents(world, server, exchange, view);
+  else if (view !== null) deliverInitialEvents(world, exchange, view);
   const collection = world.catalog.collections[selection.resource];
   for (const change of history)
     if (holds(collection, selection, change.object)) offer(world, exchange, stream, change);

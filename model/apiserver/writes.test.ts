@@ -1,9 +1,12 @@
 import { describe, expect, test } from 'vitest';
 import { KIB, MIB, SECOND } from '../kernel/units.ts';
 import { about, BACKEND, GADGETS, labOf, START, took, WIDGETS } from './testing/lab.ts';
+import { amountFor, SERVER_COST, STORE_COST } from './costs.ts';
+import { CUSTOM, FIELDS, READ, workOf } from './testing/work.ts';
 
-/** The round trip; the request, the write and its codecs; the WAL's sync of 10 kB; three members. */
-const UPDATE = 1000 + (300 + 1200 + 116) + (2000 + 40) + 3 * 160;
+const ON_A_MEMBER = amountFor(STORE_COST.write, 10_000);
+/** The round trip; the server's work; the WAL's sync of 10 kB; three members. */
+const UPDATE = 1000 + workOf(FIELDS.update, 1) + (2000 + 40) + 3 * ON_A_MEMBER;
 
 test.each([
   ['create', {}, 201, 'added', 100],
@@ -36,7 +39,12 @@ test("a reconciler's write is no edit", () => {
 test('a write that changes nothing costs a read, and commits nothing', () => {
   const lab = labOf();
   const answer = lab.ask('pods', 'update', { unchanged: true });
-  expect(answer).toMatchObject({ status: 200, source: 'etcd', revision: 0, at: about(1000 + 1616 + 170) });
+  expect(answer).toMatchObject({
+    status: 200,
+    source: 'etcd',
+    revision: 0,
+    at: about(1000 + workOf(FIELDS.update, 1) + READ),
+  });
   expect(lab.all('commit')).toEqual([]);
 });
 
@@ -72,7 +80,7 @@ test('an object keeps the size of its last write, and the store accounts for it'
 describe('how long it takes', () => {
   test.each([
     ['three members', {}, UPDATE],
-    ['five members', { etcd: { members: 5 } }, UPDATE + 2 * 160],
+    ['five members', { etcd: { members: 5 } }, UPDATE + 2 * ON_A_MEMBER],
     ['a slower disk', { etcd: { disk: { fsync: '10ms' } } }, UPDATE + 8000],
     [
       'a conversion webhook',
@@ -82,11 +90,14 @@ describe('how long it takes', () => {
   ])('with %s', (_, options, time) => {
     const lab = labOf(options);
     lab.until(0.5);
-    expect(took(lab.ask(WIDGETS, 'update'))).toEqual(about(time));
+    const asCustom = workOf(CUSTOM.update, 1) - workOf(FIELDS.update, 1);
+    expect(took(lab.ask(WIDGETS, 'update'))).toEqual(about(time + asCustom));
   });
 
-  test('a delete has no body to decode or to sync', () => {
-    expect(took(labOf().ask('pods', 'delete'))).toEqual(about(1000 + 1500 + 2000 + 480));
+  test('a delete costs the server as much, but has no body to sync', () => {
+    expect(took(labOf().ask('pods', 'delete'))).toEqual(
+      about(1000 + workOf(FIELDS.update, 1) + 2000 + 3 * STORE_COST.write[0]),
+    );
   });
 
   test('a slow disk sets the least that a sync takes', () => {
@@ -105,7 +116,7 @@ describe('how long it takes', () => {
     const { at } = lab.all('fault')[1];
     expect(at).toBeGreaterThan(100_000);
     expect(read.at).toBe(at + 1000);
-    expect((write.at - at) / 1000).toBeCloseTo(3, 0);
+    expect(write.at - at).toBeCloseTo(UPDATE - 2000, -2);
   });
 });
 
@@ -132,7 +143,9 @@ describe('size limits', () => {
   test('a refusal costs the server a write, and does not need etcd', () => {
     const lab = labOf();
     lab.outage(10);
-    expect(took(lab.ask('pods', 'create', { bytes: 4 * MIB }))).toBe(300 + 1200);
+    expect(took(lab.ask('pods', 'create', { bytes: 4 * MIB }))).toBe(
+      workOf(SERVER_COST.request, 1) + workOf(FIELDS.update, 1, 0),
+    );
   });
 });
 

@@ -12,8 +12,9 @@ import type { ResourceSetup } from '../setup.ts';
 import { after, type World } from '../world.ts';
 import { answer, answerAfter } from './answers.ts';
 import { commit } from './commit.ts';
-import { ROUND_TRIP, SERVER_COST, STORE_COST } from './costs.ts';
+import { amountFor, costsOf, HAND_OFFS, ROUND_TRIP, STORE_COST } from './costs.ts';
 import { continueAfter, selectionOf, waitFor, type Exchange } from './exchange.ts';
+import { spend } from './memory.ts';
 import { retransmitDelay } from './network.ts';
 import type { Server } from './server.ts';
 import { conversionFails } from './conversion.ts';
@@ -29,9 +30,10 @@ export function serveWrite(world: World, server: Server, exchange: Exchange): vo
   const selection = selectionOf(world, exchange);
   const resource = world.setup.resources[selection.resource];
   const bytes = bytesOf(exchange, resource);
+  const price = request.verb === 'patch' ? costsOf(resource).patch : costsOf(resource).update;
   const refusal = refusalOf(world, selection, resource, bytes);
   if (refusal !== null) {
-    answerAfter(world, exchange, SERVER_COST.write, refusal);
+    answerAfter(world, exchange, spend(world, server, price, 0, 1), refusal);
     return;
   }
   if (!isLinked(world, server, selection.resource)) {
@@ -45,10 +47,8 @@ export function serveWrite(world: World, server: Server, exchange: Exchange): vo
     loseWrite(world, exchange, resource.store);
     return;
   }
-  const work =
-    SERVER_COST.request + SERVER_COST.write + bytes * (SERVER_COST.decodeByte + SERVER_COST.encodeByte);
-  const inServer =
-    runShort(server.processor, world.now, work, SERVER_COST.handOffs) + resource.conversionTime;
+  const work = spend(world, server, price, bytes || resource.objectBytes, 1);
+  const inServer = runShort(server.processor, world.now, work, HAND_OFFS.server) + resource.conversionTime;
   const inStore = request.unchanged
     ? readLatency(world, resource.store)
     : propose(world, resource.store, bytes);
@@ -88,8 +88,8 @@ function propose(world: World, index: number, bytes: number): Micros {
   if (store.syncStartsAt !== previousSync && unseatsLeader(store, setup, syncTime)) {
     after(world, store.syncStartsAt + store.patience - now, 'wal-stalled', index, store.term);
   }
-  const work = STORE_COST.write * setup.members;
-  const computing = runShort(store.processor, now, work, STORE_COST.writeHandOffs);
+  const work = amountFor(STORE_COST.write, bytes) * setup.members;
+  const computing = runShort(store.processor, now, work, HAND_OFFS.storeWrite);
   return Math.max(durable, storeFreeAt(world, index)) - now + computing;
 }
 

@@ -23,6 +23,8 @@ export interface Cache {
   fillToken: number;
   /** The fill is due, and waits for its store. */
   fillBlocked: boolean;
+  /** While a fill is decoding: the memory that it holds besides the objects. Otherwise 0. */
+  pageBytes: number;
   /** The revision that the fill in progress reads at. */
   fillingAt: number;
   /** A slow fill still reads at the revision at which it began, but decodes no sooner than this. */
@@ -44,6 +46,7 @@ export function coldCache(now: Micros, ring: Ring, fillToken: number): Cache {
     waiting: [],
     fillToken,
     fillBlocked: false,
+    pageBytes: 0,
     fillingAt: 0,
     fillEndsAfter: 0,
     etcdWatchStalled: false,

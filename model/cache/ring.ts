@@ -18,6 +18,8 @@ export interface Ring {
   first: number;
   /** The revision of the fill, until the first change is evicted; then 0. */
   fillRevision: number;
+  /** Changes from before the run, which only take memory. */
+  earlier: number;
 }
 
 /** Of the capacity that a steady `changesPerSecond` would have led to (`capacityUpperBound`, 1.33–1.37). */
@@ -28,7 +30,7 @@ export function emptyRing({ behavior, requestTimeout }: ServerSetup, changesPerS
   for (let covered = USUAL_WINDOW; covered < window; covered *= 2) ceiling *= 2;
   let capacity = LEAST_CAPACITY;
   while (capacity < Math.min(ceiling, (changesPerSecond * window) / SECOND)) capacity *= 2;
-  return { capacity, window, ceiling, changes: [], first: 0, fillRevision: 0 };
+  return { capacity, window, ceiling, changes: [], first: 0, fillRevision: 0, earlier: 0 };
 }
 
 /** A fill empties the ring and keeps its capacity. */
@@ -36,6 +38,12 @@ export function resetRing(ring: Ring, fillRevision: number): void {
   ring.changes = [];
   ring.first = 0;
   ring.fillRevision = fillRevision;
+  ring.earlier = 0;
+}
+
+/** Each of its changes keeps the object as it was before. */
+export function ringLength({ capacity, changes, first, earlier }: Ring): number {
+  return Math.min(capacity, earlier + changes.length - first);
 }
 
 export function appendToRing(ring: Ring, change: Change): void {

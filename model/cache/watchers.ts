@@ -7,7 +7,7 @@ import { NONE } from '../protocol.ts';
 import type { Ring } from './ring.ts';
 
 /** What a stalled client's connection takes before the server notices: Go's HTTP/2 stream window. */
-const SOCKET_BYTES = 4 * MIB;
+export const SOCKET_BYTES = 4 * MIB;
 
 export interface Watchers {
   /** The slots of the watches, by selection. */

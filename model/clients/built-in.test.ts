@@ -35,6 +35,7 @@ test('every cluster has six clients, with the users and rate limits of the real 
     leaderElection: false,
     floods: false,
     watchEventsPerSecond: 0,
+    bytesPerSecond: 0,
     polls: [],
     writes: [],
     profile: expect.anything(),

@@ -34,6 +34,9 @@ const SCHEDULER_WATCHES = [
   'csistoragecapacities.storage.k8s.io',
 ];
 
+/** The scheduler and the controller manager turn compression off, since they are near their apiserver. */
+const NEARBY = { encoding: 'protobuf', gzip: false } as const;
+
 interface Surroundings {
   readonly release: Release;
   readonly kubeletRelease: Release;
@@ -73,6 +76,7 @@ function builtIn(
     leaderElection: false,
     floods: false,
     watchEventsPerSecond: 0,
+    bytesPerSecond: 0,
     informers: [],
     polls: [],
     writes: [],
@@ -89,7 +93,8 @@ function informersOn(
 
 function kubelet({ kubeletRelease, resources }: Surroundings): ClientSetup {
   const services = resourceNamed(resources, 'services');
-  return builtIn('kubelet', 'system:node:$(NODE_NAME)', clientGo(kubeletRelease), {
+  const profile = extend(clientGo(kubeletRelease), { requests: { encoding: 'protobuf' } });
+  return builtIn('kubelet', 'system:node:$(NODE_NAME)', profile, {
     duty: 'kubelet',
     replicas: 'per-node',
     qps: 50,
@@ -105,7 +110,7 @@ function kubelet({ kubeletRelease, resources }: Surroundings): ClientSetup {
 }
 
 function scheduler({ release, resources, serverCount }: Surroundings): ClientSetup {
-  const profile = extend(clientGo(release), { leaderElection: { standbyWatches: true } });
+  const profile = extend(clientGo(release), { requests: NEARBY, leaderElection: { standbyWatches: true } });
   const unfinished = 'status.phase!=Succeeded,status.phase!=Failed';
   return builtIn('kube-scheduler', 'system:kube-scheduler', profile, {
     replicas: serverCount,
@@ -122,6 +127,7 @@ function scheduler({ release, resources, serverCount }: Surroundings): ClientSet
 /** Its garbage collector watches everything but events; its node controller needs the leases. */
 function controllerManager({ release, resources, serverCount }: Surroundings): ClientSetup {
   const profile = extend(clientGo(release), {
+    requests: NEARBY,
     informer: { start: release.controllerManagerWatchList ? 'watch-list' : 'list' },
     leaderElection: { release: 'none' },
   });

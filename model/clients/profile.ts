@@ -70,6 +70,9 @@ interface RequestPolicy {
   readonly pingTimeout: Micros;
   /** Each resource has one bucket for its informers and one for other requests, whoever set the rate. */
   readonly limitPerKind: boolean;
+  /** What it asks for. Custom resources come as JSON all the same. */
+  readonly encoding: 'protobuf' | 'json';
+  readonly gzip: boolean;
 }
 
 export interface ListPolicy {

@@ -35,6 +35,9 @@ export interface Store {
 
   processor: Processor;
   requests: number;
+  /** The most that one member's ranges have held in this second, and its memory in the last. */
+  rangePeak: number;
+  memberBytes: number;
   /** When the data disk will have done what it has been given. */
   diskFreeAt: number;
   /** The latest WAL sync. Writes that arrive before it starts share it. */
@@ -72,8 +75,10 @@ export function steadyStore(setup: Setup, index: number, seed: number): Store {
     freedBytes: 0 - Math.round(keptBytes),
     fileBytes: outlook.steadyBytes,
     alarm: storeSetup.quotaBytes > 0 && outlook.steadyBytes >= storeSetup.quotaBytes,
-    processor: idleProcessor(storeSetup.members * storeSetup.cpu, 'store-cpu', index),
+    processor: idleProcessor(storeSetup.members * storeSetup.cpu, 'store-cpu', index, 0, setup.coreSpeed),
     requests: 0,
+    rangePeak: 0,
+    memberBytes: 0,
     diskFreeAt: 0,
     syncStartsAt: 0,
     syncEndsAt: 0,

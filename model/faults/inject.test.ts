@@ -253,7 +253,7 @@ describe('the cache', () => {
     const flood: Command = { type: 'list-flood', listsPerSecond: 50, seconds: 10 };
     const killed = (kubernetesVersion: string) =>
       observe(
-        { kubernetesVersion, apiServers: { memory: '2Gi' }, resources: { pods: { objects: 20_000 } } },
+        { kubernetesVersion, apiServers: { memory: '12Gi' }, resources: { pods: { objects: 20_000 } } },
         [flood],
       )
         .seen('server')

@@ -1,8 +1,8 @@
 /**
  * Some cores, shared fairly among whatever runs on them.
  *
- * Work longer than a time slice is a job, and jobs share the cores equally until each is done; none
- * is ever cancelled. Shorter work is timed as it arrives: it queues behind other short work, and
+ * Work longer than a time slice is a job, and jobs share the cores equally until each is done
+ * or cancelled. Shorter work is timed as it arrives: it queues behind other short work, and
  * waits its turn among the jobs at every hand-off. That is how a large range slows a small write.
  */
 import { schedule, type Clock } from './agenda.ts';
@@ -23,6 +23,8 @@ export interface Job extends HeapEntry {
 
 export interface Processor {
   cores: number;
+  /** Work is stated for cores of speed 1. */
+  readonly speed: number;
   /** The timer that wakes it. */
   readonly timerKind: string;
   readonly owner: number;
@@ -36,11 +38,20 @@ export interface Processor {
   /** Short work taken on since `updatedAt`, which the jobs did not get. */
   shortWork: number;
   shortWorkDoneAt: number;
+  /** The processor time of all that it has taken on. */
+  accepted: number;
 }
 
-export function idleProcessor(cores: number, timerKind: string, owner: number, token = 0): Processor {
+export function idleProcessor(
+  cores: number,
+  timerKind: string,
+  owner: number,
+  token = 0,
+  speed = 1,
+): Processor {
   return {
     cores,
+    speed,
     timerKind,
     owner,
     token,
@@ -50,6 +61,7 @@ export function idleProcessor(cores: number, timerKind: string, owner: number, t
     updatedAt: 0,
     shortWork: 0,
     shortWorkDoneAt: 0,
+    accepted: 0,
   };
 }
 
@@ -61,10 +73,17 @@ export function waitForCores(processor: Processor, now: Micros, handOffs: number
 
 /** Takes on short work, and says how long it will take. */
 export function runShort(processor: Processor, now: Micros, work: number, handOffs: number): Micros {
-  const latency = waitForCores(processor, now, handOffs) + work;
-  processor.shortWorkDoneAt = Math.max(now, processor.shortWorkDoneAt) + work / processor.cores;
-  processor.shortWork += work;
+  const time = work / processor.speed;
+  const latency = waitForCores(processor, now, handOffs) + time;
+  processor.shortWorkDoneAt = Math.max(now, processor.shortWorkDoneAt) + time / processor.cores;
+  processor.shortWork += time;
+  processor.accepted += time;
   return latency;
+}
+
+/** Work that comes in pieces too small to hold anything up. */
+export function countIdleWork(processor: Processor, work: number): void {
+  processor.accepted += work / processor.speed;
 }
 
 export function startJob(
@@ -76,9 +95,31 @@ export function startJob(
   catchUp(processor, clock.now);
   const { bytes, notBefore, kind, id, token } = job;
   const order = clock.agenda.scheduled;
-  pushHeap(processor.jobs, { at: processor.progress + work, order, bytes, notBefore, kind, id, token });
+  const time = work / processor.speed;
+  processor.accepted += time;
+  pushHeap(processor.jobs, { at: processor.progress + time, order, bytes, notBefore, kind, id, token });
   processor.bytes += bytes;
   wakeForNextJob(clock, processor);
+}
+
+/** Ends the job, if there is one, that would set this timer. */
+export function cancelJob(clock: Clock, processor: Processor, kind: string, id: number, token: number): void {
+  const cancelled = processor.jobs.find((job) => job.token === token && job.id === id && job.kind === kind);
+  if (cancelled === undefined) return;
+  catchUp(processor, clock.now);
+  const others = processor.jobs.filter((job) => job !== cancelled);
+  processor.jobs = [];
+  for (const job of others) pushHeap(processor.jobs, job);
+  processor.bytes -= cancelled.bytes;
+  processor.accepted -= Math.max(0, cancelled.at - processor.progress);
+  wakeForNextJob(clock, processor);
+}
+
+/** The processor time that has been used so far. */
+export function timeUsed(processor: Processor, now: Micros): Micros {
+  const progress = progressAt(processor, now);
+  const jobsLeft = processor.jobs.reduce((sum, { at }) => sum + Math.max(0, at - progress), 0);
+  return processor.accepted - jobsLeft - Math.max(0, processor.shortWorkDoneAt - now) * processor.cores;
 }
 
 export function onProcessorTimer(clock: Clock, processor: Processor, token: number): void {
@@ -93,15 +134,17 @@ export function onProcessorTimer(clock: Clock, processor: Processor, token: numb
   wakeForNextJob(clock, processor);
 }
 
+function progressAt({ jobs, cores, progress, shortWork, updatedAt }: Processor, now: Micros): number {
+  if (jobs.length === 0) return progress;
+  const elapsed = now - updatedAt;
+  const capacity = elapsed * cores;
+  // However much short work there is, it takes turns with the jobs and cannot shut them out.
+  const left = Math.max(capacity - shortWork, capacity / 2);
+  return progress + Math.min(elapsed, left / jobs.length);
+}
+
 function catchUp(processor: Processor, now: Micros): void {
-  const elapsed = now - processor.updatedAt;
-  const { length } = processor.jobs;
-  if (length > 0) {
-    const capacity = elapsed * processor.cores;
-    // However much short work there is, it takes turns with the jobs and cannot shut them out.
-    const left = Math.max(capacity - processor.shortWork, capacity / 2);
-    processor.progress += Math.min(elapsed, left / length);
-  }
+  processor.progress = progressAt(processor, now);
   processor.updatedAt = now;
   processor.shortWork = 0;
 }

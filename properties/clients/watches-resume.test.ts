@@ -128,3 +128,13 @@ test.each([
   const history = [streaming, opened, initialEvents, watchEnd(10, streaming, 'reset'), list];
   expect(verdict(property, history)).toBe(expected);
 });
+
+test('a plain watch that ends before its initial events do has nothing to resume from', () => {
+  const plain = request(1, caller(), 'watch');
+  const adopted = (revision: number) =>
+    seen('watch-adopted', 0, { request: request(0, caller(1), 'watch'), server: 0, revision });
+  const blamed = (revision: number) =>
+    offenders(judge(property, [adopted(revision), plain, watchEnd(10, plain, 'closed'), list]));
+  // An audit log knows no versions, and cannot show initial events.
+  expect([blamed(7), blamed(0)]).toEqual([[], ['agent']]);
+});

@@ -28,17 +28,22 @@ export const watchesResume: Property = {
     const renewals = renewalCheck(ledger);
     let seesInitialEvents = false;
 
-    /** A streaming list is as young as the end of its initial events. Before that it has no version to resume from. */
+    /** Before the end of its initial events a watch has no version to resume from. A streaming list is as young as that. */
     function isYoung({ at, request }: WatchEnd): boolean {
-      if (!request.sendInitialEvents || !seesInitialEvents) return false;
+      if (!readsEverything(request) || !seesInitialEvents) return false;
       const synced = syncedAt.get(request.caller.id) ?? -Infinity;
-      return synced < request.at || at - synced < SECOND;
+      return synced < request.at || (request.sendInitialEvents && at - synced < SECOND);
     }
 
     return {
       on: {
         ...renewals,
         process: restarts.note,
+        'watch-adopted'(adopted) {
+          renewals['watch-adopted'](adopted);
+          // A source that knows a watch's version sees what it is sent.
+          seesInitialEvents ||= adopted.revision > 0;
+        },
         'initial-events'({ at, request }) {
           syncedAt.set(request.caller.id, at);
           seesInitialEvents = true;

@@ -31,7 +31,8 @@ export class ListsInFlight {
   }
 
   /** Selections that were never answered are taken to divide the largest known list among them. */
-  private objectsIn(lists: readonly ApiRequest[]): number {
+  objectsIn(lists: readonly ApiRequest[]): number {
+    if (lists.length === 0) return 0;
     const selections = lists.map(({ caller }) => caller.selection);
     const guess = this.largest(lists[0].caller.resource) / new Set(selections).size;
     return selections.reduce((sum, selection) => sum + (this.bySelection.get(selection) ?? guess), 0);

@@ -40,6 +40,24 @@ test('a kill for memory is blamed on the client that lists the most objects', ()
   ]);
 });
 
+test.each([
+  [3, 100, 'agent'],
+  [2, 100, 'kubelet'],
+  [3, 125, 'kubelet'],
+])(
+  'after %d large lists, a kill at %d s with a small one in flight is blamed on the %s',
+  (lists, at, offender) => {
+    const kubelet = caller(1, { client: 'kubelet', selection: 1 });
+    const history = [
+      call(0, kubelet, 'list', { status: 200, items: 30, view: view(30) }),
+      range(lists).map(() => call(1, caller(9), 'list', { status: 200, items: 9000, view: view(9000) })),
+      request(at, kubelet, 'list'),
+      down(at, 'out-of-memory'),
+    ];
+    expect(offenders(judge(property, history))).toEqual([offender]);
+  },
+);
+
 test('before any answer, many lists of the same objects outweigh as many of different ones', () => {
   const kubelets = range(9).map((id) =>
     request(1, caller(id, { client: 'kubelet', selection: 1 + id }), 'list'),

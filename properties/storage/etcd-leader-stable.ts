@@ -11,6 +11,7 @@ const CAUSES = {
   'slow-wal': 'its WAL syncs waited for a busy disk',
   starved: 'it was starved of CPU',
   'lost-packets': 'its heartbeats were lost',
+  'out-of-memory': 'the ranges in flight took more memory than it has',
   'leader-stopped': 'it had stopped',
 };
 

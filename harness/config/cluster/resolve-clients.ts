@@ -1,7 +1,7 @@
 import { UNSET } from '../../../model/protocol.ts';
 import type { ClientSetup, Target, WriteKind } from '../../../model/setup.ts';
 import type { Release } from '../../../model/versions.ts';
-import { microsOf, shareOf } from '../../io/quantities.ts';
+import { amountOf, microsOf, shareOf } from '../../io/quantities.ts';
 import { resolveProfile } from '../profiles/resolve.ts';
 import type { ClientSpec, TargetSpec } from './cluster.ts';
 import type { Assumptions } from './sizing.ts';
@@ -59,6 +59,7 @@ export function resolveClient(
     leaderElection: client.leaderElection ?? false,
     floods: client.floods ?? false,
     watchEventsPerSecond: client.watchEventsPerSecond ?? 0,
+    bytesPerSecond: amountOf(client.bandwidth ?? 0),
     informers: each('informers', client.informers, ({ reconcile }) =>
       reconcile ? { reconcile: { workers: reconcile.workers ?? 1, ...writeKind(reconcile) } } : {},
     ),

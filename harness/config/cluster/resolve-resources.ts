@@ -82,6 +82,7 @@ function contentsOf(
     perNode,
     objects,
     objectBytes: Math.ceil(amountOf(assume.or(spec.objectSize, `${field}.objectSize`, defaults.objectSize))),
+    contents: spec.contents ?? (name === 'secrets' || name === 'configmaps' ? 'bytes' : 'fields'),
     writesPerSecond: rate('writesPerSecond', defaults.writesPerSecond),
     createsPerSecond,
     deletesPerSecond: spec.deletesPerSecond ?? 0,

@@ -16,13 +16,14 @@ import { amountOf, microsOf } from '../../io/quantities.ts';
 import { fullName } from './built-in-resources.ts';
 import type { Cluster } from './cluster.ts';
 import { gatesSetBy } from './flags/gates.ts';
+import { collectorOf } from './go-runtime.ts';
 import { manifestsOfKind } from './manifests.ts';
 import { outlineOf, type Outline } from './outline.ts';
 import { releasesOf } from './release.ts';
 import { resolveClient } from './resolve-clients.ts';
 import { resolveResources } from './resolve-resources.ts';
 import { resolveStores } from './resolve-stores.ts';
-import { Assumptions, DEFAULTS, machineFor } from './sizing.ts';
+import { apiServerFor, Assumptions, DEFAULTS } from './sizing.ts';
 import { unmodeledIn } from './unmodeled.ts';
 import { withRelease } from './vary.ts';
 import { resolveWebhooks } from './webhooks.ts';
@@ -79,6 +80,7 @@ export function resolveCluster(
     setup: {
       nodes,
       serverCount,
+      coreSpeed: cluster.coreSpeed ?? 1,
       server,
       bypassBalancer,
       upgrade,
@@ -97,13 +99,21 @@ export function resolveCluster(
   };
 }
 
-function resolveServer({ cluster, nodes, server: { settings } }: Outline, assume: Assumptions): ServerSetup {
+function resolveServer(outline: Outline, assume: Assumptions): ServerSetup {
+  const { cluster, nodes } = outline;
+  const { settings } = outline.server;
   const release = settings.release ?? releasesOf(cluster).release;
-  const { cpu, memory, startupTime, terminationGracePeriod, livenessProbe } = cluster.apiServers ?? {};
-  const machine = machineFor('apiServer', nodes);
+  const { cpu, memory, env, bandwidth, startupTime, terminationGracePeriod, livenessProbe } =
+    cluster.apiServers ?? {};
+  const machine = apiServerFor(
+    nodes,
+    memory === undefined ? resolveResources(outline, new Assumptions()) : [],
+  );
   const capacity = {
     cpu: amountOf(assume.or(cpu, 'apiServers.cpu', machine.cpu)),
     memoryBytes: Math.round(amountOf(assume.or(memory, 'apiServers.memory', machine.memory))),
+    ...collectorOf(env),
+    bytesPerSecond: amountOf(assume.or(bandwidth, 'apiServers.bandwidth', DEFAULTS.bandwidth)),
     startupTime: microsOf(assume.or(startupTime, 'apiServers.startupTime', DEFAULTS.startupTime)),
     terminationGracePeriod: microsOf(
       assume.or(terminationGracePeriod, 'apiServers.terminationGracePeriod', DEFAULTS.terminationGracePeriod),

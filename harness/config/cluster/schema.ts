@@ -19,6 +19,7 @@ import { ADDON_NAMES } from '../addons/names.ts';
 import { profileSchema } from '../profiles/schema.ts';
 import { COMMAND_TYPES } from '../../../model/commands.ts';
 import { flagsSchema } from './flags/normalize.ts';
+import { GOGC, GOMEMLIMIT } from './go-runtime.ts';
 import { LIMITS } from './limits.ts';
 import { WEBHOOK_FIELDS } from './webhook-manifests.ts';
 
@@ -42,6 +43,7 @@ const time = duration({ max: LIMITS.duration });
 const interval = duration({ min: MILLISECOND, max: LIMITS.duration });
 const cpu = quantity({ min: 0.1, max: LIMITS.cpu });
 const memory = quantity({ min: 64 * MIB, max: LIMITS.bytes });
+const bandwidth = byteRate({ min: KIB, max: LIMITS.bytes });
 
 const disk = z.strictObject({
   fsync: optional(time, 'How long one fsync takes.'),
@@ -73,6 +75,20 @@ const apiServers = z.strictObject({
   count: optional(integer({ min: 1, max: LIMITS.servers }), 'The number of apiservers.'),
   cpu: optional(cpu, 'The cores of each apiserver.'),
   memory: optional(memory, 'The memory at which an apiserver is killed.'),
+  env: optional(
+    z.strictObject({
+      GOGC: optional(
+        text(GOGC, 'a percentage such as 100, or off'),
+        'How far the heap grows between collections.',
+      ),
+      GOMEMLIMIT: optional(
+        text(GOMEMLIMIT, 'a size such as 28GiB or 900MiB, or off'),
+        'The size at which it is collected sooner.',
+      ),
+    }),
+    "The settings of Go's collector.",
+  ),
+  bandwidth: optional(bandwidth, 'The bytes a second that each apiserver can send.'),
   startupTime: optional(time, 'From the start of the process until it listens.'),
   terminationGracePeriod: optional(time, "From the supervisor's SIGTERM until it kills the process."),
   bypassBalancer: optional(
@@ -94,6 +110,7 @@ const resource = z.strictObject({
     quantity({ min: 1, max: LIMITS.objectBytes, whole: true }),
     'The stored size of one object.',
   ),
+  contents: optional(z.enum(['fields', 'bytes']), 'Most of an object is small fields, or a few long values.'),
   writesPerSecond: optional(rate, 'Background updates.'),
   createsPerSecond: optional(rate, 'Background creates.'),
   deletesPerSecond: optional(rate, 'Background deletes.'),
@@ -171,6 +188,10 @@ const client = z.strictObject({
     z.enum(['running', 'synced', 'leading']),
     'When a replica answers those webhooks. By default once its informers have synced.',
   ),
+  bandwidth: optional(
+    bandwidth,
+    "The bytes a second at which it receives a list, or a watch's initial events.",
+  ),
   informers: optional(z.array(informer), 'What each replica lists and watches.'),
   polls: optional(z.array(poll), 'What each replica lists on a schedule.'),
   writes: optional(
@@ -220,6 +241,10 @@ export const clusterSchema = z.strictObject({
   name: optional(text(), 'Names the cluster in reports.'),
   kubernetesVersion: release.describe('The release of the apiservers.'),
   nodes: optional(integer({ max: LIMITS.nodes }), 'Each runs a kubelet.'),
+  coreSpeed: optional(
+    decimal({ min: 0.1, max: 10 }),
+    "The speed of the servers' cores, as a multiple of the reference core's.",
+  ),
   kubelet: optional(
     z.strictObject({
       version: optional(release, "By default the cluster's release."),

@@ -1,5 +1,9 @@
 /** What a cluster is taken to have where its file is silent. Each figure says where it comes from. */
+import { decodedBytes, SERVER_COST } from '../../../model/apiserver/costs.ts';
+import { GIB } from '../../../model/kernel/units.ts';
+import type { ResourceSetup } from '../../../model/setup.ts';
 import type { ResourceSpec } from './cluster.ts';
+import { LIMITS } from './limits.ts';
 
 export const DEFAULTS = {
   /** An estimate: a mid-sized cluster that is quick to search. */
@@ -9,6 +13,8 @@ export const DEFAULTS = {
   etcdMembers: 3,
   /** Any version from 3.5.13 allows consistent reads from the cache. */
   etcdVersion: '3.5.21',
+  /** An estimate: a link of 10 Gbit/s. */
+  bandwidth: '1250M',
   /** Measured: a real apiserver on loopback starts in about this time. */
   startupTime: '4s',
   /** A pod's default, which kubeadm's manifest leaves as it is. */
@@ -48,6 +54,26 @@ export function machineFor(component: keyof typeof CORES, nodes: number): { cpu:
   const next = index < 0 ? undefined : sizes.at(index + 1);
   const cpu = next ? Math.ceil(cores + ((next[1] - cores) * (nodes - from)) / (next[0] - from)) : cores;
   return { cpu, memory: `${cpu * GIB_PER_CORE}Gi` };
+}
+
+/** Go's heap doubles, and a cache that is filled again holds its objects twice. */
+const MEMORY_PER_DECODED_BYTE = 4;
+
+/** The apiserver for so many nodes, with its memory doubled until it could be running with these objects. */
+export function apiServerFor(
+  nodes: number,
+  resources: readonly ResourceSetup[],
+): { cpu: number; memory: string } {
+  const { cpu } = machineFor('apiServer', nodes);
+  const copies = ({ servedBy }: ResourceSetup): number =>
+    servedBy === 'built-in' ? 1 + SERVER_COST.ownCopy : 1;
+  const decoded = resources
+    .filter(({ cached }) => cached)
+    .reduce((sum, resource) => sum + copies(resource) * resource.objects * decodedBytes(resource), 0);
+  let gibibytes = cpu * GIB_PER_CORE;
+  while (gibibytes * GIB < MEMORY_PER_DECODED_BYTE * decoded && 2 * gibibytes * GIB <= LIMITS.bytes)
+    gibibytes *= 2;
+  return { cpu, memory: `${gibibytes}Gi` };
 }
 
 /** An estimate: the default contents of this many nodes fill under half of etcd's default quota. */

@@ -33,7 +33,7 @@ const UNSET = /^(|0|0s|\[\])$/;
 const GATES = wordsOf(`
   APIResponseCompression APIServingWithRoutine BtreeWatchCache CBORServingAndStorage CoordinatedLeaderElection
   KMSv1 MutatingAdmissionPolicy SeparateCacheWatchRPC StorageNamespaceIndex
-  StorageVersionMigrator UnknownVersionInteroperabilityProxy WatchListCompression`);
+  StorageVersionMigrator UnknownVersionInteroperabilityProxy`);
 
 const KINDS = wordsOf(`
   AdmissionConfiguration AuthenticationConfiguration AuthorizationConfiguration EgressSelectorConfiguration

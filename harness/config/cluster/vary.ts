@@ -13,7 +13,7 @@ import { FlagReader } from './flags/reader.ts';
 import { outlineOf, type Outline } from './outline.ts';
 import { originOf, refusal, releaseNamed, releasesFrom, withOrigin } from './release.ts';
 import { resolveResources } from './resolve-resources.ts';
-import { Assumptions, machineFor, quotaFor } from './sizing.ts';
+import { apiServerFor, Assumptions, machineFor, quotaFor } from './sizing.ts';
 
 /**
  * Throws where a real server of that release would not start with the cluster's flags.
@@ -77,7 +77,10 @@ export function withFleet(cluster: Cluster, share: number): Cluster {
   const scaled: Cluster = {
     ...cluster,
     nodes,
-    apiServers: { ...machineFor('apiServer', outline.nodes), ...cluster.apiServers },
+    apiServers: {
+      ...apiServerFor(outline.nodes, resolveResources(outline, new Assumptions())),
+      ...cluster.apiServers,
+    },
     etcd: { ...machineFor('etcd', outline.nodes), ...cluster.etcd },
   };
   const quota = quotaFor(outline.nodes);

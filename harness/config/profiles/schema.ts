@@ -102,6 +102,8 @@ const requests = z.strictObject({
     boolean(),
     'Each resource has a rate limiter for its informers, and one for other requests.',
   ),
+  encoding: optional(z.enum(['protobuf', 'json']), 'How it asks for built-in resources.'),
+  gzip: optional(boolean(), 'It accepts compressed lists.'),
 });
 
 const listVersion = scalar<'' | '0' | 'last'>({ enum: ['', '0', 0, 'last'] }, (value, reject) => {

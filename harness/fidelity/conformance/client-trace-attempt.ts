@@ -47,6 +47,7 @@ function worldFor(base: Setup, program: Program, luck: Luck): ClientWorld {
     leaderElection: program.leads,
     floods: false,
     watchEventsPerSecond: 0,
+    bytesPerSecond: 0,
     informers: [{ resource: base.resources.findIndex(({ name }) => name === 'nodes') }],
     polls: [],
     writes: [],

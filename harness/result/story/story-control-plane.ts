@@ -25,6 +25,7 @@ const SERVER_REASONS: Record<ServerSeen['reason'], string> = {
 const ELECTION_REASONS: Record<Election['reason'], string> = {
   'leader-stopped': 'its leader had stopped',
   'slow-wal': 'its leader was stuck syncing the WAL',
+  'out-of-memory': 'its members were killed for lack of memory',
   starved: 'its leader was too busy to send heartbeats',
   'lost-packets': 'heartbeats were lost',
 };

@@ -59,6 +59,7 @@ export function clientTracks(grid: Grid, budgets: Budgets): ClientTracks {
       retries.add(request.caller.client, at, 1);
       grid.add(trouble, at, 1);
     },
+    'initial-events': ({ at, request }) => readLatency.add('watch', at, (at - request.at) / MILLISECOND),
     response(response) {
       const { at, request, status } = response;
       const { verb, caller } = request;

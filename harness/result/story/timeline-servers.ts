@@ -1,31 +1,25 @@
-/** The control plane's side of a timeline: etcd's load, the seats of each level, and memory. */
+/** The control plane's side of a timeline: etcd's load and size, and the seats of each level. */
 import { MIB, type Micros, MILLISECOND, NEVER, SECOND } from '../../../model/kernel/units.ts';
 import type { Sample } from '../../../model/observations.ts';
 import type { Budgets } from '../../../properties/budgets.ts';
 import type { Handlers } from '../../../properties/property.ts';
 import type { Family, Grid } from './timeline-grid.ts';
+import type { UsageTracks } from './timeline-usage.ts';
 import type { Chart } from './types.ts';
 
 type LevelGauge = Sample['servers'][number]['levels'][number];
-
-/** What a source knows of the control plane that no observation says. */
-export interface Capacities {
-  /** Of one apiserver. */
-  readonly memoryBytes?: number;
-}
 
 export interface ServerTracks {
   readonly on: Handlers;
   charts(now: Micros): Chart[];
 }
 
-export function serverTracks(grid: Grid, budgets: Budgets, capacities: Capacities): ServerTracks {
+export function serverTracks(grid: Grid, budgets: Budgets, usage: UsageTracks): ServerTracks {
   const storeRequests = grid.peaks('etcd', 'etcd-requests', 'etcd requests', '/s');
   const scanned = grid.rates('etcd', 'etcd-scanned', 'Objects scanned by etcd');
   const storeLatency = grid.peaks('etcd', 'etcd-latency', 'etcd latency of a small write', 'ms');
   const copies = grid.peaks('etcd', 'etcd-copies', 'Copies scanned past one warming cache', 'copies');
   const seatWaits = grid.peaks('seats', 'seat-wait', 'Longest wait for a seat, by level', 'ms');
-  const memory = grid.peaks('memory', 'memory', 'apiserver memory', 'MiB');
   const connections = grid.peaks('memory', 'connections', 'Connections, by apiserver', 'connections');
   const storeSize = grid.peaks('memory', 'etcd-size', 'etcd database size', 'MiB');
   for (const name of ['for clients', 'for caches']) scanned.get(name);
@@ -51,7 +45,9 @@ export function serverTracks(grid: Grid, budgets: Budgets, capacities: Capacitie
       warmUp.copies += objects / Math.max(collection, budgets.smallestCollection);
       copies.add(resource, at, warmUp.copies);
     },
-    sample({ at, stores, servers }) {
+    sample(sample) {
+      const { at, stores, servers } = sample;
+      usage.sample(sample);
       for (const store of stores) sampleStore(at, store);
       if (servers.length === 0) return;
       const from = serversSampledAt ?? at - SECOND;
@@ -59,7 +55,6 @@ export function serverTracks(grid: Grid, budgets: Budgets, capacities: Capacitie
       const busiest = new Map<string, LevelGauge>();
       const demand = (level?: LevelGauge): number => (level ? level.seatsInUse + level.waiting : -1);
       servers.forEach((gauges, server) => {
-        memory.cover(`apiserver ${server}`, from, at, gauges.memoryBytes / MIB);
         if (servers.length > 1) connections.cover(`apiserver ${server}`, from, at, gauges.connections);
         for (const level of gauges.levels) {
           if (demand(level) > demand(busiest.get(level.name))) busiest.set(level.name, level);
@@ -101,7 +96,7 @@ export function serverTracks(grid: Grid, budgets: Budgets, capacities: Capacitie
         label: 'budget within a fair share',
       }),
       ...levelCharts.filter(({ series }) => series.some((each) => each.name !== 'limit' && rises(each))),
-      memory.chart(now, { value: (capacities.memoryBytes ?? 0) / MIB, label: 'limit' }),
+      ...usage.charts(now),
       connections.chart(now),
       storeSize.chart(now, { value: (quotas.get('core') ?? 0) / MIB, label: 'quota of core' }),
     ].filter(({ series }) => series.some(rises));

@@ -7,7 +7,8 @@ import { observerOf } from './observer.ts';
 import { clientTracks } from './timeline-clients.ts';
 import { Grid, inSeconds } from './timeline-grid.ts';
 import { RecoveryLog } from './timeline-recovery.ts';
-import { type Capacities, serverTracks } from './timeline-servers.ts';
+import { serverTracks } from './timeline-servers.ts';
+import { type Capacities, usageTracks } from './timeline-usage.ts';
 import { secondWaves } from './timeline-waves.ts';
 import type { Chart, Timeline } from './types.ts';
 
@@ -24,7 +25,8 @@ export interface TimelineRecorder {
 export function startTimeline(budgets: Budgets, capacities: Capacities = {}): TimelineRecorder {
   const grid = new Grid();
   const clients = clientTracks(grid, budgets);
-  const servers = serverTracks(grid, budgets, capacities);
+  const usageTrack = usageTracks(grid, capacities);
+  const servers = serverTracks(grid, budgets, usageTrack);
   const faults = new Map<number, { from: Micros; to?: Micros; label: string }>();
   const recovery = new RecoveryLog(grid);
   let healedAt: Micros | undefined;
@@ -56,6 +58,7 @@ export function startTimeline(budgets: Budgets, capacities: Capacities = {}): Ti
       to: inSeconds(to),
     });
     const load = clients.load(now);
+    const usage = usageTrack.usage();
     const waves = secondWaves(load, [...faults.values(), ...recovery.restarts].map(stretch));
     return {
       stepSeconds: load.stepSeconds,
@@ -73,6 +76,7 @@ export function startTimeline(budgets: Budgets, capacities: Capacities = {}): Ti
       ],
       recovery: recovery.entries(),
       clients: clients.finalOutcomes(),
+      ...(usage && { usage }),
       ...(healedAt !== undefined && {
         healedAt: inSeconds(healedAt),
         convergeWithin: inSeconds(budgets.convergeWithin),

@@ -43,6 +43,15 @@ const clientOutcome = shape({
   converged: whole.nullable(),
 });
 
+export const usage = shape({
+  /** Of the apiserver that used most. Only the model knows its `parts`. */
+  peakBytes: amount,
+  parts: z.array(shape({ part: text, bytes: amount })).optional(),
+  /** Of all the apiservers, and of the busiest in its busiest second. */
+  processorSeconds: amount,
+  peakCores: amount,
+});
+
 export const timeline = shape({
   /** Point n of every series covers the `stepSeconds` from n × `stepSeconds`. At most 640 points. */
   stepSeconds: z.number().positive(),
@@ -54,6 +63,7 @@ export const timeline = shape({
   recovery: z.array(shape({ at: z.number(), server: z.int(), text })),
   /** One row for each group of clients. */
   clients: z.array(clientOutcome),
+  usage: usage.optional(),
   healedAt: z.number().optional(),
   /** The seconds that the clients had to catch up in. */
   convergeWithin: amount.optional(),
@@ -64,5 +74,6 @@ export const timeline = shape({
 export type Story = z.infer<typeof story>;
 export type StoryStep = z.infer<typeof step>;
 export type Timeline = z.infer<typeof timeline>;
+export type Usage = z.infer<typeof usage>;
 export type Chart = z.infer<typeof chart>;
 export type ClientOutcome = z.infer<typeof clientOutcome>;

@@ -1,6 +1,7 @@
 /** A control plane with no clients, in which nothing happens but what a test does. */
 import { expect } from 'vitest';
 import { labSetup, ModelLab, type Asker } from '../../../harness/fidelity/conformance/model-lab.ts';
+import { extend } from '../../clients/profile.ts';
 import { clientGo } from '../../clients/profiles/go.ts';
 import type { Command } from '../../commands.ts';
 import { FIRST_REVISION } from '../../etcd/store.ts';
@@ -71,16 +72,11 @@ export function quietSetup(options: LabOptions = {}): Setup {
     },
     ...rest,
   });
-  const profile = clientGo(setup.server.behavior.release);
-  const idle = {
-    profile,
-    replicas: 0,
-    groups: [],
-    informers: [],
-    polls: [],
-    writes: [],
-    watchEventsPerSecond: 0,
-  };
+  const profile = extend(clientGo(setup.server.behavior.release), {
+    requests: { encoding: 'protobuf', gzip: false },
+  });
+  const pace = { watchEventsPerSecond: 0, bytesPerSecond: 0 };
+  const idle = { replicas: 0, groups: [], informers: [], polls: [], writes: [], profile, ...pace };
   const declared = clients.map((client) => ({ ...idle, ...client })) as unknown as Setup['clients'];
   return { ...setup, serverCount: servers, clients: declared };
 }

@@ -23,6 +23,8 @@ export function clientGo(release: Release): Profile {
       // A ping after 30 s, and 15 s for its answer (`configureHTTP2`, 1.30–1.37).
       pingTimeout: 45 * SECOND,
       limitPerKind: false,
+      encoding: release.clientPrefersProtobuf ? 'protobuf' : 'json',
+      gzip: true,
     },
     informer: {
       start: release.clientWatchList ? 'watch-list' : 'list',
@@ -79,6 +81,7 @@ export function controllerRuntime(release: Release): Profile {
       burst: 30,
       limitPerGroup: false,
       limitPerKind: true,
+      encoding: 'protobuf',
     },
     leaderElection: { release: 'none' },
     process: { cacheSyncTimeout: 2 * MINUTE },

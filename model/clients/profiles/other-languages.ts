@@ -17,6 +17,7 @@ function plain(release: Release, reactions: readonly Reaction[]): Profile {
       limitPerGroup: false,
       http2: false,
       pingTimeout: 0,
+      encoding: 'json',
     },
     informer: {
       start: 'list',
@@ -68,6 +69,7 @@ export function clientPython(release: Release): Profile {
       repeatReadsOn: ['refused', 'reset'],
       repeatWritesOn: ['refused'],
       delay: stepped(0),
+      gzip: false,
     },
     informer: { relistReportsDeletes: false },
   });

@@ -1,0 +1,99 @@
+/** Many objects on their way to a client: their encoding, and the pace that the reader and the server's link allow. */
+import { SOCKET_BYTES } from '../cache/watchers.ts';
+import { cancelJob } from '../kernel/processor.ts';
+import { SECOND, type Micros } from '../kernel/units.ts';
+import type { ReplyFields } from '../protocol.ts';
+import type { ResourceSetup } from '../setup.ts';
+import type { World } from '../world.ts';
+import { serverTask } from './answers.ts';
+import { recordOf } from './callers.ts';
+import { amountFor, costsOf, LEAST_COMPRESSED, ROUND_TRIP, type EncodingCosts } from './costs.ts';
+import { continueAfterTask, selectionOf, type Exchange, type Task } from './exchange.ts';
+import { holdMemory, spend } from './memory.ts';
+import { setupOf, type Server } from './server.ts';
+
+/** Custom resources come as JSON whatever is asked for. */
+export function encodingCosts(world: World, { request }: Exchange, resource: ResourceSetup): EncodingCosts {
+  const costs = costsOf(resource);
+  if (resource.servedBy === 'aggregated') return costs.protobuf;
+  return resource.servedBy === 'crd' || recordOf(world, request.caller).json ? costs.json : costs.protobuf;
+}
+
+/** The work of answering a get. */
+export function encodeOne(world: World, server: Server, exchange: Exchange): Micros {
+  const resource = world.setup.resources[selectionOf(world, exchange).resource];
+  return spend(
+    world,
+    server,
+    encodingCosts(world, exchange, resource).wholeList.plain,
+    resource.objectBytes,
+    1,
+  );
+}
+
+/**
+ * Answers a list. It keeps its seats and its memory until the last of it has been written, and times out
+ * like any other request. `work` is what getting its objects has taken.
+ */
+export function sendList(
+  world: World,
+  server: Server,
+  exchange: Exchange,
+  fields: ReplyFields,
+  work: Micros,
+): void {
+  const { request } = exchange;
+  const resource = world.setup.resources[selectionOf(world, exchange).resource];
+  const { objectBytes } = resource;
+  const items = fields.items ?? 0;
+  const { wholeList, streamingList } = encodingCosts(world, exchange, resource);
+  const proxied = resource.servedBy === 'aggregated';
+  const streams = setupOf(world, server).behavior.gates.StreamingCollectionEncodingToProtobuf;
+  const costs = streams ? streamingList : wholeList;
+  // A streaming list holds shallow copies of built-in objects, and small objects have small structs.
+  const most = streams && resource.servedBy === 'built-in' ? objectBytes : Infinity;
+  const held = proxied ? 0 : items * Math.min(most, amountFor(costs.held, objectBytes));
+  const isLong = items * amountFor(costs.plain.wire, objectBytes) > LEAST_COMPRESSED;
+  const price = isLong && !proxied && recordOf(world, request.caller).gzip ? costs.gzip : costs.plain;
+  holdMemory(server, exchange, held);
+  const encoding = spend(world, server, price, objectBytes, items, held);
+  const bytes = items * amountFor(price.wire, objectBytes);
+  const task = sendingTask(world, server, exchange, work + encoding, bytes, 0);
+  exchange.answer = fields;
+  continueAfterTask(world, exchange, task, 'answer-ready');
+}
+
+/**
+ * The work, and the wait until all but the `tail` that the connection buffers has been read. `readingTime`
+ * is the least that the client takes over all of it. The link is shared among those who send at the outset.
+ */
+export function sendingTask(
+  world: World,
+  server: Server,
+  exchange: Exchange,
+  work: Micros,
+  bytes: number,
+  readingTime: Micros,
+): Task {
+  const { at, timeout, caller } = exchange.request;
+  const link = setupOf(world, server).bytesPerSecond;
+  const wanted = Math.min(link, recordOf(world, caller).bytesPerSecond || link);
+  const crowding = Math.max(1, (server.sendingRate + wanted) / link);
+  const time = Math.max(readingTime, (bytes * crowding * SECOND) / wanted);
+  if (time < ROUND_TRIP) return serverTask(world, exchange, work);
+  exchange.sendingRate = Math.ceil(Math.min(wanted, (bytes * SECOND) / Math.max(readingTime, work)));
+  server.sendingRate += exchange.sendingRate;
+  // A client that gives up first has to be told so, and an answer that is on its way cannot be called back.
+  const arrives = timeout === 0 || world.now + time < at + timeout;
+  exchange.tail = arrives ? Math.floor(time * Math.min(1, SOCKET_BYTES / bytes)) : 0;
+  return serverTask(world, exchange, work, time - exchange.tail);
+}
+
+/** A write to a stream that has ended fails, and so ends the encoding too. */
+export function stopSending(world: World, server: Server, exchange: Exchange): void {
+  if (exchange.sendingRate === 0) return;
+  server.sendingRate -= exchange.sendingRate;
+  exchange.sendingRate = 0;
+  const kind = exchange.stream === null ? 'answer-ready' : 'initial-events-written';
+  cancelJob(world, server.processor, kind, exchange.slot, exchange.request.id);
+}
