@@ -109,7 +109,7 @@ const TRAITS = {
   controllerRuntimeVersion: ['0.18', '0.19', '0.20', '0.21', '0.22', '0.23', '0.24', '0.25', '0.26'],
 
   nodeGracePeriod: [40 * SECOND, 40 * SECOND, 50 * SECOND, 50 * SECOND, 50 * SECOND, 50 * SECOND, 50 * SECOND, 50 * SECOND, 50 * SECOND],
-  evidence: ['recorded', 'recorded', 'recorded', 'recorded', 'recorded', 'source', 'reference', 'reference', 'source'],
+  evidence: ['recorded', 'recorded', 'recorded', 'recorded', 'recorded', 'reference', 'reference', 'reference', 'source'],
 } as const satisfies Record<string, Row<unknown>> & { evidence: Row<EvidenceLevel> };
 
 /** The first patch of each release that has the trait. */
