@@ -5,8 +5,12 @@ import { packageFile } from '../harness/io/package-root.ts';
 
 const VARIANTS = {
   example: (): object => ({}),
-  // Here a list costs memory, so that too many at once can do harm.
+  // Here a list costs far more memory, so that too many at once can do harm.
   '1.30': (): object => ({ kubernetesVersion: '1.30' }),
+  // A flood fits only while lists are streamed and the heap is held down.
+  'little memory': ({ apiServers }: Cluster): object => ({
+    apiServers: { ...apiServers, memory: '3Gi', env: { GOMEMLIMIT: '2200MiB' } },
+  }),
   // From 1.35 a server's own informers wait for the example's large caches too, which would hide a broken hook.
   'hook on 1.34': ({ apiServers }: Cluster): object => ({
     kubernetesVersion: '1.34',

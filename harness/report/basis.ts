@@ -42,7 +42,10 @@ export function basisOf(result: Result, unreached: Fact[1] = unreachedOf(result)
   const unexercised = result.verdicts.filter(({ status }) => status === 'not-exercised');
   return [
     ['Evidence', EVIDENCE[result.evidence]],
-    ['Figures', result.evidence === 'live' ? '' : 'Latencies are estimates from the stated capacities.'],
+    [
+      'Figures',
+      result.evidence === 'live' ? '' : 'Latencies follow from measured costs and the stated capacities.',
+    ],
     ['Effort', effortOf(result)],
     ['Assumed', result.assumed],
     ['Not modeled', result.unmodeled ?? []],

@@ -102,7 +102,7 @@ describe('the terminal', () => {
       What this rests on
         Evidence       A model whose rules for this release come from upstream source, not from recordings
                        of real servers.
-        Figures        Latencies are estimates from the stated capacities.
+        Figures        Latencies follow from measured costs and the stated capacities.
         Effort         20 runs, seed 7, 31,000 events, 68 min 20 s simulated in 4.2 s
         Assumed        apiServers.memory: 32Gi
         Not exercised  idle

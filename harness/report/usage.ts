@@ -2,10 +2,10 @@
 import { figure, listed, size } from '../../text/words.ts';
 import type { Usage } from '../result/story/types.ts';
 
-/** In percent: the largest on runs of real servers that the model was not fitted to. */
-export const PREDICTION_ERROR = { memory: 25, processor: 35 };
+/** In percent: the largest on runs of real servers that the model was not fitted to, rounded up. */
+export const PREDICTION_ERROR = { memory: 30, processor: 35 };
 
-/** The name of a measure, with its error if it is predicted. */
+/** A value, with its error if it is predicted. */
 export function withError(value: string, kind: keyof typeof PREDICTION_ERROR, usage?: Usage): string {
   return usage?.parts ? `${value} ±${PREDICTION_ERROR[kind]}%` : value;
 }

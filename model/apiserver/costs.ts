@@ -67,7 +67,7 @@ export interface FixedCosts {
     readonly heapOverhead: number;
     /** The kernel's work for each byte of a page that is used for the first time. */
     readonly touchByte: number;
-    /** The bytes that a busy core allocates in a microsecond. */
+    /** The bytes that a core which serves lists allocates in a microsecond. */
     readonly allocationSpeed: number;
     /** An object in one of the server's own informers, as a share of the same in a cache. */
     readonly ownCopy: number;
@@ -97,6 +97,8 @@ export const STORE_MEMORY = { idle: 64 * MIB, growth: 1.5 };
 
 /** From source: how often a request passes from one goroutine to another, and so waits for a core. */
 export const HAND_OFFS = { server: 2, storeRead: 2, storeWrite: 4 };
+/** From source: the JSON of a whole list goes to a buffer that doubles, and that holds both sizes as it does. */
+export const BUFFER_GROWTH = 1.5;
 /** From source: a shorter list is not compressed (`defaultGzipThresholdBytes`, 1.30–1.38). */
 export const LEAST_COMPRESSED = MIB / 8;
 

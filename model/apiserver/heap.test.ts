@@ -48,6 +48,15 @@ test('garbage of several times the runway takes as many collections, and no more
   expect(heap).toMatchObject({ used: 1.5 * GIB, mapped: 2 * GIB });
 });
 
+test('what a busy server allocates during a collection counts as live, up to three tenths of the runway', () => {
+  const goalAt = (allocated: number) => {
+    const heap = settled(setupWith(), allocated);
+    collect(heap, setupWith(), live(1), 0, 0);
+    return heap.goal / GIB;
+  };
+  expect([0, GIB / 10, GIB].map(goalAt)).toEqual([2, 2.2, 2.6].map((goal) => expect.closeTo(goal)));
+});
+
 test('the scavenger gives back all but a tenth over the goal', () => {
   const heap = { ...settled(setupWith()), mapped: 9 * GIB, allocating: 5 };
   scavenge(heap);

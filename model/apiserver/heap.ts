@@ -12,6 +12,10 @@ const FORCED_EVERY = 2 * MINUTE;
 const RETAINED = 1.1;
 /** Under GOMEMLIMIT the collector takes no more of the cores, and lets the heap pass it (`gcCPULimiterState`). */
 const COLLECTOR_SHARE = 0.5;
+/** It marks with this share of the cores, while the others allocate (`gcBackgroundUtilization`). */
+const MARKING_SHARE = 0.25;
+/** It begins no earlier than so much of the runway before the goal (`triggerRatioMinNum`). */
+const EARLIEST_TRIGGER = 0.3;
 /** However little room GOMEMLIMIT leaves, as a share of what is live. */
 const LEAST_RUNWAY = 0.03;
 
@@ -19,6 +23,8 @@ export interface Heap {
   /** What is live, and the garbage since the last collection. */
   used: number;
   goal: number;
+  /** How far that was from what the last collection found. */
+  runway: number;
   /** The pages that it has touched and not given back. */
   mapped: number;
   collectedAt: Micros;
@@ -34,24 +40,31 @@ export interface Live {
 }
 
 export function emptyHeap(now: Micros): Heap {
-  return { used: 0, goal: 0, mapped: 0, collectedAt: now, allocating: 0, allocated: 0 };
+  return { used: 0, goal: 0, runway: 0, mapped: 0, collectedAt: now, allocating: 0, allocated: 0 };
 }
 
 /** Makes it the heap of a process that has been through many collections, halfway to the next. */
 export function settleHeap(heap: Heap, setup: ServerSetup, live: Live): void {
   heap.goal = goalOf(heap, setup, live);
-  heap.used = (live.bytes + heap.goal) / 2;
+  heap.runway = heap.goal - live.bytes;
+  heap.used = live.bytes + heap.runway / 2;
   heap.mapped = heap.goal;
 }
 
-function goalOf(heap: Heap, setup: ServerSetup, { bytes, markTime }: Live): number {
-  const { gcPercent, softMemoryBytes, memoryBytes, cpu } = setup;
+/** With `share` of the cores for the collector. */
+function allocatedWhileMarking(heap: Heap, { cpu }: ServerSetup, markTime: Micros, share: number): number {
+  const speed = Math.max(heap.allocating, heap.allocated) / SECOND;
+  return (markTime / (cpu * share)) * Math.min(speed, cpu * (1 - share) * SERVER_COST.allocationSpeed);
+}
+
+function goalOf(heap: Heap, setup: ServerSetup, { bytes, markTime }: Live, floating = 0): number {
+  const { gcPercent, softMemoryBytes, memoryBytes } = setup;
   // With no collector, any goal past the limit ends the same way.
-  const usual = gcPercent === null ? 2 * Math.max(bytes, memoryBytes) : bytes * (1 + gcPercent / 100);
+  const usual =
+    gcPercent === null ? 2 * Math.max(bytes, memoryBytes) : (bytes + floating) * (1 + gcPercent / 100);
   const least = bytes * (1 + LEAST_RUNWAY);
   if (softMemoryBytes === null) return Math.max(usual, least);
-  const perCore = Math.max(heap.allocating, heap.allocated) / SECOND / (cpu * COLLECTOR_SHARE);
-  const whileMarking = markTime * Math.min(perCore, SERVER_COST.allocationSpeed);
+  const whileMarking = allocatedWhileMarking(heap, setup, markTime, COLLECTOR_SHARE);
   const limited = Math.max(softMemoryBytes / (1 + SERVER_COST.heapOverhead), bytes + whileMarking);
   return Math.max(Math.min(usual, limited), least);
 }
@@ -60,10 +73,15 @@ function goalOf(heap: Heap, setup: ServerSetup, { bytes, markTime }: Live): numb
 export function collect(heap: Heap, setup: ServerSetup, live: Live, garbage: number, now: Micros): Micros {
   const beyond = Math.max(0, Math.min(garbage, heap.used - heap.goal));
   const reached = Math.min(heap.used, heap.goal);
-  heap.goal = goalOf(heap, setup, live);
-  const runway = heap.goal - live.bytes;
-  heap.used = live.bytes + (beyond % runway);
-  heap.mapped = Math.max(heap.mapped, reached, live.bytes + Math.min(beyond, runway));
+  // What is allocated during a collection counts as live, so a busy heap grows to nearly three times what is.
+  // Work that outlasts a whole runway is counted as at its end already.
+  const room = garbage > heap.runway ? 0 : EARLIEST_TRIGGER * heap.runway;
+  const floating = Math.min(room, allocatedWhileMarking(heap, setup, live.markTime, MARKING_SHARE));
+  const marked = live.bytes + floating;
+  heap.goal = Math.max(goalOf(heap, setup, live, floating), marked * (1 + LEAST_RUNWAY));
+  const runway = (heap.runway = heap.goal - marked);
+  heap.used = marked + (beyond % runway);
+  heap.mapped = Math.max(heap.mapped, reached, marked + Math.min(beyond, runway));
   heap.collectedAt = now;
   return live.markTime * (1 + Math.floor(beyond / runway));
 }

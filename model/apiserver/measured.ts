@@ -12,7 +12,7 @@ export const FIXED_COSTS: FixedCosts = {
     outsideHeap: 78300000,
     heapOverhead: 0.0132,
     touchByte: 0.000816,
-    allocationSpeed: 1090,
+    allocationSpeed: 263,
     ownCopy: 0.92,
     definitionBytes: 927000,
     watchBytes: 56700,

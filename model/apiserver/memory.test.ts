@@ -1,6 +1,9 @@
 import { expect, test } from 'vitest';
+import { extend } from '../clients/profile.ts';
+import { clientGo } from '../clients/profiles/go.ts';
 import { GIB, MIB, SECOND } from '../kernel/units.ts';
 import { timeUsed } from '../kernel/processor.ts';
+import { releaseOf } from '../versions.ts';
 import { decodedBytes, SERVER_COST } from './costs.ts';
 import { residentBytes } from './heap.ts';
 import { restart } from './lifecycle.ts';
@@ -72,6 +75,16 @@ test('lists make a spike, which is higher where they are encoded whole', () => {
   expect(peak).toBeLessThan(1.25 * 1315 * MIB);
   expect(lab.server.memory.lists).toBeCloseTo(0);
   expect(herd(40, { version: '1.32' }).peak).toBeGreaterThan(1.5 * peak);
+});
+
+test('a whole list in JSON holds about three times what one in protobuf does', () => {
+  const held = (encoding: string) => {
+    const profile = extend(clientGo(releaseOf('1.32')), { requests: { encoding } as object });
+    const lab = labOf({ version: '1.32', clients: [{ name: 'reader', profile }] });
+    lab.sendFrom({ client: 'reader' }, 'list', { resourceVersion: 0 });
+    return lab.server.memory.lists;
+  };
+  expect(held('json') / held('protobuf')).toBeCloseTo(3, 0);
 });
 
 test('the parts add up to what is resident', () => {

@@ -7,7 +7,15 @@ import type { ResourceSetup } from '../setup.ts';
 import type { World } from '../world.ts';
 import { serverTask } from './answers.ts';
 import { recordOf } from './callers.ts';
-import { amountFor, costsOf, LEAST_COMPRESSED, ROUND_TRIP, type EncodingCosts } from './costs.ts';
+import {
+  amountFor,
+  BUFFER_GROWTH,
+  costsOf,
+  LEAST_COMPRESSED,
+  ROUND_TRIP,
+  type EncodingCosts,
+  type ListCosts,
+} from './costs.ts';
 import { continueAfterTask, selectionOf, type Exchange, type Task } from './exchange.ts';
 import { holdMemory, spend } from './memory.ts';
 import { setupOf, type Server } from './server.ts';
@@ -50,9 +58,7 @@ export function sendList(
   const proxied = resource.servedBy === 'aggregated';
   const streams = setupOf(world, server).behavior.gates.StreamingCollectionEncodingToProtobuf;
   const costs = streams ? streamingList : wholeList;
-  // A streaming list holds shallow copies of built-in objects, and small objects have small structs.
-  const most = streams && resource.servedBy === 'built-in' ? objectBytes : Infinity;
-  const held = proxied ? 0 : items * Math.min(most, amountFor(costs.held, objectBytes));
+  const held = items * heldForEach(resource, costs, streams);
   const isLong = items * amountFor(costs.plain.wire, objectBytes) > LEAST_COMPRESSED;
   const price = isLong && !proxied && recordOf(world, request.caller).gzip ? costs.gzip : costs.plain;
   holdMemory(server, exchange, held);
@@ -61,6 +67,15 @@ export function sendList(
   const task = sendingTask(world, server, exchange, work + encoding, bytes, 0);
   exchange.answer = fields;
   continueAfterTask(world, exchange, task, 'answer-ready');
+}
+
+function heldForEach(resource: ResourceSetup, costs: ListCosts, streams: boolean): number {
+  const { servedBy, objectBytes } = resource;
+  const measured = amountFor(costs.held, objectBytes);
+  if (servedBy === 'aggregated') return 0;
+  if (costs === costsOf(resource).json.wholeList) return measured * BUFFER_GROWTH;
+  // A streaming list holds shallow copies of built-in objects, and small objects have small structs.
+  return streams && servedBy === 'built-in' ? Math.min(measured, objectBytes) : measured;
 }
 
 /**

@@ -1,6 +1,7 @@
 import { ADMISSION_BUGS } from './admission.ts';
 import { CLIENTS_BUGS } from './clients.ts';
 import { FLOW_CONTROL_BUGS } from './flow-control.ts';
+import { MEMORY_BUGS } from './memory.ts';
 import { STORAGE_BUGS } from './storage.ts';
 import { WATCH_CACHE_BUGS } from './watch-cache.ts';
 
@@ -10,4 +11,5 @@ export const BUGS = [
   ...STORAGE_BUGS,
   ...CLIENTS_BUGS,
   ...ADMISSION_BUGS,
+  ...MEMORY_BUGS,
 ];

@@ -163,7 +163,11 @@ function serverCosts(real: readonly Row[], ownCopy: number): object {
     outsideHeap: fixed('start', 'outside'),
     heapOverhead: medianOf(real, 'fill', ofGarbage('outside')),
     touchByte: medianOf(real, 'fill', ofGarbage('touch')),
-    allocationSpeed: medianOf(ofShape(real, SHAPES.fields), 'scan', (row) => 1 / ofGarbage('work')(row)),
+    allocationSpeed: medianOf(
+      ofShape(real, SHAPES.fields),
+      'list protobuf+gzip',
+      (row) => 1 / ofGarbage('work')(row),
+    ),
     ownCopy,
     definitionBytes: fixed('definition', 'live'),
     watchBytes: fixed('watch', 'live'),

@@ -8,7 +8,13 @@ import type { ApiClient } from '../../../harness/lab/servers/client.ts';
 import type { User } from '../../../harness/lab/servers/credentials.ts';
 import { ignoreError } from '../../../harness/lab/servers/loopback.ts';
 import { queryText } from '../../../harness/lab/servers/query.ts';
-import { clientWorld, onClientTimer, receive, startSteady } from '../../../model/clients/index.ts';
+import {
+  clientWorld,
+  onClientTimer,
+  receive,
+  restartClients,
+  startSteady,
+} from '../../../model/clients/index.ts';
 import type { ClientTimerKind, ClientWorld } from '../../../model/clients/index.ts';
 import { takeDue, type Clock } from '../../../model/kernel/agenda.ts';
 import { emptyView } from '../../../model/objects/view.ts';
@@ -78,6 +84,11 @@ export class LightFleet {
       this.hear();
       rig.keys.revision().then((revision) => (this.revision = revision), ignoreError);
     }, PUMP_MS);
+  }
+
+  restart(client: string): void {
+    restartClients(this.world, client);
+    this.hear();
   }
 
   stop(): void {

@@ -53,35 +53,38 @@ export class LiveTrial {
     }
     // What the seeding left on its heap is no part of the trial.
     await rig.restartEtcd();
-    rig.workspace.env = { ...trial.env };
+    rig.options.apiServerEnv = trial.env;
   }
 
   /** Like the kernel, it kills a server whose resident memory passes `limit`, in MiB. */
   async restart(limit = Infinity): Promise<Outcome & { killed: boolean }> {
     const { rig, trial } = this;
     const fleet = new LightFleet(rig, this.setup, this.stored);
-    const rolls = trial.kind === 'rolling';
-    for (const [index, server] of rolls ? rig.servers.entries() : []) {
+    const [runsAlready, isHerd] = [trial.kind !== 'restart', trial.kind === 'herd'];
+    for (const [index, server] of runsAlready ? rig.servers.entries() : []) {
       await this.start(server);
+      await untilQuiet(server.child);
       fleet.ready[index] = true;
     }
     const etcdBefore = processorTime(rig.etcd);
     const outcome = { peak: 0, processor: 0, fill: 0, etcdPeak: 0, etcdProcessor: 0, killed: false };
-    const restarted: ApiServer[] = [];
+    const measured = isHerd ? [...rig.servers] : [];
+    const before = isHerd ? processorTime(rig.servers[0].child) : 0;
     const watcher = setInterval(() => {
-      const used = restarted.flatMap(({ child }) => usageOf(child.group) ?? []);
+      const used = measured.flatMap(({ child }) => usageOf(child.group) ?? []);
       outcome.peak = Math.max(outcome.peak, ...used.map(({ peakBytes }) => peakBytes / MIB));
-      outcome.processor = used.reduce((total, one) => total + one.processorTime / SECOND, 0);
+      outcome.processor = used.reduce((total, one) => total + one.processorTime, -before) / SECOND;
       outcome.etcdPeak = Math.max(outcome.etcdPeak, usedBy(rig.etcd).anonymousBytes / MIB);
       outcome.killed = outcome.peak > limit;
-      if (outcome.killed) for (const { child } of restarted) child.signal('SIGKILL');
+      if (outcome.killed) for (const { child } of measured) child.signal('SIGKILL');
     }, WATCH_MS);
-    await fleet.start(!rolls);
+    await fleet.start(!runsAlready);
+    if (isHerd) fleet.restart('agent');
     const endsAt = performance.now() + trial.seconds * 1000;
-    for (const [index, server] of rig.servers.entries()) {
+    for (const [index, server] of isHerd ? [] : rig.servers.entries()) {
       fleet.ready[index] = false;
       await server.child.stop(STOP_MS);
-      restarted.push(server);
+      measured.push(server);
       outcome.fill = Math.max(outcome.fill, await this.start(server));
       fleet.ready[index] = true;
     }

@@ -2,7 +2,6 @@
 import { appendFileSync, writeFileSync } from 'node:fs';
 import { loadavg } from 'node:os';
 import { inspect } from 'node:util';
-import type { Cluster } from '../../../harness/config/cluster/cluster.ts';
 import { resolveCluster } from '../../../harness/config/cluster/resolve.ts';
 import { packageFile } from '../../../harness/io/package-root.ts';
 import { RELEASE_NAMES } from '../../../model/versions.ts';
@@ -11,7 +10,7 @@ import { fit } from './fit.ts';
 import { LiveTrial, storeObjects } from './live-trial.ts';
 import { predict } from './predict.ts';
 import { recordRelease } from './record.ts';
-import { withRig } from './rig.ts';
+import { patchOf, withRig } from './rig.ts';
 import { readRows, recording, toLine } from './rows.ts';
 import { trialTable } from './table.ts';
 import { clusterOf, TRIALS } from './trials.ts';
@@ -39,7 +38,8 @@ async function runTrial(name: string, withLimits: boolean): Promise<void> {
   const trial = TRIALS[name];
   const stored = await storeObjects(trial);
   const sizes = new Map([...stored].map(([resource, { value }]) => [resource, value.length]));
-  const cluster: Cluster = clusterOf(trial, sizes);
+  const kubernetes = patchOf(trial.release);
+  const cluster = clusterOf(trial, kubernetes, sizes);
   const predicted = await predict(cluster, trial);
   console.log(name, 'predicted', predicted);
   const live = new LiveTrial(trial, resolveCluster(cluster).setup, stored);
@@ -48,7 +48,7 @@ async function runTrial(name: string, withLimits: boolean): Promise<void> {
     for (const limit of withLimits ? LIMITS.map((share) => share * (predicted.peak ?? 0)) : [undefined]) {
       const observed =
         trial.kind === 'flood' ? await live.flood(predicted.onset ?? 0) : await live.restart(limit);
-      const row = { trial: name, kubernetes: live.rig.version, sizes: Object.fromEntries(sizes), limit };
+      const row = { trial: name, kubernetes, sizes: Object.fromEntries(sizes), limit };
       appendFileSync(recording('trials.jsonl'), toLine({ ...row, load: loadavg()[0], predicted, observed }));
       console.log(name, 'measured', observed);
     }

@@ -35,13 +35,14 @@ function observe(cluster: Cluster, seed: number, command: Command, until: number
 
 function restart(cluster: Cluster, { kind, seconds }: Trial, seed: number): Outcome {
   const graceful = kind === 'rolling';
-  const command = {
+  const ofServers = {
     type: 'restart-apiserver',
     servers: graceful ? 'rolling' : 'all',
     graceful,
     downSeconds: 0,
     extraFillSeconds: 0,
   } as const;
+  const command = kind === 'herd' ? ({ type: 'restart-clients', client: 'agent' } as const) : ofServers;
   const outcome = { peak: 0, processor: 0, fill: 0, etcdPeak: 0, etcdProcessor: 0 };
   const [downAt, used] = [new Map<number, number>(), new Map<number, number>()];
   for (const seen of observe(cluster, seed, command, seconds)) {
@@ -50,7 +51,7 @@ function restart(cluster: Cluster, { kind, seconds }: Trial, seed: number): Outc
       outcome.fill = Math.max(outcome.fill, (seen.at - (downAt.get(seen.server) ?? 0)) / SECOND);
     if (seen.kind !== 'sample') continue;
     seen.servers.forEach(({ memoryBytes, processorTime = 0 }, server) => {
-      if (!downAt.has(server)) return;
+      if (kind !== 'herd' && !downAt.has(server)) return;
       outcome.peak = Math.max(outcome.peak, memoryBytes / MIB);
       used.set(server, processorTime / SECOND);
     });

@@ -11,7 +11,7 @@ import {
   READER,
   type Bench,
 } from './probes.ts';
-import { Rig, withRig } from './rig.ts';
+import { patchOf, Rig, withRig } from './rig.ts';
 import { writeRows, type Input, type Row } from './rows.ts';
 import { seed, store, type Stored } from './seed.ts';
 import { configMap, lease, pod, replicaSet, secret, widget, type Specimen } from './specimens.ts';
@@ -61,13 +61,14 @@ async function restart(rig: Rig, { url }: Stored): Promise<{ meter: Meter; start
 export async function recordRelease(release: ReleaseName): Promise<void> {
   await withRig(new Rig(release, [READER]), async (rig) => {
     await rig.start();
+    const kubernetes = patchOf(release);
     const rows: Row[] = [];
     const benchFor = (meter: Meter, input: Omit<Input, 'probe'>): Bench => ({
       rig,
       meter,
       client: rig.connect(READER),
       record(probe: string, observed: Figures): void {
-        rows.push({ kubernetes: rig.version, input: { probe, ...input }, observed });
+        rows.push({ kubernetes, input: { probe, ...input }, observed });
         writeRows(release, rows);
       },
     });
@@ -78,7 +79,7 @@ export async function recordRelease(release: ReleaseName): Promise<void> {
     for (const [specimen] of served) all.push(await store(rig, specimen));
     const [server] = rig.servers;
     await server.child.stop();
-    rig.workspace.env = { GOGC: 'off' };
+    rig.options.apiServerEnv = { GOGC: 'off' };
 
     const { meter, start: empty } = await restart(rig, all[0]);
     const general = benchFor(meter, {});
@@ -90,7 +91,7 @@ export async function recordRelease(release: ReleaseName): Promise<void> {
 
     for (const [index, stored] of all.entries()) {
       const objects = served[index][1];
-      console.log(`${rig.version}: ${objects} ${stored.resource} of ${stored.value.length} bytes`);
+      console.log(`${kubernetes}: ${objects} ${stored.resource} of ${stored.value.length} bytes`);
       await seed(rig, stored, objects, stored.resource === 'pods' ? NODES : objects);
       const revision = String(await rig.keys.revision());
       // One more write puts that revision before the fill.

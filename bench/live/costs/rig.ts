@@ -26,12 +26,9 @@ const EVERYONE_MAY = {
   subjects: [{ kind: 'Group', name: 'system:authenticated' }],
 };
 
-class TunedWorkspace extends Workspace {
-  /** For the next processes that are started. */
-  env: NodeJS.ProcessEnv = {};
-
-  override spawn(name: string, program: string, args: readonly string[]): Child {
-    const child = super.spawn(name, program, args, { env: { HOME: this.folder, ...this.env } });
+class RaisedWorkspace extends Workspace {
+  override spawn(...args: Parameters<Workspace['spawn']>): Child {
+    const child = super.spawn(...args);
     raisePriority(child);
     return child;
   }
@@ -45,14 +42,24 @@ function raisePriority({ group }: Child): void {
   if (existsSync(session)) writeFileSync(session, String(RAISED_PRIORITY));
 }
 
+function versionOf(release: ReleaseName): string {
+  const program = findPrograms(['kube-apiserver'], serversOf(release))['kube-apiserver'];
+  return execFileSync(program, ['--version'], { encoding: 'utf8' }).trim();
+}
+
+/** Such as `1.34.3`. */
+export function patchOf(release: ReleaseName): string {
+  return /\d+\.\d+\.\d+/.exec(versionOf(release))?.[0] ?? release;
+}
+
 export class Rig {
-  readonly workspace = new TunedWorkspace();
+  readonly workspace = new RaisedWorkspace();
   readonly servers: ApiServer[] = [];
+  /** For the next apiservers that are started. */
+  readonly options: { apiServerEnv?: NodeJS.ProcessEnv } = {};
   etcd!: Child;
   keys!: EtcdKeys;
   admin!: ApiClient;
-  /** Such as `1.34.3`. */
-  version = '';
   /** The reference server has no authorizers, validation or admission. */
   readonly isReference: boolean;
   private readonly credentials: Credentials;
@@ -63,8 +70,7 @@ export class Rig {
     users: readonly User[] = [],
   ) {
     this.credentials = new Credentials(users);
-    const program = findPrograms(['kube-apiserver'], serversOf(release))['kube-apiserver'];
-    this.isReference = isReferenceVersion(execFileSync(program, ['--version'], { encoding: 'utf8' }).trim());
+    this.isReference = isReferenceVersion(versionOf(release));
   }
 
   /** Starts etcd and the first apiserver. */
@@ -75,15 +81,13 @@ export class Rig {
     this.admin = this.connect(ADMIN);
     if (!this.isReference) await applyObject(this.admin, EVERYONE_MAY);
     await applyObject(this.admin, definition());
-    const { gitVersion } = await this.admin.json<{ gitVersion: string }>('/version');
-    this.version = /\d+\.\d+\.\d+/.exec(gitVersion)?.[0] ?? gitVersion;
   }
 
   /** It is yet to be started. */
   async addServer(flags: readonly string[] = []): Promise<ApiServer> {
     const { workspace, credentials } = this;
     const programs = findPrograms(['etcd', 'kube-apiserver'], serversOf(this.release));
-    const site = { options: {}, programs, workspace, credentials, notes: [] };
+    const site = { options: this.options, programs, workspace, credentials, notes: [] };
     const own = [
       `--etcd-servers=${this.etcdUrl}`,
       `--authorization-mode=${this.isReference ? 'AlwaysAllow' : 'Node,RBAC'}`,

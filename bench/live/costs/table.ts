@@ -5,6 +5,7 @@ import { clusterOf, TRIALS } from './trials.ts';
 
 export interface TrialRow {
   readonly trial: string;
+  readonly kubernetes: string;
   readonly sizes: Record<string, number>;
   /** In MiB. */
   readonly limit?: number;
@@ -22,12 +23,12 @@ const TITLES: Record<keyof Outcome, string> = {
   etcdProcessor: "etcd's processor, s",
 };
 
-export function predictNow({ trial, sizes }: TrialRow): Promise<Outcome> {
-  return predict(clusterOf(TRIALS[trial], new Map(Object.entries(sizes))), TRIALS[trial]);
+export function predictNow({ trial, kubernetes, sizes }: TrialRow): Promise<Outcome> {
+  return predict(clusterOf(TRIALS[trial], kubernetes, new Map(Object.entries(sizes))), TRIALS[trial]);
 }
 
 function cell(measured?: number, ...predictions: (number | undefined)[]): string {
-  if (measured === undefined) return '';
+  if (!measured) return '';
   const errors = predictions.map((predicted = 0) => Math.round(100 * (predicted / measured - 1)));
   const signed = errors.map((error) => `${error < 0 ? '−' : '+'}${Math.abs(error)}%`);
   return `${measured.toLocaleString('en', { maximumSignificantDigits: 3 })} (${signed.join(', ')})`;

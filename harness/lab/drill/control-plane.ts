@@ -12,6 +12,7 @@ import type { Balancer } from './balancer.ts';
 import type { DrillClock } from './clock.ts';
 import { labCanHold } from './kinds.ts';
 import { scansOf, type Read } from './scans.ts';
+import { UsageWatch } from './usage.ts';
 
 /** What a probe allows, as in the model. */
 const PROBE_TIMEOUT_MS = 15_000;
@@ -29,6 +30,7 @@ export class ControlPlane {
   /** The cold caches, each with the number of calls that its tap had seen when it turned cold. */
   private readonly cold = new Map<ResourceSetup, number>();
   private state: ServerSeen['state'] | 'starting' = 'ready';
+  private readonly usage: UsageWatch;
   private terminating = false;
   private crashes = 0;
   /** When the supervisor starts a process that has crashed. */
@@ -43,6 +45,7 @@ export class ControlPlane {
     private readonly clock: DrillClock,
     private readonly setup: Setup,
   ) {
+    this.usage = new UsageWatch(lab.apiServer, setup.server.memoryBytes);
     this.resources = setup.resources.filter(labCanHold);
     for (const { name: resource, servedBy, cached, store } of this.resources) {
       const { name } = setup.stores[store];
@@ -64,6 +67,7 @@ export class ControlPlane {
   /** Ends a process that is terminating, if it is still there. */
   async kill(): Promise<void> {
     await this.lab.apiServer.child.stop();
+    this.startsAt = NEVER;
     await this.onExit('restarted');
     this.terminating = false;
   }
@@ -83,17 +87,19 @@ export class ControlPlane {
     this.state = 'starting';
   }
 
-  /** Call it often. A process that its own hook has ended is started again, as a kubelet would. */
+  /** Call it often. A process that its own hook or its memory has ended is started again, as a kubelet would. */
   async supervise(): Promise<void> {
     if (this.clock.now() >= this.startsAt) await this.start();
     if (this.state === 'starting' && this.hasLogged(SERVING)) {
       this.report('up');
       this.listenedAt ??= this.clock.now();
     }
-    if (this.state === 'down' || this.terminating || !this.hasExited) return;
-    if (!this.hasLogged(FATAL_HOOK)) this.lab.apiServer.child.checkRunning();
+    const isOverLimit = this.usage.isOverLimit();
+    if (isOverLimit) await this.lab.apiServer.child.stop();
+    if (this.state === 'down' || !(isOverLimit || (this.hasExited && !this.terminating))) return;
+    if (!isOverLimit && !this.hasLogged(FATAL_HOOK)) this.lab.apiServer.child.checkRunning();
     this.startsAt = this.clock.now() + downTimeAfter(this.crashes++);
-    await this.onExit('startup-hook');
+    await this.onExit(isOverLimit ? 'out-of-memory' : 'startup-hook');
   }
 
   private hasLogged(words: string): boolean {
@@ -148,7 +154,7 @@ export class ControlPlane {
       const fileBytes = statSync(this.etcdOf(store).databaseFile).size;
       return { name, requests: calls.length, latency, fileBytes };
     });
-    this.observations.push({ kind: 'sample', at: this.clock.now(), servers: [], stores });
+    this.observations.push({ kind: 'sample', at: this.clock.now(), servers: this.usage.sample(), stores });
   }
 
   scans(reads: readonly Read[]): Scan[] {

@@ -47,8 +47,28 @@ describe('a live drill', () => {
     }
     const statusOf = (name: string) => result.verdicts.find(({ property }) => property === name)!.status;
     expect(statusOf('bounded-etcd-load')).toBe('held');
+    expect(statusOf('servers-stay-up')).toBe('held');
+    const [measured, predicted] = [result.timeline!.usage!, result.prediction!.usage!];
+    expect(predicted.peakBytes / measured.peakBytes).toBeCloseTo(1, 0);
+    expect(measured.processorSeconds).toBeGreaterThan(1);
     expect(statusOf('watch-gapless')).toBe('not-exercised');
     expect(readdirSync(folder)).toEqual([]);
+  });
+
+  it('kills an apiserver that passes its memory limit', async () => {
+    const controller = new AbortController();
+    const onTime = () => controller.abort();
+    const tight = { ...cluster, apiServers: { memory: '128Mi' } };
+    const result = await liveDrill(tight, {
+      ...plan,
+      assets: assetsOf('1.34'),
+      signal: controller.signal,
+      onTime,
+    });
+    expect(result.verdicts.find(({ property }) => property === 'servers-stay-up')).toMatchObject({
+      status: 'violated',
+      reason: expect.stringContaining('running out of memory'),
+    });
   });
 
   it('keeps what it has when it is interrupted, and leaves nothing behind', async () => {

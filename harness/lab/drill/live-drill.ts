@@ -129,13 +129,16 @@ function judge(
   const { setup, budgets } = resolveCluster(cluster);
   const judging = startJudging(properties, budgets, SUPPLIED);
   judging.observe(observations);
-  // The lab has no memory limit and no liveness probe, so it can break that property, but never show that it holds.
+  // Where memory cannot be read there is no limit on it, so that property can break, but not hold.
+  const hasLimit = observations.some((seen) => seen.kind === 'sample' && seen.servers.length > 0);
   const findings = judging
     .finish(endedAt)
     .map((finding, index) =>
-      properties[index] === serversStayUp ? { exercised: false, violations: finding.violations } : finding,
+      properties[index] === serversStayUp && !hasLimit
+        ? { exercised: false, violations: finding.violations }
+        : finding,
     );
-  const [story, timeline] = [startStory(setup, commands), startTimeline(budgets)];
+  const [story, timeline] = [startStory(setup, commands), startTimeline(budgets, setup.server)];
   const everything = [...observations, ...audited].sort((one, other) => one.at - other.at);
   story.observe(everything);
   timeline.observe(everything);

@@ -37,10 +37,17 @@ export function scaleToMachine(cluster: Cluster, machine: Machine): { cluster: C
   const contentsOf = ({ types }: Declaration): ResourceSetup =>
     setup.resources.filter(({ name }) => name === types[0])[0];
   const capacity = { cpu: machine.cores, memory: `${Math.ceil(machine.memoryBytes / GIB)}Gi` };
+  const limit = setup.server.memoryBytes < machine.memoryBytes && { memory: setup.server.memoryBytes };
   const fewer = withFleet(cluster, share);
   const scaled: Cluster = {
     ...fewer,
-    apiServers: { ...cluster.apiServers, ...capacity, count: 1, bypassBalancer: [...setup.bypassBalancer] },
+    apiServers: {
+      ...cluster.apiServers,
+      ...capacity,
+      ...limit,
+      count: 1,
+      bypassBalancer: [...setup.bypassBalancer],
+    },
     etcd: { ...cluster.etcd, ...capacity, members: 1 },
     manifests: cluster.manifests?.filter(
       ({ kind }) => kind === 'FlowSchema' || kind === 'PriorityLevelConfiguration',
@@ -85,6 +92,7 @@ function scaleResource(
     }),
     ...(declared.name.includes('*') && { types: declared.types.length }),
     objectSize: Math.min(full.objectBytes, LARGEST_OBJECT),
+    contents: 'bytes',
     writesPerSecond: rate(full.writesPerSecond),
     createsPerSecond: rate(full.createsPerSecond),
     deletesPerSecond: rate(full.deletesPerSecond),

@@ -46,7 +46,9 @@ export class ApiServer {
 
   /** Waits until each of the paths answers 200. */
   async start(probes: readonly string[] = ['/readyz']): Promise<void> {
-    this.child = this.site.workspace.spawn('kube-apiserver', this.site.programs['kube-apiserver'], this.args);
+    const { workspace, programs, options } = this.site;
+    const env = { ...workspace.env, ...options.apiServerEnv };
+    this.child = workspace.spawn('kube-apiserver', programs['kube-apiserver'], this.args, { env });
     for (const probe of probes) await this.child.awaitStart(() => this.answers(probe));
   }
 

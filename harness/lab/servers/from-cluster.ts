@@ -16,6 +16,7 @@ export function labOptionsFor(cluster: Cluster, loaded = cluster): LabOptions {
   const apiServerFlags = apiServers?.flags ?? {};
   return {
     apiServerFlags,
+    apiServerEnv: apiServers?.env,
     etcdFlags: etcd?.flags,
     eventsEtcdFlags:
       overriddenResources(apiServerFlags).length > 0

@@ -16,6 +16,8 @@ export interface LabOptions {
   readonly assets?: string;
   /** Named without dashes. Those that `flags.ts` does not know to be safe are left out, with a note. */
   readonly apiServerFlags?: Flags;
+  /** GOGC and GOMEMLIMIT. */
+  readonly apiServerEnv?: NodeJS.ProcessEnv;
   readonly etcdFlags?: Flags;
   /** Of the second etcd, which runs when `etcd-servers-overrides` names any resource. */
   readonly eventsEtcdFlags?: Flags;

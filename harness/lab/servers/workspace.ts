@@ -37,6 +37,8 @@ process.on('exit', () => inUse.forEach((workspace) => workspace.sweep()));
 
 export class Workspace {
   readonly folder = makeFolder();
+  /** What a process gets by default. */
+  readonly env: NodeJS.ProcessEnv = { HOME: this.folder, TMPDIR: this.folder };
   /** Closed before the processes are ended. */
   readonly connections: { close(): void }[] = [];
   private readonly running = new Set<Child>();
@@ -57,7 +59,7 @@ export class Workspace {
   spawn(name: string, program: string, args: readonly string[], options: SpawnOptions = {}): Child {
     if (this.closed) throw new Error(`cannot start ${name}: the lab has been stopped`);
     const { folder, running } = this;
-    const { env = { HOME: folder, TMPDIR: folder }, cwd = folder } = options;
+    const { env = this.env, cwd = folder } = options;
     const logFile = path.join(folder, `${name}-${++this.started}.log`);
     const child = new Child(name, logFile, [program, ...args], { env, cwd });
     running.add(child);
