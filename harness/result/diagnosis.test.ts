@@ -76,3 +76,11 @@ test('harm from stock defaults is a known fault of Kubernetes, unless the user t
   const { owner, upstream } = verdictsOn(ungated, ...coldStart)['bounded-etcd-load'];
   expect([owner, upstream]).toEqual(['configuration', undefined]);
 });
+
+test("an exit after a slow start is Kubernetes' own", () => {
+  expect(verdictsOn({}, { ...RESTART, extraFillSeconds: 20 })['servers-stay-up']).toMatchObject({
+    status: 'violated',
+    owner: 'kubernetes',
+    upstream: { name: 'A cold cache of services ends the server' },
+  });
+});

@@ -1,6 +1,5 @@
 import { describe, expect, test } from 'vitest';
 import { SECOND } from '../kernel/units.ts';
-import { inSeconds } from '../testing/clusters.ts';
 import { crash, restart } from './lifecycle.ts';
 import {
   BACKEND,

@@ -4,6 +4,7 @@ import { seconds } from '../../model/kernel/units.ts';
 import { NONE } from '../../model/protocol.ts';
 import { DEFAULT_BUDGETS } from '../budgets.ts';
 import {
+  call,
   caller,
   fault,
   FLOOD,
@@ -139,4 +140,14 @@ test.each([
 ])('under %j an election for %s is an outage itself: %s', (command, reason, expected) => {
   const election = seen('election', 5, { store: 'core', reason, silence: 0, electionTimeout: seconds(1) });
   expect(excused([fault(0, 10, command), election], 6)).toBe(expected);
+});
+
+test.each([
+  [{ status: 429, cause: 'shutting-down', server: 1 }, true],
+  [{ status: 429, cause: 'flow-control', server: 1 }, false],
+  [{ status: 0, cause: 'client-timeout', server: NONE }, true],
+  [{ status: 0, cause: 'client-timeout', server: 1 }, false],
+] as const)('a restart explains %j: %s', (answer, isExplained) => {
+  const [, failure] = call(5, caller(), 'update', answer);
+  expect(faultsAfter(fault(0, 10, restartOf(1))).explains(failure)).toBe(isExplained);
 });

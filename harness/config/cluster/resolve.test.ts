@@ -265,3 +265,8 @@ describe('the examples', () => {
     expect(events / rates.reduce((sum, rate) => sum + rate, leasesAndStatus)).toBeCloseTo(0.8, 2);
   });
 });
+
+test('a client that is to bypass the balancer must exist', () => {
+  const cluster = { kubernetesVersion: '1.37', apiServers: { bypassBalancer: ['kube-schedular'] } };
+  expect(() => parseCluster(cluster)).toThrow(/there is no client "kube-schedular".*kube-scheduler/);
+});

@@ -27,7 +27,7 @@ export function recordLife(given: object, assets?: string): Promise<Row> {
     const kubernetes = lab.recordedVersion;
     const layout = layoutFor(resolveCluster(parseCluster(lifeCluster(kubernetes, input))).setup);
     await seed(lab, layout);
-    const row = { kind: 'server-life', kubernetes: lab.isReference ? `${kubernetes}+reference` : kubernetes };
+    const row = { kind: 'server-life', kubernetes };
     if (input.event === 'start') {
       const { startupSeconds, observed } = await start(lab, input);
       return { ...row, input: { ...given, startupSeconds }, observed };

@@ -188,3 +188,10 @@ describe('against a baseline', () => {
     );
   });
 });
+
+test('from 1.34.1 a page of events is priced at 1.5 MB an object, since no cache tells their size', () => {
+  const seatsOn = (kubernetesVersion: string) =>
+    renderExplanation(ask('GET /api/v1/events?limit=50', 'alice', { kubernetesVersion }));
+  expect(JSON.stringify(seatsOn('1.34.1'))).toMatch(/8, with [\d,]+ objects of unknown size/);
+  expect(JSON.stringify(seatsOn('1.34.0'))).toMatch(/1, with [\d,]+ objects of 1,024 bytes/);
+});

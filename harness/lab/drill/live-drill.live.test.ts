@@ -11,10 +11,13 @@ import { liveDrill } from './live-drill.ts';
 const cluster = parseCluster({
   kubernetesVersion: '1.37',
   nodes: 3,
+  apiServers: { count: 1, terminationGracePeriod: '2s' },
   resources: { pods: { objects: 30, writesPerSecond: 1 } },
-  clients: [{ name: 'poller', polls: [{ resource: 'pods', resourceVersion: '0', interval: '1s' }] }],
+  clients: [
+    { name: 'poller', replicas: 3, polls: [{ resource: 'pods', resourceVersion: '0', interval: '1s' }] },
+  ],
 });
-const plan = { seed: 1, duration: 8 * SECOND, extraFill: 20 * SECOND, aftermath: 0 };
+const plan = { seed: 1, duration: 8 * SECOND, extraFill: 6 * SECOND, aftermath: 0 };
 const outcome = ({ clients }: Timeline, name: string) => clients.find(({ client }) => client === name)!;
 const scannedForClients = ({ charts }: Timeline) =>
   charts

@@ -265,7 +265,9 @@ test('running pods and nodes are counted, and a pod gives its limits and its pro
     pods: stringify({
       apiVersion: 'v1',
       kind: 'PodList',
-      items: ['a', 'b'].map((nodeName) => ({ spec: { nodeName, containers: [container] } })),
+      items: ['a', 'b'].map((nodeName) => ({
+        spec: { nodeName, terminationGracePeriodSeconds: 135, containers: [container] },
+      })),
     }),
     nodes: JSON.stringify({
       apiVersion: 'v1',
@@ -274,7 +276,12 @@ test('running pods and nodes are counted, and a pod gives its limits and its pro
     }),
   });
   expect(cluster).toMatchObject({ kubernetesVersion: '1.33.4', nodes: 3, kubelet: { version: '1.31.9' } });
-  expect(cluster.apiServers).toEqual({ count: 2, memory: '24Gi', livenessProbe: { exclude: ['etcd'] } });
+  expect(cluster.apiServers).toEqual({
+    count: 2,
+    memory: '24Gi',
+    terminationGracePeriod: '135s',
+    livenessProbe: { exclude: ['etcd'] },
+  });
 });
 
 test.each([
