@@ -11,7 +11,7 @@ export function figure(value: number): string {
 /** Rounded up, so that what has only just passed its budget does not read as equal to it. */
 export function figureOver(value: number): string {
   const scale = 10 ** decimalsOf(value);
-  return figure(Math.ceil(value * scale - 1e-9) / scale);
+  return figure(value === 0 ? 0 : Math.ceil(value * scale - 1e-9) / scale);
 }
 
 export function count(value: number, noun: string, plural = `${noun}s`): string {

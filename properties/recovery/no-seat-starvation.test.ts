@@ -73,12 +73,19 @@ test('a failed fill leaves the cache cold, and so does the warmth of another ser
 test.each(['queue-full', 'concurrency-limit', 'time-out', 'abandoned'])(
   '%s with just over half of the seats in use held is starvation',
   (outcome) => {
-    expect(judge(property, [{ ...starved, outcome, heldForCache: 11, seatsInUse: 20 }])).toMatchObject({
+    expect(
+      judge(property, [{ ...starved, outcome, waited: 5e6, heldForCache: 11, seatsInUse: 20 }]),
+    ).toMatchObject({
       reached: ['a request queues behind reads that wait for a cache'],
       violations: [violation(10, 'kube-apiserver', [0.55, 0.5, 'of the seats in use'])],
     });
   },
 );
+
+test('a request whose client is stopped before any timeout was not starved', () => {
+  const stopped = { ...starved, outcome: 'abandoned', waited: 4.9e6, heldForCache: 11, seatsInUse: 20 };
+  expect(judge(property, [stopped]).violations).toEqual([]);
+});
 
 test('load and the outage of another store excuse nothing, and the share can be set', () => {
   expect(verdict(property, [fault(0, 5, FLOOD), fault(0, 5, outageOf('events')), starved])).toBe('violated');

@@ -61,6 +61,16 @@ test('each client is rolled out while one server is away', () => {
     expect(scenarios).toContainEqual(like(away, { type: 'restart-clients', client }));
 });
 
+test('all that meets a cut-off server comes at several paces, for everyone and for the kubelets', () => {
+  const pileUps = scenarios.filter(
+    ([first, , , last]) => first.type === 'partition' && first.server === 0 && last,
+  );
+  const steps = pileUps.flat();
+  expect(new Set(steps.filter(({ type }) => type === 'wait').map(({ seconds }) => seconds)).size).toBe(4);
+  const restarted = steps.filter(({ type }) => type === 'restart-clients').map(({ client }) => client);
+  expect(new Set(restarted)).toEqual(new Set([undefined, 'kubelet']));
+});
+
 test('a flood comes at several rates, while objects change', () => {
   const floods = scenarios.filter(
     ([first, second]) => first.type === 'list-flood' && second?.type === 'delete',

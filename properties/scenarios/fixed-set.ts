@@ -11,10 +11,8 @@ import { aimedLike, withItsTrigger } from './sequences.ts';
 
 type Mark = 'usual' | 'typical' | 'max';
 
-/** In seconds: enough for one step to reach the servers before the next. */
-const MOMENT = 0.25;
-/** A server that is cut off gives stale lists only in its first moments. */
-const SHORTEST_MOMENT = 0.1;
+/** Seconds from one step of a pile-up to the next. A server that is cut off gives stale lists only in its first moments. */
+const MOMENTS = [0.25, 0.1, 0.15, 0.5];
 
 /** The likeliest first, so that the first failure of a property is the one that its user would meet. */
 export function fixedSet(setup: Setup, allowed: readonly CommandType[]): Command[][] {
@@ -50,7 +48,7 @@ export function fixedSet(setup: Setup, allowed: readonly CommandType[]): Command
         for (const second of followers.flatMap((candidates) => meetings(setup, first, candidates, mark))) {
           scenarios.push([first, ...untilItTells(setup, first), second]);
         }
-        if (mark === 'max') scenarios.push(pileUp(setup, first, followers));
+        if (mark === 'max') scenarios.push(...pileUps(setup, first, followers));
       }
     }
     // A load hurts most before flow control has lent it seats, and whom it hits is a matter of rate and timing.
@@ -138,8 +136,29 @@ function untilItTells({ server }: Setup, first: Command): Command[] {
   return 'seconds' in first ? [{ type: 'wait', seconds: Math.ceil(first.seconds / 3) }] : [];
 }
 
+/**
+ * Much turns on timing, and on whose turn it is at the balancer. So a fault that hits no one target gets
+ * several, each with one target fewer than the last, and half go for the kubelets alone.
+ */
+function pileUps(setup: Setup, first: Command, followers: readonly (readonly Command[])[]): Command[][] {
+  const isWide = !('client' in first || 'resource' in first || 'store' in first);
+  return MOMENTS.slice(0, isWide ? undefined : 1).map((moment, turn) => {
+    const varied = followers.map((candidates) => {
+      const kubelets = candidates.filter((command) => 'client' in command && command.client === 'kubelet');
+      if (turn % 2 === 1 && kubelets.length > 0) return kubelets;
+      return candidates.slice(0, Math.max(1, candidates.length - turn));
+    });
+    return pileUp(setup, first, varied, moment);
+  });
+}
+
 /** All that meets a fault, as soon as it tells: the worst that the random search could come upon by luck. */
-function pileUp(setup: Setup, first: Command, followers: readonly (readonly Command[])[]): Command[] {
+function pileUp(
+  setup: Setup,
+  first: Command,
+  followers: readonly (readonly Command[])[],
+  moment: number,
+): Command[] {
   const steps = followers.flatMap((candidates): Command[] => {
     const [one] = candidates;
     // A lasting load goes on for as long as the fault, and flow control gets the time to lend it seats.
@@ -148,13 +167,10 @@ function pileUp(setup: Setup, first: Command, followers: readonly (readonly Comm
         'extraFillSeconds' in first ? Math.max(one.seconds, first.extraFillSeconds) : one.seconds;
       return [
         { ...one, seconds },
-        { type: 'wait', seconds: ADJUSTMENT_PERIOD / SECOND + MOMENT },
+        { type: 'wait', seconds: ADJUSTMENT_PERIOD / SECOND + moment },
       ];
     }
-    return [
-      ...aimedAt(first, candidates),
-      { type: 'wait', seconds: 'seconds' in first ? SHORTEST_MOMENT : MOMENT },
-    ];
+    return [...aimedAt(first, candidates), { type: 'wait', seconds: moment }];
   });
   return [first, ...('downSeconds' in first ? untilItTells(setup, first) : []), ...steps.slice(0, -1)];
 }

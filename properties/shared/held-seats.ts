@@ -1,5 +1,6 @@
 import type { SeatWait } from '../../model/observations.ts';
 import { count, figure } from '../../text/words.ts';
+import { SHORTEST_TIMEOUT } from './faults.ts';
 import type { Ledger } from './ledger.ts';
 import { APISERVER, fateOf } from './wording.ts';
 
@@ -13,6 +14,8 @@ export function judgeHeldSeats(
   { held, holders, budget }: { held: number; holders: string; budget: number },
 ): void {
   if (wait.outcome === 'started' || held === 0) return;
+  // No client gives up this soon: it was stopped, which says nothing of the queue.
+  if (wait.outcome === 'abandoned' && wait.waited < SHORTEST_TIMEOUT) return;
   const measured = held / wait.seatsInUse;
   if (!ledger.exceeds(measured, budget)) return;
   ledger.report(
