@@ -3,6 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { RELEASE_NAMES } from '../model/versions.ts';
 import { releaseOf } from '../model/versions.ts';
 import { loadScenario, parseScenario, printScenario } from '../harness/config/cluster/scenario-file.ts';
 import { packageFile } from '../harness/io/package-root.ts';
@@ -195,7 +196,9 @@ describe('the stored report', async () => {
     const failing = report.claims
       .flatMap(({ verdicts }) => verdicts)
       .filter(({ status }) => status === 'fails');
-    expect(renderJunit(report)).toContain(`tests="160" failures="${failing.length}"`);
+    expect(renderJunit(report)).toContain(
+      `tests="${20 * RELEASE_NAMES.length}" failures="${failing.length}"`,
+    );
     const terminal = renderTerminal(report);
     for (const { title } of report.claims) expect(terminal).toContain(title);
   });

@@ -115,8 +115,10 @@ function answerOf({ claims }: Compliance): string {
 }
 
 function basisOf({ claims, conformance: { matched, rows } }: Compliance): Fact[] {
-  const known = (by: ReleaseVerdict['evidence']): string =>
-    spanOf(claims[0].verdicts.filter(({ evidence }) => evidence === by));
+  const known = (by: ReleaseVerdict['evidence']): string => {
+    const releases = claims[0].verdicts.filter(({ evidence }) => evidence === by);
+    return releases.length > 0 ? spanOf(releases) : 'none';
+  };
   const estimated = claims.filter(({ verdicts }) => verdicts[0].checks.some((check) => check.estimated));
   return [
     [

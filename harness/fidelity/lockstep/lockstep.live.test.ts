@@ -23,7 +23,8 @@ describe.each(LOCKSTEP_RELEASES)('verify-model --live on %s', (release) => {
       inScratch('out'),
       ...args,
     );
-    expect(stderr).toBe('');
+    // A long check logs its progress.
+    expect(stderr.replace(/^ *\d+% .*\n/gm, '')).toBe('');
     return { status, ...JSON.parse(stdout) };
   }
 
