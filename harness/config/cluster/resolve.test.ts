@@ -270,3 +270,33 @@ test('a client that is to bypass the balancer must exist', () => {
   const cluster = { kubernetesVersion: '1.37', apiServers: { bypassBalancer: ['kube-schedular'] } };
   expect(() => parseCluster(cluster)).toThrow(/there is no client "kube-schedular".*kube-scheduler/);
 });
+
+describe('memory', () => {
+  const serverOf = (fields: object) =>
+    resolveCluster(parseCluster({ kubernetesVersion: '1.34', ...fields })).setup.server;
+
+  test.each([
+    [{}, 100, null],
+    [{ GOGC: 50, GOMEMLIMIT: '28GiB' }, 50, 28 * GIB],
+    [{ GOGC: 'off', GOMEMLIMIT: 4096 }, null, 4096],
+    [{ GOMEMLIMIT: '4096B' }, 100, 4096],
+  ])("Go's variables %j", (env, gcPercent, softMemoryBytes) => {
+    expect(serverOf({ apiServers: { env } })).toMatchObject({ gcPercent, softMemoryBytes });
+  });
+
+  test.each(['28Gi', '28GB', '1.5GiB'])(
+    'a GOMEMLIMIT of %s, with which Go does not start, is refused',
+    (GOMEMLIMIT) => {
+      expect(() => serverOf({ apiServers: { env: { GOMEMLIMIT } } })).toThrow(/GOMEMLIMIT.*28GiB/);
+    },
+  );
+
+  test('the default doubles until the objects fit, and a smaller fleet keeps it', () => {
+    const resources = { 'devices.example.com': { objects: 500_000, objectSize: '2Ki', servedBy: 'crd' } };
+    const cluster = parseCluster({ kubernetesVersion: '1.34', resources });
+    const memories = [cluster, withFleet(cluster, 0.1)].map(
+      (one) => resolveCluster(one).setup.server.memoryBytes,
+    );
+    expect([serverOf({}).memoryBytes, ...memories]).toEqual([16 * GIB, 64 * GIB, 64 * GIB]);
+  });
+});

@@ -172,6 +172,16 @@ describe('whose etcd it is', () => {
   const etcd = { name: 'etcd', image: 'example.com/etcd:3.6.4', resources: { limits: { memory: '256Mi' } } };
   const server = { command: ['kube-apiserver', '--event-ttl=5m'] };
 
+  test("of an apiserver's variables only those of Go's collector are read", async () => {
+    const variables = { GOGC: '63', GOMEMLIMIT: '12GiB', TOKEN: '100' };
+    const env = Object.entries(variables).map(([name, value]) => ({ name, value }));
+    const { cluster } = await imported(
+      workload('Pod', 'kube-apiserver', 'kube-system', { ...server, env }),
+      '1.34',
+    );
+    expect(cluster.apiServers?.env).toEqual({ GOGC: '63', GOMEMLIMIT: '12GiB' });
+  });
+
   test.each([
     workload('Pod', 'etcd-0', 'search', etcd),
     workload('StatefulSet', 'store', undefined, etcd),

@@ -270,3 +270,19 @@ test('a day of 300 clients stays small, and loses no count', () => {
     .reduce((sum, rate) => sum! + rate! * timeline.stepSeconds, 0)!;
   expect(drawn / 3000).toBeCloseTo(1, 1);
 });
+
+test('usage has the parts of the highest memory, and processor time across a restart', () => {
+  const sample = (at: number, mebibytes: number, used: number): Observation => {
+    const memoryParts = { base: MIB, caches: 0, watches: 0, lists: (mebibytes - 1) * MIB, garbage: 0 };
+    const server = { memoryBytes: mebibytes * MIB, memoryParts, processorTime: seconds(used) };
+    return {
+      kind: 'sample',
+      at: seconds(at),
+      servers: [{ ...server, connections: 0, levels: [] }],
+      stores: [],
+    };
+  };
+  const { usage } = timelineOf([sample(1, 10, 100), sample(2, 50, 103), sample(4, 20, 2)], 4);
+  expect(usage).toMatchObject({ peakBytes: 50 * MIB, processorSeconds: 5, peakCores: 3 });
+  expect(usage?.parts).toContainEqual({ part: 'lists', bytes: 49 * MIB });
+});

@@ -1,4 +1,5 @@
 /** Static pods, their mirrors from `kubectl get pods`, and control planes that run as workloads. */
+import { GOGC, GOMEMLIMIT } from '../../../config/cluster/go-runtime.ts';
 import type { InputDocument } from '../../../io/yaml.ts';
 import { noteAddons } from '../addons.ts';
 import { at, firstLineOf, isSet, itemsOf, settingOf, textAt, textOf } from '../fields.ts';
@@ -77,6 +78,7 @@ function readComponent(
   const image = settingOf(at(container, 'image'));
   if (!image.value.includes('etcd-manager')) claimImage(facts, component, image);
   claimLimits(facts, component, container);
+  if (component === 'kube-apiserver') claimCollector(facts, container);
   const probe = at(container, 'livenessProbe.httpGet.path');
   if (component === 'kube-apiserver' && /[?&]exclude=etcd(&|$)/.test(textOf(probe))) {
     const path = ['apiServers', 'livenessProbe', 'exclude'];
@@ -100,6 +102,20 @@ export function claimLimits(facts: Facts, component: Component, owner: InputDocu
     const limit = at(owner, `resources.limits.${resource}`);
     const path = [SECTION[component], resource];
     if (isSet(limit)) facts.claims.push({ path, ...settingOf(limit), basis: 'the limit', rank: STATED });
+  }
+}
+
+/** Other variables may hold secrets, and a value that Go would not take may be a reference to one. */
+function claimCollector(facts: Facts, container: InputDocument): void {
+  for (const { name, value, place } of variablesInField(at(container, 'env'))) {
+    if ((name === 'GOGC' && GOGC.test(value)) || (name === 'GOMEMLIMIT' && GOMEMLIMIT.test(value)))
+      facts.claims.push({
+        path: ['apiServers', 'env', name],
+        value,
+        place,
+        basis: 'the variable',
+        rank: STATED,
+      });
   }
 }
 
