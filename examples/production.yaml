@@ -6,7 +6,8 @@ kubernetesVersion: '1.37'
 nodes: 300
 apiServers:
   count: 3
-  cpu: 8
+  # With 8, a flood of lists keeps other users of its priority level waiting for over 10 s.
+  cpu: 16
   memory: 32Gi
 etcd:
   version: '3.6.5'

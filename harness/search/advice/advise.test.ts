@@ -183,7 +183,7 @@ test('only remedies for what played a part in the run are tried', () => {
       .join();
   expect(titles()).toMatch(/Confine kubelet.*Upgrade to Kubernetes/);
   expect(titles()).not.toMatch(/seats|election/);
-  expect(titles('queues')).toMatch(/Raise the seats/);
+  expect(titles('queues')).toMatch(/Raise the seats.*cores/);
   expect(titles('election')).toMatch(/election/);
 });
 

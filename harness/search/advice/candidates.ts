@@ -21,7 +21,14 @@ import { failOpen, spareOwnNamespace, spareSystemLeases } from './webhook-remedi
 
 const VERSIONS = [server.newerRelease, server.featureGate, server.newerEtcd, server.streamingEtcd];
 const LIGHTER_READS = [nodeSelector, anySelector, cachedPolls, soundProfile];
-const FLOW_CONTROL = [flowControlOn, moreQueues, confineOffenders, protectBystanders, moreSeats];
+const FLOW_CONTROL = [
+  flowControlOn,
+  moreQueues,
+  confineOffenders,
+  protectBystanders,
+  moreSeats,
+  server.moreCores,
+];
 const DISKS = [server.walDisk, server.eventsStore, server.longerElectionTimeout];
 const WEBHOOKS = [spareSystemLeases, spareOwnNamespace, failOpen];
 const CLIENT_BEHAVIOR = [soundProfile, server.newerRelease];
@@ -66,7 +73,10 @@ const GENERAL = [...VERSIONS, soundProfile, moreSeats];
 
 /** A remedy for a mechanism that played no part in the run cannot bear on its cause. Confining adds one that was missing. */
 const NEEDS: ReadonlyMap<Proposer, readonly Sign[]> = new Map([
-  ...[moreQueues, protectBystanders, moreSeats].map((each): [Proposer, Sign[]] => [each, ['queues']]),
+  ...[moreQueues, protectBystanders, moreSeats, server.moreCores].map((each): [Proposer, Sign[]] => [
+    each,
+    ['queues'],
+  ]),
   ...[server.walDisk, server.longerElectionTimeout].map((each): [Proposer, Sign[]] => [each, ['election']]),
   ...[server.newerEtcd, cachedPolls].map((each): [Proposer, Sign[]] => [each, ['scans']]),
   ...WEBHOOKS.map((each): [Proposer, Sign[]] => [each, ['webhook']]),

@@ -93,6 +93,13 @@ export const moreMemory: Proposer = ({ setup }) => {
   });
 };
 
+export const moreCores: Proposer = ({ setup }) => {
+  const cpu = 2 * setup.server.cpu;
+  return when(true, `Give each apiserver ${cpu} cores`, (cluster) => {
+    (cluster.apiServers ??= {}).cpu = cpu;
+  });
+};
+
 export const eventsStore: Proposer = ({ setup }) =>
   when(
     setup.resources.some(({ name, store }) => name === 'events' && store === 0),
