@@ -89,6 +89,11 @@ test('renewals exercise it only under load', () => {
   });
 });
 
+test('a renewal after a restart exercises it, since the herd comes back then', () => {
+  const back = seen('server', 5, { server: 0, state: 'up', reason: '' });
+  expect(judge(property, [renewal(0), back, renewal(10)])).toMatchObject(HELD);
+});
+
 const leadership = (at, state = 'lost', by = leader) => seen('leadership', at, { caller: by, state });
 
 test('a gap with no failed attempt is a violation too, and its length is rounded up', () => {

@@ -80,6 +80,8 @@ export const heartbeatsSurvive: Property = {
         server(seen) {
           faults.on.server(seen);
           keptOut.on.server(seen);
+          // Every client comes back to a server that has restarted.
+          loadBegan ||= seen.state === 'up';
         },
         process: restarts.note,
         response(reply) {
