@@ -291,6 +291,15 @@ describe('memory', () => {
     },
   );
 
+  test.each(['10Gb', '100 mb'])('a bandwidth of %s, which could be bits, is refused', (bandwidth) => {
+    expect(() => serverOf({ apiServers: { bandwidth } })).toThrow(/bandwidth.*could mean bits/);
+    expect(() => serverOf({ clients: [{ name: 'a', bandwidth }] })).toThrow(/bandwidth.*could mean bits/);
+  });
+
+  test.each(['1250M', '1250MB/s', 1.25e9])('a bandwidth of %s is in bytes', (bandwidth) => {
+    expect(serverOf({ apiServers: { bandwidth } })).toEqual(serverOf({}));
+  });
+
   test('the default doubles until the objects fit, and a smaller fleet keeps it', () => {
     const resources = { 'devices.example.com': { objects: 500_000, objectSize: '2Ki', servedBy: 'crd' } };
     const cluster = parseCluster({ kubernetesVersion: '1.34', resources });

@@ -43,7 +43,11 @@ const time = duration({ max: LIMITS.duration });
 const interval = duration({ min: MILLISECOND, max: LIMITS.duration });
 const cpu = quantity({ min: 0.1, max: LIMITS.cpu });
 const memory = quantity({ min: 64 * MIB, max: LIMITS.bytes });
-const bandwidth = byteRate({ min: KIB, max: LIMITS.bytes });
+/** Networks are rated in bits, so `10Gb` read as bytes would be eight times too fast. */
+const bandwidth = byteRate({ min: KIB, max: LIMITS.bytes }).refine(
+  (written) => !/(?<!i)b$/.test(String(written)),
+  'a small b could mean bits; give bytes a second, such as 1250M for 10 gigabits',
+);
 
 const disk = z.strictObject({
   fsync: optional(time, 'How long one fsync takes.'),
