@@ -17,7 +17,7 @@ import { count, duration, figure, listed, size } from '../../text/words.ts';
 import { findingsOf, type Group } from '../result/findings.ts';
 import { isOpenViolation } from '../result/judgment.ts';
 import type { Outcomes } from '../result/outcomes.ts';
-import type { Result } from '../result/result.ts';
+import type { Actions, Result } from '../result/result.ts';
 import { memoryParts, processorUse, withError } from './usage.ts';
 import { commandFor, labelsOf, OWNERS, sidesOf, subjectOf, type Answer } from './wording.ts';
 
@@ -51,12 +51,21 @@ function changeIn(result: Result): string {
   return `the change from ${from} to ${to}`;
 }
 
-/** `told` is how many findings get more than their name. */
-export function decisionOf(result: Result, told = Infinity): Content {
-  return [routineRestart(result), findings(result, told), actionsOf(result)];
+export interface Room {
+  /** How many findings get more than their name. */
+  readonly told: number;
+  /** Details give way, so that the first finding can be told. */
+  readonly isTight: boolean;
 }
 
-function routineRestart(result: Result): Content {
+export function decisionOf(
+  result: Result,
+  { told, isTight }: Room = { told: Infinity, isTight: false },
+): Content {
+  return [routineRestart(result, isTight), findings(result, told), actionsOf(result, isTight)];
+}
+
+function routineRestart(result: Result, isTight: boolean): Content {
   const { outcomes, actions } = result;
   if (!outcomes) return undefined;
   const columns = [
@@ -76,7 +85,7 @@ function routineRestart(result: Result): Content {
       { name: 'A routine restart' },
     ),
     facts([
-      ['Peak memory', memoryParts(outcomes.usage)],
+      ['Peak memory', isTight ? '' : memoryParts(outcomes.usage)],
       [
         'Exits',
         listed(exited.map(({ client, exits }) => (exits > 1 ? `${client} (${figure(exits)})` : client))) ||
@@ -132,7 +141,7 @@ function mendedBy({ actions }: Result): string[] {
   return actions?.steps.flatMap(({ effects }) => effects.map(({ property }) => property)) ?? [];
 }
 
-function actionsOf(result: Result): Content {
+function actionsOf(result: Result, isTight: boolean): Content {
   if (!result.actions) return undefined;
   const { steps, change, runs, broke } = result.actions;
   const left = result.verdicts
@@ -143,15 +152,17 @@ function actionsOf(result: Result): Content {
   const price = broke ? ` These "should" properties break with them: ${listed(broke)}.` : '';
   return section(
     { title: 'Actions, in order', id: 'actions' },
-    list(
-      steps.map(
-        ({ title, effects }) =>
-          `${title}. ${effects.map(({ property, before, after }) => `${property}: ${before} → ${after}`).join('; ')}`,
-      ),
-    ),
+    list(steps.map((step) => lineOf(step, isTight ? 1 : Infinity))),
     paragraph(
       `With all of them, ${count(runs, 'run')} of the fixed set showed none of that. The report has the patch.${lacks}${price}`,
     ),
     except('terminal', code('diff', printableLines(change))),
   );
+}
+
+function lineOf({ title, effects }: Actions['steps'][number], most: number): string {
+  const told = effects
+    .slice(0, most)
+    .map(({ property, before, after }) => `${property}: ${before} → ${after}`);
+  return `${title}. ${[...told, ...(effects.length > most ? [`and ${effects.length - most} more`] : [])].join('; ')}`;
 }

@@ -283,3 +283,16 @@ describe('a hostile name stays text', () => {
       expect(JSON.parse(renderJson(result))).toEqual(result);
   });
 });
+
+test('a crowded page still tells its first finding, and names the rest', () => {
+  const names = Array.from({ length: 14 }, (_, place) => `a-property-with-a-long-name-${place}`);
+  const effects = names.map((property) => ({ property, before: '11 copies (budget 10)', after: 'none' }));
+  const steps = ['One', 'Two', 'Three'].map((title) => ({ title, effects }));
+  const crowded = resultOf(
+    names.map((name) => violated(name)),
+    { actions: { steps, change: '', runs: 9 } },
+  );
+  const page = renderTerminal(crowded, { color: false });
+  expect(page.split('\n').length).toBeLessThanOrEqual(39);
+  expect(page).toMatch(/name-0 \(must\): if you restart[^]*And a-property[^]*One\. [^]*and 13 more/);
+});

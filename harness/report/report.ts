@@ -16,7 +16,7 @@ import { count, listed } from '../../text/words.ts';
 import { changesAgainst, findingsOf } from '../result/findings.ts';
 import type { Result } from '../result/result.ts';
 import { basisOf, briefBasisOf } from './basis.ts';
-import { decisionOf, goOrNoGo } from './decision.ts';
+import { decisionOf, goOrNoGo, type Room } from './decision.ts';
 import { renderPage } from './html/page.ts';
 import { singleRuns } from './single-run.ts';
 import { verdictTable } from './verdict-table.ts';
@@ -33,10 +33,14 @@ export function renderTerminal(
   { color, verbose }: { color: boolean; verbose?: boolean },
 ): string {
   if (verbose || !isSearch(result)) return toTerminal(reportOf(result), color);
-  for (let told = findingsOf(result).length + 1; ; told--) {
-    const page = toTerminal(pageOf(result, told), color);
-    if (told === 0 || page.trimEnd().split('\n').length <= PAGE_LINES) return page;
-  }
+  const most = findingsOf(result).length + 1;
+  const rooms: Room[] = [
+    ...Array.from({ length: most }, (_, fewer) => ({ told: most - fewer, isTight: false })),
+    { told: 1, isTight: true },
+  ];
+  const pages = rooms.map((room) => toTerminal(pageOf(result, room), color));
+  const fits = (page: string): boolean => page.trimEnd().split('\n').length <= PAGE_LINES;
+  return pages.find(fits) ?? toTerminal(pageOf(result, { told: 0, isTight: true }), color);
 }
 
 export function renderMarkdown(result: Result): string {
@@ -51,18 +55,18 @@ function isSearch({ command }: Result): boolean {
   return command === 'check';
 }
 
-function pageOf(result: Result, told: number): Content {
+function pageOf(result: Result, room: Room): Content {
   const assumed = result.assumed.length > 0 ? ` It assumes ${count(result.assumed.length, 'default')}.` : '';
   const unmodeled = result.unmodeled ? ` Not modeled: ${listed(result.unmodeled)}.` : '';
   const evidence = basisOf(result)[0][1] as string;
   return [
-    openingOf(result),
-    decisionOf(result, told),
+    openingOf(result, room.isTight && result.complete),
+    decisionOf(result, room),
     paragraph(`${evidence}${assumed}${unmodeled} --verbose has every verdict and story.`),
   ];
 }
 
-function openingOf(result: Result): Content {
+function openingOf(result: Result, isBare = false): Content {
   const answer = answerOf(result);
   const asides = [
     facts(
@@ -74,7 +78,10 @@ function openingOf(result: Result): Content {
     facts((result.notes ?? []).map((note) => ['Note', note])),
     facts(result.brokenRun?.file === undefined ? [] : [['Saved for a bug report', result.brokenRun.file]]),
   ];
-  const caveats = [...(isSearch(result) ? [goOrNoGo(result, answer)] : []), ...answer.caveats];
+  const caveats = [
+    ...(isSearch(result) ? [goOrNoGo(result, answer)] : []),
+    ...(isBare ? [] : answer.caveats),
+  ];
   return { kind: 'answer', ...answer, caveats, content: asides };
 }
 

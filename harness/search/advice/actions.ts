@@ -34,7 +34,7 @@ export async function actionsFor(
   let troubles = found;
   const sideEffects: Obstacle[] = [];
   for (let choices = 0; choices < MOST_CHOICES; choices++) {
-    const steps = await choose(troubles, sideEffects, trying);
+    const steps = await withoutNeedless(await choose(troubles, sideEffects, trying), sideEffects, trying);
     if (steps.length === 0) return undefined;
     const all = together(steps.flatMap(({ remedies }) => remedies));
     const cleared = steps.flatMap(({ clears }) => clears.map(({ property }) => property));
@@ -101,6 +101,24 @@ async function choose(
     const unused = trouble.candidates.filter(({ title }) => chosen.every((each) => each.title !== title));
     const remedies = await fewestOf(unused, isValid, isEnough);
     if (remedies) steps.push({ remedies, clears: [trouble] });
+  }
+  return steps;
+}
+
+/** A later step may clear what an earlier one was chosen for. */
+async function withoutNeedless(
+  chosen: readonly Step[],
+  sideEffects: readonly Obstacle[],
+  trying: Trying,
+): Promise<readonly Step[]> {
+  const obstacles = [...chosen.flatMap(({ clears }) => clears), ...sideEffects];
+  let steps = chosen;
+  for (const step of chosen.slice(0, -1)) {
+    const others = steps.filter((each) => each !== step);
+    const rest = together(others.flatMap(({ remedies }) => remedies));
+    if (!trying.isValid(rest) || !(await getsPast(rest, obstacles, trying))) continue;
+    others[others.length - 1].clears.unshift(...step.clears);
+    steps = others;
   }
   return steps;
 }

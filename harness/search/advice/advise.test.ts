@@ -159,6 +159,24 @@ describe('the actions', () => {
     ]);
   });
 
+  test('leave out a step whose finding a later one clears too', async () => {
+    const { found, witness, properties } = await adviceOnWitness('bounded-etcd-load', {
+      runner: finding(() => true),
+      also: selectProperties(['no-seat-starvation']),
+    });
+    const verdicts = [found.verdicts[0], { ...found.verdicts[0], property: 'no-seat-starvation' }];
+    const runner = finding(
+      (name, job) => !isUpgraded(job) && (name !== 'bounded-etcd-load' || !isConfined(job)),
+    );
+    const { actions } = await withAdvice({ ...found, verdicts }, await loadCluster(witness), {
+      properties,
+      runner,
+    });
+    expect(actions.steps).toMatchObject([
+      { title: UPGRADE, effects: [{ property: 'bounded-etcd-load' }, { property: 'no-seat-starvation' }] },
+    ]);
+  });
+
   test('are absent when nothing helps', async () => {
     expect(await actionsWhen(() => true)).toBeUndefined();
   });
