@@ -22,11 +22,16 @@ const selector = z.strictObject({
   matchLabels: z.record(z.string(), labelValue).optional(),
   matchExpressions: z
     .array(
-      z.strictObject({
-        key: z.string(),
-        operator: z.enum(['In', 'NotIn', 'Exists', 'DoesNotExist']),
-        values: z.array(labelValue).optional(),
-      }),
+      z
+        .strictObject({
+          key: z.string(),
+          operator: z.enum(['In', 'NotIn', 'Exists', 'DoesNotExist']),
+          values: z.array(labelValue).optional(),
+        })
+        .refine(
+          ({ operator, values = [] }) => operator.endsWith('In') === values.length > 0,
+          'In and NotIn need values, and the other operators take none',
+        ),
     )
     .optional(),
 });

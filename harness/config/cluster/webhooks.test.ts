@@ -53,6 +53,7 @@ describe('a webhook configuration', () => {
     [{ manifests: [guard({ timeoutSeconds: 31 })] }, 'past the limit of 30'],
     [{ manifests: [guard({ rules: [rule(['pods'], ['PATCH'])] })] }, 'cannot be "PATCH"'],
     [{ manifests: [guard()], webhooks: { 'polcy.example.com': {} } }, `did you mean "${NAME}"`],
+    [{ manifests: [guard({ namespaceSelector: sparing() })] }, 'In and NotIn need values'],
     [{ clients: [{ name: 'a', serves: SERVICE }] }, 'there is no webhook service'],
     [{ clients: [{ name: 'a', readyOnce: 'synced' }] }, 'needs serves'],
     [
