@@ -71,6 +71,12 @@ test('all that meets a cut-off server comes at several paces, for everyone and f
   expect(new Set(restarted)).toEqual(new Set([undefined, 'kubelet']));
 });
 
+test('a flood meets servers that are just back, with warm caches', () => {
+  const restart = { type: 'restart-apiserver', servers: 'all', downSeconds: 10, extraFillSeconds: 10 };
+  const waits = [14, 30].map((seconds) => ({ type: 'wait', seconds }));
+  expect(scenarios).toContainEqual(like(restart, ...waits, { type: 'list-flood', seconds: 60 }));
+});
+
 test('a flood comes at several rates, while objects change', () => {
   const floods = scenarios.filter(
     ([first, second]) => first.type === 'list-flood' && second?.type === 'delete',

@@ -1,7 +1,7 @@
 /** The scenarios that every search plays at full size, whatever its seed. They follow from what the faults declare. */
 import { ADJUSTMENT_PERIOD } from '../../model/apf/limiter.ts';
 import { kindOf, type AnyKind, type Command, type CommandType } from '../../model/commands.ts';
-import { SECOND } from '../../model/kernel/units.ts';
+import { MINUTE, SECOND } from '../../model/kernel/units.ts';
 import type { Setup } from '../../model/setup.ts';
 import { amountsOf, applicableKinds, commandAt, possible } from './commands.ts';
 import { distinctChoices } from './distinct-choices.ts';
@@ -49,6 +49,10 @@ export function fixedSet(setup: Setup, allowed: readonly CommandType[]): Command
           scenarios.push([first, ...untilItTells(setup, first), second]);
         }
         if (mark === 'max') scenarios.push(...pileUps(setup, first, followers));
+        else
+          scenarios.push(
+            ...others.flatMap((other) => onceItIsBack(setup, first, commandsOf(other, 'typical'))),
+          );
       }
     }
     // A load hurts most before flow control has lent it seats, and whom it hits is a matter of rate and timing.
@@ -134,6 +138,17 @@ function untilItTells({ server }: Setup, first: Command): Command[] {
   if ('downSeconds' in first)
     return [{ type: 'wait', seconds: first.downSeconds + Math.ceil(server.startupTime / SECOND) }];
   return 'seconds' in first ? [{ type: 'wait', seconds: Math.ceil(first.seconds / 3) }] : [];
+}
+
+/** A server that has just filled its caches cannot yet price lists. The load lasts as long as a request may. */
+function onceItIsBack(setup: Setup, first: Command, [load]: readonly Command[]): Command[][] {
+  if (!('downSeconds' in first) || !('seconds' in load)) return [];
+  const warming: Command = {
+    type: 'wait',
+    seconds: first.extraFillSeconds + (2 * ADJUSTMENT_PERIOD) / SECOND,
+  };
+  const lasting = { ...load, seconds: Math.min(setup.server.requestTimeout, MINUTE) / SECOND };
+  return [[first, ...untilItTells(setup, first), warming, lasting]];
 }
 
 /**
