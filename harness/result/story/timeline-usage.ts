@@ -58,7 +58,8 @@ export function usageTracks(grid: Grid, capacities: Capacities): UsageTracks {
     if (peak === undefined) return undefined;
     const parts = Object.entries(peak.memoryParts ?? {}).map(([part, bytes]) => ({
       part,
-      bytes: Math.round(bytes),
+      // Sums of fractions can end a hair below nothing.
+      bytes: Math.max(0, Math.round(bytes)),
     }));
     return {
       peakBytes: Math.round(peak.memoryBytes),

@@ -273,7 +273,7 @@ test('a day of 300 clients stays small, and loses no count', () => {
 
 test('usage has the parts of the highest memory, and processor time across a restart', () => {
   const sample = (at: number, mebibytes: number, used: number): Observation => {
-    const memoryParts = { base: MIB, caches: 0, watches: 0, lists: (mebibytes - 1) * MIB, garbage: 0 };
+    const memoryParts = { base: MIB, caches: 0, watches: -1e-9, lists: (mebibytes - 1) * MIB, garbage: 0 };
     const server = { memoryBytes: mebibytes * MIB, memoryParts, processorTime: seconds(used) };
     return {
       kind: 'sample',
