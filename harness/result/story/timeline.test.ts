@@ -285,4 +285,5 @@ test('usage has the parts of the highest memory, and processor time across a res
   const { usage } = timelineOf([sample(1, 10, 100), sample(2, 50, 103), sample(4, 20, 2)], 4);
   expect(usage).toMatchObject({ peakBytes: 50 * MIB, processorSeconds: 5, peakCores: 3 });
   expect(usage?.parts).toContainEqual({ part: 'lists', bytes: 49 * MIB });
+  expect(usage?.parts).toContainEqual({ part: 'watches', bytes: 0 });
 });
