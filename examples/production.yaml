@@ -6,8 +6,7 @@ kubernetesVersion: '1.37'
 nodes: 300
 apiServers:
   count: 3
-  # With 8, a flood of lists keeps other users of its priority level waiting for over 10 s.
-  cpu: 16
+  cpu: 8
   memory: 32Gi
 etcd:
   version: '3.6.5'
