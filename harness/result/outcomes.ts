@@ -1,6 +1,7 @@
 /** What a routine restart comes to, in the few figures that a change is signed on. */
 import { z } from 'zod';
 import { MIB } from '../../model/kernel/units.ts';
+import { peakOf } from '../../text/plot-data.ts';
 import { amount, shape, text, whole } from './fields.ts';
 import { usage, type Timeline } from './story/types.ts';
 
@@ -21,12 +22,12 @@ export type Outcomes = z.infer<typeof outcomes>;
 export function outcomesOf(timeline: Timeline): Outcomes {
   const { charts, spans, clients, healedAt = 0, convergedAfter } = timeline;
   const memory = charts.find(({ id }) => id === 'memory');
-  const readings = memory?.series.flatMap(({ values }) => values.map((value) => value ?? 0)) ?? [];
+  const readings = memory?.series.flatMap(({ values }) => values) ?? [];
   const began = spans.at(0)?.from ?? 0;
   return {
     apiAwaySeconds: secondsAway(timeline),
     caughtUpSeconds: convergedAfter === undefined ? null : Math.round(healedAt + convergedAfter - began),
-    peakMemoryBytes: Math.round(readings.reduce((most, each) => Math.max(most, each), 0) * MIB),
+    peakMemoryBytes: Math.round(peakOf(readings) * MIB),
     memoryLimitBytes: Math.round((memory?.budget?.value ?? 0) * MIB),
     ...(timeline.usage && { usage: timeline.usage }),
     clients: clients.map(({ client, requests, throttled, exits }) => ({

@@ -159,7 +159,7 @@ function predict(
 ): Pick<Result, 'prediction' | 'predictedVerdicts'> {
   const apiServers = { ...cluster.apiServers, startupTime: `${Math.round(startup / MILLISECOND)}ms` };
   const scenario = drillScenario({ ...cluster, apiServers }, { seed, duration, extraFill: fill });
-  const { timeline, verdicts } = replay(scenario, { properties, minDuration: duration });
+  const { timeline, verdicts } = replay(scenario, { properties });
   return { prediction: timeline, predictedVerdicts: verdicts };
 }
 
