@@ -56,6 +56,30 @@ test.each([
   expect(profile.unobserved).toContainEqual(expect.stringContaining('the ceiling'));
 });
 
+test("a library's repeats of a request are kept apart from its informer's backoff", () => {
+  const round = [0.1, 0.2, 0.4, 0.8, 1.6];
+  const errors = [3.01, 4.01, 6.01, 10.01].map((at) => watch(at, { error: 500 }));
+  const streams = faultRun('watch-error-500', [...cutAt3(), ...errors, watch(18.01)]);
+  const forbidden = refusedLists('list-403', { status: 403 }, [1, 2, 4, 8]);
+  const overloaded = (waits) => refusedLists('list-500', { status: 500 }, waits);
+
+  const profile = measured(streams, forbidden, overloaded([...round, 1, ...round, 2, ...round, 4, 0.1]));
+  const firstSteps = ({ steps }) => steps.slice(0, 3);
+  expect(profile.requests).toMatchObject({ repeats: 5, repeatReadsOn: [500] });
+  expect(firstSteps(profile.requests.delay)).toEqual(['100ms', '200ms', '400ms']);
+  expect(firstSteps(profile.informer.backoff)).toEqual(['1s', '2s', '4s']);
+  expect(profile.informer.reactions).toContainEqual({
+    places: ['first-list'],
+    faults: [403, 500],
+    action: 'relist',
+    wait: 'backoff',
+  });
+  expect(profile.unobserved).not.toContain('requests.repeats');
+
+  expect(measured(streams, overloaded(round)).unobserved).toContain('requests.repeats');
+  expect(measured(streams, forbidden).requests.repeatReadsOn).toEqual([]);
+});
+
 test('a client that sends an expired version once more, and then exits', () => {
   const exchanges = [...cutAt3(), watch(3.01, { error: 410 }), watch(3.02, { error: 410 })];
   const exit = { code: 1, signal: null, at: seconds(4) };

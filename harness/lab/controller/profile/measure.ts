@@ -3,13 +3,14 @@ import type { ListPolicy, Reaction } from '../../../../model/clients/profile.ts'
 import { HOUR, SECOND, seconds, type Micros } from '../../../../model/kernel/units.ts';
 import { DEFAULT_BUDGETS } from '../../../../properties/budgets.ts';
 import { formatDuration } from '../../../io/quantities.ts';
-import type { ProfileSpec } from '../../../config/profiles/schema.ts';
+import type { ProfileSpec, WaitsSpec } from '../../../config/profiles/schema.ts';
 import { FAULTS, RETRY_AFTER_SECONDS } from '../faults.ts';
 import { informerLoops } from '../loops.ts';
 import { isListing, type Asked, type Exchange } from '../proxy/exchange.ts';
 import type { FaultRun } from '../fault-run.ts';
 import { rateKeptUpIn, rateLimitIn } from './burst.ts';
 import { measureElection } from './election.ts';
+import { layersOf } from './layers.ts';
 import { measureReactions } from './reactions.ts';
 import { responsesIn, type Response } from './responses.ts';
 import type { Backoff } from './waits.ts';
@@ -19,7 +20,7 @@ type ReactionSpec = NonNullable<InformerSpec['reactions']>[number];
 
 /** No fault here brings these out. */
 const NEVER_OBSERVED = [
-  'the repeats, timeouts, pings and encoding of requests',
+  'the repeats of writes, and the timeouts, pings and encoding of requests',
   'when informer.backoff resets, and the timers of informers',
   'reactions to other faults',
   'writes to other objects than the one that changed',
@@ -40,7 +41,11 @@ export function measureProfile(
 ): ProfileSpec {
   const responses = responsesIn(runs);
   const honors = honorsRetryAfter(responses.flat());
-  const { reactions, backoff, mindsShortWatch } = measureReactions(responses, honors !== false);
+  // A wait that may have been the header's tells nothing of the client's own.
+  const isOwn = ({ retryAfter, wait }: Response): boolean =>
+    retryAfter === 0 || (honors === false && wait !== null);
+  const { repeats, loops: reaching } = layersOf(responses.map((loop) => loop.filter(isOwn)));
+  const { reactions, backoff, mindsShortWatch } = measureReactions(reaching);
   const loops = runs.flatMap(informerLoops);
   const watches = loops.flat().flatMap(({ asked }) => (asked.verb === 'watch' ? asked : []));
   const first = loops.at(0)?.[0].asked;
@@ -57,9 +62,7 @@ export function measureProfile(
     watchTimeout: watchTimeout(watches),
     shortWatch: mindsShortWatch === null ? undefined : formatDuration(mindsShortWatch ? SECOND : 0),
     relistReportsDeletes: decided ? expiry.outcome === 'converged' : undefined,
-    backoff: backoff
-      ? { steps: upToCeiling(backoff).map(formatDuration), jitter: backoff.jitter ?? GENTLE.jitter }
-      : undefined,
+    backoff: backoff ? writtenBackoff(backoff) : undefined,
     reactions: reactions.map(written),
   };
   const rateLimit = rateLimitIn(burst);
@@ -75,6 +78,11 @@ export function measureProfile(
       repeatReadsOn: [],
       ...(rateLimit ?? { qps: rateKeptUpIn(burst) }),
       ...(honors === false && { repeats: 0, retryAfterOn: [] }),
+      ...(repeats && {
+        repeats: repeats.count,
+        repeatReadsOn: repeats.faults,
+        delay: writtenBackoff(repeats.delay),
+      }),
     },
     informer,
     leaderElection,
@@ -86,6 +94,8 @@ export function measureProfile(
       ...(backoff && upToCeiling(backoff).length > backoff.steps.length
         ? ['the ceiling of informer.backoff']
         : []),
+      ...(repeats?.spent ? [] : ['requests.repeats']),
+      ...(repeats?.delay.jitter === null ? ['the jitter of requests.delay'] : []),
       ...(honors === null ? ['requests.retryAfterOn'] : []),
       ...(rateLimit === null ? ['requests.qps and burst'] : []),
       leaderElection ? 'leaderElection.renewDeadline and release' : 'leaderElection',
@@ -93,6 +103,10 @@ export function measureProfile(
       ...NEVER_OBSERVED,
     ],
   };
+}
+
+function writtenBackoff(backoff: Backoff): WaitsSpec {
+  return { steps: upToCeiling(backoff).map(formatDuration), jitter: backoff.jitter ?? GENTLE.jitter };
 }
 
 /** A backoff that was still growing when the fault ended is taken to go on doubling. */

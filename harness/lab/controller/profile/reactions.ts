@@ -1,10 +1,9 @@
 /** The rules of an informer's loop, from all that it was seen to do. */
 import { isDeepStrictEqual } from 'node:util';
 import type { Action, Fault, Place, Reaction } from '../../../../model/clients/profile.ts';
-import type { Micros } from '../../../../model/kernel/units.ts';
 import { groupsBy } from '../../../io/group-by.ts';
-import type { Response } from './responses.ts';
-import { fitBackoff, fitsFirstStep, fixedWait, grows, jitterOf, type Backoff } from './waits.ts';
+import { waitsOf, type Response } from './responses.ts';
+import { byStep, fitBackoff, fitsFirstStep, fixedWait, grows, jitterOf, type Backoff } from './waits.ts';
 
 export interface Measured {
   readonly reactions: Reaction[];
@@ -32,11 +31,7 @@ const GENTLY: Reaction = {
 };
 
 /** A rule names only the faults that were seen, so that no finding rests on a guess about others. */
-export function measureReactions(all: readonly Response[][], honorsRetryAfter: boolean): Measured {
-  // A wait that may have been the header's tells nothing of the loop's own.
-  const loops = all.map((responses) =>
-    responses.filter(({ retryAfter, wait }) => retryAfter === 0 || (!honorsRetryAfter && wait !== null)),
-  );
+export function measureReactions(loops: readonly Response[][]): Measured {
   const cases = casesIn(loops);
   const growing = cases.filter(({ series }) => {
     const long = series.map(waitsOf).filter((waits) => waits.length >= 3);
@@ -93,9 +88,7 @@ function backoffOf(loops: readonly Response[][], cases: readonly Case[]): Backof
     .filter((loop) => loop.every((response) => backsOff(response) || fixedWait(waitsOf([response])) === 0))
     .map((loop) => waitsOf(loop.filter(backsOff)))
     .filter((waits) => waits.length > 0);
-  const length = Math.max(0, ...series.map((waits) => waits.length));
-  const samples = Array.from({ length }, (_, step) => series.flatMap((waits) => waits.slice(step, step + 1)));
-  return length === 0 ? null : fitBackoff(samples);
+  return series.length === 0 ? null : fitBackoff(byStep(series));
 }
 
 function hasJitter({ series }: Case): boolean {
@@ -106,10 +99,6 @@ function hasJitter({ series }: Case): boolean {
 function isFirstStep({ series }: Case, backoff: Backoff): boolean {
   const wait = fixedWait(waitsOf(series.flat()));
   return series.every(({ length }) => length === 1) && wait > 0 && fitsFirstStep(wait, backoff);
-}
-
-function waitsOf(responses: readonly Response[]): Micros[] {
-  return responses.flatMap(({ wait }) => wait ?? []);
 }
 
 /** What it usually does; and, if it gave up in the end, after how many times. */

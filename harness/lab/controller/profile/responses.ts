@@ -14,6 +14,8 @@ export interface Response {
   /** Null when it asked for nothing more, or was slow to come back to a closed port. */
   readonly wait: Micros | null;
   readonly exitCode: number;
+  /** A status refused it, and it sent the very same request again. */
+  readonly sentAgain: boolean;
 }
 
 /** Under the other faults, it is we who end its watches for good, or nobody does. */
@@ -27,6 +29,10 @@ export function responsesIn(runs: readonly FaultRun[]): Response[][] {
   return telling.flatMap((run) => informerLoops(run).map((exchanges) => responsesOf(run, exchanges)));
 }
 
+export function waitsOf(responses: readonly Response[]): Micros[] {
+  return responses.flatMap(({ wait }) => wait ?? []);
+}
+
 function responsesOf(run: FaultRun, exchanges: readonly Exchange[]): Response[] {
   const firstSuccess = exchanges.findIndex(({ answer }) => answer?.status === 200);
   const responses = exchanges.flatMap((exchange, index): Response[] => {
@@ -38,12 +44,18 @@ function responsesOf(run: FaultRun, exchanges: readonly Exchange[]): Response[] 
     if (at === undefined || at < run.beganAt || fault === null || action === null) return [];
     const retryAfter = exchange.answer?.retryAfter ?? 0;
     const wait = next === undefined ? null : next.at - at;
-    return [{ place, fault, retryAfter, action, wait, exitCode: run.exit?.code ?? 1 }];
+    const sentAgain = place !== 'stream' && typeof fault === 'number' && isSame(exchange.asked, next?.asked);
+    return [{ place, fault, retryAfter, action, wait, sentAgain, exitCode: run.exit?.code ?? 1 }];
   });
   if (run.fault.begins !== 'closed-port') return responses;
   // Attempts on a closed port cannot be seen, only how it came back from them.
   const wait = comebacksOf({ ...run, exchanges }).some(({ pace }) => pace === 'hot') ? 0 : null;
   return responses.slice(0, 1).map((first) => ({ ...first, place: 'watch', fault: 'refused', wait }));
+}
+
+function isSame(one: Asked, other?: Asked): boolean {
+  const fields = ['verb', 'resourceVersion', 'limit', 'continues', 'watchList'] as const;
+  return fields.every((field) => one[field] === other?.[field]);
 }
 
 function placeOf({ asked, answer, events }: Exchange, neverSynced: boolean): Place {

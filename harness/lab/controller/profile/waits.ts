@@ -39,6 +39,18 @@ export function grows(waits: readonly Micros[]): boolean {
   return waits.length >= 3 && median(later) >= 1.5 * waits[0] + NOISE;
 }
 
+/** Further apart than jitter and noise would put two waits of one step. */
+export function areApart(one: Micros, other: Micros): boolean {
+  const [shorter, longer] = [Math.min(one, other), Math.max(one, other)];
+  return longer >= 3 * shorter && longer - shorter >= NOISE;
+}
+
+/** For each step, the waits that some series had there. */
+export function byStep(series: readonly (readonly Micros[])[]): Micros[][] {
+  const length = Math.max(0, ...series.map((waits) => waits.length));
+  return Array.from({ length }, (_, step) => series.flatMap((waits) => waits.slice(step, step + 1)));
+}
+
 export function fitsFirstStep(wait: Micros, { steps: [first], jitter }: Backoff): boolean {
   return wait >= 0.6 * first && wait <= 1.4 * first * (1 + (jitter ?? 0)) + NOISE;
 }
