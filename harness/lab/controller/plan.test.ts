@@ -14,7 +14,7 @@ const known = {
 const plan = (options, faults = FAULTS) => planOf({ command: ['operator'], ...options }, faults, known);
 
 test('drawn scenarios repeat with their seed, are possible, and read back as they print', () => {
-  const drawn = (seed) => plan({ runs: 200, seed }).slice(FAULTS.length);
+  const drawn = (seed) => plan({ runs: 200, seed }).slice(-200);
   const printed = drawn(1).map(printSteps);
   expect(drawn(1).map(printSteps)).toEqual(printed);
   expect(drawn(2).map(printSteps)).not.toEqual(printed);
@@ -29,6 +29,12 @@ test('drawn scenarios repeat with their seed, are possible, and read back as the
   ])
     expect(all).toContain(step);
   expect(all).not.toContain('failover');
+});
+
+test('an object is replaced whatever the seed, unless faults are named', () => {
+  const replaces = (options) =>
+    plan(options).map(titleOf).includes('watch-410, delete probe-a, create probe-a');
+  expect([replaces({ runs: 0 }), replaces({ fault: ['watch-410'] })]).toEqual([true, false]);
 });
 
 test('shards share out the scenarios, and a skipped fault is in none', () => {

@@ -1,4 +1,4 @@
-/** The scenarios of one test: each fault with the usual changes, and then drawn sequences of both. */
+/** The scenarios of one test: each fault with the usual changes, a replaced object, and then drawn sequences of both. */
 import fc from 'fast-check';
 import { InputError } from '../../io/input-error.ts';
 import { quote, suggestion } from '../../io/suggest.ts';
@@ -12,6 +12,7 @@ import {
   isChange,
   parseSteps,
   PROBES,
+  REPLACEMENT,
   USUAL_CHANGES,
   type Change,
   type Step,
@@ -19,6 +20,8 @@ import {
 
 type Known = Pick<Survey, 'targets' | 'leads' | 'answers'>;
 
+/** Under it, a list brings a new object with an old name. Without faults, the delete and the create are both seen. */
+const HIDES_REPLACEMENT = 'watch-410';
 const MOST = { faults: 2, changesInARow: 2, targets: 2 };
 
 /** Naming faults or properties asks for less, so nothing is drawn unless `--runs` says so. */
@@ -29,9 +32,12 @@ export function runsOf({ runs, steps, fault = [], property = [] }: ControllerTes
 export function planOf(test: ControllerTest, faults: readonly Fault[], known: Known): Step[][] {
   if (test.steps !== undefined) return [withKnownTargets(parseSteps(test.steps), known.targets)];
   const fixed = faults.map((fault) => [fault, ...USUAL_CHANGES]);
+  const replaced = test.fault?.length ? [] : faults.filter(({ name }) => name === HIDES_REPLACEMENT);
   const drawn = drawScenarios(faults, known, runsOf(test), test.seed ?? DEFAULT_SEED);
   const { index, count } = test.shard ?? { index: 1, count: 1 };
-  return [...fixed, ...drawn].filter((_, place) => place % count === index - 1);
+  return [...fixed, ...replaced.map((fault) => [fault, ...REPLACEMENT]), ...drawn].filter(
+    (_, place) => place % count === index - 1,
+  );
 }
 
 function withKnownTargets(steps: Step[], targets: Targets): Step[] {

@@ -31,6 +31,12 @@ export const USUAL_CHANGES: readonly Change[] = [
   { verb: 'create', target: CREATED },
 ];
 
+/** An object gives way to another of the same name. */
+export const REPLACEMENT: readonly Change[] = [
+  { verb: 'delete', target: DELETED },
+  { verb: 'create', target: DELETED },
+];
+
 export function isChange(step: Step): step is Change {
   return 'verb' in step;
 }
