@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Installs real Kubernetes servers, kubectl and etcd into .servers/<minor>/bin. Needs no root, starts nothing.
 # For 1.35 to 1.37, and for the control 1.34-reference, it builds the reference server and etcd with Go instead.
+# `prometheus` is the real one that a live test of test-controller runs.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -56,7 +57,7 @@ install_packages() {
 
 [ $# -gt 0 ] || set -- 1.30 1.34
 for name in "$@"; do
-  [[ $name =~ ^1\.[0-9]+$ || $name = 1.34-reference ]] || fail "\"$name\" is not a Kubernetes minor release, such as 1.34"
+  [[ $name =~ ^1\.[0-9]+$ || $name = 1.34-reference || $name = prometheus ]] || fail "\"$name\" is not a Kubernetes minor release, such as 1.34"
 done
 
 scratch=$(mktemp -d)
@@ -64,6 +65,10 @@ trap 'rm -rf "$scratch"' EXIT
 
 for name in "$@"; do
   case "$name" in
+    prometheus)
+      .servers/prometheus/bin/prometheus --version >/dev/null 2>&1 || from_conda .servers/prometheus prometheus=2.34.0
+      continue
+      ;;
     1.34-reference | 1.3[5-7]) reference/go.sh build "${name%-reference}" "$PWD/.servers/$name/bin" ;;
     *) install_packages "$name" ;;
   esac

@@ -1,6 +1,6 @@
 /** Makes the changes of one run, as an administrator and around the proxy. */
 import type { Micros } from '../../../model/kernel/units.ts';
-import type { ApiClient } from '../servers/client.ts';
+import type { ApiClient, RequestOptions } from '../servers/client.ts';
 import { patchTo } from './edits.ts';
 import type { Specimen, Targets } from './probes.ts';
 import { now } from './proxy/exchange.ts';
@@ -24,6 +24,12 @@ export class Changer {
     for (const specimen of this.targets.get(change.target) ?? [])
       this.waiting.set(specimen, [...(this.waiting.get(specimen) ?? []), change]);
     await this.catchUp();
+  }
+
+  /** Gives an object a newer version, and leaves it as it was. */
+  async touch(url: string): Promise<void> {
+    for (const value of ['true', null]) await this.admin.request(url, annotating('stampede-touched', value));
+    this.lastAt = now();
   }
 
   async catchUp(): Promise<void> {
@@ -53,11 +59,12 @@ export class Changer {
     this.edited.set(specimen, edited);
     const goesBack = edited.delete(edit?.field ?? '');
     if (!goesBack) edited.add(edit?.field ?? '');
-    const annotate = {
-      method: 'PATCH',
-      body: { metadata: { annotations: { 'stampede-edited': String(!goesBack) } } },
-    };
+    const annotate = annotating('stampede-edited', String(!goesBack));
     await admin.request(url, edit === undefined ? annotate : patchTo(edit, goesBack ? edit.from : edit.to));
     return true;
   }
+}
+
+function annotating(key: string, value: string | null): RequestOptions {
+  return { method: 'PATCH', body: { metadata: { annotations: { [key]: value } } } };
 }

@@ -10,8 +10,8 @@ export interface Launcher {
   start(command: readonly string[]): Child;
   /** Ends it with its children, even those that left its process group. */
   stop(child: Child): Promise<void>;
-  /** The command line of the process that holds a connection, behind any wrappers. Only Linux tells. */
-  connectedCommand(): string[] | undefined;
+  /** The process that holds a connection, behind any wrappers. Only Linux tells. */
+  connected(): { command: string[]; folder: string } | undefined;
 }
 
 const CLUSTER_VARIABLES = /^(KUBERNETES_|KUBE_|K8S_AUTH_|HELM_KUBE|KUBECONFIG$|KUBECACHEDIR$)/;
@@ -61,14 +61,17 @@ export function createLauncher(
       );
       running.delete(mark);
     },
-    connectedCommand() {
+    connected() {
       const hasSocket = (pid: number): boolean =>
         entriesOf(`/proc/${pid}/fd`).some((fd) =>
           unlessGone(() => readlinkSync(`/proc/${pid}/fd/${fd}`).startsWith('socket:')),
         );
       // A wrapper may have sockets too, but it is older.
       const pid = heirsOf(mark).findLast(hasSocket);
-      return unlessGone(() => readFileSync(`/proc/${pid}/cmdline`, 'utf8').split('\0').filter(Boolean));
+      return unlessGone(() => ({
+        command: readFileSync(`/proc/${pid}/cmdline`, 'utf8').split('\0').filter(Boolean),
+        folder: readlinkSync(`/proc/${pid}/cwd`),
+      }));
     },
   };
 }

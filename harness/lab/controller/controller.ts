@@ -19,8 +19,8 @@ const RELEASED = { spec: { holderIdentity: '', renewTime: '2000-01-01T00:00:00.0
 
 export class Controller {
   readonly exchanges: Exchange[] = [];
-  /** Once the server has been away, a leader that exits for want of its lease is started again, as a pod is. */
-  serverWasAway = false;
+  /** When the server last came back. From then on, a leader that exits for want of its lease is started again, as a pod is. */
+  serverBackAt?: Micros;
   /** When such a leader exited. */
   readonly stepDowns: Micros[] = [];
   private readonly processes = new Set<Process>();
@@ -78,7 +78,8 @@ export class Controller {
   async isRunning(): Promise<boolean> {
     const { exit } = this.process;
     if (exit === null) return true;
-    if (!this.serverWasAway || !wasCutOffFromLease(this.exchangesOf(), exit.at, true)) return false;
+    const backAt = this.serverBackAt;
+    if (backAt === undefined || !wasCutOffFromLease(this.exchangesOf(), exit.at, backAt)) return false;
     this.stepDowns.push(exit.at);
     await this.start();
     return true;

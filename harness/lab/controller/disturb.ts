@@ -1,12 +1,12 @@
 /** How each kind of fault is imposed, with the changes that are made while it lasts. */
-import { SECOND, seconds } from '../../../model/kernel/units.ts';
+import { SECOND, seconds, type Micros } from '../../../model/kernel/units.ts';
 import { keyPrefix } from '../servers/etcd-calls.ts';
 import { NO_FAULT, RETRY_AFTER_SECONDS, type Fault } from './faults.ts';
 import { comebacksOf } from './hot-loops.ts';
 import { Injector } from './injector.ts';
 import { leaseDuration, renewalsIn } from './leases.ts';
 import { hasEarlyWrite } from './loops.ts';
-import { now } from './proxy/exchange.ts';
+import { isRead, now, type Exchange } from './proxy/exchange.ts';
 import type { Cut } from './proxy/relay.ts';
 import { REST, type Stage } from './stage.ts';
 import type { Episode } from './steps.ts';
@@ -122,6 +122,9 @@ async function hitWrites(underWay: UnderWay): Promise<Reach> {
   injector.active = true;
   await meetWrites(underWay);
   await (fault.seconds === 0 ? stage.rest(2 * REST) : runItsCourse(underWay));
+  injector.active = false;
+  // No conflict is without a newer version, so a controller may rightly wait for its event.
+  if (fault.contested) await stage.touch(injector.struck);
   return injector.wasMet ? 'met' : 'not-met';
 }
 
@@ -158,13 +161,13 @@ async function hang({ stage, fault, changes, injector }: UnderWay): Promise<Reac
 async function closePort({ stage, fault, changes }: UnderWay): Promise<Reach> {
   const { bench, controller, survey, reopenings } = stage;
   const { proxy } = controller.process;
-  controller.serverWasAway = true;
   for (let pending = changes; ; pending = []) {
     proxy.close();
     await stage.change(pending);
     await bench.pause(seconds(fault.seconds - 0.5 + Math.random()));
     await proxy.reopen();
-    reopenings.push(now());
+    controller.serverBackAt = now();
+    reopenings.push(controller.serverBackAt);
     stage.note('the port opens');
     if (!(await controller.until(() => stage.isHealthy(), bench.test.convergeWithin))) return 'met';
     const seen = {
@@ -192,11 +195,17 @@ async function restartServer({ stage, fault, changes, injector }: UnderWay): Pro
   const release = (): void => holds.forEach((undo) => undo());
   const timer = setTimeout(release, LONGEST_HELD_FILL_MS);
   try {
-    controller.serverWasAway = true;
     proxy.close();
     await lab.apiServer.restart();
+    clearTimeout(timer);
     await proxy.reopen();
-    await bench.pause(seconds(fault.seconds));
+    const backAt = (controller.serverBackAt = now());
+    // A slow restart lengthens its backoff, or costs it its lease. Neither may spare it the cold caches.
+    const isAwaited = ({ at, asked }: Exchange): boolean =>
+      at >= backAt && isRead(asked) && cold.some((informer) => informer.asked.subject === asked.subject);
+    const metAt = (): Micros =>
+      cold.length === 0 ? backAt : (controller.exchangesOf().find(isAwaited)?.at ?? Infinity);
+    await controller.until(() => now() >= metAt() + seconds(fault.seconds), bench.test.convergeWithin);
   } finally {
     clearTimeout(timer);
     release();

@@ -151,8 +151,8 @@ function recordOf(
   };
   if (exit === null || run.outcome === 'no-start')
     return { run: wasStarved(run) ? { ...run, outcome: 'starved' } : run, objects };
-  const stoodStill = stalls.some(({ from, to }) => to - from >= LONG_STALL);
-  const lostLease = wasCutOffFromLease(controller.exchangesOf(), exit.at, stoodStill);
+  const stoodStill = stalls.findLast(({ from, to }) => to - from >= LONG_STALL && from < exit.at);
+  const lostLease = wasCutOffFromLease(controller.exchangesOf(), exit.at, stoodStill?.to ?? -Infinity);
   return { run: { ...run, outcome: lostLease ? 'excused' : 'exited' }, objects: null };
 }
 

@@ -25,6 +25,8 @@ export interface Fault {
   readonly drawn?: boolean;
   /** Objects are deleted unseen, and the versions from before that expire. */
   readonly expires?: boolean;
+  /** The objects of refused writes were changed by someone else, which its watches tell it in the end. */
+  readonly contested?: boolean;
   /** Which requests are hit: `reads` are lists and watches, `watches` only those that follow a list. */
   readonly hits?: 'reads' | 'lists' | 'watches' | 'writes' | 'all';
   /** What a request gets; null leaves it alone. */
@@ -139,10 +141,12 @@ export const FAULTS: readonly Fault[] = [
   refusing('list', 404, TERMINAL),
   refusing('watch', 400, TERMINAL),
   refusing('watch', 403, TERMINAL),
-  // To a create, 409 would say that the object exists.
-  onWrites('write-409', 'updates and patches get 409', ({ verb }) =>
-    verb === 'update' || verb === 'patch' ? { status: 409 } : null,
-  ),
+  {
+    ...onWrites('write-409', 'updates and patches that name a version get 409', ({ conditional }) =>
+      conditional ? { status: 409 } : null,
+    ),
+    contested: true,
+  },
   onWrites('write-500', 'writes get 500', () => ({ status: 500 })),
   onWrites('write-timeout', 'writes hang, and then get 504', () => ({ status: 504, delayMs: 3000 })),
   onWrites(
@@ -198,7 +202,7 @@ export const FAULTS: readonly Fault[] = [
   },
   {
     name: 'restart',
-    description: 'kube-apiserver is killed, and comes back with cold caches',
+    description: 'kube-apiserver is killed, and comes back with caches that stay cold until it has met them',
     bearsOn: [...STORM, ...TERMINAL, 'retry-after-honored'],
     begins: 'restart',
     seconds: 5,

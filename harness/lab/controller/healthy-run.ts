@@ -7,9 +7,9 @@ import { duration, listed } from '../../../text/words.ts';
 import type { Bench, CheckFailure } from './bench.ts';
 import type { Controller } from './controller.ts';
 import { informersIn, notWatching, type Informer } from './informers.ts';
-import { nameOf } from './invocation.ts';
 import { renewalsIn } from './leases.ts';
 import { findTargets, type Targets } from './probes.ts';
+import { programName } from './program-name.ts';
 import { isRead, isWork, now, refusal, type Asked, type Exchange } from './proxy/exchange.ts';
 import { onStage, type Stage } from './stage.ts';
 import { PROBES } from './steps.ts';
@@ -49,7 +49,9 @@ export function runHealthy(bench: Bench, applied: readonly KubeObject[]): Promis
     const { admin } = bench.lab;
     const work = (): Asked[] => exchanges.map(({ asked }) => asked).filter(isWork);
     await awaitWatches(controller);
-    const name = nameOf(controller.process.launcher.connectedCommand() ?? bench.test.command);
+    const { command = bench.test.command, folder = process.cwd() } =
+      controller.process.launcher.connected() ?? {};
+    const name = programName(command, folder);
     const informers = informersIn(exchanges);
     const fixtures = await fixturesOf(admin, informers, work());
     await bench.lab.apply(fixtures.filter(({ kind }) => kind === 'Namespace'));

@@ -16,8 +16,8 @@ function injecting(name) {
     { asked: readAsked('GET', `${LEASES}?watch=1`), copies: 1 },
   ]);
   injector.active = true;
-  const ask = (url, { method = 'GET', at = 0, since = [] } = {}) =>
-    injector.intercept(readAsked(method, url), seconds(at), () => since);
+  const ask = (url, { method = 'GET', at = 0, since = [], body = '' } = {}) =>
+    injector.intercept(readAsked(method, url, '', Buffer.from(body)), seconds(at), () => since);
   return { injector, ask };
 }
 
@@ -37,6 +37,19 @@ test('a fault on writes spares leases and events', () => {
     '/apis/example.com/v1/eventsources',
   ].map((url) => ask(url, { method: 'POST' }) !== null);
   expect(hit).toEqual([true, false, false, false, true]);
+});
+
+test.each([
+  ['PUT', { metadata: { resourceVersion: '7' } }, true],
+  ['PATCH', { metadata: { resourceVersion: '7' }, status: {} }, true],
+  ['PATCH', [{ op: 'replace', path: '/metadata/resourceVersion', value: '7' }], true],
+  ['PUT', { metadata: { name: 'a' } }, false],
+  ['PATCH', { status: {} }, false],
+  ['PATCH', [null, { op: 'test', path: '/metadata/resourceVersion', value: '7' }], false],
+  ['POST', { metadata: { resourceVersion: '7' } }, false],
+])('a conflict needs a version: %s %j', (method, body, conflicts) => {
+  const injection = injecting('write-409').ask(`${PODS}/a`, { method, body: JSON.stringify(body) });
+  expect(injection).toEqual(conflicts ? { status: 409 } : null);
 });
 
 test('no request without a version gets 410', () => {
@@ -102,7 +115,7 @@ test.each([
 
 test('refused writes go on while their pace could break the budget, and no longer', () => {
   const lasts = (waitAfter) => {
-    const { injector, ask } = injecting('write-409');
+    const { injector, ask } = injecting('write-500');
     for (let [second, next, attempt] = [0, 0, 0]; ; second++) {
       for (; next <= second; next += waitAfter(attempt++)) ask(`${PODS}/a`, { method: 'PUT', at: next });
       if (injector.hasRunItsCourse(seconds(second), false)) return second;

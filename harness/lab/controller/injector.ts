@@ -34,6 +34,8 @@ export class Injector {
   active = false;
   /** Versions below this one have expired. That outlasts the fault, as it does on a real server. */
   expiredBelow = 0;
+  /** The first request of each kind that it hit. */
+  readonly struck: Asked[] = [];
   private readonly hits = new Map<string, Micros[]>();
   private readonly subjects: ReadonlySet<string>;
   private readonly fault: Fault;
@@ -59,6 +61,7 @@ export class Injector {
     if (!this.active || !this.reaches(asked) || (once && hits.length > 0)) return null;
     const injection = this.fault.inject?.(asked) ?? null;
     if (injection === null || (once && 'query' in injection)) return injection;
+    if (hits.length === 0) this.struck.push(asked);
     hits.push(at);
     this.hits.set(key, hits);
     return injection;

@@ -47,23 +47,6 @@ export interface Retry {
   readonly folder: string;
 }
 
-const LAUNCHERS =
-  /^(node|nodejs|npx|tsx|deno|bun|python[\d.]*|ruby|java|go|cargo|dotnet|(ba|da|z)?sh|env|exec|nice|run)$/;
-
-/** What leaves no doubt that the next word is a program: a plain variable, or `-c` or `-m`. */
-const LEADS_ON = /^(\w+=[^'"`(\\]*|-[cm])$/;
-const PLAIN_NAME = /^[\w./][\w./-]*$/;
-const SCRIPT = /\.([cm]?[jt]s|py|rb|jar|go|dll|sh)$/;
-
-/** The name in verdicts: the program, or the script that an interpreter is given. Never an option's value. */
-export function nameOf(command: readonly string[]): string {
-  const words = command.flatMap((word, index) => (command[index - 1] === '-c' ? word.split(/\s+/) : word));
-  const rest = words.filter((word) => !LEADS_ON.test(word) && !LAUNCHERS.test(path.basename(word)));
-  const isProgram = (word: string, index: number): boolean =>
-    word === command[0] || (PLAIN_NAME.test(word) && /\w/.test(word) && (index === 0 || SCRIPT.test(word)));
-  return path.basename(rest.find(isProgram) ?? command[0]);
-}
-
 /** A command line may hold a secret, so a result has these words in its place. */
 export function withoutCommands(test: ControllerTest): ControllerTest {
   return { ...test, command: ['YOUR_COMMAND'], converged: test.converged && 'YOUR_CHECK' };

@@ -31,17 +31,25 @@ export function leasesHeld(exchanges: readonly Exchange[]): string[] {
 }
 
 /**
- * Whether a leader exited for want of a renewal, because the server was `away` or slow to answer. One that
- * has renewed since had another reason.
+ * Whether a leader exited for want of a renewal, because the lab was away until `awayUntil`, or failed its
+ * requests for the lease. One that has renewed since had another reason.
  */
-export function wasCutOffFromLease(exchanges: readonly Exchange[], exitedAt: Micros, away: boolean): boolean {
+export function wasCutOffFromLease(
+  exchanges: readonly Exchange[],
+  exitedAt: Micros,
+  awayUntil: Micros,
+): boolean {
   const last = renewalsIn(exchanges).findLast((renewal) => wasHeard(renewal, exchanges, exitedAt));
   if (last === undefined || exitedAt - last.at <= LEADER_SURVIVES * leaseDuration(last)) return false;
-  const isSlow = ({ at, answer }: Exchange): boolean => !answer?.status || answer.at - at >= SLOW_ANSWER;
   const since = exchanges.filter(
     ({ at, asked }) => at >= last.at && asked.resource === LEASES && asked.verb !== 'watch',
   );
-  return away || since.some(isSlow);
+  return awayUntil > last.at || since.some(wasIllServed);
+}
+
+function wasIllServed({ at, answer }: Exchange): boolean {
+  if (!answer?.status) return true;
+  return answer.status === 429 || answer.status >= 500 || answer.at - at >= SLOW_ANSWER;
 }
 
 /** A renewal that comes back just as the deadline passes is too late, unless something else explains the exit. */

@@ -8,7 +8,7 @@ import type { Injector } from './injector.ts';
 import { BOOKKEEPING, isWork, now, type Asked, type Exchange } from './proxy/exchange.ts';
 import type { Injection } from './proxy/relay.ts';
 import { collectGarbage } from './state/garbage.ts';
-import { takeSnapshot, type Resource, type Snapshot, type Stored } from './state/snapshot.ts';
+import { takeSnapshot, urlOf, type Resource, type Snapshot, type Stored } from './state/snapshot.ts';
 import { existsAtFirst, printSteps, PROBES, type Change } from './steps.ts';
 
 export interface Happening {
@@ -64,6 +64,11 @@ export class Stage {
       this.note(printSteps([change]));
       await this.changer.make(change);
     }
+  }
+
+  async touch(written: readonly Asked[]): Promise<void> {
+    for (const url of new Set(written.map((asked) => urlOf(asked, asked.namespace, asked.name))))
+      await this.changer.touch(url);
   }
 
   isHealthy(): boolean {

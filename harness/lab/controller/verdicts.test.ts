@@ -3,10 +3,11 @@ import { seconds } from '../../../model/kernel/units.ts';
 import { selectProperties } from '../../search/select.ts';
 import { CLIENT_PROPERTIES } from './faults.ts';
 import { notWatching } from './informers.ts';
-import { nameOf, retryCommand } from './invocation.ts';
+import { retryCommand } from './invocation.ts';
 import { wasCutOffFromLease } from './leases.ts';
 import { notesOn } from './notes.ts';
 import { parseAccepted } from './accepted.ts';
+import { programName } from './program-name.ts';
 import { printRequestLog } from './request-log.ts';
 import { cutAt3, INFORMER, list, PODS, sent, faultRun, watch } from './testing/traffic.ts';
 import { describeRun, judgeRun, verdictsOf } from './verdicts.ts';
@@ -106,11 +107,16 @@ test.each([
   [['sh', '-c', 'exec kube-scheduler --kubeconfig="$KUBECONFIG"'], 'kube-scheduler'],
   [['go', 'run', '.'], 'go'],
   [['python3', '-m', 'kopf', 'run'], 'kopf'],
+  [['python3', '/env/bin/kopf', 'run', '--standalone', 'handlers.py'], 'handlers.py'],
+  [['java', '-XX:+UseSerialGC', '-cp', 'lib/client.jar', 'widgets.Operator', 'SECRET'], 'widgets.Operator'],
+  [['java', '-Xmx1g', '-jar', 'target/gadgets.jar', 'SECRET'], 'gadgets.jar'],
+  [['node', 'client-node/main.ts'], 'client-node'],
+  [['node', '--import', './tracing.mjs', 'dist/index.js'], 'widgets'],
   [['node', '--token', 'SECRET', 'operator.mjs'], 'operator.mjs'],
   [['npx', '--registry', 'https://me:SECRET@registry.test', 'operator'], 'npx'],
   [['sh', '-c', 'TOKEN="a SECRET b" operator'], 'sh'],
 ])('%j is called %s', (command, name) => {
-  expect(nameOf(command)).toBe(name);
+  expect(programName(command, '/home/widgets')).toBe(name);
 });
 
 test('the command that tries one fault again keeps every word as it was', () => {
@@ -149,17 +155,20 @@ test('a leader is excused only when the lab kept it from renewing, and it has no
       status,
       lease: status === 200 ? { held, seconds: length } : undefined,
     });
-  const excused = (exchanges, away) => wasCutOffFromLease(exchanges, seconds(15), away);
-  expect(excused([renew(0), renew(2)], true)).toBe(true);
-  expect(excused([renew(0), renew(2), renew(4, 0), renew(14, 200, false)], false)).toBe(true);
-  expect(excused([renew(0), renew(2), renew(12)], true)).toBe(false);
-  expect(excused([renew(0), renew(2), renew(14), list(14.5, THROTTLED)], true)).toBe(false);
-  expect(excused([renew(0), renew(2), renew(14)], true)).toBe(true);
-  expect(excused([renew(10), renew(12), renew(14)], true)).toBe(false);
-  expect(excused([renew(0, 200, true, 137)], true)).toBe(false);
-  expect(excused([renew(0), renew(2)], false)).toBe(false);
-  expect(excused([renew(0), renew(6), renew(12)], true)).toBe(false);
-  expect(excused([], true)).toBe(false);
+  const excused = (exchanges, awayUntil, exitedAt = 15) =>
+    wasCutOffFromLease(exchanges, seconds(exitedAt), seconds(awayUntil));
+  expect(excused([renew(0), renew(2)], 11)).toBe(true);
+  expect(excused([renew(0), renew(2), renew(4, 0), renew(14, 200, false)], -1)).toBe(true);
+  expect(excused([renew(0), renew(2), renew(12)], 11)).toBe(false);
+  expect(excused([renew(0), renew(2), renew(12)], 11, 30)).toBe(false);
+  expect(excused([renew(0), renew(2), renew(12), renew(14, 500)], 11, 30)).toBe(true);
+  expect(excused([renew(0), renew(2), renew(14), list(14.5, THROTTLED)], 11)).toBe(false);
+  expect(excused([renew(0), renew(2), renew(14)], 11)).toBe(true);
+  expect(excused([renew(10), renew(12), renew(14)], 11)).toBe(false);
+  expect(excused([renew(0, 200, true, 137)], 11)).toBe(false);
+  expect(excused([renew(0), renew(2)], -1)).toBe(false);
+  expect(excused([renew(0), renew(6), renew(12)], 11)).toBe(false);
+  expect(excused([], 11)).toBe(false);
 });
 
 test.each([

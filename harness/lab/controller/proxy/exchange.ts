@@ -4,7 +4,7 @@ import { parseRequest } from '../../../../model/apf/request-url.ts';
 import type { Micros } from '../../../../model/kernel/units.ts';
 import { isWrite, VERBS, type Verb, type WatchEnd } from '../../../../model/protocol.ts';
 import { parseDuration } from '../../../io/quantities.ts';
-import { nameIn, type LeaseTerm } from './payload.ts';
+import { nameIn, namesVersion, type LeaseTerm } from './payload.ts';
 
 export interface Asked {
   readonly url: string;
@@ -22,6 +22,8 @@ export interface Asked {
   readonly subject: string;
   /** A digest of the user agent and the body, without the digits of its times and versions. */
   readonly intent: string;
+  /** An update or patch that names a version, and so can meet a conflict (`Store.Update`, 1.34). */
+  readonly conditional: boolean;
   readonly resourceVersion: number;
   readonly limit: number;
   readonly continues: boolean;
@@ -99,6 +101,7 @@ export function readAsked(
     fieldSelector,
     subject: subject.filter(Boolean).join(' '),
     intent: digestOf(agent + body.toString('latin1').replace(/\d+/g, '')),
+    conditional: (verb === 'update' || verb === 'patch') && namesVersion(body),
     resourceVersion: options.resourceVersion,
     limit: options.limit,
     continues: options.continues,

@@ -23,6 +23,12 @@ interface Body {
   spec?: { holderIdentity?: string; leaseDurationSeconds?: number } | null;
 }
 
+/** Of a JSON patch. */
+interface Operation {
+  op?: string;
+  path?: string;
+}
+
 const MAGIC = Buffer.from('k8s\0');
 const LENGTH_BYTES = 4;
 const END_OF_INITIAL_EVENTS = 'k8s.io/initial-events-end';
@@ -65,6 +71,14 @@ export function nameIn(body: Buffer): string {
 
 export function versionIn(body: Buffer, shape: 'list' | 'object'): number {
   return Number(bodyOf(body, SHAPES[shape]).metadata?.resourceVersion) || 0;
+}
+
+/** Whether an object, a merge patch or a JSON patch names the version that it is meant for. */
+export function namesVersion(body: Buffer): boolean {
+  const read: Body | (Operation | null)[] = bodyOf(body);
+  if (!Array.isArray(read)) return Boolean(read.metadata?.resourceVersion);
+  // A `test` that fails gets 422.
+  return read.some((operation) => operation?.path === '/metadata/resourceVersion' && operation.op !== 'test');
 }
 
 export function leaseIn(body: Buffer): LeaseTerm {

@@ -14,7 +14,7 @@ export function operatorWith(...switches: string[]) {
 const STORM = 'no-retry-storm';
 const CONVERGENCE = 'eventual-convergence';
 
-/** Each with a fault that shows it, and the checks or outcomes that it may end in. Without a fault, only a drawn scenario does. */
+/** Each with a fault that shows it, and the checks or outcomes that it may end in. The last needs none, and its seed draws a scenario that shows it. */
 export const BUGS = [
   { name: 'hot-on-conflict', fault: 'write-409', breaks: STORM, signs: ['no-write-loop'] },
   { name: 'hot-on-refused', fault: 'port-closed', breaks: STORM, signs: ['no-reconnect-loop'] },

@@ -35,5 +35,5 @@ export async function lead() {
     }
     process.exit(1);
   };
-  if (!has('crashes-after-renewing')) void keepLeading();
+  if (!has('renews-late')) void keepLeading();
 }

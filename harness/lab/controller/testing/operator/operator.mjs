@@ -99,6 +99,8 @@ async function enqueue(name) {
     } catch (error) {
       if (error.code === 'ECONNRESET' && has('exits-on-lost-reply')) throw error;
       if (error.code === 500 && has('drops-failed-writes')) continue;
+      // This is sound: the newer version brings an event.
+      if (error.code === 409 && has('awaits-newer-version')) continue;
       queued.set(name, true);
       await (error.code === 409 && has('hot-on-conflict') ? sleep(40) : backOff(0.1, failures++, error));
     }
@@ -112,13 +114,11 @@ function onGadget({ metadata: { name, deletionTimestamp } }, how) {
 }
 
 async function onError({ code }) {
-  if (code !== 429 || !has('crashes-after-renewing')) return;
-  await sleep(8000 - process.uptime() * 1000);
-  await renew();
-  await send('GET', `${GADGETS}?resourceVersion=0`).catch(() => process.exit(1));
-  // On a busy machine the cache is warm by now, and nothing is refused any more.
-  await sleep(3000);
-  process.exit(1);
+  if (code === 429 && has('crashes-on-429')) process.exit(1);
+  if (!has('renews-late')) return;
+  // As after a slow restart, it goes without a renewal for long enough that a leader may rightly exit.
+  await sleep(8000);
+  while (!(await renew().catch(() => false))) await sleep(500);
 }
 
 /** One of two loops that send the very same patch. */
