@@ -4,7 +4,7 @@ import { acceptanceOf, type Accepted } from './accepted.ts';
 import type { Benches } from './benches.ts';
 import type { FaultRun } from './fault-run.ts';
 import type { Survey } from './healthy-run.ts';
-import { Player } from './player.ts';
+import { Player, showsNothing } from './player.ts';
 import { faultsIn, type Step } from './steps.ts';
 import { failuresOf, type JudgedRun } from './verdicts.ts';
 
@@ -32,6 +32,8 @@ export interface AllPlayed {
 
 /** A rough guess, so that the long ones can go first. Recovering from these may take a whole backoff. */
 const SLOW_TO_HEAL = ['restart', 'closed-port', 'failover'];
+
+const SECOND_TRIES_AT_ONCE = 3;
 
 function lengthOf(steps: readonly Step[]): number {
   return faultsIn(steps).reduce(
@@ -73,16 +75,23 @@ export async function playAll(
   const tell = (): void =>
     onProgress?.(finished.size / plan.length, `${finished.size} of ${plan.length} scenarios played`);
   tell();
-  await together(
-    plan
-      .toSorted((one, other) => lengthOf(other) - lengthOf(one))
-      .map(async (steps) => {
-        const run = await player.play(steps);
-        finished.set(steps, run);
-        if (!faultless.includes(run)) onRun?.(run);
-        tell();
-      }),
-  );
+  const play = async (steps: Step[]): Promise<void> => {
+    const run = await player.play(steps);
+    finished.set(steps, run);
+    if (!faultless.includes(run)) onRun?.(run);
+    tell();
+  };
+  await together(plan.toSorted((one, other) => lengthOf(other) - lengthOf(one)).map(play));
+
+  // It may be our own runs that kept the machine too busy, so these get one more turn in less company.
+  const crowdedOut = plan.filter((steps) => {
+    const run = finished.get(steps);
+    return run !== undefined && showsNothing(run);
+  });
+  const playInTurn = async (): Promise<void> => {
+    for (let steps = crowdedOut.shift(); steps !== undefined; steps = crowdedOut.shift()) await play(steps);
+  };
+  await together(Array.from({ length: SECOND_TRIES_AT_ONCE }, playInTurn));
 
   const shrunk = new Map<string, JudgedRun>();
   await together(

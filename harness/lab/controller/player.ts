@@ -32,6 +32,11 @@ export function wasSpoiled({ outcome }: FaultRun): boolean {
   return outcome === 'no-start' || outcome === 'excused' || outcome === 'starved';
 }
 
+/** A violation stands however busy the machine was. */
+export function showsNothing(run: JudgedRun): boolean {
+  return wasSpoiled(run) && violatedIn(run).length === 0;
+}
+
 export class Player {
   private readonly references = new Map<string, Promise<Reference>>();
 
@@ -126,8 +131,8 @@ export class Player {
   private async run(bench: Bench, steps: readonly Step[], options: Partial<Playing>): Promise<Played> {
     const playing = { judgesPace: () => this.judging.isOpen('terminal-errors-stop'), ...options };
     const played = await runScenario(bench, this.survey, steps, playing);
-    // A violation stands however busy the machine was.
-    const showsNothing = wasSpoiled(played.run) && violatedIn(this.judging.judge(played.run)).length === 0;
-    return showsNothing ? runScenario(bench, this.survey, steps, playing) : played;
+    return showsNothing(this.judging.judge(played.run))
+      ? runScenario(bench, this.survey, steps, playing)
+      : played;
   }
 }

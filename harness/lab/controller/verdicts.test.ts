@@ -223,6 +223,24 @@ test('wrong objects break convergence, with a mend for their fault and without t
   expect(JSON.stringify(verdict)).not.toContain('SECRET');
 });
 
+test('a shrunk failure also tells of the run that had the whole time', () => {
+  const properties = selectProperties(['eventual-convergence']);
+  const [whole, short] = [89, 29].map((end) =>
+    judgeRun(
+      faultRun('killed', cutAt3(), { outcome: 'check-failed', endedAt: seconds(end) }),
+      properties,
+      'operator',
+      { name: 'controller' },
+    ),
+  );
+  const [{ reason, details }] = verdictsOf([whole], properties, {
+    retry: String,
+    shrunk: new Map([['eventual-convergence', short]]),
+  });
+  expect(reason).toContain('15 s after');
+  expect(details.lines).toContainEqual(expect.stringMatching(/^First found under killed, .* 75 s after/));
+});
+
 test('the request log has each request, and no body or query', () => {
   const exchanges = [
     sent(1, 'POST', '/api/v1/namespaces/a/secrets?x=SECRET', {

@@ -137,10 +137,13 @@ export function verdictsOf(
     if (failures.length === 0) return verdict;
     const shown = shrunk?.get(name) ?? failures[0];
     const [violation] = shown.findings.get(name)?.violations as Violation[];
+    const [first] = failures[0].findings.get(name)?.violations as Violation[];
     const { measured, budget, unit, reason } = violation;
     const others = failures.slice(1).map(({ steps }) => nameOfScenario(steps));
     const lines = [
       `The rule: ${statement}`,
+      // Shrinking waits less than `--converge-within`, and the verdict rests on the run that waited it out.
+      ...(name === CONVERGENCE && shown !== failures[0] ? [`First found ${first.reason}.`] : []),
       ...(others.length > 0 ? [`Also broken under ${listed(others, 40)}.`] : []),
       ...evidenceOf(shown, violation.at),
     ];

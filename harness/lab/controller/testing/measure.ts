@@ -2,8 +2,9 @@
 import { loadavg } from 'node:os';
 import { toHold } from '../../../library/to-hold.ts';
 import { assetsOf } from '../../servers/testing/servers.ts';
-import { printSteps } from '../steps.ts';
+import { printSteps, titleOf } from '../steps.ts';
 import { testController } from '../test-controller.ts';
+import { violatedIn } from '../verdicts.ts';
 import { BUGS, operatorWith, signsOf } from './bugs.ts';
 import { controllerManager, scheduler } from './components.ts';
 
@@ -17,17 +18,25 @@ const SECTIONS = {
     isRight: holds,
   })),
   components: [
-    { name: 'kube-scheduler', test: { command: scheduler(assets) }, isRight: holds },
+    {
+      name: 'kube-scheduler',
+      // With the default of 5 minutes it breaks `eventual-convergence`: see docs/evidence/upstream-faults.md.
+      test: { command: scheduler(assets, '--pod-max-in-unschedulable-pods-duration=20s') },
+      isRight: holds,
+    },
     {
       name: 'kube-controller-manager',
       test: { command: controllerManager(assets, 'ttl-controller', 'node-lifecycle-controller') },
       isRight: holds,
     },
   ],
-  bugs: BUGS.map(({ name, needs = [], breaks }) => ({
+  bugs: BUGS.map(({ name, needs = [], breaks, signs }) => ({
     name,
     test: operatorWith(name, ...needs),
-    isRight: ({ shrunk }) => shrunk.get(breaks)?.steps.length <= 3,
+    isRight({ shrunk }) {
+      const run = shrunk.get(breaks);
+      return run?.steps.length <= 3 && signsOf(run, breaks).some((sign) => signs.includes(sign));
+    },
   })),
 };
 
@@ -39,7 +48,7 @@ if (chosen.length === 0) throw new Error(`name ${Object.keys(SECTIONS).join(', '
 
 for (const { name, test, isRight } of chosen) {
   const tested = await testController(test, { assets });
-  const { complete, verdicts, stats } = tested.result;
+  const { complete, verdicts, stats, notes } = tested.result;
   const violated = verdicts.filter(({ status }) => status === 'violated');
   const found = violated.map(({ property, reason }) => {
     const run = tested.shrunk.get(property);
@@ -47,12 +56,19 @@ for (const { name, test, isRight } of chosen) {
       ? `${property} (${signsOf(run, property).join(', ')}): ${printSteps(run.steps)}`
       : `${property}: ${reason}`;
   });
+  const failed = new Set(
+    tested.allRuns.filter((run) => violatedIn(run).length > 0).map(({ steps }) => titleOf(steps)),
+  );
+  const more = [
+    ...(failed.size > 0 ? [`failed under: ${[...failed].join('; ')}`] : []),
+    ...(complete ? [] : notes),
+  ];
   const facts = [
     isRight(tested) ? 'right' : 'WRONG',
     `${stats.wallSeconds} s`,
     `load ${loadavg()[0].toFixed(0)}`,
     ...(complete ? [] : ['partial']),
   ];
-  console.log([`${name}: ${facts.join(', ')}`, ...found].join('\n  '));
+  console.log([`${name}: ${facts.join(', ')}`, ...found, ...more].join('\n  '));
   if (!isRight(tested)) process.exitCode = 1;
 }
