@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { candidatesIn } from './edits.ts';
 import { FAULTS, selectFaults } from './faults.ts';
 import { planOf } from './plan.ts';
-import { shrink } from './shrink.ts';
+import { shrink, shrinkAny } from './shrink.ts';
 import { parseSteps, possible, printSteps, PROBES, titleOf } from './steps.ts';
 
 const edits = ['spec.size', 'spec.color'].map((field) => ({ field }));
@@ -68,6 +68,16 @@ test.each([
     takes.test(printSteps(fewer)) ? { steps: fewer } : undefined,
   );
   expect(printSteps(shrunk.steps)).toBe(needed);
+});
+
+test('when a failure does not show again, the next is shrunk', async () => {
+  const [raced, steady] = ['relist-504', 'killed'].map((fault) => ({
+    steps: parseSteps(`${fault}, edit probe-b, delete probe-a`),
+  }));
+  const shrinkOne = (failed) =>
+    shrink(failed, async (steps) => (/killed.*delete/.test(printSteps(steps)) ? { steps } : undefined));
+  expect(printSteps((await shrinkAny([raced, steady], shrinkOne)).steps)).toBe('killed, delete probe-a');
+  expect(await shrinkAny([raced], shrinkOne)).toBe(raced);
 });
 
 test('an edit prefers a number, and lowers it first', () => {

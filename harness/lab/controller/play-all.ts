@@ -1,10 +1,11 @@
-/** Plays a whole plan, and shrinks the first failure of each `must` property. */
+/** Plays a whole plan, and shrinks a failure of each `must` property. */
 import type { Property } from '../../../properties/property.ts';
 import { acceptanceOf, type Accepted } from './accepted.ts';
 import type { Benches } from './benches.ts';
 import type { FaultRun } from './fault-run.ts';
 import type { Survey } from './healthy-run.ts';
 import { Player, showsNothing } from './player.ts';
+import { shrinkAny } from './shrink.ts';
 import { faultsIn, type Step } from './steps.ts';
 import { failuresOf, type JudgedRun } from './verdicts.ts';
 
@@ -53,13 +54,14 @@ export async function playAll(
   const finished = new Map<Step[], JudgedRun>();
   const faultless: JudgedRun[] = [];
   const planned = (): JudgedRun[] => plan.flatMap((steps) => finished.get(steps) ?? []);
-  const openFailure = (property: string): JudgedRun | undefined =>
-    failuresOf([...faultless, ...planned()], property, accepted).find(
+  const openFailures = (property: string): JudgedRun[] =>
+    failuresOf([...faultless, ...planned()], property, accepted).filter(
       ({ steps }) => !acceptanceOf(accepted, property, steps),
     );
   const player = new Player(benches, survey, {
     judge,
-    isOpen: (property) => properties.some(({ name }) => name === property) && !openFailure(property),
+    isOpen: (property) =>
+      properties.some(({ name }) => name === property) && openFailures(property).length === 0,
     onFaultless(run) {
       if (finished.size === plan.length) return;
       faultless.push(run);
@@ -96,10 +98,10 @@ export async function playAll(
   const shrunk = new Map<string, JudgedRun>();
   await together(
     properties.map(async ({ name, severity }) => {
-      const failure = openFailure(name);
-      if (failure === undefined || severity !== 'must' || !shrinks) return;
+      const failures = openFailures(name);
+      if (failures.length === 0 || severity !== 'must' || !shrinks) return;
       onProgress?.(0, 'shrinking');
-      shrunk.set(name, await player.shrink(failure, name));
+      shrunk.set(name, await shrinkAny(failures, (failed) => player.shrink(failed, name)));
     }),
   );
   return { planned: planned(), faultless, shrunk };

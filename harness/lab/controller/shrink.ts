@@ -1,6 +1,22 @@
 /** Finds fewer steps that still fail. A try takes real time, so many are made side by side. */
 import { faultsIn, isChange, possible, printSteps, type Step } from './steps.ts';
 
+const MOST_FAILURES_TRIED = 3;
+/** One fault and one change. */
+const SHORT_ENOUGH = 2;
+
+/** A failure that took a race may not show again. The next one is then tried, and if none shrinks, the first stands. */
+export async function shrinkAny<Run extends { readonly steps: readonly Step[] }>(
+  failures: readonly Run[],
+  shrinkOne: (failed: Run) => Promise<Run>,
+): Promise<Run> {
+  for (const failed of failures.slice(0, MOST_FAILURES_TRIED)) {
+    const shortest = await shrinkOne(failed);
+    if (shortest !== failed || failed.steps.length <= SHORT_ENOUGH) return shortest;
+  }
+  return failures[0];
+}
+
 /** `fails` gives the run of these steps if it fails as the first one did. */
 export async function shrink<Run extends { readonly steps: readonly Step[] }>(
   failed: Run,

@@ -140,10 +140,11 @@ export function verdictsOf(
     const [first] = failures[0].findings.get(name)?.violations as Violation[];
     const { measured, budget, unit, reason } = violation;
     const others = failures.slice(1).map(({ steps }) => nameOfScenario(steps));
+    // Shrinking waits less than `--converge-within`, and the verdict rests on a run that waited it out.
+    const tellsOfFirst = shown !== failures[0] && (name === CONVERGENCE || shown.fault !== failures[0].fault);
     const lines = [
       `The rule: ${statement}`,
-      // Shrinking waits less than `--converge-within`, and the verdict rests on the run that waited it out.
-      ...(name === CONVERGENCE && shown !== failures[0] ? [`First found ${first.reason}.`] : []),
+      ...(tellsOfFirst ? [`First found ${first.reason}.`] : []),
       ...(others.length > 0 ? [`Also broken under ${listed(others, 40)}.`] : []),
       ...evidenceOf(shown, violation.at),
     ];
