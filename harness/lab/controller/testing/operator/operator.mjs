@@ -14,6 +14,8 @@ const FINALIZER = 'example.com/entry';
 const LABEL = 'example.com/gadget';
 const RECORDS = process.env.RECORDS ?? process.env.STAMPEDE_STATE_DIR;
 const generationsDone = new Map();
+/** The UIDs of those whose deletion came as an event. */
+const seenDeleted = new Set();
 
 function setFinalizers(gadget, finalizers) {
   return send(
@@ -25,8 +27,9 @@ function setFinalizers(gadget, finalizers) {
 }
 
 async function finalize(gadget) {
-  const { name, finalizers = [] } = gadget.metadata;
+  const { name, uid, finalizers = [] } = gadget.metadata;
   if (!finalizers.includes(FINALIZER)) return;
+  if (has('finalizes-only-on-event') && !seenDeleted.has(uid)) return;
   if (has('releases-before-cleanup')) await setFinalizers(gadget, []);
   await send('DELETE', `${CHILDREN}/${name}-entry`, undefined, 404);
   rmSync(`${RECORDS}/${name}`, { force: true });
@@ -108,8 +111,8 @@ async function enqueue(name) {
   queued.delete(name);
 }
 
-function onGadget({ metadata: { name, deletionTimestamp } }, how) {
-  if (deletionTimestamp && how === 'LISTED' && has('finalizes-only-on-event')) return;
+function onGadget({ metadata: { name, uid, deletionTimestamp } }, how) {
+  if (deletionTimestamp && how !== 'LISTED') seenDeleted.add(uid);
   void enqueue(name);
 }
 
@@ -135,8 +138,8 @@ async function label(after) {
 
 if (has('leads')) await lead();
 const gadgets = inform(`${GADGETS}?`, onGadget, onError);
-const children = inform(`${CHILDREN}?labelSelector=${LABEL}`, ({ metadata }, how) => {
-  if (how !== 'LISTED' || !has('finalizes-only-on-event')) void enqueue(metadata.labels[LABEL]);
+const children = inform(`${CHILDREN}?labelSelector=${LABEL}`, ({ metadata }) => {
+  void enqueue(metadata.labels[LABEL]);
 });
 if (has('two-informers')) inform(`${GADGETS}?`, () => {});
 if (has('two-writers')) await Promise.all([label(0), label(900)]);
