@@ -14,7 +14,7 @@ install_python_packages
   cd python
   "$out/python/bin/ruff" check --quiet --no-cache
   "$out/python/bin/ruff" format --check --quiet --no-cache
-  "$out/python/bin/mypy" --no-error-summary --cache-dir "$out/mypy" .
+  "$out/python/bin/python" -m mypy --no-error-summary --cache-dir "$out/mypy" .
 )
 
 install_node_packages

@@ -9,7 +9,7 @@ export PYTHONPYCACHEPREFIX=$out/pycache
 case "${1:-}" in
   controller-runtime | client-go) exec "$out/$1" ;;
   kube-rs) exec "$out/cargo/debug/kube-rs" ;;
-  kopf) PYTHONPATH=python exec "$out/python/bin/kopf" run --standalone --all-namespaces python/with_kopf.py ;;
+  kopf) PYTHONPATH=python exec "$out/python/bin/python" -m kopf run --standalone --all-namespaces python/with_kopf.py ;;
   python) exec "$out/python/bin/python" python/with_client.py ;;
   client-node) exec "$out/node/bin/node" client-node/main.ts ;;
   # The flags only make it start sooner.

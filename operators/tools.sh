@@ -23,9 +23,10 @@ maven() {
   MAVEN_OPTS=-XX:TieredStopAtLevel=1 mvn --batch-mode --quiet --file fabric8/pom.xml "$@"
 }
 
+# Its programs are run as modules, since their scripts name the path at which they were installed.
 install_python_packages() {
   [ -x "$out/python/bin/pip" ] || python3 -m venv "$out/python"
-  "$out/python/bin/pip" install --quiet --disable-pip-version-check --no-compile --requirement python/requirements.txt
+  "$out/python/bin/python" -m pip install --quiet --disable-pip-version-check --no-compile --requirement python/requirements.txt
 }
 
 install_node_packages() {
