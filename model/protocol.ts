@@ -69,6 +69,8 @@ export interface Change {
   readonly resource: string;
   readonly revision: number;
   readonly object: number;
+  /** In the fast simulation: more objects that changed with it. `revision` is then that of the last. */
+  readonly alike: readonly number[];
   readonly type: 'added' | 'modified' | 'deleted';
   /** False for a controller's answer to a change, which sets off no further reconciling. */
   readonly edit: boolean;
@@ -77,6 +79,11 @@ export interface Change {
   readonly bytes: number;
   /** The selections that hold the object. */
   readonly selections: readonly number[];
+}
+
+/** How many writes it stands for. */
+export function writesIn({ alike }: Change): number {
+  return 1 + alike.length;
 }
 
 export interface ContinueToken {

@@ -4,8 +4,14 @@ function decimalsOf(value: number): number {
   return Math.abs(value) < 1 ? 3 : Math.abs(value) < 100 ? 1 : 0;
 }
 
+/** By decimals. Making a format takes a hundred times as long as using it. */
+const FORMATS: Intl.NumberFormat[] = [];
+
 export function figure(value: number): string {
-  return value.toLocaleString('en-US', { maximumFractionDigits: decimalsOf(value) });
+  const decimals = decimalsOf(value);
+  return (FORMATS[decimals] ??= new Intl.NumberFormat('en-US', { maximumFractionDigits: decimals })).format(
+    value,
+  );
 }
 
 /** Rounded up, so that what has only just passed its budget does not read as equal to it. */

@@ -1,9 +1,11 @@
 /** Whether the fast simulation says what the exact one does. Two seeds of the exact one show what chance alone does. */
+import { parseCluster } from '../../harness/config/cluster/load.ts';
 import { Confirmations } from '../../harness/search/confirm.ts';
 import { withRunner, type Runner } from '../../harness/search/runner.ts';
 import type { Job, Outcome } from '../../harness/search/simulate.ts';
 import { jobOf, subjectOf } from '../../harness/search/subject.ts';
 import { describeCommand } from '../../model/commands.ts';
+import { RELEASE_NAMES } from '../../model/versions.ts';
 import { PROPERTIES } from '../../properties/catalog.ts';
 import { boundedEtcdLoad } from '../../properties/recovery/bounded-etcd-load.ts';
 import { randomTrials } from '../../properties/scenarios/trials.ts';
@@ -13,6 +15,7 @@ import { generatedCluster } from './generated-cluster.ts';
 const SCENARIOS = 200;
 
 const NODES = [60, 100, 200, 400];
+const LARGE_NODES = [1000, 1500, 2500];
 const TOLERANCE = 0.1;
 
 /** Each with the difference that is too small to tell: a second, and a copy of the smallest collection. */
@@ -24,6 +27,15 @@ const FIGURES: Record<string, [of: (outcome: Outcome) => number, least: number]>
 
 export function generatedJob(number: number): Job {
   const subject = subjectOf(generatedCluster(number, NODES));
+  return { ...jobOf(subject, randomTrials(subject.setup, subject.commandTypes, 0)(number)), measure: true };
+}
+
+/** On a default cluster that is large enough for the heaviest weights. */
+export function largeJob(number: number): Job {
+  const kubernetesVersion = RELEASE_NAMES[number % RELEASE_NAMES.length];
+  const subject = subjectOf(
+    parseCluster({ kubernetesVersion, nodes: LARGE_NODES[number % LARGE_NODES.length] }),
+  );
   return { ...jobOf(subject, randomTrials(subject.setup, subject.commandTypes, 0)(number)), measure: true };
 }
 

@@ -2,7 +2,7 @@
 import { takeChange, type Cache } from '../cache/cache.ts';
 import { runShort } from '../kernel/processor.ts';
 import { missedAfter } from '../objects/history.ts';
-import type { Change } from '../protocol.ts';
+import { writesIn, type Change } from '../protocol.ts';
 import { after, type World } from '../world.ts';
 import { costsOf } from './costs.ts';
 import { reinitialize } from './fill.ts';
@@ -32,7 +32,7 @@ export function hearChange(world: World, server: Server, resource: number, chang
 function takeAndDispatch(world: World, server: Server, resource: number, cache: Cache, change: Change): void {
   takeChange(cache, change);
   const { decode } = costsOf(world.setup.resources[resource]);
-  runShort(server.processor, world.now, spend(world, server, decode, change.bytes, 1), 0);
+  runShort(server.processor, world.now, spend(world, server, decode, change.bytes, writesIn(change)), 0);
   if (cache.watchers.count > 0) dispatch(world, server, cache.watchers, change);
   wakeWaiting(world, cache);
 }

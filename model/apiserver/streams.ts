@@ -5,7 +5,8 @@ import type { Watchers } from '../cache/watchers.ts';
 import { present } from '../kernel/invariant.ts';
 import { runShort } from '../kernel/processor.ts';
 import { MINUTE, SECOND, type Micros } from '../kernel/units.ts';
-import { NONE, type Caller, type Cause, type Change, type WatchEnd } from '../protocol.ts';
+import { eachOnce } from '../objects/history.ts';
+import { NONE, writesIn, type Caller, type Cause, type Change, type WatchEnd } from '../protocol.ts';
 import type { World } from '../world.ts';
 import { close, send } from './answers.ts';
 import { recordOf } from './callers.ts';
@@ -30,7 +31,7 @@ export interface Stream {
   readonly readTime: Micros;
   bookmarked: boolean;
   backlog: Backlog | null;
-  /** Events that the client has yet to read. */
+  /** Events that the client has yet to read: a change is there once for each write that it stands for. */
   unread: Change[];
   /** The client reads nothing for now. */
   paused: boolean;
@@ -108,7 +109,12 @@ export function dispatch(world: World, server: Server, watchers: Watchers, chang
   }
   if (sent === 0) return;
   const { deliver } = costsOf(world.setup.resources[world.catalog.selections[change.selections[0]].resource]);
-  runShort(server.processor, world.now, spend(world, server, deliver, change.bytes, sent), 0);
+  runShort(
+    server.processor,
+    world.now,
+    spend(world, server, deliver, change.bytes, sent * writesIn(change)),
+    0,
+  );
 }
 
 /** Initial events fill the connection and the second of a watcher's queues. */
@@ -125,7 +131,7 @@ export function offer(world: World, exchange: Exchange, stream: Stream, change: 
     send(world, { kind: 'watch-event', at: world.now, request: exchange.request, change });
     return;
   }
-  stream.unread.push(change);
+  for (let left = writesIn(change); left > 0; left--) stream.unread.push(change);
   keepReading(world, exchange, stream);
 }
 
@@ -142,7 +148,8 @@ export function onWatchRead(world: World, exchange: Exchange, stream: Stream): v
   stream.backlog = null;
   if (backlog !== null) deliverInitialEvents(world, exchange, backlog.view);
   if (stream.resumes && !stream.dropped) dropIfBehindRing(world, exchange, stream);
-  for (const change of stream.unread.splice(0, stream.readTime > 0 ? 1 : stream.unread.length)) {
+  const read = stream.unread.splice(0, stream.readTime > 0 ? 1 : stream.unread.length);
+  for (const change of eachOnce(read, stream.unread.at(0))) {
     send(world, { kind: 'watch-event', at: world.now, request: exchange.request, change });
   }
   if (!stream.dropped || stream.unread.length > 0) keepReading(world, exchange, stream);

@@ -11,7 +11,7 @@ import { NONE, type ReplyFields } from '../protocol.ts';
 import type { ResourceSetup } from '../setup.ts';
 import { after, type World } from '../world.ts';
 import { answer, answerAfter } from './answers.ts';
-import { commit } from './commit.ts';
+import { announce, commit } from './commit.ts';
 import { amountFor, costsOf, HAND_OFFS, ROUND_TRIP, STORE_COST } from './costs.ts';
 import { continueAfter, selectionOf, waitFor, type Exchange } from './exchange.ts';
 import { spendOn } from './memory.ts';
@@ -112,9 +112,11 @@ export function onWriteCommits(world: World, exchange: Exchange): void {
     loseWrite(world, exchange, resource.store);
   } else {
     const { first, count } = exchange;
+    const before = world.stores[resource.store].revision;
     const outcome = applyWrite(world, exchange, selection, resource, first);
     for (let member = first + 1; member < first + count; member++)
       applyWrite(world, exchange, selection, resource, member);
+    announce(world, selection.resource, world.stores[resource.store].revision - before);
     answer(world, exchange, outcome);
   }
 }

@@ -1,8 +1,8 @@
 /** A cache's recent changes, in a buffer that sizes itself to cover a window of time. */
 import { invariant } from '../kernel/invariant.ts';
 import { SECOND, type Micros } from '../kernel/units.ts';
-import { isAfter, placeAfter } from '../objects/history.ts';
-import type { Change } from '../protocol.ts';
+import { eachOnce, isAfter, placeAfter } from '../objects/history.ts';
+import { writesIn, type Change } from '../protocol.ts';
 import type { ServerSetup } from '../setup.ts';
 
 const LEAST_CAPACITY = 100;
@@ -13,7 +13,7 @@ export interface Ring {
   capacity: number;
   readonly window: Micros;
   readonly ceiling: number;
-  /** The ring is `changes` from `first` on. */
+  /** The ring is `changes` from `first` on. A change is there once for each write that it stands for. */
   changes: Change[];
   first: number;
   /** The revision of the fill, until the first change is evicted; then 0. */
@@ -48,8 +48,10 @@ export function ringLength({ capacity, changes, first, earlier }: Ring): number 
 
 export function appendToRing(ring: Ring, change: Change): void {
   invariant(isAfter(change, ring.changes), 'a ring is in order of revision');
-  if (ring.changes.length - ring.first === ring.capacity) makeRoom(ring, change.at);
-  ring.changes.push(change);
+  for (let left = writesIn(change); left > 0; left--) {
+    if (ring.changes.length - ring.first === ring.capacity) makeRoom(ring, change.at);
+    ring.changes.push(change);
+  }
 }
 
 /** Doubles while all of it is fresh, and halves when under a quarter is (`resizeCacheLocked`, 1.30–1.37). */
@@ -74,7 +76,7 @@ export function oldestResumable(ring: Ring): number {
 }
 
 export function ringAfter(ring: Ring, revision: number): Change[] {
-  return ring.changes.slice(placeAfter(ring.changes, revision, ring.first));
+  return eachOnce(ring.changes.slice(placeAfter(ring.changes, revision, ring.first)));
 }
 
 /** One for the fill and each change, gone with the ring or a compaction (`GetLessOrEqual`, 1.33–1.37). */

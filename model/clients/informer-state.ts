@@ -112,7 +112,8 @@ export function vanished(world: ClientWorld, loop: Loop, listed: View, revision:
   const neverHeld: Record<number, boolean> = {};
   for (const change of changesAfter(collection, last)) {
     if (change.revision > revision || !change.selections.includes(selection)) continue;
-    if (change.type === 'added') neverHeld[change.object] = true;
+    if (change.type === 'added')
+      for (const object of [change.object, ...change.alike]) neverHeld[object] = true;
     else if (change.type === 'deleted' && neverHeld[change.object]) count--;
   }
   return count;

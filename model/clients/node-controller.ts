@@ -49,13 +49,18 @@ export function startNodeController(world: ClientWorld, loop: Loop, synced: bool
 }
 
 function setDue(world: ClientWorld, node: number, at: Micros): void {
-  setEntry(world.fleet.nodeController.due, node, at, NEVER);
+  if (node >= 0 && node < world.fleet.nodes) setEntry(world.fleet.nodeController.due, node, at, NEVER);
 }
 
-export function noteChange(world: ClientWorld, shows: 'leases' | 'nodes', { object, type }: Change): void {
-  if (object < 0 || object >= world.fleet.nodes || type === 'deleted') return;
-  if (shows === 'leases') setDue(world, object, graceEnd(world));
-  else if (type === 'added') setDue(world, object, world.now + STARTUP_GRACE_PERIOD);
+export function noteChange(
+  world: ClientWorld,
+  shows: 'leases' | 'nodes',
+  { object, alike, type }: Change,
+): void {
+  if (type === 'deleted' || (shows === 'nodes' && type !== 'added')) return;
+  const due = shows === 'leases' ? graceEnd(world) : world.now + STARTUP_GRACE_PERIOD;
+  setDue(world, object, due);
+  for (const node of alike) setDue(world, node, due);
 }
 
 /** A list at `revision` shows the renewals since `last`. Later ones will come through the watch. */

@@ -6,7 +6,15 @@ import { present } from '../kernel/invariant.ts';
 import { fraction } from '../kernel/random.ts';
 import { NEVER, type Micros } from '../kernel/units.ts';
 import { exists } from '../objects/catalog.ts';
-import { NONE, succeeded, type Change, type Reply, type View, type WriteVerb } from '../protocol.ts';
+import {
+  NONE,
+  succeeded,
+  writesIn,
+  type Change,
+  type Reply,
+  type View,
+  type WriteVerb,
+} from '../protocol.ts';
 import { call } from './call.ts';
 import { processOf, profileOf, setChoreTimer, type ClientWorld, type Loop } from './fleet.ts';
 import { reserve, waitAfter } from './pacing.ts';
@@ -67,10 +75,11 @@ export function emptyQueue(verb: WriteVerb, firstWorker: number, workers: number
 export function queueChange(world: ClientWorld, index: number, change: Change): void {
   if (!change.edit) return;
   const queue = world.fleet.queues[index];
-  queue.edits++;
+  queue.edits += writesIn(change);
   queue.editsAt = change.at;
   if (change.type === 'deleted') return;
-  add(queue, { object: change.object, changedAt: change.at, failures: 0 });
+  for (const object of [change.object, ...change.alike])
+    add(queue, { object, changedAt: change.at, failures: 0 });
   dispatch(world, queue);
 }
 

@@ -82,6 +82,7 @@ test('a change says what was written, and the object takes its revision', () => 
   const { write, collection } = shelf();
   expect(write(2, { edit: false })).toMatchObject({
     kind: 'commit',
+    alike: [],
     at: 5,
     store: 'core',
     resource: 'pods',

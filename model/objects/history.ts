@@ -13,6 +13,8 @@ export interface Write extends Pick<
   readonly deletes: boolean;
 }
 
+const NO_OTHERS: readonly number[] = [];
+
 /** Applies a write to the objects of `resource`, an index, and to every view that holds the object. */
 export function record(catalog: Catalog, resource: number, write: Write): Change {
   const collection = catalog.collections[resource];
@@ -29,6 +31,7 @@ export function record(catalog: Catalog, resource: number, write: Write): Change
     resource: write.resource,
     revision,
     object,
+    alike: NO_OTHERS,
     type: deletes ? 'deleted' : existed ? 'modified' : 'added',
     edit: write.edit,
     digest: (digestOf(object, after) - digestOf(object, before)) | 0,
@@ -41,23 +44,57 @@ export function record(catalog: Catalog, resource: number, write: Write): Change
   return change;
 }
 
+/** Makes one change of each run of the latest `count` that every watch would treat alike. Returns what is left of them. */
+export function joinLatest({ log }: Collection, count: number): Change[] {
+  const latest = log.splice(log.length - count);
+  const joined: Change[] = [];
+  for (let first = 0, end = 1; first < count; first = end++) {
+    while (end < count && canJoin(latest[first], latest[end])) end++;
+    joined.push(end - first === 1 ? latest[first] : asOne(latest, first, end));
+  }
+  log.push(...joined);
+  return joined;
+}
+
+function canJoin(one: Change, other: Change): boolean {
+  return one.type === other.type && one.type !== 'deleted' && areSame(one.selections, other.selections);
+}
+
+function asOne(changes: readonly Change[], first: number, end: number): Change {
+  const alike = new Array<number>(end - first - 1);
+  let { digest } = changes[first];
+  for (let place = first + 1; place < end; place++) {
+    alike[place - first - 1] = changes[place].object;
+    digest = (digest + changes[place].digest) | 0;
+  }
+  return { ...changes[first], revision: changes[end - 1].revision, alike, digest };
+}
+
 export function isAfter({ revision }: Change, earlier: readonly Change[]): boolean {
   return earlier.length === 0 || revision > earlier[earlier.length - 1].revision;
 }
 
 /** A named object, such as a lease, is written over and over, so the answer for it is kept. */
 function selectionsHolding(catalog: Catalog, collection: Collection, object: number): readonly number[] {
-  const known = (collection.holders ??= {})[object] as readonly number[] | undefined;
+  const naming = collection.byObject[object] as number[] | undefined;
+  const known = naming && ((collection.holders ??= {})[object] as readonly number[] | undefined);
   if (known !== undefined) return known;
   const found: number[] = [];
   addHolding(found, collection.unpinned, catalog, collection, object);
-  addHolding(found, collection.byObject[object], catalog, collection, object);
+  addHolding(found, naming, catalog, collection, object);
   addHolding(found, collection.byNode[object % collection.nodes], catalog, collection, object);
   addHolding(found, collection.byNamespace[namespaceOf(collection, object)], catalog, collection, object);
-  // A copy has no spare room, and the log keeps it for minutes.
-  const holders = found.slice();
-  if (object in collection.byObject) collection.holders[object] = holders;
+  // The log keeps it for minutes, so it is the last change's if that is the same, or else a copy with no spare room.
+  const last = collection.log.at(-1)?.selections;
+  const holders = last && areSame(last, found) ? last : found.slice();
+  if (naming && collection.holders) collection.holders[object] = holders;
   return holders;
+}
+
+function areSame(one: readonly number[], other: readonly number[]): boolean {
+  if (one.length !== other.length) return false;
+  for (let place = 0; place < one.length; place++) if (one[place] !== other[place]) return false;
+  return true;
 }
 
 function addHolding(
@@ -87,7 +124,7 @@ export function existedAt(collection: Collection, object: number, revision: numb
   const { log } = collection;
   let existed = exists(collection, object);
   for (let at = log.length - 1; at >= 0 && log[at].revision > revision; at--) {
-    if (log[at].object === object) existed = log[at].type !== 'added';
+    if (log[at].object === object || log[at].alike.includes(object)) existed = log[at].type !== 'added';
   }
   return existed;
 }
@@ -101,6 +138,11 @@ export function placeAfter(changes: readonly Change[], revision: number, first =
     else low = middle + 1;
   }
   return low;
+}
+
+/** Of a list that has each change once for every write. `next` follows the list, and a change that goes on in it is not yet whole. */
+export function eachOnce(changes: readonly Change[], next?: Change): Change[] {
+  return changes.filter(({ revision }, place) => revision !== (changes.at(place + 1) ?? next)?.revision);
 }
 
 export function changesAfter(collection: Collection, revision: number): Change[] {

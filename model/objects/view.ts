@@ -1,4 +1,4 @@
-import type { Change, View } from '../protocol.ts';
+import { writesIn, type Change, type View } from '../protocol.ts';
 
 /** A view that its owner keeps up to date. Hand out copies, never the tally itself. */
 export type Tally = { -readonly [Field in keyof View]: number };
@@ -14,8 +14,8 @@ export function copyView({ count, digest, deletes, edits }: View): Tally {
 /** Adds a change to a tally or, with a `direction` of -1, takes it back. */
 export function applyChange(tally: Tally, change: Change, direction: 1 | -1 = 1): void {
   tally.digest = (tally.digest + direction * change.digest) | 0;
-  if (change.edit) tally.edits += direction;
-  if (change.type === 'added') tally.count += direction;
+  if (change.edit) tally.edits += direction * writesIn(change);
+  if (change.type === 'added') tally.count += direction * writesIn(change);
   if (change.type === 'deleted') {
     tally.count -= direction;
     tally.deletes += direction;

@@ -87,12 +87,12 @@ export const eventualConvergence: Property = {
           const { at, caller } = state;
           const measured = addShare(behind, caller.client, caller.weight);
           const failure = lastFailures.get(caller.id);
-          const when =
+          const when = (): string =>
             healedAt === undefined ? `at ${span(at)}` : `${span(at - healedAt)} after the last fault ended`;
           ledger.report(
             { at, offender: caller.client, measured, budget: 0, unit: 'informers behind' },
             () =>
-              `${when}, ${informerOf(caller)} ${defect}` +
+              `${when()},  ${informerOf(caller)} ${defect}` +
               (failure === undefined
                 ? ''
                 : `; its last failure was ${failureOf(failure)} at ${span(failure.at)}`) +

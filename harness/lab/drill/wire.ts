@@ -203,6 +203,7 @@ export class Wire {
     const marks = [object.metadata.annotations?.mark, (object.status as { mark?: string } | undefined)?.mark];
     return {
       kind: 'commit',
+      alike: [],
       ...this.whereAndWhen(request),
       revision: revisionOf(object),
       object: objectNumber(object),
