@@ -48,6 +48,8 @@ export interface Level {
   executing: number;
   waiting: number;
   seatsWaiting: number;
+  /** Waiters that stand for several requests of one seat. One by one, those would have taken every seat that is left. */
+  fillersWaiting: number;
 
   /** By index, and only those that have been used: a level may have ten million. */
   readonly queues: Record<number, Queue | undefined>;
@@ -79,6 +81,7 @@ export function idleLevel(index: number, limit: number, now: Micros): Level {
     executing: 0,
     waiting: 0,
     seatsWaiting: 0,
+    fillersWaiting: 0,
     queues: {},
     backlog: [],
     activeQueues: 0,

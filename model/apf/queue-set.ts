@@ -23,7 +23,8 @@ export function enqueue(
 ): boolean {
   const index = chooseQueue(level, hand);
   const queue = queueAt(level, index);
-  if (level.seatsInUse >= level.limit && queue.places + count / 2 > config.queueLengthLimit) return false;
+  const isFull = level.seatsInUse >= level.limit || level.fillersWaiting > 0;
+  if (isFull && queue.places + count / 2 > config.queueLengthLimit) return false;
   if (queue.waiters.length === 0 && queue.executing === 0) {
     queue.virtualStart = level.virtualTime;
     level.activeQueues++;
@@ -42,11 +43,16 @@ export function enqueue(
   queue.places += count;
   queue.waitingTicks += ticks;
   level.waiting++;
+  if (isFiller(work, count)) level.fillersWaiting++;
   level.seatsWaiting += width;
   notePeak(level);
   boundVirtualStart(queue);
   dispatch(level, config, now, started);
   return true;
+}
+
+function isFiller(work: Work, count: number): boolean {
+  return count > 1 && widthOf(work) === count;
 }
 
 /** Nothing overtakes a head whose turn it is, but which does not fit (`dispatchLocked`, 1.30–1.37). */
@@ -154,6 +160,7 @@ function removeWaiter(level: Level, queue: Queue, index: number, position: numbe
   queue.places -= count;
   queue.waitingTicks -= ticks;
   level.waiting--;
+  if (isFiller(work, count)) level.fillersWaiting--;
   level.seatsWaiting -= widthOf(work);
   if (queue.waiters.length > 0) return;
   const { backlog } = level;

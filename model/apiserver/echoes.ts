@@ -27,7 +27,7 @@ export function splits(world: World, server: Server, exchange: Exchange, flow: F
   const most = mostTogether(server.limiter, setupOf(world, server).flowControl, flow, work);
   if (exchange.isPart || exchange.count <= most) return false;
   const parts = Math.ceil(request.weight / most);
-  const gap = Math.min(GAP, LONGEST_SPREAD / parts);
+  const gap = isInHerd(world, server, request) ? 0 : Math.min(GAP, LONGEST_SPREAD / parts);
   // Its own turn is anywhere among them, so that its fate is a fair sample of theirs.
   const turn = between(world.random, 0, parts);
   for (let index = 0; index < parts; index++) {
@@ -39,6 +39,14 @@ export function splits(world: World, server: Server, exchange: Exchange, flow: F
     continueAfter(world, part, ((index + turn) % parts) * gap, 'request-arrives');
   }
   return true;
+}
+
+/** Two groups ask in the same instant only when one event has set off both, and with them all their members. */
+function isInHerd({ now }: World, { firstSplit }: Server, { caller }: ApiRequest): boolean {
+  if (firstSplit.at === now) return firstSplit.process !== caller.process;
+  firstSplit.at = now;
+  firstSplit.process = caller.process;
+  return false;
 }
 
 function echoOf(world: World, request: ApiRequest): ApiRequest {

@@ -6,6 +6,7 @@ import { noWatchers, type Watchers } from '../cache/watchers.ts';
 import { idleProcessor, type Processor } from '../kernel/processor.ts';
 import { randomStream, type Random } from '../kernel/random.ts';
 import { NEVER, type Micros } from '../kernel/units.ts';
+import { NONE } from '../protocol.ts';
 import type { ServerSetup, Setup } from '../setup.ts';
 import type { World } from '../world.ts';
 import { noMemory, type Memory } from './memory.ts';
@@ -63,6 +64,8 @@ interface ServerProcess {
   memory: Memory;
   /** The bytes a second that its lists would take of its link. */
   sendingRate: number;
+  /** The latest instant in which a request came in parts, and whose was the first. */
+  firstSplit: { at: Micros; process: number };
   hookPassed: boolean;
   startupProbePassed: boolean;
   readinessFailures: number;
@@ -107,6 +110,7 @@ export function newProcess(
     ownLists: [],
     memory: noMemory(now),
     sendingRate: 0,
+    firstSplit: { at: NONE, process: NONE },
     hookPassed: !own.behavior.gates.WatchCacheInitializationPostStartHook,
     startupProbePassed: false,
     readinessFailures: 0,
