@@ -1,6 +1,8 @@
 /** Which mechanisms were at work in a run. They tell what a violation comes from, and which remedies bear on it. */
 import { SECOND, type Micros } from '../model/kernel/units.ts';
+import { UNSET } from '../model/protocol.ts';
 import type { Handlers } from './property.ts';
+import { ColdCaches, FRESHNESS_WAIT } from './recovery/cold-caches.ts';
 import { Dense } from './shared/dense.ts';
 
 export type Sign =
@@ -8,6 +10,8 @@ export type Sign =
   | 'failed-fill'
   /** etcd served lists to clients. */
   | 'scans'
+  /** etcd served a consistent list that had waited in vain for a warm cache. */
+  | 'lagging-cache'
   /** Flow control refused a request, or kept it waiting for long. */
   | 'queues'
   /** Something other than a lease was held back in the level of leader election. */
@@ -37,18 +41,31 @@ const COUNTS = { first: 3 * SECOND, next: 135 * SECOND };
 const LONG_LIST = 100;
 
 export function signsIn(signs: Set<Sign>): Handlers {
+  const caches = new ColdCaches();
   const listed = new Dense<number>();
   const listening = new Map<number, Micros>();
   const startedAt = new Map<number, Micros>();
   const uncountedUntil = new Map<string, Micros>();
   const expired = new Dense<{ version: number; times: number }>();
   return {
-    cache({ server, resource, state, at }) {
+    cache(seen) {
+      const { server, resource, state, at } = seen;
+      caches.note(seen);
       const start = startedAt.get(server) ?? Infinity;
       if (state !== 'warm') signs.add(state === 'cold' ? 'cold-cache' : 'failed-fill');
       else if (at > start + COUNTS.first) uncountedUntil.set(`${server} ${resource}`, start + COUNTS.next);
     },
-    scan: ({ request }) => request?.verb === 'list' && signs.add('scans'),
+    scan({ at, request, server, resource }) {
+      if (request?.verb !== 'list') return;
+      signs.add('scans');
+      const isConsistent = request.resourceVersion === UNSET && request.continue === null;
+      if (
+        isConsistent &&
+        at - request.at >= FRESHNESS_WAIT &&
+        !caches.coldAfter(server, resource, request.at)
+      )
+        signs.add('lagging-cache');
+    },
     'seat-wait'({ outcome, waited, level, request, heldForEvents, seatsInUse }) {
       if (outcome === 'started' && waited <= SECOND) return;
       signs.add('queues');

@@ -61,6 +61,17 @@ export const UPSTREAM_FAULTS: readonly UpstreamFault[] = [
     shows: ({ server, isUsers }) => !isUsers && lacksByDefault(server, 'ConsistentListFromCache'),
   },
   {
+    name: 'A cache that lags sends its lists to etcd',
+    properties: ['bounded-etcd-load', 'reads-hit-the-cache'],
+    wayOut:
+      'From 1.37, turn on ConsistentListFromCacheSkipTimeoutFallback, which answers those lists with 429.',
+    managedWayOut: ONLY_THE_PROVIDER,
+    shows: ({ server, signs }) =>
+      signs.includes('lagging-cache') &&
+      server.behavior.consistentLists &&
+      server.behavior.release.staleListFallsBack,
+  },
+  {
     name: 'Waiting for a cold cache holds seats',
     properties: ['no-seat-starvation', 'fair-queue-isolation', 'heartbeats-survive'],
     wayOut: 'Upgrade to 1.31 or later, where a cold cache answers 429.',

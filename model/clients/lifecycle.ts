@@ -1,4 +1,5 @@
 /** Starting and stopping processes, as a kubelet does it for its containers. */
+import { mix } from '../kernel/random.ts';
 import { MINUTE } from '../kernel/units.ts';
 import type { ProcessSeen } from '../observations.ts';
 import { NONE, type ApiRequest } from '../protocol.ts';
@@ -103,7 +104,13 @@ export function exitUnlessSynced(world: ClientWorld, owner: Process): void {
 
 /** Kills the processes of one client, or of all, and starts them again at once. */
 export function restartClients(world: ClientWorld, client?: string): void {
-  for (const owner of world.fleet.processes) {
+  // In the order in which they first connected, the balancer could send each to the server that it had.
+  const turnOf = (owner: Process): number =>
+    clientOf(world, owner).leaderElection ? 0 : mix(owner.random.state, world.now);
+  const inTurn = world.fleet.processes.toSorted(
+    (one, other) => one.client - other.client || turnOf(one) - turnOf(other),
+  );
+  for (const owner of inTurn) {
     const setup = clientOf(world, owner);
     if (isOpenLoop(setup) || (client !== undefined && setup.name !== client)) continue;
     kill(world, owner);

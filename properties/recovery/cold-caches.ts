@@ -1,5 +1,8 @@
-import type { Micros } from '../../model/kernel/units.ts';
+import { SECOND, type Micros } from '../../model/kernel/units.ts';
 import type { CacheSeen } from '../../model/observations.ts';
+
+/** How long a list waits for a cache that lags, before etcd gets it. */
+export const FRESHNESS_WAIT = 3 * SECOND;
 
 /** When each cache that has ever been cold turned warm again. */
 export class ColdCaches {

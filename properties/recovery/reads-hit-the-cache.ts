@@ -1,18 +1,15 @@
-import { MINUTE, SECOND, type Micros } from '../../model/kernel/units.ts';
+import { MINUTE, type Micros } from '../../model/kernel/units.ts';
 import type { ApiRequest } from '../../model/protocol.ts';
 import type { Property } from '../property.ts';
 import { Faults } from '../shared/faults.ts';
 import { readsEverything } from '../shared/informer-failures.ts';
 import { Ledger } from '../shared/ledger.ts';
 import { span } from '../shared/wording.ts';
-import { ColdCaches } from './cold-caches.ts';
+import { ColdCaches, FRESHNESS_WAIT } from './cold-caches.ts';
 import { Scanned } from './scanned.ts';
 
 const UNIT = 'copies';
 const SITUATIONS = ['a client lists a resource whose cache is warm'] as const;
-
-/** How long a list waits for a cache that lags, before etcd gets it. */
-const FRESHNESS_WAIT = 3 * SECOND;
 
 interface Minute {
   readonly from: Micros;

@@ -42,6 +42,7 @@ export function fixedSet(setup: Setup, allowed: readonly CommandType[]): Command
       ...milderPairs(faults, kind),
     ]),
     ...loadsBehindHerds(faults),
+    ...herdsOnSlowStores(faults),
   ];
   const distinct = new Map(scenarios.map((commands) => [JSON.stringify(commands), commands]));
   return [...distinct.values()].sort((one, other) => rarityOf(one) - rarityOf(other));
@@ -105,21 +106,41 @@ function milderPairs(faults: Faults, kind: AnyKind): Command[][] {
   );
 }
 
-/** Every kind of load behind a herd: the clients that wait for a server's slowest caches, or all as they start. */
-function loadsBehindHerds({ setup, kinds, commandsOf }: Faults): Command[][] {
-  const herds = kinds
-    .flatMap((kind) => commandsOf(kind, 'max'))
-    .filter((command) => ('downSeconds' in command ? isWidest(command) : restartsEveryone(command)));
-
-  const strongest = kinds
-    .flatMap((kind) => commandsOf(kind, 'usual').slice(0, 1))
-    .flatMap((command) => atHigherRates(setup, command).slice(0, 1));
-  const bursts = kinds.flatMap((kind) => commandsOf(kind, 'max')).filter((command) => 'writes' in command);
-  const loads = [...strongest.map((load) => [load]), bursts].filter((some) => some.length > 0);
+/** Every kind of load behind a herd: the clients that wait for a server's slowest caches, or all as they return. */
+function loadsBehindHerds(faults: Faults): Command[][] {
+  const { setup, kinds, commandsOf } = faults;
+  const strongest = kinds.flatMap((kind) => commandsOf(kind, 'max'));
+  const herds = strongest.filter((command) =>
+    'downSeconds' in command ? isWidest(command) : bringsEveryoneBack(command),
+  );
+  const bursts = strongest.filter((command) => 'writes' in command);
+  const loads = [...fastestLoads(faults).map((load) => [load]), bursts].filter((some) => some.length > 0);
   return herds.flatMap((herd) => loads.map((some) => [herd, ...untilItTells(setup, herd), ...some]));
 }
 
-function restartsEveryone(command: Command): boolean {
+/** A store that is only slow excuses little, and lets a load hold its seats until everyone starts. */
+function herdsOnSlowStores(faults: Faults): Command[][] {
+  const usual = faults.kinds.flatMap((kind) => faults.commandsOf(kind, 'usual'));
+  const slowings = usual.filter((command) => {
+    const outage = kindOf(command).outage?.(command);
+    return outage?.of === 'store' && outage.delay !== undefined;
+  });
+  const herds = usual.filter(bringsEveryoneBack).slice(-1);
+  return slowings.flatMap((slowing) =>
+    fastestLoads(faults).flatMap((load) =>
+      herds.map((herd): Command[] => [slowing, load, { type: 'wait', seconds: 1 }, herd]),
+    ),
+  );
+}
+
+function fastestLoads({ setup, kinds, commandsOf }: Faults): Command[] {
+  return kinds
+    .flatMap((kind) => commandsOf(kind, 'usual').slice(0, 1))
+    .flatMap((command) => atHigherRates(setup, command).slice(0, 1));
+}
+
+function bringsEveryoneBack(command: Command): boolean {
+  if (command.type === 'drop-watches') return command.client === undefined && !command.reset;
   return command.type === 'restart-clients' && command.client === undefined;
 }
 
@@ -203,7 +224,7 @@ function onceItIsBack(setup: Setup, first: Command, [load]: readonly Command[]):
 }
 
 /**
- * Much turns on timing, and on whose turn it is at the balancer. So a fault that hits no one target gets
+ * Much turns on timing. So a fault that hits no one target gets
  * several, each with one target fewer than the last, and half go for the kubelets alone.
  */
 function pileUps(setup: Setup, first: Command, followers: readonly (readonly Command[])[]): Command[][] {

@@ -40,6 +40,20 @@ export const consistentLists: Fault = {
   show: (lab, layout) => showCopies(lab, kubelets(lab, layout), ({ request }) => request('/api/v1/pods')),
 };
 
+/** A stalled watch of etcd stands for lost packets, or a member that is being defragmented. */
+export const laggingCache: Fault = {
+  release: '1.34',
+  ...FLEET,
+  nodes: 12,
+  async show(lab, layout) {
+    lab.etcd.tap.stallWatches(keyPrefix('pods'));
+    const fleet = kubelets(lab, layout);
+    // Any write moves etcd past the cache.
+    await fleet[0].renewLease();
+    await showCopies(lab, fleet, ({ request }) => request('/api/v1/pods'));
+  },
+};
+
 /** A stalled watch of etcd stands for the server that is cut off, and a consistent list for any other. */
 export const staleList: Fault = {
   release: '1.34',

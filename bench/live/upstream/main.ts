@@ -12,7 +12,7 @@ import { withLab } from '../../../harness/lab/servers/lab.ts';
 import { serversOf, showMachine } from '../machine.ts';
 import type { Fault } from './fault.ts';
 import { heldSeats } from './held-seats.ts';
-import { coldLists, consistentLists, staleList } from './lists.ts';
+import { coldLists, consistentLists, laggingCache, staleList } from './lists.ts';
 import { coldServices, hookKeepsOut, readyWhileCold } from './readiness.ts';
 import { relistLoop } from './relist-loop.ts';
 import { eventsLevel, leadersLevel, proxyFlow } from './shared-levels.ts';
@@ -23,6 +23,7 @@ const FAULTS: Record<string, Fault> = {
   'relist-loop': relistLoop,
   'cold-lists': coldLists,
   'consistent-lists': consistentLists,
+  'lagging-cache': laggingCache,
   'held-seats': heldSeats,
   'ready-while-cold': readyWhileCold,
   'stale-list': staleList,

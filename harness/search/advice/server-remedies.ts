@@ -13,6 +13,7 @@ const PROTECTIVE_GATES: readonly GateName[] = [
   'WatchCacheInitializationPostStartHook',
   'ConsistentListFromCache',
   'ListFromCacheSnapshot',
+  'ConsistentListFromCacheSkipTimeoutFallback',
 ];
 const CONCURRENT_FILL_GATES: readonly GateName[] = [
   'ConcurrentWatchObjectDecode',
