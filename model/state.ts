@@ -84,7 +84,7 @@ export function initialState(setup: Setup, seed: number, { samples = false, isFa
   reportSteadyRate(world);
   for (const server of world.servers) {
     // The handshakes of the connections that were just placed happened long ago.
-    server.processor.shortWorkDoneAt = 0;
+    server.intakeFreeAt = 0;
     server.processor.accepted = 0;
     settleMemory(world, server);
     planChecks(world, server, 'steady');

@@ -5,8 +5,21 @@ import type { Change } from '../protocol.ts';
 import type { World } from '../world.ts';
 import { hearChange } from './etcd-watch.ts';
 
-/** Stores `bytes` as an object's new value, or with 0 deletes it, until `announce` tells of it. Returns the revision. */
+/** Stores `bytes` as an object's new value, or with 0 deletes it, and tells every server. Returns the revision. */
 export function commit(world: World, index: number, object: number, bytes: number, edit: boolean): number {
+  const revision = commitUntold(world, index, object, bytes, edit);
+  announce(world, index, 1);
+  return revision;
+}
+
+/** For writes that are made in one instant, and announced together. */
+export function commitUntold(
+  world: World,
+  index: number,
+  object: number,
+  bytes: number,
+  edit: boolean,
+): number {
   const resource = world.setup.resources[index];
   const collection = world.catalog.collections[index];
   const usual = resource.objectBytes;
@@ -27,7 +40,7 @@ export function commit(world: World, index: number, object: number, bytes: numbe
 }
 
 /** Tells every server of a resource's latest `count` commits. */
-export function announce(world: World, index: number, count = 1): void {
+export function announce(world: World, index: number, count: number): void {
   const collection = world.catalog.collections[index];
   if (count === 1) tell(world, index, collection.log[collection.log.length - 1]);
   else for (const change of joinLatest(collection, count)) tell(world, index, change);

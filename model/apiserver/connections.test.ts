@@ -55,7 +55,7 @@ describe('the balancer', () => {
   test('a new connection costs the server a handshake', () => {
     const lab = labOf({ apiServers: { cpu: 1 } });
     const refusal = () => took(lab.answer(lab.sendFrom({}, 'list', { match: 'Exact' })));
-    expect([refusal(), refusal()]).toEqual([workOf(SERVER_COST.handshake, 1) + REQUEST, 1000]);
+    expect([refusal(), refusal()]).toEqual([workOf(SERVER_COST.handshake, 1) + 1000, 1000]);
   });
 });
 

@@ -1,5 +1,5 @@
 /** From a client to a server: the balancer, and connections that stay where they landed. */
-import { runShort } from '../kernel/processor.ts';
+import { countIdleWork } from '../kernel/processor.ts';
 import { fraction } from '../kernel/random.ts';
 import { NEVER, SECOND } from '../kernel/units.ts';
 import { NONE, reply, type ApiRequest } from '../protocol.ts';
@@ -12,6 +12,7 @@ import { deadlineOf } from './deadlines.ts';
 import { flowOfPart, isEcho, splits } from './echoes.ts';
 import { continueAfter, exchangesWhere, liveExchange, openExchange, waitFor, wake } from './exchange.ts';
 import type { Exchange } from './exchange.ts';
+import { awaitsIntake, takeIn } from './intake.ts';
 import { spend } from './memory.ts';
 import { askForSeats, workOf } from './seats.ts';
 import { isListening, setupOf, type Server } from './server.ts';
@@ -39,6 +40,7 @@ export function arrive(world: World, exchange: Exchange): void {
     return;
   }
   exchange.server = server.index;
+  if (awaitsIntake(world, server, exchange)) return;
   if (server.phase === 'refusing') {
     dropConnection(world, request);
     answer(world, exchange, { status: 429, cause: 'shutting-down', retryAfter: SHUTDOWN_RETRY_AFTER });
@@ -105,12 +107,9 @@ export function connect(world: World, { caller }: ApiRequest): Server | undefine
   if (server === undefined) return undefined;
   connections[caller.process] = server.index;
   server.memory.handshakes += caller.processWeight;
-  runShort(
-    server.processor,
-    world.now,
-    spend(world, server, SERVER_COST.handshake, 0, caller.processWeight),
-    0,
-  );
+  const work = spend(world, server, SERVER_COST.handshake, 0, caller.processWeight);
+  takeIn(world, server, work);
+  countIdleWork(server.processor, work);
   return server;
 }
 

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { timeUsed } from '../kernel/processor.ts';
+import { writesIn } from '../protocol.ts';
 import { labOf, START } from './testing/lab.ts';
 
 const MANY = 60;
@@ -28,7 +29,7 @@ test.each([
 ])('a weighted request for %s (%s %j) does what its many would, and is answered once', (...request) => {
   const [exact, fast] = bothWays(...request);
   const effects = (lab) => ({
-    commits: lab.all('commit').length,
+    commits: lab.all('commit').reduce((sum, change) => sum + writesIn(change), 0),
     scanned: scanned(lab),
     watchers: lab.server.caches[0].watchers.count,
     storeRequests: lab.world.stores[0].requests,

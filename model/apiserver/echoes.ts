@@ -11,6 +11,7 @@ import { apiRequest, type ApiRequest } from '../protocol.ts';
 import type { World } from '../world.ts';
 import { recordOf } from './callers.ts';
 import { continueAfter, openExchange, type Exchange } from './exchange.ts';
+import { intakeTime } from './intake.ts';
 import { setupOf, type Server } from './server.ts';
 
 /** About what a small request takes, so that steady traffic does not queue behind itself. */
@@ -27,7 +28,11 @@ export function splits(world: World, server: Server, exchange: Exchange, flow: F
   const most = mostTogether(server.limiter, setupOf(world, server).flowControl, flow, work);
   if (exchange.isPart || exchange.count <= most) return false;
   const parts = Math.ceil(request.weight / most);
-  const gap = isInHerd(world, server, request) ? 0 : Math.min(GAP, LONGEST_SPREAD / parts);
+  // One that waited for its turn is in a herd, and so are all its members.
+  const spread = exchange.waitedForIntake ? 0 : Math.min(GAP, LONGEST_SPREAD / parts);
+  const gap = recordOf(world, request.caller).spread
+    ? spread
+    : Math.max(spread, intakeTime(server, request.weight / parts));
   // Its own turn is anywhere among them, so that its fate is a fair sample of theirs.
   const turn = between(world.random, 0, parts);
   for (let index = 0; index < parts; index++) {
@@ -39,14 +44,6 @@ export function splits(world: World, server: Server, exchange: Exchange, flow: F
     continueAfter(world, part, ((index + turn) % parts) * gap, 'request-arrives');
   }
   return true;
-}
-
-/** Two groups ask in the same instant only when one event has set off both, and with them all their members. */
-function isInHerd({ now }: World, { firstSplit }: Server, { caller }: ApiRequest): boolean {
-  if (firstSplit.at === now) return firstSplit.process !== caller.process;
-  firstSplit.at = now;
-  firstSplit.process = caller.process;
-  return false;
 }
 
 function echoOf(world: World, request: ApiRequest): ApiRequest {

@@ -30,6 +30,7 @@ export interface Exchange {
   first: number;
   count: number;
   isPart: boolean;
+  waitedForIntake: boolean;
   server: number;
   stage: Stage;
   /** When the client or the server gives up on it. */
@@ -86,6 +87,7 @@ export function openExchange(world: World, request: ApiRequest, reviews = NONE):
     first: 0,
     count: request.weight,
     isPart: false,
+    waitedForIntake: false,
     server: NONE,
     stage: 'working',
     deadline: request.timeout > 0 ? request.at + request.timeout : NEVER,

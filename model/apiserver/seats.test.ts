@@ -123,7 +123,7 @@ describe('what seats are held for', () => {
   };
 
   test('is counted for a cold cache, a backend and events, until each request ends', () => {
-    const lab = labOf({ version: '1.30', manifests: narrowLevel() });
+    const lab = labOf({ version: '1.30', apiServers: { cpu: 64 }, manifests: narrowLevel() });
     lab.outage(9);
     lab.chill('pods');
     const holders = ['pods', GADGETS, 'events'].map((resource) =>
@@ -238,7 +238,7 @@ describe('classification', () => {
   });
 
   test('follows a caller from one verb to another and back', () => {
-    const lab = labOf({ manifests: narrowLevel(ALICE, { verbs: ['list'] }) });
+    const lab = labOf({ apiServers: { cpu: 64 }, manifests: narrowLevel(ALICE, { verbs: ['list'] }) });
     const seats = (['list', 'get', 'list', 'list', 'get'] as const).map((verb) => {
       lab.sendFrom({ id: 3, user: 'alice', groups: [] }, verb);
       return lab.level('narrow').seatsInUse;

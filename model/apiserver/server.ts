@@ -6,7 +6,6 @@ import { noWatchers, type Watchers } from '../cache/watchers.ts';
 import { idleProcessor, type Processor } from '../kernel/processor.ts';
 import { randomStream, type Random } from '../kernel/random.ts';
 import { NEVER, type Micros } from '../kernel/units.ts';
-import { NONE } from '../protocol.ts';
 import type { ServerSetup, Setup } from '../setup.ts';
 import type { World } from '../world.ts';
 import { noMemory, type Memory } from './memory.ts';
@@ -64,8 +63,8 @@ interface ServerProcess {
   memory: Memory;
   /** The bytes a second that its lists would take of its link. */
   sendingRate: number;
-  /** The latest instant in which a request came in parts, and whose was the first. */
-  firstSplit: { at: Micros; process: number };
+  /** When it will have read every request that has been sent to it. */
+  intakeFreeAt: number;
   hookPassed: boolean;
   startupProbePassed: boolean;
   readinessFailures: number;
@@ -110,7 +109,7 @@ export function newProcess(
     ownLists: [],
     memory: noMemory(now),
     sendingRate: 0,
-    firstSplit: { at: NONE, process: NONE },
+    intakeFreeAt: 0,
     hookPassed: !own.behavior.gates.WatchCacheInitializationPostStartHook,
     startupProbePassed: false,
     readinessFailures: 0,

@@ -10,7 +10,7 @@ import { forgetThrough } from '../objects/history.ts';
 import { oldestResumable } from '../cache/ring.ts';
 import type { Election } from '../observations.ts';
 import type { World } from '../world.ts';
-import { announce, commit } from './commit.ts';
+import { commit } from './commit.ts';
 import { STORE_COST, STORE_MEMORY, STORE_RESTART } from './costs.ts';
 import { takeProgress } from './etcd-watch.ts';
 import { retransmitDelay } from './network.ts';
@@ -51,9 +51,7 @@ function watchMemory(world: World, index: number): void {
 
 function expireObjects(world: World, resource: number): void {
   expireDue(world.expiries[resource], world.now, (object) => {
-    if (!exists(world.catalog.collections[resource], object)) return;
-    commit(world, resource, object, 0, true);
-    announce(world, resource);
+    if (exists(world.catalog.collections[resource], object)) commit(world, resource, object, 0, true);
   });
 }
 

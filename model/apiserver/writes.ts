@@ -11,7 +11,7 @@ import { NONE, type ReplyFields } from '../protocol.ts';
 import type { ResourceSetup } from '../setup.ts';
 import { after, type World } from '../world.ts';
 import { answer, answerAfter } from './answers.ts';
-import { announce, commit } from './commit.ts';
+import { announce, commitUntold } from './commit.ts';
 import { amountFor, costsOf, HAND_OFFS, ROUND_TRIP, STORE_COST } from './costs.ts';
 import { continueAfter, selectionOf, waitFor, type Exchange } from './exchange.ts';
 import { spendOn } from './memory.ts';
@@ -151,7 +151,7 @@ function applyWrite(
     return { status: 404, source };
   if (expiry !== null)
     (verb === 'create' ? attachToLease : renewLease)(expiry, world.now, resource.timeToLive, object);
-  const revision = commit(world, selection.resource, object, bytes, caller.purpose !== 'reconcile');
+  const revision = commitUntold(world, selection.resource, object, bytes, caller.purpose !== 'reconcile');
   return { status: verb === 'create' ? 201 : 200, source, revision };
 }
 

@@ -9,7 +9,9 @@ const { server } = smallSetup();
 /** Changes with the revisions from 11 on, at these seconds. */
 function filled(ring: Ring, seconds: number[]) {
   resetRing(ring, 10);
-  seconds.forEach((at, place) => appendToRing(ring, { at: at * SECOND, revision: 11 + place } as Change));
+  seconds.forEach((at, place) =>
+    appendToRing(ring, { at: at * SECOND, revision: 11 + place, alike: [] } as Change),
+  );
   return ring;
 }
 const atOnce = (count: number) => new Array<number>(count).fill(0);

@@ -48,7 +48,7 @@ const changes = (count: number, gap: number) =>
       naive.now += gap * 1000;
       naive.revision += 2;
       naive.add();
-      takeChange(cache, { at: naive.now, revision: naive.revision } as Change);
+      takeChange(cache, { at: naive.now, revision: naive.revision, alike: [] } as Change);
     }
     expect(cache.ring.capacity).toBe(naive.capacity);
   });

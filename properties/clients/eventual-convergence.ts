@@ -92,7 +92,7 @@ export const eventualConvergence: Property = {
           ledger.report(
             { at, offender: caller.client, measured, budget: 0, unit: 'informers behind' },
             () =>
-              `${when()},  ${informerOf(caller)} ${defect}` +
+              `${when()}, ${informerOf(caller)} ${defect}` +
               (failure === undefined
                 ? ''
                 : `; its last failure was ${failureOf(failure)} at ${span(failure.at)}`) +

@@ -6,6 +6,7 @@ import { resolveCluster } from '../../../harness/config/cluster/resolve.ts';
 import { packageFile } from '../../../harness/io/package-root.ts';
 import { RELEASE_NAMES } from '../../../model/versions.ts';
 import { showMachine } from '../machine.ts';
+import { recordBursts } from './bursts.ts';
 import { recordContention } from './contention.ts';
 import { fit } from './fit.ts';
 import { LiveTrial, storeObjects } from './live-trial.ts';
@@ -16,7 +17,7 @@ import { readRows, recording, toLine } from './rows.ts';
 import { trialTable } from './table.ts';
 import { clusterOf, TRIALS } from './trials.ts';
 
-const USAGE = `npm run measure:costs -- record RELEASE | contention RELEASE | fit | trial NAME [limits] | table
+const USAGE = `npm run measure:costs -- record RELEASE | contention RELEASE | bursts RELEASE | fit | trial NAME [limits] | table
 The trials are ${Object.keys(TRIALS).join(', ')}.`;
 /** As shares of the predicted peak: the model's server survives the first, and is killed at the second. */
 const LIMITS = [1.25, 0.75];
@@ -63,6 +64,8 @@ if (command === 'record' && release) {
   await recordRelease(release);
 } else if (command === 'contention' && release) {
   appendFileSync(recording('contention.jsonl'), (await recordContention(release)).map(toLine).join(''));
+} else if (command === 'bursts' && release) {
+  appendFileSync(recording('bursts.jsonl'), (await recordBursts(release)).map(toLine).join(''));
 } else if (command === 'fit') writeMeasured();
 else if (command === 'trial' && Object.hasOwn(TRIALS, name)) await runTrial(name, option === 'limits');
 else if (command === 'table') console.log(await trialTable());
