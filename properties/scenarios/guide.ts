@@ -2,18 +2,18 @@
  * The random search learns from its runs, but only within a series. Each series depends on the seed and its
  * number alone, so workers and shards can take any of them.
  */
-import { kindOf, type CommandType } from '../../model/commands.ts';
+import { kindOf, type Command, type CommandType } from '../../model/commands.ts';
 import { fraction, mix, randomStream } from '../../model/kernel/random.ts';
 import type { Setup } from '../../model/setup.ts';
 import type { Finding } from '../property.ts';
-import { commandArbitraries, commandAt } from './commands.ts';
+import { amountsOf, commandArbitraries, commandAt } from './commands.ts';
 import { draw, randomTrials, type Trial } from './trials.ts';
 import { variations } from './variations.ts';
 
 export const SERIES_LENGTH = 25;
 
 /** How many blind draws a new scenario is chosen from. */
-const DRAWS = 4;
+const DRAWS = 8;
 const MARKS = ['max', 'max', 'usual', 'drawn'] as const;
 /** What a situation that no run had reached is worth, where using up a whole budget is worth 1. */
 const NEW_SITUATION = 0.25;
@@ -32,6 +32,19 @@ interface Lead {
   varied: number;
 }
 
+/** Each kind of command, each way to aim it, and each fault that is met by what tells against it. */
+function traitsOf(commands: readonly Command[]): string[] {
+  const faults = commands.filter(({ type }) => type !== 'wait');
+  const traits = faults.flatMap((command, place) => {
+    const { type } = command;
+    const amounts = amountsOf(kindOf(command)).map(([name]) => name);
+    const aim = Object.entries(command).filter(([name]) => !amounts.includes(name));
+    const met = faults.slice(place + 1).filter((later) => kindOf(command).metBy?.includes(later.type));
+    return [type, aim.join(), ...met.map((later) => `${type} ${later.type}`)];
+  });
+  return [...new Set(traits)];
+}
+
 export function guides(
   setup: Setup,
   allowed: readonly CommandType[],
@@ -45,7 +58,7 @@ export function guides(
     const leads: Lead[] = [];
     const situations = new Set<string>();
     const violated = new Set<number>();
-    const tried = new Map<CommandType, number>();
+    const tried = new Map<string, number>();
     let made = 0;
 
     /** What every run uses of a budget says nothing, so it is measured from the least that any used. */
@@ -57,22 +70,21 @@ export function guides(
       return Math.max(isNovel ? NEW_SITUATION : 0, ...gains);
     }
 
-    /** Of a few draws, the one with the most kinds of command that the series has seldom tried. */
+    /** Of a few draws, the one with the most that the series has seldom tried. */
     function unexplored(): Trial {
       const novelty = ({ commands }: Trial): number =>
-        [...new Set(commands.map(({ type }) => type))].reduce(
-          (sum, type) => sum + 1 / (1 + (tried.get(type) ?? 0)) ** 2,
-          0,
-        );
+        traitsOf(commands).reduce((sum, trait) => sum + 1 / (1 + (tried.get(trait) ?? 0)) ** 2, 0);
       const first = (series * SERIES_LENGTH + made) * DRAWS;
       const [trial] = Array.from({ length: DRAWS }, (_, index) => blind(first + index)).sort(
         (one, other) => novelty(other) - novelty(one),
       );
-      // A strong fault shows most that a weak one would, and costs no more unless it adds load. But it excuses more.
+      // A strong fault shows most that a weak one would, and costs no more unless it is a stream of requests. But it excuses more.
       const commands = trial.commands.map((command) => {
         const mark = MARKS[Math.floor(fraction(random) * MARKS.length)];
         const kind = kindOf(command);
-        return mark === 'drawn' || command.type === 'wait' || kind.load
+        return mark === 'drawn' ||
+          command.type === 'wait' ||
+          amountsOf(kind).some(([, { limit }]) => limit === 'rate')
           ? command
           : commandAt(mark, kind, command, setup);
       });
@@ -97,7 +109,7 @@ export function guides(
       next() {
         made++;
         const trial = choose();
-        for (const { type } of trial.commands) tried.set(type, (tried.get(type) ?? 0) + 1);
+        for (const trait of traitsOf(trial.commands)) tried.set(trait, (tried.get(trait) ?? 0) + 1);
         return trial;
       },
       learn(trial, findings) {
