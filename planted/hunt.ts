@@ -38,7 +38,8 @@ export default async function hunt({ bug, seed, lastCatch }: Hunt): Promise<Catc
     const isSound = (isFast: boolean): boolean =>
       simulate({ ...job, isFast }, [property]).findings[0].violations.length === 0;
     if (!lead || !isSound(true)) return undefined;
-    const stopFor = bug.check === undefined ? lead.offender : undefined;
+    const stopFor =
+      bug.check === undefined ? [{ property: property.name, offender: lead.offender }] : undefined;
     const { violations } = planted.simulate({ ...job, stopFor }, [property]).findings[0];
     const violation = violations.find(({ check }) => check === bug.check);
     if (!violation || !isSound(false)) return undefined;

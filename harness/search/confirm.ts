@@ -1,7 +1,7 @@
 /** The fast simulation only screens. What it finds, and what it nearly finds, the exact one decides. */
 import type { Finding, Property } from '../../properties/property.ts';
 import { serversStayUp } from '../../properties/recovery/servers-stay-up.ts';
-import type { Outcome } from './simulate.ts';
+import { showsAll, type Charge, type Outcome } from './simulate.ts';
 
 /** The share of a budget, or of a server's memory, from which the two simulations may come to differ. */
 const NEAR = 0.9;
@@ -30,13 +30,21 @@ export class Confirmations {
 
   isInDoubt(fast: Outcome): boolean {
     if (!fast.isApproximate || fast.ended === 'stopped') return false;
-    return this.properties.some((property, index) => {
-      if (this.isKnown(property)) return false;
-      const shown = this.shown[index];
-      const closeness = this.closenessOf(fast, index);
-      const isNear = shown.size === 0 && closeness >= NEAR && closeness > this.settled[index] + ALIKE;
-      return isNear || offendersOf(fast.findings[index]).some((offender) => !shown.has(offender));
-    });
+    return this.isNear(fast) || this.newCharges(fast).length > 0;
+  }
+
+  /** Of a run in doubt: what an exact one may stop at. A near miss needs all of it. */
+  enoughFor(fast: Outcome): Charge[] | undefined {
+    return this.isNear(fast) ? undefined : this.newCharges(fast);
+  }
+
+  /** Whether an exact run that stopped early has shown what the fast one did. */
+  bearsOut(fast: Outcome, { findings }: Outcome): boolean {
+    if (!showsAll(this.newCharges(fast), this.properties, findings)) return false;
+    fast.findings.forEach((finding, index) =>
+      offendersOf(finding).forEach((offender) => this.shown[index].add(offender)),
+    );
+    return true;
   }
 
   /** Where the two agree the fast figures stand, since another shard may have no reason to confirm this run. */
@@ -50,6 +58,23 @@ export class Confirmations {
       return agrees && fast.ended === exact.ended ? fast.findings[index] : finding;
     });
     return { ...exact, findings, events: fast.events, now: fast.now };
+  }
+
+  private newCharges({ findings }: Outcome): Charge[] {
+    return this.properties.flatMap((property, index) =>
+      offendersOf(findings[index])
+        .filter((offender) => !this.isKnown(property) && !this.shown[index].has(offender))
+        .map((offender) => ({ property: property.name, offender })),
+    );
+  }
+
+  private isNear(fast: Outcome): boolean {
+    return this.properties.some((property, index) => {
+      if (this.isKnown(property) || this.shown[index].size > 0 || fast.findings[index].violations.length > 0)
+        return false;
+      const closeness = this.closenessOf(fast, index);
+      return closeness >= NEAR && closeness > this.settled[index] + ALIKE;
+    });
   }
 
   private closenessOf({ findings, fullestMemory }: Outcome, index: number): number {

@@ -6,7 +6,7 @@ import { diagnose, type Diagnosis } from '../result/diagnosis.ts';
 import type { Counterexample, Verdict } from '../result/result.ts';
 import type { Runner } from './runner.ts';
 import { likeliest, SHORT, smallest, type Shrinking } from './shrink.ts';
-import type { Outcome } from './simulate.ts';
+import type { Charge, Outcome } from './simulate.ts';
 import { jobOf, scenarioOf, subjectOf, type Subject } from './subject.ts';
 import { unaccepted } from '../result/verdicts.ts';
 
@@ -49,12 +49,13 @@ export async function explain(
   const failing = { ...failure.trial, isMeasured: false };
   const { runner, signal, judged } = options;
   const { offender } = failure.violation;
+  const charges = [{ property: property.name, offender }];
   const isAccepted = (violation: Violation): boolean =>
     unaccepted(property.name, [violation], subject.cluster.accepted ?? []).length === 0;
   const isOwn = (violation: Violation): boolean => violation.offender === offender;
   const isAlike = (violation: Violation): boolean => isAccepted(violation) === isAccepted(failure.violation);
 
-  const shrinkingFor = (counts: typeof isOwn, stopFor?: string, isFast?: boolean): Shrinking => {
+  const shrinkingFor = (counts: typeof isOwn, stopFor?: readonly Charge[], isFast?: boolean): Shrinking => {
     let spent = 0;
     return {
       arbitraries: commandArbitraries(subject.setup, subject.commandTypes),
@@ -83,7 +84,10 @@ export async function explain(
     return violation && example && { violation, outcome, example };
   };
 
-  const attempt = async (stopFor?: string, isFast?: boolean): Promise<[Told, Told] | undefined> => {
+  const attempt = async (
+    stopFor?: readonly Charge[],
+    isFast?: boolean,
+  ): Promise<[Told, Told] | undefined> => {
     const guess = until(failure.violation.at, failing);
     const own = await likeliest(failing, guess, shrinkingFor(isOwn, stopFor, isFast));
     // A short story about another client is worth more than a long one about this one.
@@ -101,9 +105,9 @@ export async function explain(
   };
 
   // The fast simulation, and stopping early, are guesses that the whole exact run checks.
-  const showsFast = options.isFast && (await shrinkingFor(isOwn, offender, true).fails(failing));
+  const showsFast = options.isFast && (await shrinkingFor(isOwn, charges, true).fails(failing));
   const found =
-    (showsFast ? await attempt(offender, true) : undefined) ?? (await attempt(offender)) ?? (await attempt());
+    (showsFast ? await attempt(charges, true) : undefined) ?? (await attempt(charges)) ?? (await attempt());
   if (!found) throw new Error(`run ${run} did not violate ${property.name} when it was run again`);
   const [whole, small] = found;
   const { violation, outcome, example } = whole;

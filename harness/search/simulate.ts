@@ -15,12 +15,18 @@ import { startTimeline } from '../result/story/timeline.ts';
 import type { Story, Timeline } from '../result/story/types.ts';
 import { checkIn, type Remote } from './remote.ts';
 
+/** That an offender violates a property. */
+export interface Charge {
+  readonly property: string;
+  readonly offender: string;
+}
+
 export interface Job {
   readonly cluster: Cluster;
   readonly seed: number;
   readonly commands: readonly Command[];
-  /** Stops as soon as this offender has violated a property. */
-  readonly stopFor?: string;
+  /** Stops as soon as all of these have been shown. */
+  readonly stopFor?: readonly Charge[];
   /** Asks for the fast simulation. */
   readonly isFast?: boolean;
   /** Also tells the story and draws the timeline, which costs about twice as much. */
@@ -55,6 +61,19 @@ export interface Outcome {
 /** Asking monitors for their findings is not free, so an early stop is looked for only this often. */
 const LOOK_EVERY = 5 * SECOND;
 
+export function showsAll(
+  charges: readonly Charge[],
+  properties: readonly Property[],
+  findings: readonly Finding[],
+): boolean {
+  return charges.every(({ property, offender }) =>
+    findings.some(
+      ({ violations }, index) =>
+        properties[index].name === property && violations.some((each) => each.offender === offender),
+    ),
+  );
+}
+
 export function simulate(job: Job, properties: readonly Property[]): Outcome {
   try {
     return judgedRun(job, properties);
@@ -82,9 +101,7 @@ function judgedRun(job: Job, properties: readonly Property[]): Outcome {
   const hasFailed = (): boolean => {
     if (stopFor === undefined || seenUntil < nextLook) return false;
     nextLook = seenUntil + LOOK_EVERY;
-    return judge
-      .finish(seenUntil)
-      .some(({ violations }) => violations.some(({ offender }) => offender === stopFor));
+    return showsAll(stopFor, properties, judge.finish(seenUntil));
   };
   const { events, now, ended, isApproximate, fullestMemory } = run(
     { setup, seed, commands },

@@ -26,11 +26,21 @@ describe('the exact simulation decides what the fast one leaves in doubt', () =>
   });
 
   /** `fast` and `exact` stand for the model and its monitor, and are told how many such runs came before. */
-  async function searched(fast, exact, { property = own, fullestMemory = 0, ...options } = {}) {
+  async function searched(
+    fast,
+    exact,
+    { property = own, fullestMemory = 0, stopsEarly = false, ...options } = {},
+  ) {
     const made = { fast: 0, exact: 0 };
-    const simulate = async ({ isFast }) => ({
+    const simulate = async ({ isFast, stopFor }) => ({
       findings: [isFast ? fast(made.fast++) : exact(made.exact++)],
-      ...{ events: 1, now: 0, ended: 'settled', signs: [], isApproximate: isFast },
+      ...{
+        events: 1,
+        now: 0,
+        ended: stopsEarly && stopFor ? 'stopped' : 'settled',
+        signs: [],
+        isApproximate: isFast,
+      },
       fullestMemory: isFast ? fullestMemory : 0,
     });
     const { verdicts, stats } = await search(cluster, {
@@ -56,6 +66,14 @@ describe('the exact simulation decides what the fast one leaves in doubt', () =>
     const fast = (run) => brokenBy(run < 3 ? 'x' : 'y');
     const exact = (run) => brokenBy(run < 1 ? 'x' : 'y');
     expect(await searched(fast, exact)).toMatchObject({ offenders: ['x', 'y'], exactRuns: 2 });
+  });
+
+  test('an exact run may stop once it has shown the offender, and is made whole if it stopped for less', async () => {
+    const fast = () => brokenBy('x');
+    const shown = await searched(fast, fast, { stopsEarly: true });
+    expect(shown).toMatchObject({ status: 'violated', exactRuns: 1 });
+    const { status, exactRuns, runs } = await searched(fast, () => held(), { stopsEarly: true });
+    expect([status, exactRuns, runs]).toEqual(['held', 2 * shown.runs, shown.runs]);
   });
 
   test('a near miss may turn out to be a violation', async () => {

@@ -4,7 +4,7 @@ import { messageOf } from '../io/input-error.ts';
 import type { Confirmations } from './confirm.ts';
 import type { Plan, Series } from './plan.ts';
 import type { Runner } from './runner.ts';
-import type { Outcome } from './simulate.ts';
+import type { Job, Outcome } from './simulate.ts';
 import { jobOf, type Subject } from './subject.ts';
 import { atTiming, escapedNarrowly, OTHER_TIMINGS } from './timings.ts';
 
@@ -39,8 +39,8 @@ export async function sweep(options: Sweep): Promise<boolean> {
   let passedOn = Promise.resolve();
   let stopped = false;
 
-  function attempt(run: number, trial: Trial, isFast: boolean): Promise<Attempt> {
-    return runner.simulate({ ...jobOf(subject, trial), isFast }, properties).then(
+  function attempt(run: number, trial: Trial, how: Pick<Job, 'isFast' | 'stopFor'>): Promise<Attempt> {
+    return runner.simulate({ ...jobOf(subject, trial), ...how }, properties).then(
       (outcome) => ({ run, trial, outcome }),
       (error: unknown) => ({ run, trial, lost: messageOf(error) }),
     );
@@ -48,7 +48,13 @@ export async function sweep(options: Sweep): Promise<boolean> {
 
   async function confirmed(made: Attempt): Promise<Attempt> {
     if (!('outcome' in made) || !confirmations?.isInDoubt(made.outcome)) return made;
-    const exact = await attempt(made.run, made.trial, false);
+    const stopFor = confirmations.enoughFor(made.outcome);
+    let exact = await attempt(made.run, made.trial, { isFast: false, stopFor });
+    if (stopFor && 'outcome' in exact && exact.outcome.ended === 'stopped') {
+      if (confirmations.bearsOut(made.outcome, exact.outcome)) return made;
+      // A comparison with the unloaded run has cleared what it stopped for.
+      exact = await attempt(made.run, made.trial, { isFast: false });
+    }
     return 'outcome' in exact
       ? { ...exact, outcome: confirmations.decide(made.outcome, exact.outcome) }
       : exact;
@@ -66,7 +72,7 @@ export async function sweep(options: Sweep): Promise<boolean> {
 
   async function play({ firstRun, length, guide }: Series, { attempts }: UnderWay): Promise<void> {
     async function playOnce(run: number, trial: Trial): Promise<readonly Finding[] | undefined> {
-      const made = await attempt(run, trial, confirmations !== undefined);
+      const made = await attempt(run, trial, { isFast: confirmations !== undefined });
       attempts.push(made);
       passOn();
       return 'outcome' in made ? made.outcome.findings : undefined;

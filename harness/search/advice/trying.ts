@@ -56,7 +56,7 @@ export function together(candidates: readonly Candidate[]): Candidate {
 export class Trying {
   /** The model events that the fixed sets have cost. */
   spent = 0;
-  private readonly replays = new Map<Scenario, Map<string, Promise<Result>>>();
+  private readonly replays = new Map<string, Promise<Result>>();
   private readonly sets = new Map<string, Played>();
 
   constructor(
@@ -79,14 +79,28 @@ export class Trying {
   }
 
   /** The scenario on the changed cluster at its full size, judged by one property. */
-  replay(remedy: Candidate, property: string, scenario: Scenario, simulation: Simulation): Promise<Result> {
-    const known = this.replays.get(scenario) ?? new Map<string, Promise<Result>>();
-    const key = `${simulation} ${property} ${remedy.title}`;
-    const result =
-      known.get(key) ??
-      this.replayAnew(remedy, property, scenario, this.options.exact ? 'exact' : simulation);
-    this.replays.set(scenario, known.set(key, result));
-    return result;
+  async replay(
+    remedy: Candidate,
+    property: string,
+    scenario: Scenario,
+    simulation: Simulation,
+  ): Promise<Result> {
+    // Violations with one cause mostly share their scenario, so one run judges them all.
+    const { seed, commands, minSeconds, upgradeTo, cluster } = scenario;
+    const key = JSON.stringify([
+      simulation,
+      remedy.title,
+      seed,
+      commands,
+      minSeconds,
+      upgradeTo,
+      cluster.kubernetesVersion,
+    ]);
+    const played =
+      this.replays.get(key) ?? this.replayAnew(remedy, scenario, this.options.exact ? 'exact' : simulation);
+    this.replays.set(key, played);
+    const result = await played;
+    return { ...result, verdicts: result.verdicts.filter((verdict) => verdict.property === property) };
   }
 
   /** What an earlier call has already shown about the remedy and these properties. */
@@ -118,22 +132,13 @@ export class Trying {
     return parseCluster(immer.produce(this.cluster, apply));
   }
 
-  private replayAnew(
-    remedy: Candidate,
-    property: string,
-    scenario: Scenario,
-    simulation: Simulation,
-  ): Promise<Result> {
+  private replayAnew(remedy: Candidate, scenario: Scenario, simulation: Simulation): Promise<Result> {
     const { runner, properties, signal } = this.options;
     const mended = this.mended(remedy);
     // A step of an upgrade starts from its own release.
     const cluster = scenario.upgradeTo ? withRelease(mended, scenario.cluster.kubernetesVersion) : mended;
-    const only = properties.filter(({ name }) => name === property);
-    return replayOn(
-      runner,
-      { ...scenario, cluster },
-      { properties: only, narrate: false, signal, simulation },
-    );
+
+    return replayOn(runner, { ...scenario, cluster }, { properties, narrate: false, signal, simulation });
   }
 
   private async playAnew(remedy: Candidate, watched: readonly string[]): Promise<Played> {

@@ -9,6 +9,7 @@ import type { Result, Verdict } from '../../result/result.ts';
 import { unaccepted } from '../../result/verdicts.ts';
 import { replayOn, type Simulation } from '../replay.ts';
 import type { Runner } from '../runner.ts';
+import type { Charge } from '../simulate.ts';
 
 /** The scenarios have the field at `start`. */
 export interface Move {
@@ -36,7 +37,7 @@ export interface ReplaysOptions {
 interface Manner {
   readonly simulation: Simulation;
   /** Only this property is judged, and only until this offender violates it. */
-  readonly until?: { readonly property: string; readonly offender: string };
+  readonly until?: Charge;
 }
 
 /** Replays scenarios with other numbers, and none twice. */
@@ -86,7 +87,7 @@ export class Replays {
     this.count++;
     const cluster = withNumbers(scenario.cluster, settings);
     const properties = this.options.properties.filter(({ name }) => !until || name === until.property);
-    const options = { properties, signal, simulation, stopFor: until?.offender, narrate: false };
+    const options = { properties, signal, simulation, stopFor: until && [until], narrate: false };
     return replayOn(runner, { ...scenario, cluster }, options);
   }
 }
