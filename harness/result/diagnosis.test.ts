@@ -103,3 +103,24 @@ test("a provider's user is not told to change the apiservers' flags", () => {
   expect(wayOut({})).toContain('--storage-initialization-timeout');
   expect(wayOut({ provider: 'gke' })).toBe('Only the provider can change this.');
 });
+
+test('lists that a lagging cache sends to etcd are a known fault, which its gate mends', () => {
+  const commands = [
+    RESTART,
+    { type: 'wait', seconds: 25 },
+    { type: 'packet-loss', percent: 30, seconds: 60 },
+    { type: 'list-flood', listsPerSecond: 30, seconds: 60 },
+  ];
+  const verdictWith = (flags) => {
+    const cluster = parseCluster({ kubernetesVersion: '1.37', nodes: 100, apiServers: { flags } });
+    const { verdicts } = replay({ apiVersion: 'stampede/v1', kind: 'Scenario', cluster, seed: 2, commands });
+    return verdicts.find(({ property }) => property === 'bounded-etcd-load');
+  };
+  expect(verdictWith({})).toMatchObject({
+    owner: 'kubernetes',
+    upstream: { name: 'A cache that lags sends its lists to etcd' },
+  });
+  expect(verdictWith({ 'feature-gates': 'ConsistentListFromCacheSkipTimeoutFallback=true' }).status).toBe(
+    'held',
+  );
+});

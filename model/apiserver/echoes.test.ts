@@ -52,3 +52,28 @@ test('its parts wait for seats, and the monitors see them do so', () => {
   expect(waits.length).toBeGreaterThan(1);
   for (const { seatsInUse, limit } of waits) expect(seatsInUse).toBeLessThanOrEqual(limit);
 });
+
+test('a slow reader takes as long over joined writes as over single ones, and is sent them all', () => {
+  const [exact, fast] = [1, 20].map((weight) => {
+    const lab = labOf({ clients: [{ name: 'slow', watchEventsPerSecond: 10 }] });
+    const watch = lab.sendFrom({ client: 'slow', resource: 'pods' }, 'watch', { resourceVersion: START });
+    for (let sent = 0; sent < 20; sent += weight)
+      lab.sendFrom({ ...AGENT, resource: 'pods', weight }, 'create');
+    lab.until(5);
+    const events = lab.seen('watch-event', watch);
+    const objects = events.flatMap(({ change }) => [change.object, ...change.alike]);
+    return { objects, events: events.length, seconds: Math.round(events.at(-1).at / 1e6) };
+  });
+  expect(exact).toMatchObject({ events: 20, seconds: 2 });
+  expect(fast.events).toBeLessThan(20);
+  expect({ ...fast, events: 20 }).toEqual(exact);
+});
+
+test('a part that is too wide for the last seats still lets the queues fill', () => {
+  const lab = labOf({ apiServers: { cpu: 1000 } });
+  lab.outage(20);
+  for (let process = 0; process < 20; process++)
+    lab.sendFrom({ ...AGENT, resource: 'secrets', weight: 31, process }, 'get');
+  lab.until(1);
+  expect(lab.all('seat-wait').map(({ outcome }) => outcome)).toContain('queue-full');
+});

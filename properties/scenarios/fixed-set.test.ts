@@ -77,6 +77,11 @@ test('a flood meets servers that are just back, with warm caches', () => {
   expect(scenarios).toContainEqual(like(restart, ...waits, { type: 'list-flood', seconds: 60 }));
 });
 
+test('everyone starts while a storm meets a slow disk', () => {
+  const faults = ['slow-disk', 'event-storm', 'restart-clients'].map((type) => ({ type }));
+  expect(scenarios.map(faultsIn)).toContainEqual(like(...faults));
+});
+
 test('a flood comes at several rates, while objects change', () => {
   const floods = scenarios.filter(
     ([first, second]) => first.type === 'list-flood' && second?.type === 'delete',

@@ -53,3 +53,11 @@ test('but not once the property is violated', () => {
   const violated = (trial, run) => (run === 4 ? { violations: [{}] } : close(trial, run));
   expect(offspring(close)).toBeGreaterThan(offspring(violated) + 12);
 });
+
+test('a fault that is no stream of requests is often at its strongest', () => {
+  const guideOf = guides(setup, ['write-burst'], 1);
+  const bursts = play(undefined, 0, guideOf).flatMap(({ commands }) =>
+    commands.filter(({ type }) => type === 'write-burst'),
+  );
+  expect(bursts.filter(({ writes }) => writes === 2000).length).toBeGreaterThan(bursts.length / 3);
+});
