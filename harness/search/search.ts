@@ -101,7 +101,9 @@ export async function search(cluster: Cluster, options: SearchOptions = {}): Pro
     series: seriesOf(plan, shard),
     properties,
     runner: reporting,
-    confirmations: options.exact ? undefined : new Confirmations(properties, options.isKnown),
+    confirmations: options.exact
+      ? undefined
+      : new Confirmations(properties, options.isKnown, Boolean(cluster.accepted?.length)),
     shouldStop: (run) =>
       signal?.aborted === true || (run >= plan.fixedRuns && made > 0 && secondsSince(startedAt) >= seconds),
     onAttempt(attempt) {

@@ -47,11 +47,13 @@ export async function sweep(options: Sweep): Promise<boolean> {
   }
 
   async function confirmed(made: Attempt): Promise<Attempt> {
-    if (!('outcome' in made) || !confirmations?.isInDoubt(made.outcome)) return made;
+    if (!('outcome' in made) || !confirmations) return made;
+    const vouched = (): Attempt => ({ ...made, outcome: confirmations.vouchedFor(made.outcome) });
+    if (!confirmations.isInDoubt(made.outcome)) return vouched();
     const stopFor = confirmations.enoughFor(made.outcome);
     let exact = await attempt(made.run, made.trial, { isFast: false, stopFor });
     if (stopFor && 'outcome' in exact && exact.outcome.ended === 'stopped') {
-      if (confirmations.bearsOut(made.outcome, exact.outcome)) return made;
+      if (confirmations.bearsOut(made.outcome, exact.outcome)) return vouched();
       // A comparison with the unloaded run has cleared what it stopped for.
       exact = await attempt(made.run, made.trial, { isFast: false });
     }
