@@ -1,4 +1,5 @@
 /** Whether a default search finds what a much longer one finds in two commands. */
+import type { Cluster } from '../../harness/config/cluster/cluster.ts';
 import { Confirmations } from '../../harness/search/confirm.ts';
 import { describeCommand } from '../../model/commands.ts';
 import { DEFAULT_RUNS } from '../../harness/search/defaults.ts';
@@ -37,21 +38,43 @@ async function longSearch(subject: Subject, seed: number, runner: Runner): Promi
   return found;
 }
 
+/** What a default search misses of those. It can stop once it has found them all. */
+async function missedBy(
+  cluster: Cluster,
+  wanted: ReadonlyMap<string, string>,
+  runner: Runner,
+): Promise<Map<string, string>> {
+  const missed = new Map(wanted);
+  if (missed.size === 0) return missed;
+  const foundAll = new AbortController();
+  await search(cluster, {
+    ...WITHOUT_SHRINKING,
+    runner,
+    signal: foundAll.signal,
+    onAttempt(attempt) {
+      if (!('outcome' in attempt)) return;
+      attempt.outcome.findings.forEach(
+        ({ violations }, index) => violations.length > 0 && missed.delete(PROPERTIES[index].name),
+      );
+      if (missed.size === 0) foundAll.abort();
+    },
+  });
+  return missed;
+}
+
 export async function reach(): Promise<void> {
   const total = { complete: 0, violated: 0, found: 0 };
   await withRunner(undefined, async (runner) => {
     for (let number = 1; number <= CLUSTERS; number++) {
       const cluster = generatedCluster(number);
-      const { verdicts } = await search(cluster, { ...WITHOUT_SHRINKING, runner });
+
       const long = await longSearch(subjectOf(cluster), 1000 + number, runner);
-      const missed = [...long].filter(
-        ([name]) => !verdicts.some(({ property, status }) => property === name && status === 'violated'),
-      );
-      console.log(`  cluster ${number}: ${long.size - missed.length} of ${long.size}`);
+      const missed = await missedBy(cluster, long, runner);
+      console.log(`  cluster ${number}: ${long.size - missed.size} of ${long.size}`);
       for (const [name, scenario] of missed) console.log(`    missed ${name}: ${scenario}`);
-      total.complete += Number(missed.length === 0);
+      total.complete += Number(missed.size === 0);
       total.violated += long.size;
-      total.found += long.size - missed.length;
+      total.found += long.size - missed.size;
     }
   });
   show('violations that the default search found too', total.found, `of ${total.violated}`);
