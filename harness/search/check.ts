@@ -34,7 +34,9 @@ export async function checkCluster(cluster: Cluster, plan: CheckPlan): Promise<R
   return signal?.aborted ? withAdviceCutShort(advised) : advised;
 }
 
-function labelOf({ runs, shrinking }: Progress): string {
+function labelOf({ runs, shrinking, replays }: Progress): string {
+  if (replays)
+    return `${count(runs, 'run')}, and ${count(replays, 'replay')} to see what the verdicts depend on`;
   return count(runs, 'run') + (shrinking.length > 0 ? `, shrinking ${listed(shrinking, 2)}` : '');
 }
 

@@ -47,6 +47,8 @@ export interface Progress {
   readonly runs: number;
   /** The properties whose counterexamples are being shrunk. */
   readonly shrinking: readonly string[];
+  /** After the search: those with other values of what is not known. */
+  readonly replays?: number;
 }
 
 /** Searches one cluster. For the same options the verdicts are the same, whatever the runner. */

@@ -1,6 +1,7 @@
 /** The scenarios that every search plays at full size, whatever its seed. They follow from what the faults declare. */
 import { ADJUSTMENT_PERIOD } from '../../model/apf/limiter.ts';
 import { kindOf, type AnyKind, type Command, type CommandType } from '../../model/commands.ts';
+import type { Amount } from '../../model/faults/fields.ts';
 import { MINUTE, SECOND } from '../../model/kernel/units.ts';
 import type { Setup } from '../../model/setup.ts';
 import { amountsOf, applicableKinds, commandAt, possible } from './commands.ts';
@@ -43,6 +44,8 @@ export function fixedSet(setup: Setup, allowed: readonly CommandType[]): Command
     ]),
     ...loadsBehindHerds(faults),
     ...herdsOnSlowStores(faults),
+    ...burstsOnSlowStores(faults),
+    ...returnsDuringRestarts(faults),
   ];
   const distinct = new Map(scenarios.map((commands) => [JSON.stringify(commands), commands]));
   return [...distinct.values()].sort((one, other) => rarityOf(one) - rarityOf(other));
@@ -121,16 +124,41 @@ function loadsBehindHerds(faults: Faults): Command[][] {
 /** A store that is only slow excuses little, and lets a load hold its seats until everyone starts. */
 function herdsOnSlowStores(faults: Faults): Command[][] {
   const usual = faults.kinds.flatMap((kind) => faults.commandsOf(kind, 'usual'));
-  const slowings = usual.filter((command) => {
-    const outage = kindOf(command).outage?.(command);
-    return outage?.of === 'store' && outage.delay !== undefined;
-  });
   const herds = usual.filter(bringsEveryoneBack).slice(-1);
-  return slowings.flatMap((slowing) =>
-    fastestLoads(faults).flatMap((load) =>
-      herds.map((herd): Command[] => [slowing, load, { type: 'wait', seconds: 1 }, herd]),
-    ),
+  return usual
+    .filter(slowsAStore)
+    .flatMap((slowing) =>
+      fastestLoads(faults).flatMap((load) =>
+        herds.map((herd): Command[] => [slowing, load, { type: 'wait', seconds: 1 }, herd]),
+      ),
+    );
+}
+
+/** Too slow a store is an outage, and too fast a one shows nothing. What lies between depends on the cluster. */
+function burstsOnSlowStores(faults: Faults): Command[][] {
+  const bursts = faults.kinds
+    .flatMap((kind) => faults.commandsOf(kind, 'max'))
+    .filter((command) => 'writes' in command)
+    .map((burst) => ({ ...burst, seconds: 1 }));
+  return faults.kinds
+    .filter(({ metBy }) => metBy?.includes('write-burst'))
+    .flatMap((kind) => faults.commandsOf(kind, 'typical'))
+    .flatMap((slowing) => atHigherAmounts(faults.setup, slowing, (name) => name !== 'seconds'))
+    .flatMap((slowing) => bursts.map((burst) => [slowing, burst]));
+}
+
+/** The servers that are left take every client at once, and keep them. */
+function returnsDuringRestarts({ kinds, commandsOf }: Faults): Command[][] {
+  const usual = kinds.flatMap((kind) => commandsOf(kind, 'usual'));
+  const restarts = [...usual, ...kinds.flatMap((kind) => commandsOf(kind, 'max'))].filter(
+    (command) => 'downSeconds' in command && command.servers === 'rolling' && isAbrupt(command),
   );
+  return restarts.flatMap((restart) => usual.filter(bringsEveryoneBack).map((herd) => [restart, herd]));
+}
+
+function slowsAStore(command: Command): boolean {
+  const outage = kindOf(command).outage?.(command);
+  return outage?.of === 'store' && outage.delay !== undefined;
 }
 
 function fastestLoads({ setup, kinds, commandsOf }: Faults): Command[] {
@@ -166,10 +194,18 @@ function isAbrupt(command: Command): boolean {
   return !('graceful' in command && command.graceful);
 }
 
-/** At every other round number from the highest rate down to its own. */
 function atHigherRates(setup: Setup, command: Command): Command[] {
+  return atHigherAmounts(setup, command, (_, { limit }) => limit === 'rate');
+}
+
+/** At every other round number from the most down to the usual. */
+function atHigherAmounts(
+  setup: Setup,
+  command: Command,
+  varies: (name: string, amount: Amount) => boolean,
+): Command[] {
   return amountsOf(kindOf(command))
-    .filter(([, { limit }]) => limit === 'rate')
+    .filter(([name, amount]) => varies(name, amount))
     .flatMap(([name, { usual, max }]) =>
       roundNumbers({ min: usual, max })
         .toReversed()

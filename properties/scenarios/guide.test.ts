@@ -59,5 +59,5 @@ test('a fault that is no stream of requests is often at its strongest', () => {
   const bursts = play(undefined, 0, guideOf).flatMap(({ commands }) =>
     commands.filter(({ type }) => type === 'write-burst'),
   );
-  expect(bursts.filter(({ writes }) => writes === 2000).length).toBeGreaterThan(bursts.length / 3);
+  expect(bursts.filter(({ seconds }) => seconds === 10).length).toBeGreaterThan(bursts.length / 3);
 });

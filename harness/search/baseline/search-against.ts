@@ -49,6 +49,7 @@ function ofBoth(sides: readonly Progress[]): Progress {
     share: sides.reduce((sum, { share }) => sum + share, 0) / 2,
     runs: sides.reduce((sum, { runs }) => sum + runs, 0),
     shrinking: [...new Set(sides.flatMap(({ shrinking }) => shrinking))],
+    replays: sides.reduce((sum, { replays = 0 }) => sum + replays, 0),
   };
 }
 

@@ -47,7 +47,10 @@ export async function searchOverRanges(
       isKnown: ({ name }) => told.includes(name),
       onAttempt: undefined,
     }));
-  return settle(cluster, harsh, mild, options);
+  const { runs } = harsh.result.stats;
+  const onReplay = (replays: number): void =>
+    options.onProgress?.({ share: 1, runs, shrinking: [], replays });
+  return settle(cluster, harsh, mild, { ...options, onReplay });
 }
 
 /** Keeps, for each property, the run that came nearest to its budget or went furthest past it. */

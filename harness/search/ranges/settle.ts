@@ -30,6 +30,8 @@ export interface SettleOptions {
   readonly exact?: boolean;
   /** False leaves the defaults as they are. */
   readonly doubtsDefaults?: boolean;
+  /** Is told how many replays have begun. */
+  readonly onReplay?: (replays: number) => void;
 }
 
 /** `mild` is there exactly when the cluster has ranges. */
@@ -43,7 +45,13 @@ export async function settle(
   const { result } = harsh;
   const ranged = rangesOf(cluster);
   const assumed = doubtsDefaults && result.complete ? assumedFields(cluster) : [];
-  const replays = new Replays({ runner, properties, signal, exact: options.exact });
+  const replays = new Replays({
+    runner,
+    properties,
+    signal,
+    exact: options.exact,
+    onReplay: options.onReplay,
+  });
   const settling = new Settling(replays, ranged, assumed, harsh, mild);
   const verdicts = await Promise.all(result.verdicts.map((verdict) => settling.settle(verdict)));
 
@@ -135,6 +143,10 @@ class Settling {
     if (verdict.severity !== 'must' || this.assumed.length === 0) return undefined;
     if (causeIn(this.harsh, verdict)?.severity === 'must') return undefined;
     const isViolated = isOpenViolation(verdict);
+    const isNoGo = this.harsh.result.verdicts.some(
+      (each) => each.severity === 'must' && isOpenViolation(each),
+    );
+    if (isNoGo && !isViolated) return undefined;
     const scenarios = (isViolated ? this.harsh.violating(verdict) : this.harsh.close).map((scenario) =>
       this.keepingMachines(scenario),
     );

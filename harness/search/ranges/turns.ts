@@ -31,6 +31,7 @@ export interface ReplaysOptions {
   readonly properties: readonly Property[];
   readonly signal?: AbortSignal;
   readonly exact?: boolean;
+  readonly onReplay?: (replays: number) => void;
 }
 
 /** How a scenario is replayed, beside its numbers. */
@@ -85,6 +86,7 @@ export class Replays {
     const { runner, signal } = this.options;
     signal?.throwIfAborted();
     this.count++;
+    this.options.onReplay?.(this.count);
     const cluster = withNumbers(scenario.cluster, settings);
     const properties = this.options.properties.filter(({ name }) => !until || name === until.property);
     const options = { properties, signal, simulation, stopFor: until && [until], narrate: false };
