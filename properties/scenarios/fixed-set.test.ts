@@ -82,6 +82,15 @@ test('everyone starts while a storm meets a slow disk', () => {
   expect(scenarios.map(faultsIn)).toContainEqual(like(...faults));
 });
 
+test('a sharp burst meets disks of every slowness, and is no larger than a rollout', () => {
+  const pairs = scenarios.filter(([first, second]) => first.type === 'slow-disk' && second?.seconds === 1);
+  expect(new Set(pairs.map(([{ fsyncMilliseconds }]) => fsyncMilliseconds))).toEqual(
+    new Set([200, 500, 1000, 2000, 5000]),
+  );
+  const ofWidgets = pairs.filter(([, { resource }]) => resource === 'widgets.example.com');
+  expect(new Set(ofWidgets.map(([, { writes }]) => writes))).toEqual(new Set([200]));
+});
+
 test('a flood comes at several rates, while objects change', () => {
   const floods = scenarios.filter(
     ([first, second]) => first.type === 'list-flood' && second?.type === 'delete',

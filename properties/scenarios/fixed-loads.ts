@@ -1,0 +1,91 @@
+/** The fixed set's floods, storms and bursts: at each rate, behind herds, and on slow stores. */
+import { kindOf, type AnyKind, type Command } from '../../model/commands.ts';
+import type { Amount } from '../../model/faults/fields.ts';
+import type { Setup } from '../../model/setup.ts';
+import { amountsOf, possible } from './commands.ts';
+import { isWidest, untilItTells, type Faults } from './fixed-faults.ts';
+import { roundNumbers } from './round-number.ts';
+
+/** A load hurts most before flow control has lent it seats, and whom it hits is a matter of rate and timing. */
+export function loadsAtEveryRate({ setup, kinds, commandsOf }: Faults, kind: AnyKind): Command[][] {
+  const churn = kinds
+    .flatMap((each) => commandsOf(each, 'usual').slice(0, 1))
+    .filter((command) => kindOf(command).load?.(command).of === 'writes');
+  return commandsOf(kind, 'usual')
+    .flatMap((command) => atHigherRates(setup, command))
+    .map((load) => [load, ...churn]);
+}
+
+/** Every kind of load behind a herd: the clients that wait for a server's slowest caches, or all as they return. */
+export function loadsBehindHerds(faults: Faults): Command[][] {
+  const { setup, kinds, commandsOf } = faults;
+  const strongest = kinds.flatMap((kind) => commandsOf(kind, 'max'));
+  const herds = strongest.filter((command) =>
+    'downSeconds' in command ? isWidest(command) : bringsEveryoneBack(command),
+  );
+  const bursts = strongest.filter((command) => 'writes' in command);
+  const loads = [...fastestLoads(faults).map((load) => [load]), bursts].filter((some) => some.length > 0);
+  return herds.flatMap((herd) => loads.map((some) => [herd, ...untilItTells(setup, herd), ...some]));
+}
+
+/** A store that is only slow excuses little, and lets a load hold its seats until everyone starts. */
+export function herdsOnSlowStores(faults: Faults): Command[][] {
+  const usual = faults.kinds.flatMap((kind) => faults.commandsOf(kind, 'usual'));
+  const herds = usual.filter(bringsEveryoneBack).slice(-1);
+  return usual
+    .filter(slowsAStore)
+    .flatMap((slowing) =>
+      fastestLoads(faults).flatMap((load) =>
+        herds.map((herd): Command[] => [slowing, load, { type: 'wait', seconds: 1 }, herd]),
+      ),
+    );
+}
+
+/** Too slow a store is an outage, and too fast a one shows nothing. What lies between depends on the cluster. */
+export function burstsOnSlowStores(faults: Faults): Command[][] {
+  const bursts = faults.kinds
+    .flatMap((kind) => faults.commandsOf(kind, 'max'))
+    .filter((command) => 'writes' in command)
+    .map((burst) => ({ ...burst, seconds: 1 }));
+  return faults.kinds
+    .filter(({ metBy }) => metBy?.includes('write-burst'))
+    .flatMap((kind) => faults.commandsOf(kind, 'typical'))
+    .flatMap((slowing) => atHigherAmounts(faults.setup, slowing, (name) => name !== 'seconds'))
+    .flatMap((slowing) => bursts.map((burst) => [slowing, burst]));
+}
+
+function slowsAStore(command: Command): boolean {
+  const outage = kindOf(command).outage?.(command);
+  return outage?.of === 'store' && outage.delay !== undefined;
+}
+
+function fastestLoads({ setup, kinds, commandsOf }: Faults): Command[] {
+  return kinds
+    .flatMap((kind) => commandsOf(kind, 'usual').slice(0, 1))
+    .flatMap((command) => atHigherRates(setup, command).slice(0, 1));
+}
+
+function bringsEveryoneBack(command: Command): boolean {
+  if (command.type === 'drop-watches') return command.client === undefined && !command.reset;
+  return command.type === 'restart-clients' && command.client === undefined;
+}
+
+function atHigherRates(setup: Setup, command: Command): Command[] {
+  return atHigherAmounts(setup, command, (_, { limit }) => limit === 'rate');
+}
+
+/** At every other round number from the most down to the usual. */
+function atHigherAmounts(
+  setup: Setup,
+  command: Command,
+  varies: (name: string, amount: Amount) => boolean,
+): Command[] {
+  return amountsOf(kindOf(command))
+    .filter(([name, amount]) => varies(name, amount))
+    .flatMap(([name, { usual, max }]) =>
+      roundNumbers({ min: usual, max })
+        .toReversed()
+        .filter((_, place) => place % 2 === 0)
+        .map((rate) => possible({ ...command, [name]: rate }, setup)),
+    );
+}
