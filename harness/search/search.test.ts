@@ -117,7 +117,10 @@ test('shrinking does not keep a violation that the rest of the run takes back', 
     };
   };
   const fickle = { name: 'fickle', severity: 'must', statement: '', needs: [], monitor };
-  const { verdicts } = await search(herd({ nodes: 1 }), { properties: [fickle], runs: 12 });
+  const { verdicts } = await search(herd({ nodes: 1, commands: { only: ['restart-apiserver', 'delete'] } }), {
+    properties: [fickle],
+    runs: 12,
+  });
   const { commands } = verdicts[0].counterexample!.scenario;
   expect(commands.filter(({ type }) => type === 'restart-apiserver')).toHaveLength(2);
 });
