@@ -36,6 +36,8 @@ export interface Finding {
   readonly exercised: boolean;
   /** The worst violation by each client or component at fault. */
   readonly violations: readonly Violation[];
+  /** When the first breach came, if that was before any of those. */
+  readonly since?: Micros;
   /** The largest share of its budget, in the property's `unit`, that the run used. */
   readonly budgetUsed?: number;
   /** The same in any unit, which guides the search. By default `budgetUsed`. */

@@ -149,7 +149,13 @@ function mendedBy({ actions }: Result): string[] {
 
 function actionsOf(result: Result, isTight: boolean): Content {
   if (!result.actions) return undefined;
-  const { steps, change, runs, broke } = result.actions;
+  const { steps, change, runs, broke, remaining } = result.actions;
+  const shown = remaining
+    ? `still showed ${listed(
+        remaining.map(({ property, likelihood }) => `${property} (${likelihood})`),
+        4,
+      )}`
+    : 'showed none of that';
   const left = result.verdicts
     .filter((verdict) => isOpenViolation(verdict) && verdict.severity === 'must')
     .map(({ property }) => property)
@@ -160,7 +166,7 @@ function actionsOf(result: Result, isTight: boolean): Content {
     { title: 'Actions, in order', id: 'actions' },
     list(steps.map((step) => lineOf(step, isTight ? 1 : Infinity))),
     paragraph(
-      `With all of them, ${count(runs, 'run')} of the fixed set showed none of that. The report has the patch.${lacks}${price}`,
+      `With all of them, ${count(runs, 'run')} of the fixed set ${shown}. The report has the patch.${lacks}${price}`,
     ),
     except('terminal', code('diff', printableLines(change))),
   );

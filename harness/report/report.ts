@@ -31,6 +31,8 @@ const CHANGES_NAMED = 4;
 const BASIS_LABEL_WIDTH = 15;
 /** With the two that name the report, 40. */
 const PAGE_LINES = 38;
+/** So many findings matter more than the details around them. */
+const TOLD_BEFORE_DETAILS = 2;
 
 /** Unless it is `verbose`, a search gets one page, on which findings give way until it fits. */
 export function renderTerminal(
@@ -41,10 +43,9 @@ export function renderTerminal(
     return toTerminal([openingOf(result), limitsOf(result), footOf(result)], color);
   if (verbose || !isSearch(result)) return toTerminal(reportOf(result), color);
   const most = findingsOf(result).length + 1;
-  const rooms: Room[] = [
-    ...Array.from({ length: most }, (_, fewer) => ({ told: most - fewer, isTight: false })),
-    { told: 1, isTight: true },
-  ];
+  const fewest = (isTight: boolean, least: number): Room[] =>
+    Array.from({ length: most - least + 1 }, (_, fewer) => ({ told: most - fewer, isTight }));
+  const rooms = [...fewest(false, Math.min(most - 1, TOLD_BEFORE_DETAILS) || 1), ...fewest(true, 1)];
   const pages = rooms.map((room) => toTerminal(pageOf(result, room), color));
   const fits = (page: string): boolean => page.trimEnd().split('\n').length <= PAGE_LINES;
   return pages.find(fits) ?? toTerminal(pageOf(result, { told: 0, isTight: true }), color);

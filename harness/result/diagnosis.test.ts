@@ -124,3 +124,24 @@ test('lists that a lagging cache sends to etcd are a known fault, which its gate
     'held',
   );
 });
+
+test("what follows the first of many kills is its consequence, and its owner's", () => {
+  const verdicts = verdictsOn(
+    {
+      apiServers: { count: 1, memory: '3Gi' },
+      resources: { 'widgets.example.com': { objects: 5000, objectSize: '8Ki' } },
+      clients: [
+        {
+          name: 'agent',
+          replicas: 200,
+          profile: 'hot-loop',
+          informers: [{ resource: 'widgets.example.com' }],
+        },
+      ],
+    },
+    RESTART,
+  );
+  expect(verdicts['servers-stay-up']).toMatchObject({ status: 'violated', owner: 'client' });
+  expect(verdicts['eventual-convergence']).toMatchObject({ status: 'violated', owner: 'client' });
+  expect(verdicts['heartbeats-survive']).toMatchObject({ cause: expect.any(String), owner: 'client' });
+});

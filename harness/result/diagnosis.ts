@@ -64,15 +64,21 @@ function hasClientGoInformers(profile: string | ProfileSpec = 'client-go'): bool
 
 export function diagnose(property: string, violation: Violation, run: JudgedRun): Diagnosis {
   const { cluster, setup, commands, signs, properties, findings } = run;
-  const violationsOf = (name: string): readonly Violation[] =>
-    findings[properties.findIndex((each) => each.name === name)]?.violations ?? [];
-  const brings = (effects: typeof EFFECTS, isCause: (other: Violation) => boolean): string | undefined =>
-    [...effects].find(([name, caused]) => caused.includes(property) && violationsOf(name).some(isCause))?.[0];
-  const cause =
-    brings(EFFECTS, ({ at }) => at <= violation.at) ??
-    brings(OWN_EFFECTS, ({ offender }) => offender === violation.offender);
-
-  const client = cluster.clients?.find(({ name }) => name === violation.offender);
+  const findingOf = (name?: string): Finding | undefined =>
+    findings[properties.findIndex((each) => each.name === name)];
+  const brings = (
+    effects: typeof EFFECTS,
+    isCause: (other: Violation, finding: Finding) => boolean,
+  ): string | undefined =>
+    [...effects].find(([name, caused]) => {
+      const finding = findingOf(name);
+      return caused.includes(property) && finding?.violations.some((other) => isCause(other, finding));
+    })?.[0];
+  const overload = brings(EFFECTS, ({ at }, { since = at }) => since <= violation.at);
+  const cause = overload ?? brings(OWN_EFFECTS, ({ offender }) => offender === violation.offender);
+  // Who suffers from an overload says nothing of whose it is.
+  const { offender } = findingOf(overload)?.violations[0] ?? violation;
+  const client = cluster.clients?.find(({ name }) => name === offender);
   const isUsers = client !== undefined;
   const isClientGo = hasClientGoInformers(client?.profile);
   const fault = UPSTREAM_FAULTS.find(
@@ -81,7 +87,7 @@ export function diagnose(property: string, violation: Violation, run: JudgedRun)
       each.shows({ server: setup.server, signs, isUsers, isClientGo }),
   );
   const nearer = cause ?? fault?.properties[0];
-  const own = isUsers && !OF_THE_CONFIGURATION.includes(property) ? 'client' : 'configuration';
+  const own = isUsers && !OF_THE_CONFIGURATION.includes(overload ?? property) ? 'client' : 'configuration';
   return {
     likelihood: likelihoodOf(commands),
     owner: fault ? 'kubernetes' : own,

@@ -100,7 +100,7 @@ const remedy = shape({
   broke: texts.optional(),
 });
 
-/** Changes that were tried together, and cleared these findings in their counterexamples and the fixed set. */
+/** Changes that were tried together, and cleared these findings in their counterexamples and, but for `remaining`, the fixed set. */
 export const actions = shape({
   steps: z.array(
     shape({ title: text, effects: z.array(shape({ property: text, before: text, after: text })) }),
@@ -110,6 +110,8 @@ export const actions = shape({
   runs: whole,
   /** `should` properties that are violated only with them. */
   broke: texts.optional(),
+  /** Those of the findings that other scenarios still show with them, and how likely the likeliest of those is. */
+  remaining: z.array(shape({ property: text, likelihood: z.enum(LIKELIHOODS) })).optional(),
   outcomes: outcomes.optional(),
 });
 

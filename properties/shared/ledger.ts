@@ -8,6 +8,7 @@ export class Ledger<Situation extends string> {
   private worst = new Map<string, { breach: Breach; explain: () => string }>();
   private budgetUsed: number | undefined;
   private closeness = 0;
+  private firstAt = Infinity;
   private readonly unit: string | undefined;
 
   /** `unit` is the one in which the property states how much of its budget was used. */
@@ -32,6 +33,7 @@ export class Ledger<Situation extends string> {
   /** Keeps each offender's worst breach of each check, and of equal ones the first. */
   report(breach: Breach, explain: () => string): void {
     this.exceeds(breach.measured, breach.budget, breach.unit);
+    this.firstAt = Math.min(this.firstAt, breach.at);
     const key = breach.check === undefined ? breach.offender : `${breach.check} ${breach.offender}`;
     const known = this.worst.get(key);
     if (known === undefined || shareUsed(breach) > shareUsed(known.breach)) {
@@ -46,6 +48,7 @@ export class Ledger<Situation extends string> {
     copy.worst = new Map(this.worst);
     copy.budgetUsed = this.budgetUsed;
     copy.closeness = this.closeness;
+    copy.firstAt = this.firstAt;
     return copy;
   }
 
@@ -55,7 +58,16 @@ export class Ledger<Situation extends string> {
       .sort((first, second) => shareUsed(second) - shareUsed(first));
     const exercised = this.reached.size > 0 || violations.length > 0;
     const budgetUsed = exercised ? this.budgetUsed : undefined;
-    return { exercised, violations, budgetUsed, closeness: this.closeness, reached: [...this.reached] };
+    const since =
+      violations.length > 0 && violations.every(({ at }) => at > this.firstAt) ? this.firstAt : undefined;
+    return {
+      exercised,
+      violations,
+      since,
+      budgetUsed,
+      closeness: this.closeness,
+      reached: [...this.reached],
+    };
   }
 }
 

@@ -26,15 +26,17 @@ export function usageTracks(grid: Grid, capacities: Capacities): UsageTracks {
   let [processorTime, peakCores, sampledAt] = [0, 0, -SECOND];
 
   /** Returns the processor time since the last reading, and the cores that it comes to. */
-  function use(name: string, at: Micros, total: Micros): [time: Micros, cores: number] {
+  function use(name: string, at: Micros, total: Micros, most = Infinity): [time: Micros, cores: number] {
     const last = readings.get(name);
     if (last && at - last.at < SECOND / 2) return [0, 0];
     readings.set(name, { at, total });
     if (!last) return [0, 0];
     // A new process counts from zero again.
     const time = total >= last.total ? total - last.total : total;
-    cores.cover(name, last.at, at, time / (at - last.at));
-    return [time, time / (at - last.at)];
+    // The work of a start is booked at once, though it was done over several seconds.
+    const busy = Math.min(time / (at - last.at), most);
+    cores.cover(name, last.at, at, busy);
+    return [time, busy];
   }
 
   function sample({ at, servers, stores }: Sample): void {
@@ -44,7 +46,7 @@ export function usageTracks(grid: Grid, capacities: Capacities): UsageTracks {
     servers.forEach((gauges, server) => {
       memory.cover(`apiserver ${server}`, from, at, gauges.memoryBytes / MIB);
       if (gauges.memoryBytes > (peak?.memoryBytes ?? 0)) peak = gauges;
-      const [time, busy] = use(`apiserver ${server}`, at, gauges.processorTime ?? 0);
+      const [time, busy] = use(`apiserver ${server}`, at, gauges.processorTime ?? 0, capacities.cpu);
       processorTime += time;
       peakCores = Math.max(peakCores, busy);
     });

@@ -1,4 +1,5 @@
 /** The few changes that together clear what was found. A scenario that defeats one choice guides the next. */
+import { likelihoodOf, rarityOf } from '../../../properties/scenarios/likelihood.ts';
 import type { Cluster } from '../../config/cluster/cluster.ts';
 import type { Scenario } from '../../config/cluster/scenario-file.ts';
 import { isOpenViolation } from '../../result/judgment.ts';
@@ -6,7 +7,7 @@ import type { Actions } from '../../result/result.ts';
 import type { Simulation } from '../replay.ts';
 import { changeOf } from './file-change.ts';
 import type { Candidate } from './remedy.ts';
-import { figureOf, together, type Trying } from './trying.ts';
+import { figureOf, together, type Played, type Trying } from './trying.ts';
 
 /** A violated property, and what might mend it. */
 export interface Trouble {
@@ -40,36 +41,67 @@ export async function actionsFor(
 ): Promise<Actions | undefined> {
   let troubles = found;
   const sideEffects: Obstacle[] = [];
+  let defeated: readonly Step[] | undefined;
   for (let choices = 0; choices < MOST_CHOICES; choices++) {
     const steps = await stepsFor(troubles, sideEffects, trying);
-    if (steps.length === 0) return undefined;
-    const all = together(steps.flatMap(({ remedies }) => remedies));
-    const cleared = steps.flatMap(({ clears }) => clears.map(({ property }) => property));
-    const played = await trying.playFixedSet(all, cleared);
-    if (cleared.some((property) => played.failures.has(property))) {
+    const isWorse = defeated !== undefined && !clearedBy(steps).includes(clearedBy(defeated)[0]);
+    if (steps.length === 0 || isWorse) break;
+    const played = await trying.playFixedSet(allOf(steps), clearedBy(steps));
+    if (clearedBy(steps).some((property) => played.failures.has(property))) {
+      defeated = steps;
       troubles = troubles.map((trouble) => {
         const scenario = played.failures.get(trouble.property)?.scenario;
         return scenario ? { ...trouble, scenarios: [...trouble.scenarios, scenario] } : trouble;
       });
       continue;
     }
-    if (!played.complete) return undefined;
-    const broken = (await trying.newIn(played)).map(({ verdict, scenario }) => ({
-      ...verdict,
-      scenarios: [scenario],
-    }));
-    const grave = broken.filter(({ severity }) => severity === 'must');
-    sideEffects.push(...grave);
-    if (grave.length > 0) continue;
-    return {
-      steps: await Promise.all(steps.map((step) => told(step, all, trying))),
-      change: changeOf(cluster, all.apply),
-      runs: played.runs,
-      ...(broken.length > 0 && { broke: broken.map(({ property }) => property) }),
-      ...(played.outcomes && { outcomes: played.outcomes }),
-    };
+    const grave = (await trying.newIn(played)).filter(({ verdict }) => verdict.severity === 'must');
+    if (grave.length === 0 || !played.complete) return offered(cluster, steps, played, trying);
+    sideEffects.push(
+      ...grave.map(({ verdict, scenario }) => ({ property: verdict.property, scenarios: [scenario] })),
+    );
   }
-  return undefined;
+  // Nothing clears it all. What leaves the findings to rarer scenarios is still the thing to do first.
+  return defeated && offered(cluster, defeated, await trying.playFixedSet(allOf(defeated), []), trying);
+}
+
+function allOf(steps: readonly Step[]): Candidate {
+  return together(steps.flatMap(({ remedies }) => remedies));
+}
+
+function clearedBy(steps: readonly Step[]): string[] {
+  return steps.flatMap(({ clears }) => clears.map(({ property }) => property));
+}
+
+/** Unless they break another `must`, or leave every finding as likely as it was. */
+async function offered(
+  cluster: Cluster,
+  steps: readonly Step[],
+  played: Played,
+  trying: Trying,
+): Promise<Actions | undefined> {
+  const broken = (await trying.newIn(played)).map(({ verdict }) => verdict);
+  const commandsLeft = (property: string): Scenario['commands'] | undefined =>
+    played.failures.get(property)?.scenario.commands;
+  const isEased = ({ property, scenarios }: Trouble): boolean => {
+    const commands = commandsLeft(property);
+    return !commands || rarityOf(commands) > rarityOf(scenarios[0].commands);
+  };
+  const helps = steps.some(({ clears }) => clears.some(isEased));
+  if (!played.complete || !helps || broken.some(({ severity }) => severity === 'must')) return undefined;
+  const remaining = clearedBy(steps).flatMap((property) => {
+    const commands = commandsLeft(property);
+    return commands ? { property, likelihood: likelihoodOf(commands) } : [];
+  });
+  const all = allOf(steps);
+  return {
+    steps: await Promise.all(steps.map((step) => told(step, all, trying))),
+    change: changeOf(cluster, all.apply),
+    runs: played.runs,
+    ...(broken.length > 0 && { broke: broken.map(({ property }) => property) }),
+    ...(remaining.length > 0 && { remaining }),
+    ...(played.outcomes && { outcomes: played.outcomes }),
+  };
 }
 
 /** They are chosen in the fast simulation, unless the exact one then defeats them. */
@@ -82,9 +114,8 @@ async function stepsFor(
     withoutNeedless(await choose(troubles, sideEffects, test), sideEffects, test);
   const exact: Test = { trying, simulation: 'exact' };
   const steps = await chosenIn({ trying, simulation: 'fast' });
-  const all = together(steps.flatMap(({ remedies }) => remedies));
   return (await getsPast(
-    all,
+    allOf(steps),
     steps.flatMap(({ clears }) => clears),
     exact,
   ))
@@ -143,7 +174,7 @@ async function withoutNeedless(
   let steps = chosen;
   for (const step of chosen.slice(0, -1)) {
     const others = steps.filter((each) => each !== step);
-    const rest = together(others.flatMap(({ remedies }) => remedies));
+    const rest = allOf(others);
     if (!test.trying.isValid(rest) || !(await getsPast(rest, obstacles, test))) continue;
     others[others.length - 1].clears.unshift(...step.clears);
     steps = others;

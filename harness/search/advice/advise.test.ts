@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { applyPatch } from 'diff';
 import { afterAll, describe, expect, test } from 'vitest';
+import { rarityOf } from '../../../properties/scenarios/likelihood.ts';
 import { loadCluster } from '../../config/cluster/load.ts';
 import { resolveCluster } from '../../config/cluster/resolve.ts';
 import { loadScenario } from '../../config/cluster/scenario-file.ts';
@@ -175,6 +176,27 @@ describe('the actions', () => {
     expect(actions.steps).toMatchObject([
       { title: UPGRADE, effects: [{ property: 'bounded-etcd-load' }, { property: 'no-seat-starvation' }] },
     ]);
+  });
+
+  test('that leave a finding to rarer scenarios are offered, and say so', async () => {
+    const { found, witness, properties, scenario } = await adviceOnWitness('bounded-etcd-load', {
+      runner: finding(() => true),
+    });
+    const routine = { ...scenario, commands: [{ type: 'restart-clients', client: 'kubelet' }] };
+    const verdicts = [
+      { ...found.verdicts[0], fullSize: { ...found.verdicts[0].fullSize, scenario: routine } },
+    ];
+    const runner = finding((_, job) => !isUpgraded(job) || (isOfFixedSet(job) && rarityOf(job.commands) > 2));
+    const { actions } = await withAdvice({ ...found, verdicts }, await loadCluster(witness), {
+      properties,
+      runner,
+    });
+    expect(titlesOf(actions)).toEqual([UPGRADE]);
+    expect(actions.remaining).toEqual([{ property: 'bounded-etcd-load', likelihood: 'extreme' }]);
+  });
+
+  test('that leave it as likely are not', async () => {
+    expect(await actionsWhen((_, job) => !isUpgraded(job) || isOfFixedSet(job))).toBeUndefined();
   });
 
   test('are absent when nothing helps', async () => {

@@ -93,7 +93,12 @@ async function troubleOf(advising: Advising, verdict: Verdict): Promise<Trouble 
   const fast = await runner.simulate({ ...job, isFast: !advising.exact }, judged);
   const { findings, signs } =
     fast.findings[0].violations.length > 0 ? fast : await runner.simulate(job, judged);
-  const given = { cluster, setup: resolveCluster(cluster).setup, offenders };
+  const given = {
+    cluster,
+    setup: resolveCluster(cluster).setup,
+    offenders,
+    worst: findings[0].violations.at(0)?.offender,
+  };
   const candidates = candidatesFor(property, given, signs).filter((each) => trying.isValid(each));
 
   advising.onProgress?.(0, `those for ${property}`);

@@ -54,8 +54,15 @@ export const moreQueues: Proposer = ({ cluster, setup }) =>
       },
     }));
 
+/** In a collapse nearly everyone is blamed, so the worst is tried alone first. */
 export const confineOffenders: Proposer = (given) => {
-  const heavy = given.setup.clients.filter(({ name }) => given.offenders.includes(name));
+  const all = confine(given, given.offenders);
+  const worst = confine(given, given.worst ? [given.worst] : []);
+  return [...worst.filter(({ title }) => title !== all.at(0)?.title), ...all];
+};
+
+function confine(given: Case, offenders: readonly string[]): Candidate[] {
+  const heavy = given.setup.clients.filter(({ name }) => offenders.includes(name));
   const writesOnly = heavy.every(
     ({ duty, polls, informers }) => duty !== 'outsider' && polls.length + informers.length === 0,
   );
@@ -68,7 +75,7 @@ export const confineOffenders: Proposer = (given) => {
     writesOnly ? WRITES : READS,
     (names) => `Confine ${names} to a small priority level`,
   );
-};
+}
 
 export const protectBystanders: Proposer = (given) => {
   const own = given.cluster.clients?.map(({ name }) => name) ?? [];

@@ -13,6 +13,8 @@ export interface Case {
   readonly setup: Setup;
   /** The clients, or components, that the violation blames. */
   readonly offenders: readonly string[];
+  /** Of those, the one that its story is about. */
+  readonly worst?: string;
 }
 
 /** The candidates of one kind that make sense for a case; often none. */

@@ -183,7 +183,11 @@ test('the baseline plays a scenario without the commands whose target it lacks, 
 test('what is new to one shard is old when another saw it on the baseline', async () => {
   const isShard = true;
   const alone = await compared(holds, always(by('a')), [extreme(1)], { isShard });
-  const shared = await compared(always(by('a')), always(by('a')), [2, 3, 4].map(routine), { isShard });
+  const rollouts = ['kubelet', 'kube-scheduler', 'kube-controller-manager'].map((client) => ({
+    seed: 2,
+    commands: [{ ...RESTART, client }],
+  }));
+  const shared = await compared(always(by('a')), always(by('a')), rollouts, { isShard });
   const quiet = await compared(holds, holds, [routine(2)], { isShard });
   expect(summaries(joinComparisons([alone, quiet]))).toEqual([['load (new, by a)'], []]);
   expect(summaries(joinComparisons([alone, shared]))).toEqual([[], []]);
@@ -226,4 +230,9 @@ describe("the drill's figures", () => {
     const once = ({ seed }) => outcomes({ caughtUpSeconds: seed === DRILL.seed ? 300 : 100 });
     expect(summaries(await compared(() => outcomes(), once, [DRILL]))).toEqual([[], []]);
   });
+});
+
+test('one scenario at several timings counts once', async () => {
+  const { offences } = await compared(holds, always(by('a')), [2, 3, 4].map(routine));
+  expect(offences[0].now.scenarios).toBe(1);
 });

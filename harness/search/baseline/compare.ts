@@ -105,16 +105,27 @@ class Comparing {
 
   private offenceOf(first: Played['violations'][number], pairs: readonly Pair[]): Offence {
     const { property, offender } = first;
-    const recordOf = (side: SideName): Offence['now'] =>
-      joinRecords(
+    const recordOf = (side: SideName): Offence['now'] => {
+      // A narrow escape is played at several timings, which make one scenario.
+      const counted = new Set<string>();
+      return joinRecords(
         pairs.flatMap((pair) => {
           const violation = violationIn(pair[side], first);
           if (!violation) return [];
           const { measured, budget, unit, reason } = violation;
-          const likelihood = likelihoodOf(pair.script.commands);
-          return { scenarios: 1, likelihood, worst: { measured, budget, unit, reason }, proofs: [] };
+          const { commands } = pair.script;
+          const key = JSON.stringify(commands);
+          const scenarios = counted.has(key) ? 0 : 1;
+          counted.add(key);
+          return {
+            scenarios,
+            likelihood: likelihoodOf(commands),
+            worst: { measured, budget, unit, reason },
+            proofs: [],
+          };
         }),
       );
+    };
     const isAccepted = unaccepted(property, [first], this.sides.now.cluster.accepted ?? []).length === 0;
     const isMust = this.options.properties.some(
       ({ name, severity }) => name === property && severity === 'must',
