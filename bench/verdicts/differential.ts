@@ -13,6 +13,7 @@ import { show } from '../figures.ts';
 import { generatedCluster } from './generated-cluster.ts';
 
 const SCENARIOS = 200;
+const LARGE_SCENARIOS = 40;
 
 const NODES = [60, 100, 200, 400];
 const LARGE_NODES = [1000, 1500, 2500];
@@ -31,7 +32,7 @@ export function generatedJob(number: number): Job {
 }
 
 /** On a default cluster that is large enough for the heaviest weights. */
-export function largeJob(number: number): Job {
+function largeJob(number: number): Job {
   const kubernetesVersion = RELEASE_NAMES[number % RELEASE_NAMES.length];
   const subject = subjectOf(
     parseCluster({ kubernetesVersion, nodes: LARGE_NODES[number % LARGE_NODES.length] }),
@@ -57,8 +58,12 @@ export function figuresApart(exact: Outcome, other: Outcome): string[] {
     .map(([name]) => name);
 }
 
-async function compare(number: number, runner: Runner, tally: (what: string) => void): Promise<void> {
-  const job = generatedJob(number);
+async function compare(
+  number: number,
+  job: Job,
+  runner: Runner,
+  tally: (what: string) => void,
+): Promise<void> {
   const [exact, fast, reseeded] = await Promise.all(
     [job, { ...job, isFast: true }, { ...job, seed: job.seed + 1 }].map((each) =>
       runner.simulate(each, PROPERTIES),
@@ -84,16 +89,24 @@ async function compare(number: number, runner: Runner, tally: (what: string) => 
   );
 }
 
-export async function differential(): Promise<void> {
+async function showDifferences(scenarios: number, jobFor: (number: number) => Job): Promise<void> {
   const counts = new Map<string, number>();
   const tally = (what: string): void => void counts.set(what, (counts.get(what) ?? 0) + 1);
   await withRunner(undefined, (runner) =>
-    Promise.all(Array.from({ length: SCENARIOS }, (_, index) => compare(index + 1, runner, tally))),
+    Promise.all(
+      Array.from({ length: scenarios }, (_, index) => compare(index + 1, jobFor(index + 1), runner, tally)),
+    ),
   );
-  const unit = `of ${SCENARIOS}`;
+  const unit = `of ${scenarios}`;
   for (const what of ['verdicts', ...Object.keys(FIGURES)]) {
     show(`fast and exact apart on ${what}`, counts.get(`fast ${what}`) ?? 0, unit, { most: 0 });
     show('  two seeds of the exact one', counts.get(`reseeded ${what}`) ?? 0, unit);
   }
   show('apart on a verdict, and not run again exactly', counts.get('unconfirmed') ?? 0, unit);
+}
+
+export async function differential(): Promise<void> {
+  await showDifferences(SCENARIOS, generatedJob);
+  console.log(`  On default clusters of ${LARGE_NODES.join(', ')} nodes:`);
+  await showDifferences(LARGE_SCENARIOS, largeJob);
 }

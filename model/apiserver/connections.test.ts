@@ -6,7 +6,7 @@ import { deadlineOf } from './deadlines.ts';
 import { retransmitDelay } from './network.ts';
 import { BACKEND, GADGETS, Lab, labOf, quietSetup, START, took } from './testing/lab.ts';
 import { SERVER_COST } from './costs.ts';
-import { REQUEST, workOf } from './testing/work.ts';
+import { workOf } from './testing/work.ts';
 
 const serverOf = (lab: Lab, from: object) => lab.answer(lab.sendFrom(from)).server;
 const serversOf = (lab: Lab, processes: number[]) => processes.map((process) => serverOf(lab, { process }));
