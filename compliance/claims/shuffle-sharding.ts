@@ -80,6 +80,8 @@ function tenantsCluster(handSize: number): Record<string, unknown> {
     rules: [rule],
   };
   return {
+    // Enough to read every list before the first has ended.
+    apiServers: { count: 1, cpu: 64 },
     manifests: [
       { ...named, kind: 'PriorityLevelConfiguration', spec: { type: 'Limited', limited } },
       { ...named, kind: 'FlowSchema', spec: schema },

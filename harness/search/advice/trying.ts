@@ -133,7 +133,8 @@ export class Trying {
   }
 
   private replayAnew(remedy: Candidate, scenario: Scenario, simulation: Simulation): Promise<Result> {
-    const { runner, properties, signal } = this.options;
+    const { runner, properties, signal, onProgress } = this.options;
+    onProgress?.(0, remedy.title);
     const mended = this.mended(remedy);
     // A step of an upgrade starts from its own release.
     const cluster = scenario.upgradeTo ? withRelease(mended, scenario.cluster.kubernetesVersion) : mended;
