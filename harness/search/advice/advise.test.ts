@@ -212,7 +212,7 @@ test('past its bound, advice names the remedies that it has not played alone', a
   };
   const { advice, result } = await adviceOnWitness('bounded-etcd-load', { runner: costly });
   expect(advice).toMatchObject([{ outcome: 'worked', title: result.actions.steps[0].title }]);
-  expect(result.notes).toEqual([expect.stringMatching(/^To bound the time.*Upgrade to Kubernetes/)]);
+  expect(result.notes).toEqual([expect.stringMatching(/^To bound the time.*"Confine kubelet.* and 2 more/)]);
 });
 
 test('only remedies for what played a part in the run are tried', () => {

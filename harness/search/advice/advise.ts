@@ -78,7 +78,7 @@ export async function withAdvice(result: Result, cluster: Cluster, options: Advi
 }
 
 function notesOf({ mishaps, untried }: Advising): string[] {
-  const bounded = `To bound the time, the fixed set was not played with each of these alone: ${listed([...untried], 3)}.`;
+  const bounded = `To bound the time, the fixed set was not played with each remedy alone: ${listed([...untried], 2)}.`;
   return [...[...mishaps].sort(), ...(untried.size > 0 ? [bounded] : [])];
 }
 
