@@ -20,8 +20,8 @@ const SECTIONS = {
   components: [
     {
       name: 'kube-scheduler',
-      // With the default of 5 minutes it breaks `eventual-convergence`: see docs/evidence/upstream-faults.md.
-      test: { command: scheduler(assets, '--pod-max-in-unschedulable-pods-duration=20s') },
+      // It fails while it breaks `eventual-convergence`: see docs/evidence/upstream-faults.md.
+      test: { command: scheduler(assets) },
       isRight: holds,
     },
     {
