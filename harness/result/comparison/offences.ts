@@ -1,5 +1,4 @@
 /** Which differences between two sides' violations count as worse, and as better. */
-import { APISERVER } from '../../../model/protocol.ts';
 import { LIKELIHOODS } from '../../../properties/scenarios/likelihood.ts';
 import { count, figure, listed } from '../../../text/words.ts';
 import { groupsBy } from '../../io/group-by.ts';
@@ -13,8 +12,7 @@ const WORDS = {
   now: { new: 'new', offender: 'now by', likelier: 'likelier', grown: 'grown', where: 'The baseline' },
   before: { new: '', offender: 'no longer by', likelier: 'rarer', grown: 'smaller', where: 'This cluster' },
 };
-/** A scenario's own load, and who is blamed when no client is. */
-const NO_CLIENTS = ['outsider', APISERVER];
+const OUTSIDER = 'outsider';
 const SEVERITIES = ['must', 'should', 'accepted'];
 
 type Side = keyof typeof WORDS;
@@ -29,11 +27,11 @@ function rankOf({ likelihood }: Pick<Proof, 'likelihood'>): number {
 }
 
 /**
- * What the other side's record is. One that is none of the cluster's clients is no new offender: it is measured
- * against all who break that property there.
+ * What the other side's record is. The outsider is a scenario's own load and none of the cluster's clients,
+ * so it is no new offender: it is measured against all who break that property there.
  */
 export function rivalOf(offence: Offence, side: Side, all: readonly Offence[]): OffenceRecord | undefined {
-  if (!NO_CLIENTS.includes(offence.offender)) return offence[otherThan(side)];
+  if (offence.offender !== OUTSIDER) return offence[otherThan(side)];
   const records = all.flatMap((each) => (each.property === offence.property && each[otherThan(side)]) || []);
   const joined = joinRecords(records);
   return joined && { ...joined, scenarios: Math.max(...records.map(({ scenarios }) => scenarios)) };

@@ -93,17 +93,14 @@ describe('a violation', () => {
     expect(summaries(await compared(upTo(4), now, [1, 2, 3, 4, 5, 6].map(waiting)))).toEqual([worse, []]);
   });
 
-  test.each(['outsider', 'kube-apiserver'])(
-    'by %s is measured against those who broke the property before',
-    async (name) => {
-      const scripts = [routine(1), extreme(2)];
-      const outsider = onlyIf(isExtreme, by(name));
-      const worse = async (before, now) => summaries(await compared(before, now, scripts))[0];
-      expect(await worse(onlyIf(isExtreme), outsider)).toEqual([]);
-      expect(await worse(holds, outsider)).toEqual([`load (new, by ${name})`]);
-      expect(await worse(onlyIf(isExtreme), always(by(name)))).toEqual([`load (likelier, by ${name})`]);
-    },
-  );
+  test('by the outsider is measured against those who broke the property before', async () => {
+    const scripts = [routine(1), extreme(2)];
+    const outsider = onlyIf(isExtreme, by('outsider'));
+    const worse = async (before, now) => summaries(await compared(before, now, scripts))[0];
+    expect(await worse(onlyIf(isExtreme), outsider)).toEqual([]);
+    expect(await worse(holds, outsider)).toEqual(['load (new, by outsider)']);
+    expect(await worse(onlyIf(isExtreme), always(by('outsider')))).toEqual(['load (likelier, by outsider)']);
+  });
 
   test('by the outsider is not likelier while the property as a whole is not', async () => {
     const before = (job) => ({
