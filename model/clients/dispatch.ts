@@ -75,9 +75,7 @@ function wake(world: ClientWorld, loop: Loop): void {
 export function receive(world: ClientWorld, message: Message): void {
   const loop = world.fleet.loops[message.request.caller.id];
   if (loop.request === null || loop.request.id !== message.request.id) {
-    if (message.kind === 'response' && message.request.caller.purpose === 'poll') {
-      onOpenLoopReply(world, loop, message);
-    }
+    if (message.kind === 'response') onOpenLoopReply(world, loop, message);
     return;
   }
   switch (message.kind) {

@@ -47,6 +47,8 @@ export interface Loop {
   failures: number;
   /** The tokens, or the documents of discovery, that its process still lacks since it started. */
   lacking: number;
+  /** The updates that it has sent for a stream, and that await their answers. */
+  updating: number;
   /** When its current round of requests began. */
   since: Micros;
 }

@@ -42,6 +42,17 @@ test('commands send exactly what they say on top of it, and nothing for what is 
   });
 });
 
+test.each([
+  { answered: true, writes: 2000 },
+  { answered: false, writes: 100 },
+])('a burst writes no object whose last write is unanswered: %o', ({ answered, writes }) => {
+  const load = bench({ resources: { secrets: { objects: 100, writesPerSecond: 0 } } }, SENDERS);
+  if (!answered) load.latency = () => 60;
+  startTraffic(load.world, { type: 'write-burst', resource: 'secrets', writes: 2000, seconds: 1 });
+  load.run(2);
+  expect(load.requests.filter(({ caller }) => caller.resource === 'secrets')).toHaveLength(writes);
+});
+
 function pollers(replicas: number, interval: string) {
   const app = benchOf({
     replicas,

@@ -78,12 +78,21 @@ export function startBackground(world: ClientWorld): void {
 
 const NO_OPTIONS = {};
 
+/** A work queue gives a key to one worker at a time, and merges what is added meanwhile (`workqueue.Typed.Add`, 1.30–1.37). */
+function idleObjects({ setup: { resources } }: ClientWorld, { caller, updating }: Loop): number {
+  const { objects } = resources[resourceNamed(resources, caller.resource)];
+  return Math.max(0, Math.max(1, objects) - updating);
+}
+
 export function sendFromStream(world: ClientWorld, id: number): void {
   const stream = world.fleet.streams[id];
   const loop = world.fleet.loops[stream.callers[(stream.sent / stream.weight) % stream.callers.length]];
   const weight = Math.min(stream.weight, stream.total - stream.sent);
   const options = loop.role === 'poll' ? pollOptions(world, loop) : NO_OPTIONS;
-  world.outbox.push(newRequest(world, loop, stream.verb, options, weight));
+  const isUpdate = stream.verb === 'update';
+  const sent = isUpdate && stream.total !== NEVER ? Math.min(weight, idleObjects(world, loop)) : weight;
+  if (sent > 0) world.outbox.push(newRequest(world, loop, stream.verb, options, sent));
+  if (isUpdate) loop.updating += sent;
   stream.sent += weight;
   if (stream.sent >= stream.total) return;
   schedule(world, Math.round(stream.start + stream.sent * stream.interval) - world.now, TIMER, id, 0);
@@ -91,7 +100,8 @@ export function sendFromStream(world: ClientWorld, id: number): void {
 
 /** A flood's lists are followed to their last page. Nothing is ever retried. */
 export function onOpenLoopReply(world: ClientWorld, loop: Loop, { request, next }: Reply): void {
-  if (next === null) return;
+  if (loop.role === 'open-loop' && request.verb === 'update') loop.updating -= request.weight;
+  if (next === null || request.caller.purpose !== 'poll') return;
   const { limit, timeout, weight } = request;
   world.outbox.push(newRequest(world, loop, 'list', { limit, timeout, continue: next }, weight));
 }

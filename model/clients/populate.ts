@@ -134,6 +134,7 @@ function addLoop({ world, owner, user, groups }: Site, plan: LoopPlan): Loop {
     deadline: 0,
     failures: 0,
     lacking: 0,
+    updating: 0,
     since: 0,
   });
   owner.loops.push(id);

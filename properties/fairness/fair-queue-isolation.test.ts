@@ -134,6 +134,14 @@ test.each([
   expect(reasons).toEqual(ending ? [ending] : []);
 });
 
+test('with no rival in its level, a wait that only the added load brings about is blamed on that load', () => {
+  const judging = startJudging([property], DEFAULT_BUDGETS);
+  const [begins] = fault(50, 200, FLOOD);
+  judging.observe([begins, waits(14, { limit: 10 })]);
+  judging.observeWithoutLoad([waits(0), seen('healed', 100)]);
+  expect(offenders(judging.finish(0)[0])).toEqual(['ci']);
+});
+
 const REFUSED =
   'a get of pods by operator was refused with 429 (queue-full) in level workload-low of apiserver 0 at 100 s';
 

@@ -26,6 +26,8 @@ interface Setback {
   readonly delay: Micros;
   /** The latest wait of each client that had asked for more than a fair share of the level. */
   readonly rivals: readonly SeatWait[];
+  /** Whose added load was in force. */
+  readonly sender?: string;
 }
 
 /** A node tries again, and comes to harm only when it has gone unserved for its grace period. */
@@ -79,7 +81,7 @@ class Bystanders {
         rival.at >= request.at - SECOND && (rival.server === server || wait.waited > 0) && isHeldBack(rival),
     );
     const key = `${level} ${request.caller.client}`;
-    const setback = { wait, rivals, delay: this.delayOf(wait) };
+    const setback = { wait, rivals, delay: this.delayOf(wait), sender: this.faults.senderAt(request.at) };
     const fate = this.fates.get(key) ?? { longest: setback };
     if (setback.delay > fate.longest.delay) fate.longest = setback;
     if (outcome !== 'started' && outcome !== 'abandoned' && !isNode(wait)) fate.refusal ??= setback;
@@ -157,7 +159,7 @@ export const fairQueueIsolation: Property = {
         rest: string,
       ): void => {
         for (const rival of setback.rivals.length > 0 ? setback.rivals : [undefined]) {
-          const offender = rival?.request.caller.client ?? APISERVER;
+          const offender = rival?.request.caller.client ?? (remark ? setback.sender : undefined) ?? APISERVER;
           ledger.report({ at: setback.wait.at, offender, ...breach }, () => explain(setback, rival) + rest);
         }
       };

@@ -45,6 +45,15 @@ test('a gap of the grace period holds, and a longer one does not', () => {
   ]);
 });
 
+test.each([
+  ['were still being answered', 35, 'ci'],
+  ['had all been answered', 20, 'kube-apiserver'],
+])('a short flood is over when a gap begins, and its lists %s', (_, took, offender) => {
+  const list = call(1, caller(2, { client: 'ci' }), 'list', { status: 200, took });
+  const history = [fault(0, 2, FLOOD), list, renewal(30), timeouts(40, 5)];
+  expect(offenders(judge(property, history))).toEqual([offender]);
+});
+
 test('a node that never renews again is a violation, and reading the lease is no renewal', () => {
   expect(
     offenders(judge(property, [renewal(0), call(30, node, 'get', { status: 200 }), timeouts(40, 2)])),

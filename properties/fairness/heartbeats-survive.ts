@@ -37,10 +37,17 @@ export const heartbeatsSurvive: Property = {
     const budget = budgets.nodeGracePeriod / SECOND;
     let loadBegan = false;
     let leadersLost = 0;
+    let lastOfFlood = { sender: APISERVER, at: 0 };
 
-    function offenderAt(at: Micros): string {
-      const flood = faults.loadAt(at, 'lists');
-      return flood?.of === 'lists' ? flood.sender : APISERVER;
+    /** A flood goes on holding seats until its last list is answered. */
+    function offenderSince(since: Micros): string {
+      return faults.senderAt(since, 'lists') ?? (lastOfFlood.at >= since ? lastOfFlood.sender : APISERVER);
+    }
+
+    function noteFlood({ at, request }: Reply): void {
+      const sender = request.caller.client;
+      if (request.verb === 'list' && faults.senderAt(request.at, 'lists') === sender)
+        lastOfFlood = { sender, at };
     }
 
     /** A renewal needs no cache, so a restart does not explain that the balancer waits for one. */
@@ -61,7 +68,7 @@ export const heartbeatsSurvive: Property = {
       if (measured > budget && failure === null && unseen()) return;
       if (!ledger.exceeds(measured, budget)) return;
       ledger.report(
-        { at, offender: offenderAt(at), measured, budget, unit: UNIT },
+        { at, offender: offenderSince(from), measured, budget, unit: UNIT },
         () =>
           `${caller.user} could not renew its lease for ${figureOver(measured)} s from ${span(from)}, with no outage to ` +
           `explain it${failure === null ? '' : `; its last attempt ended in ${failureOf(failure)}`}; the grace ` +
@@ -87,6 +94,7 @@ export const heartbeatsSurvive: Property = {
         response(reply) {
           const { at, request } = reply;
           const { caller } = request;
+          noteFlood(reply);
           if (
             (caller.purpose !== 'node-lease' && caller.purpose !== 'leader-lease') ||
             reply.cause === 'hung-up'
@@ -121,7 +129,7 @@ export const heartbeatsSurvive: Property = {
           if (state !== 'lost' || lease === undefined || lease.failure === null || lease.excused) return;
           const { since, failure } = lease;
           ledger.report(
-            { at, offender: offenderAt(at), measured: ++leadersLost, budget: 0, unit: 'leases lost' },
+            { at, offender: offenderSince(since), measured: ++leadersLost, budget: 0, unit: 'leases lost' },
             () =>
               `${replicaOf(caller)} lost its leader lease at ${span(at)}, ${span(at - since)} after its last renewal, ` +
               `with no outage to explain it; its last attempt ended in ${failureOf(failure)}`,

@@ -82,13 +82,13 @@ test('everyone starts while a storm meets a slow disk', () => {
   expect(scenarios.map(faultsIn)).toContainEqual(like(...faults));
 });
 
-test('a sharp burst meets disks of every slowness, and is no larger than a rollout', () => {
+test('a sharp burst meets disks of every slowness', () => {
   const pairs = scenarios.filter(([first, second]) => first.type === 'slow-disk' && second?.seconds === 1);
   expect(new Set(pairs.map(([{ fsyncMilliseconds }]) => fsyncMilliseconds))).toEqual(
     new Set([200, 500, 1000, 2000, 5000]),
   );
   const ofWidgets = pairs.filter(([, { resource }]) => resource === 'widgets.example.com');
-  expect(new Set(ofWidgets.map(([, { writes }]) => writes))).toEqual(new Set([200]));
+  expect(new Set(ofWidgets.map(([, { writes }]) => writes))).toEqual(new Set([2000]));
 });
 
 test('a flood comes at several rates, while objects change', () => {

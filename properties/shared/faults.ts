@@ -70,9 +70,11 @@ export class Faults {
     },
   } satisfies Handlers;
 
-  /** `at` is now or a little earlier, here and below. */
-  loadAt(at: Micros, of: Load['of']): Load | undefined {
-    return this.periods.find(({ load, until }) => at <= until && load?.of === of)?.load ?? undefined;
+  /** Whose flood, burst or storm is in force, or may have left a backlog. `at` is now or a little earlier, here and below. */
+  senderAt(at: Micros, of?: Load['of']): string | undefined {
+    for (const { load, until } of this.periods)
+      if (at <= until && load && 'sender' in load && takesIn(of, load.of)) return load.sender;
+    return undefined;
   }
 
   /** Whether any outage or load is in force, or its backlog may be. */
