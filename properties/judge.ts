@@ -14,7 +14,7 @@ export interface Judge {
 
 type Handler = (observation: Observation) => void;
 
-const NOT_EXERCISED: Finding = { exercised: false, violations: [] };
+export const NOT_EXERCISED: Finding = { exercised: false, violations: [] };
 
 /** Judges one run. `supplied` lists the kinds that the source can give; by default it gives all. */
 export function startJudging(

@@ -1,6 +1,8 @@
 /** Joins shards into the search that they were cut from. */
 import { groupsBy } from '../io/group-by.ts';
 import { joinComparisons } from '../result/comparison/comparison.ts';
+import { isClientsOwn } from '../result/diagnosis.ts';
+import { isOpenViolation } from '../result/judgment.ts';
 import type { Result, Verdict } from '../result/result.ts';
 import { count, listed } from '../../text/words.ts';
 import { joinVerdicts, notesOf, sumOf, verdictsOf } from './merge-totals.ts';
@@ -119,7 +121,7 @@ export function joinShards(given: readonly Result[]): Result {
     outcomes: shards.find(({ outcomes }) => outcomes)?.outcomes,
     actions: shards.find(({ actions }) => actions)?.actions,
     verdicts: verdictsOf([...shards, ...otherFinds]).map((verdicts) =>
-      joinVerdicts(verdicts.toSorted((a, b) => firstRun(a) - firstRun(b))),
+      joinVerdicts(inTellingOrder(verdicts)),
     ),
     stats: sumOf(shards.map(({ stats }) => stats)),
     baseline: baselines.length > 0 ? joinShards(baselines) : undefined,
@@ -135,6 +137,13 @@ function isUnevenlyCut(shards: readonly Result[]): boolean {
     .map(({ stats }) => stats.runs)
     .sort((a, b) => a - b);
   return made.length > 1 && made[made.length - 1] - made[0] > 1;
+}
+
+/** As in one search: the first failure, unless it is an upstream fault and a client has one of its own. */
+function inTellingOrder(verdicts: readonly Verdict[]): Verdict[] {
+  const byRun = verdicts.toSorted((a, b) => firstRun(a) - firstRun(b));
+  if (byRun.find(isOpenViolation)?.owner !== 'kubernetes') return byRun;
+  return byRun.toSorted((a, b) => Number(isClientsOwn(b)) - Number(isClientsOwn(a)));
 }
 
 function firstRun({ counterexample }: Verdict): number {

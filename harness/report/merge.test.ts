@@ -3,6 +3,8 @@ import { parseCluster } from '../config/cluster/load.ts';
 import { LIGHT_NODES } from '../config/cluster/node-agents.ts';
 import type { Result } from '../result/result.ts';
 import { search } from '../search/search.ts';
+import { selectProperties } from '../search/select.ts';
+import { herd } from '../search/testing/clusters.ts';
 import { mergeResults } from './merge.ts';
 import { counterexampleOf, held, resultOf, violated } from './testing/results.ts';
 
@@ -26,6 +28,27 @@ test('merged shards give the result of the search that was not sharded', async (
   const { wallSeconds, simulatedSeconds } = whole.stats;
   expect({ ...merged, stats: { ...merged.stats, wallSeconds, simulatedSeconds } }).toEqual(whole);
   expect(Math.abs(merged.stats.simulatedSeconds - simulatedSeconds)).toBeLessThan(3);
+});
+
+test("an upstream fault does not hide a client's own, in one search or in its shards", async () => {
+  const agent = {
+    name: 'agent',
+    profile: 'kopf',
+    floods: true,
+    polls: [{ resource: 'pods', interval: '1h' }],
+  };
+  const options = { runs: 0, properties: selectProperties(['bounded-etcd-load']) };
+  const verdictOf = async (...given) => (await search(...given)).verdicts[0];
+  const upstream = await verdictOf(herd({ clients: [agent] }), options);
+  const cluster = herd({
+    clients: [agent],
+    commands: { only: ['restart-apiserver', 'restart-clients', 'list-flood'] },
+  });
+  const own = await verdictOf(cluster, options);
+  expect([upstream.owner, own.owner]).toEqual(['kubernetes', 'client']);
+  expect(own.counterexample.run).toBeGreaterThan(upstream.counterexample.run);
+  const shards = [1, 2].map((index) => search(cluster, { ...options, shard: { index, count: 2 } }));
+  expect(mergeResults(await Promise.all(shards)).verdicts[0]).toEqual(own);
 });
 
 test.each([

@@ -97,3 +97,8 @@ export function diagnose(property: string, violation: Violation, run: JudgedRun)
     }),
   };
 }
+
+/** A fault in one of the user's clients, and no mere effect of another violation. */
+export function isClientsOwn({ owner, cause }: Diagnosis): boolean {
+  return owner === 'client' && cause === undefined;
+}

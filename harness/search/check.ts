@@ -10,7 +10,10 @@ import { searchOverRanges } from './ranges/over-ranges.ts';
 import type { Runner } from './runner.ts';
 import type { Progress, SearchOptions } from './search.ts';
 
-export interface CheckPlan extends Omit<SearchOptions, 'shrinks' | 'isKnown' | 'onAttempt' | 'onProgress'> {
+export interface CheckPlan extends Omit<
+  SearchOptions,
+  'shrinks' | 'isKnown' | 'isCompared' | 'onAttempt' | 'onProgress'
+> {
   readonly properties: readonly Property[];
   readonly runner: Runner;
   readonly baseline?: Cluster;

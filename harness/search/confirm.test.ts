@@ -8,8 +8,8 @@ const brokenBy = (offender) => ({ exercised: true, violations: [{ offender }] })
 const outcome = (...findings) => ({ findings, ended: 'settled', isApproximate: true, fullestMemory: 0 });
 const collapse = (other) => outcome(brokenBy('agent'), other);
 
-function afterConfirming(first, acceptsSome = false) {
-  const confirmations = new Confirmations(properties, undefined, acceptsSome);
+function afterConfirming(first, mayPass = false) {
+  const confirmations = new Confirmations(properties, undefined, mayPass);
   expect(confirmations.isInDoubt(first)).toBe(true);
   confirmations.decide(first, first);
   return confirmations;
@@ -21,7 +21,7 @@ test('a collapse is not repeated for a new offender, but any other run is', () =
   expect(confirmations.isInDoubt(outcome(held(), brokenBy('two')))).toBe(true);
 });
 
-test('so is a collapse, if the cluster file may accept it', () => {
+test('so is a collapse, if the answer may pass in spite of it', () => {
   expect(afterConfirming(collapse(brokenBy('one')), true).isInDoubt(collapse(brokenBy('two')))).toBe(true);
 });
 
@@ -47,4 +47,19 @@ test('a near miss in a collapse does not count as held', () => {
     false,
     true,
   ]);
+});
+
+test.each([
+  { first: brokenBy('one'), mayPass: false, isDropped: true },
+  { first: brokenBy('one'), mayPass: true, isDropped: false },
+  { first: held(1), mayPass: false, isDropped: false },
+])('an offender that is refuted twice is dropped only if no answer turns on it: %j', (given) => {
+  const confirmations = afterConfirming(outcome(held(), given.first), given.mayPass);
+  const fast = outcome(held(), brokenBy('two'));
+  for (let tried = 0; tried < 2; tried++) {
+    expect(confirmations.isInDoubt(fast)).toBe(true);
+    confirmations.decide(fast, outcome(held(), held()));
+  }
+  expect(confirmations.isInDoubt(fast)).toBe(!given.isDropped);
+  expect(confirmations.vouchedFor(fast).findings[1].violations).toHaveLength(given.isDropped ? 0 : 1);
 });

@@ -1,4 +1,5 @@
 /** The fast simulation only screens. What it finds, and what it nearly finds, the exact one decides. */
+import { NOT_EXERCISED } from '../../properties/judge.ts';
 import type { Finding, Property } from '../../properties/property.ts';
 import { serversStayUp } from '../../properties/recovery/servers-stay-up.ts';
 import { showsAll, type Charge, type Outcome } from './simulate.ts';
@@ -8,9 +9,8 @@ const NEAR = 0.9;
 /** A figure that both give alike, such as etcd's size, follows from the file alone. */
 const ALIKE = 0.001;
 
-/** In a collapse, a violation that the exact simulation has not borne out so often is not tried again. */
+/** Where the answer does not turn on it, a charge that the exact simulation has not borne out so often is dropped. */
 const MOST_REFUTED = 2;
-const NOT_JUDGED: Finding = { exercised: false, violations: [] };
 
 function offendersOf({ violations }: Finding): string[] {
   return [...new Set(violations.map(({ offender }) => offender))].sort();
@@ -23,17 +23,20 @@ export class Confirmations {
   /** By property: the closest figure that an exact run has given alike. */
   private readonly settled: number[];
   /** By property: the collapses in which only the fast simulation violated it. */
-  private readonly refuted: number[];
+  private readonly refutedInCollapses: number[];
+  /** By property and offender: the repeated runs in which the fast simulation blamed it. It counts until one is `shown`. */
+  private readonly refuted: Map<string, number>[];
 
-  /** The violations of a property that `isKnown` need no confirming. A cluster that `acceptsSome` may pass in spite of a collapse. */
+  /** The violations of a property that `isKnown` need no confirming. An answer that `mayPass` in spite of a violation gets no shortcut. */
   constructor(
     private readonly properties: readonly Property[],
     private readonly isKnown: (property: Property) => boolean = () => false,
-    private readonly acceptsSome = false,
+    private readonly mayPass = false,
   ) {
     this.shown = properties.map(() => new Set());
     this.settled = properties.map(() => 0);
-    this.refuted = properties.map(() => 0);
+    this.refutedInCollapses = properties.map(() => 0);
+    this.refuted = properties.map(() => new Map<string, number>());
   }
 
   isInDoubt(fast: Outcome): boolean {
@@ -57,12 +60,13 @@ export class Confirmations {
 
   /** A run that is not repeated. What a collapse leaves in doubt neither holds nor fails there. */
   vouchedFor(fast: Outcome): Outcome {
-    if (!this.isCollapse(fast)) return fast;
-    const findings = fast.findings.map((finding, index) =>
-      this.isOpen(index) && (finding.violations.length > 0 || this.closenessOf(fast, index) >= NEAR)
-        ? NOT_JUDGED
-        : finding,
-    );
+    const isCollapse = this.isCollapse(fast);
+    const findings = fast.findings.map((finding, index) => {
+      const isInDoubt = finding.violations.length > 0 || this.closenessOf(fast, index) >= NEAR;
+      if (isCollapse && isInDoubt && this.isOpen(index)) return NOT_EXERCISED;
+      const violations = finding.violations.filter(({ offender }) => !this.isDropped(index, offender));
+      return violations.length < finding.violations.length ? { ...finding, violations } : finding;
+    });
     return { ...fast, findings };
   }
 
@@ -71,8 +75,10 @@ export class Confirmations {
     const isCollapse = this.isCollapse(fast);
     const findings = exact.findings.map((finding, index) => {
       if (isCollapse && finding.violations.length === 0 && fast.findings[index].violations.length > 0)
-        this.refuted[index]++;
+        this.refutedInCollapses[index]++;
       for (const offender of offendersOf(finding)) this.shown[index].add(offender);
+      for (const offender of offendersOf(fast.findings[index]))
+        this.refuted[index].set(offender, (this.refuted[index].get(offender) ?? 0) + 1);
       const closeness = this.closenessOf(exact, index);
       if (Math.abs(closeness - this.closenessOf(fast, index)) <= ALIKE)
         this.settled[index] = Math.max(this.settled[index], closeness);
@@ -90,7 +96,7 @@ export class Confirmations {
     const index = this.properties.indexOf(serversStayUp);
     return (
       isApproximate &&
-      !this.acceptsSome &&
+      !this.mayPass &&
       index >= 0 &&
       findings[index].violations.length > 0 &&
       !this.isOpen(index)
@@ -101,14 +107,23 @@ export class Confirmations {
     return this.shown[index].size === 0 && !this.isKnown(this.properties[index]);
   }
 
+  /** One more name under a property that is violated anyway. */
+  private isDropped(index: number, offender: string): boolean {
+    const shown = this.shown[index];
+    const isRefuted = !shown.has(offender) && (this.refuted[index].get(offender) ?? 0) >= MOST_REFUTED;
+    return isRefuted && shown.size > 0 && !this.mayPass;
+  }
+
   private newCharges(fast: Outcome): Charge[] {
     const isCollapse = this.isCollapse(fast);
     return this.properties.flatMap((property, index) => {
       const isWorthIt = isCollapse
-        ? this.isOpen(index) && this.refuted[index] < MOST_REFUTED
+        ? this.isOpen(index) && this.refutedInCollapses[index] < MOST_REFUTED
         : !this.isKnown(property);
       return offendersOf(fast.findings[index])
-        .filter((offender) => isWorthIt && !this.shown[index].has(offender))
+        .filter(
+          (offender) => isWorthIt && !this.shown[index].has(offender) && !this.isDropped(index, offender),
+        )
         .map((offender) => ({ property: property.name, offender }));
     });
   }

@@ -32,6 +32,8 @@ export interface SearchOptions {
   readonly exact?: boolean;
   /** The properties whose violations are known already, so that the fast simulation's word is taken. */
   readonly isKnown?: (property: Property) => boolean;
+  /** The answer is a comparison, which may pass whatever is violated. */
+  readonly isCompared?: boolean;
   /** By default the calling thread. `withRunner` lends a pool. */
   readonly runner?: Runner;
   /** Aborting it gives a partial result, with what had been found. */
@@ -105,7 +107,11 @@ export async function search(cluster: Cluster, options: SearchOptions = {}): Pro
     runner: reporting,
     confirmations: options.exact
       ? undefined
-      : new Confirmations(properties, options.isKnown, Boolean(cluster.accepted?.length)),
+      : new Confirmations(
+          properties,
+          options.isKnown,
+          options.isCompared || Boolean(cluster.accepted?.length),
+        ),
     shouldStop: (run) =>
       signal?.aborted === true || (run >= plan.fixedRuns && made > 0 && secondsSince(startedAt) >= seconds),
     onAttempt(attempt) {
@@ -118,7 +124,7 @@ export async function search(cluster: Cluster, options: SearchOptions = {}): Pro
       outcomes ??= attempt.outcome.outcomes;
       if (ended === 'broken') brokenRun ??= { scenario: scenarioOf(subject, attempt.trial) };
 
-      searches.forEach((each, index) => each.add(attempt, findings[index], ended === 'settled'));
+      searches.forEach((each, index) => each.add(attempt, findings[index]));
     },
   });
   const conclusions = await Promise.all(searches.map((each) => each.conclude()));

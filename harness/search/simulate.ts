@@ -52,7 +52,7 @@ export interface Outcome {
   readonly isApproximate: boolean;
   /** The largest share of its memory limit that a server used. */
   readonly fullestMemory: number;
-  /** Empty unless the run was narrated. */
+
   readonly signs: readonly Sign[];
   readonly outcomes?: Outcomes;
   readonly narration?: { readonly story: Story; readonly timeline: Timeline };
@@ -95,7 +95,7 @@ function judgedRun(job: Job, properties: readonly Property[]): Outcome {
   const isDrawn = job.narrate === true || job.measure === true;
   const timeline = isDrawn ? startTimeline(budgets, setup.server) : undefined;
   const signs = new Set<Sign>();
-  const noteSigns = job.narrate ? observerFor([signsIn(signs)]) : undefined;
+  const noteSigns = observerFor([signsIn(signs)]);
   let seenUntil = 0;
   let nextLook = LOOK_EVERY;
   const hasFailed = (): boolean => {
@@ -108,7 +108,7 @@ function judgedRun(job: Job, properties: readonly Property[]): Outcome {
     {
       observe(batch) {
         judge.observe(batch);
-        noteSigns?.(batch);
+        noteSigns(batch);
         story?.observe(batch);
         timeline?.observe(batch);
         seenUntil = batch.at(-1)?.at ?? seenUntil;

@@ -11,15 +11,18 @@ import type { Server } from './server.ts';
 
 const REQUEST_WORK = amountFor(SERVER_COST.request.work, 0);
 
-export function intakeTime({ processor }: Server, requests: number): Micros {
-  return (requests * REQUEST_WORK) / (processor.cores * processor.speed);
+function timeFor({ processor }: Server, work: Micros): Micros {
+  return work / (processor.cores * processor.speed);
+}
+
+export function intakeTime(server: Server, requests: number): Micros {
+  return timeFor(server, requests * REQUEST_WORK);
 }
 
 /** Work that holds up every request behind it, such as a handshake. Returns how long until it begins. */
 export function takeIn({ now }: World, server: Server, work: Micros): Micros {
-  const { cores, speed } = server.processor;
   const wait = Math.max(0, server.intakeFreeAt - now);
-  server.intakeFreeAt = now + wait + work / (cores * speed);
+  server.intakeFreeAt = now + wait + timeFor(server, work);
   return wait;
 }
 

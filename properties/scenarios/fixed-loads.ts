@@ -6,6 +6,9 @@ import { amountsOf, possible } from './commands.ts';
 import { isWidest, untilItTells, type Faults } from './fixed-faults.ts';
 import { roundNumbers } from './round-number.ts';
 
+/** Seconds: a usual restart, and the minute in which backed-off clients return. */
+const THROUGH_A_RESTART = 90;
+
 /** A load hurts most before flow control has lent it seats, and whom it hits is a matter of rate and timing. */
 export function loadsAtEveryRate({ setup, kinds, commandsOf }: Faults, kind: AnyKind): Command[][] {
   const churn = kinds
@@ -26,6 +29,23 @@ export function loadsBehindHerds(faults: Faults): Command[][] {
   const bursts = strongest.filter((command) => 'writes' in command);
   const loads = [...fastestLoads(faults).map((load) => [load]), bursts].filter((some) => some.length > 0);
   return herds.flatMap((herd) => loads.map((some) => [herd, ...untilItTells(setup, herd), ...some]));
+}
+
+/**
+ * A flood that is under way when servers come back meets a level that has lent its seats, until the next
+ * adjustment. So the servers turn ready at two different times.
+ */
+export function floodsThroughRestarts({ setup, kinds, commandsOf }: Faults): Command[][] {
+  const usual = kinds.flatMap((kind) => commandsOf(kind, 'usual'));
+  const restarts = usual.flatMap((command) =>
+    'downSeconds' in command && isWidest(command)
+      ? [command, { ...command, extraFillSeconds: command.extraFillSeconds / 2 }]
+      : [],
+  );
+  const floods = usual
+    .filter((command) => 'listsPerSecond' in command)
+    .flatMap((flood) => atHigherRates(setup, { ...flood, seconds: THROUGH_A_RESTART }).slice(1, 3));
+  return restarts.flatMap((restart) => floods.map((flood) => [restart, flood]));
 }
 
 /** A store that is only slow excuses little, and lets a load hold its seats until everyone starts. */

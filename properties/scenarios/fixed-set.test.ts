@@ -82,6 +82,12 @@ test('everyone starts while a storm meets a slow disk', () => {
   expect(scenarios.map(faultsIn)).toContainEqual(like(...faults));
 });
 
+test('a flood into each priority level lasts through a restart', () => {
+  const floods = scenarios.filter(([first, second]) => first.servers === 'all' && second?.seconds === 90);
+  expect(floods.map(([, { type }]) => type)).toEqual(floods.map(() => 'list-flood'));
+  expect(new Set(floods.map(([, { beside }]) => beside)).size).toBeGreaterThan(1);
+});
+
 test('a sharp burst meets disks of every slowness', () => {
   const pairs = scenarios.filter(([first, second]) => first.type === 'slow-disk' && second?.seconds === 1);
   expect(new Set(pairs.map(([{ fsyncMilliseconds }]) => fsyncMilliseconds))).toEqual(

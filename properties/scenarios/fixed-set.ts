@@ -6,7 +6,13 @@ import type { Setup } from '../../model/setup.ts';
 import { applicableKinds, commandAt } from './commands.ts';
 import { distinctChoices } from './distinct-choices.ts';
 import { isWidest, isAbrupt, untilItTells, type Faults } from './fixed-faults.ts';
-import { loadsAtEveryRate, loadsBehindHerds, herdsOnSlowStores, burstsOnSlowStores } from './fixed-loads.ts';
+import {
+  burstsOnSlowStores,
+  floodsThroughRestarts,
+  herdsOnSlowStores,
+  loadsAtEveryRate,
+  loadsBehindHerds,
+} from './fixed-loads.ts';
 import { rarityOf } from './likelihood.ts';
 import { aimedLike, withItsTrigger } from './sequences.ts';
 
@@ -34,6 +40,7 @@ export function fixedSet(setup: Setup, allowed: readonly CommandType[]): Command
       ...milderPairs(faults, kind),
     ]),
     ...loadsBehindHerds(faults),
+    ...floodsThroughRestarts(faults),
     ...herdsOnSlowStores(faults),
     ...burstsOnSlowStores(faults),
   ];

@@ -28,7 +28,8 @@ interface Step {
 /** How remedies are tested while they are being chosen. */
 interface Test {
   readonly trying: Trying;
-  readonly simulation: Simulation;
+  /** The properties on which the exact simulation has overruled the fast one, and so is asked too. */
+  readonly disputed: Set<string>;
 }
 
 /** Each costs up to one fixed set. */
@@ -41,9 +42,10 @@ export async function actionsFor(
 ): Promise<Actions | undefined> {
   let troubles = found;
   const sideEffects: Obstacle[] = [];
+  const test: Test = { trying, disputed: new Set() };
   let defeated: readonly Step[] | undefined;
   for (let choices = 0; choices < MOST_CHOICES; choices++) {
-    const steps = await stepsFor(troubles, sideEffects, trying);
+    const steps = await stepsFor(troubles, sideEffects, test);
     const isWorse = defeated !== undefined && !clearedBy(steps).includes(clearedBy(defeated)[0]);
     if (steps.length === 0 || isWorse) break;
     const played = await trying.playFixedSet(allOf(steps), clearedBy(steps));
@@ -104,23 +106,20 @@ async function offered(
   };
 }
 
-/** They are chosen in the fast simulation, unless the exact one then defeats them. */
+/** They are chosen in the fast simulation, and again as long as the exact one finds something new against them. */
 async function stepsFor(
   troubles: readonly Trouble[],
   sideEffects: readonly Obstacle[],
-  trying: Trying,
+  test: Test,
 ): Promise<readonly Step[]> {
-  const chosenIn = async (test: Test): Promise<readonly Step[]> =>
-    withoutNeedless(await choose(troubles, sideEffects, test), sideEffects, test);
-  const exact: Test = { trying, simulation: 'exact' };
-  const steps = await chosenIn({ trying, simulation: 'fast' });
-  return (await getsPast(
-    allOf(steps),
-    steps.flatMap(({ clears }) => clears),
-    exact,
-  ))
-    ? steps
-    : chosenIn(exact);
+  const steps = await withoutNeedless(await choose(troubles, sideEffects, test), sideEffects, test);
+  const cleared = steps.flatMap(({ clears }) => clears);
+  const passed = await Promise.all(cleared.map((each) => passes(allOf(steps), each, test.trying, 'exact')));
+  const overruled = cleared.filter((_, index) => !passed[index]).map(({ property }) => property);
+  if (overruled.length === 0) return steps;
+  if (overruled.every((property) => test.disputed.has(property))) return [];
+  for (const property of overruled) test.disputed.add(property);
+  return stepsFor(troubles, sideEffects, test);
 }
 
 async function told(
@@ -204,13 +203,22 @@ async function fewestOf(
 async function getsPast(
   remedy: Candidate,
   obstacles: readonly Obstacle[],
-  { trying, simulation }: Test,
+  { trying, disputed }: Test,
 ): Promise<boolean> {
-  for (const { property, scenarios } of obstacles) {
-    const results = await Promise.all(
-      scenarios.map((scenario) => trying.replay(remedy, property, scenario, simulation)),
-    );
-    if (results.some(({ complete, verdicts }) => !complete || isOpenViolation(verdicts[0]))) return false;
-  }
+  for (const obstacle of obstacles) if (!(await passes(remedy, obstacle, trying, 'fast'))) return false;
+  for (const obstacle of obstacles.filter(({ property }) => disputed.has(property)))
+    if (!(await passes(remedy, obstacle, trying, 'exact'))) return false;
   return true;
+}
+
+async function passes(
+  remedy: Candidate,
+  { property, scenarios }: Obstacle,
+  trying: Trying,
+  simulation: Simulation,
+): Promise<boolean> {
+  const results = await Promise.all(
+    scenarios.map((scenario) => trying.replay(remedy, property, scenario, simulation)),
+  );
+  return results.every(({ complete, verdicts }) => complete && !isOpenViolation(verdicts[0]));
 }

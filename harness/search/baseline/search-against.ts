@@ -26,7 +26,7 @@ export async function searchAgainst(
       onProgress: (latest) => options.onProgress?.(ofBoth([...progress.set(side, latest).values()])),
     });
   const [result, beside] = await Promise.all([
-    searchOn(now, {}),
+    searchOn(now, { isCompared: true }),
     // A baseline is there for comparison, so only its `must` violations are worth the time of shrinking.
     searchOn(before, {
       upgradedFrom: undefined,
