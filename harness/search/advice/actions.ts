@@ -4,6 +4,7 @@ import type { Cluster } from '../../config/cluster/cluster.ts';
 import type { Scenario } from '../../config/cluster/scenario-file.ts';
 import { isOpenViolation } from '../../result/judgment.ts';
 import type { Actions } from '../../result/result.ts';
+import { ADVICE_EVENTS } from '../defaults.ts';
 import type { Simulation } from '../replay.ts';
 import { changeOf } from './file-change.ts';
 import type { Candidate } from './remedy.ts';
@@ -43,28 +44,29 @@ export async function actionsFor(
   let troubles = found;
   const sideEffects: Obstacle[] = [];
   const test: Test = { trying, disputed: new Set() };
-  let defeated: readonly Step[] | undefined;
-  for (let choices = 0; choices < MOST_CHOICES; choices++) {
+  // If nothing clears it all, what leaves the findings to rarer scenarios is still the thing to do first.
+  let partial: Actions | undefined;
+  let gravest: string | undefined;
+  for (let choices = 0; choices < MOST_CHOICES && !(partial && trying.spent > ADVICE_EVENTS); choices++) {
     const steps = await stepsFor(troubles, sideEffects, test);
-    const isWorse = defeated !== undefined && !clearedBy(steps).includes(clearedBy(defeated)[0]);
-    if (steps.length === 0 || isWorse) break;
-    const played = await trying.playFixedSet(allOf(steps), clearedBy(steps));
-    if (clearedBy(steps).some((property) => played.failures.has(property))) {
-      defeated = steps;
-      troubles = troubles.map((trouble) => {
-        const scenario = played.failures.get(trouble.property)?.scenario;
-        return scenario ? { ...trouble, scenarios: [...trouble.scenarios, scenario] } : trouble;
-      });
-      continue;
-    }
+    const cleared = clearedBy(steps);
+    if (steps.length === 0 || (gravest && !cleared.includes(gravest))) break;
+    const played = await trying.playFixedSet(allOf(steps), partial ? cleared : []);
     const grave = (await trying.newIn(played)).filter(({ verdict }) => verdict.severity === 'must');
-    if (grave.length === 0 || !played.complete) return offered(cluster, steps, played, trying);
+    const isDefeated = cleared.some((property) => played.failures.has(property));
+    if (!isDefeated && (grave.length === 0 || !played.complete))
+      return (await offered(cluster, steps, played, trying)) ?? partial;
+    partial ??= await offered(cluster, steps, played, trying);
+    if (isDefeated) gravest ??= cleared[0];
+    troubles = troubles.map((trouble) => {
+      const scenario = cleared.includes(trouble.property) && played.failures.get(trouble.property)?.scenario;
+      return scenario ? { ...trouble, scenarios: [...trouble.scenarios, scenario] } : trouble;
+    });
     sideEffects.push(
       ...grave.map(({ verdict, scenario }) => ({ property: verdict.property, scenarios: [scenario] })),
     );
   }
-  // Nothing clears it all. What leaves the findings to rarer scenarios is still the thing to do first.
-  return defeated && offered(cluster, defeated, await trying.playFixedSet(allOf(defeated), []), trying);
+  return partial;
 }
 
 function allOf(steps: readonly Step[]): Candidate {
