@@ -1,5 +1,5 @@
 /** What the parts of the fixed set know about faults. */
-import { type AnyKind, type Command } from '../../model/commands.ts';
+import { kindOf, type AnyKind, type Command } from '../../model/commands.ts';
 import { SECOND } from '../../model/kernel/units.ts';
 import type { Setup } from '../../model/setup.ts';
 
@@ -17,8 +17,14 @@ export function isWidest(command: Command): boolean {
   return !('servers' in command) || (command.servers === 'all' && isAbrupt(command));
 }
 
-export function isAbrupt(command: Command): boolean {
+function isAbrupt(command: Command): boolean {
   return !('graceful' in command && command.graceful);
+}
+
+/** The others have to carry its clients meanwhile. */
+export function takesOneServer(command: Command): boolean {
+  const outage = kindOf(command).outage?.(command);
+  return outage?.of === 'server' && outage.server !== undefined && isAbrupt(command);
 }
 
 /** A restart tells when its servers are back, and an outage once something has been missed. */

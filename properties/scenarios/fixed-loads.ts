@@ -3,7 +3,7 @@ import { kindOf, type AnyKind, type Command } from '../../model/commands.ts';
 import type { Amount } from '../../model/faults/fields.ts';
 import type { Setup } from '../../model/setup.ts';
 import { amountsOf, possible } from './commands.ts';
-import { isWidest, untilItTells, type Faults } from './fixed-faults.ts';
+import { isWidest, takesOneServer, untilItTells, type Faults } from './fixed-faults.ts';
 import { roundNumbers } from './round-number.ts';
 
 /** Seconds: a usual restart, and the minute in which backed-off clients return. */
@@ -35,8 +35,8 @@ export function loadsBehindHerds(faults: Faults): Command[][] {
  * A flood that is under way when servers come back meets a level that has lent its seats, until the next
  * adjustment. So the servers turn ready at two different times.
  */
-export function floodsThroughRestarts({ setup, kinds, commandsOf }: Faults): Command[][] {
-  const usual = kinds.flatMap((kind) => commandsOf(kind, 'usual'));
+export function floodsThroughRestarts(faults: Faults): Command[][] {
+  const usual = usualCommands(faults);
   const restarts = usual.flatMap((command) =>
     'downSeconds' in command && isWidest(command)
       ? [command, { ...command, extraFillSeconds: command.extraFillSeconds / 2 }]
@@ -44,13 +44,35 @@ export function floodsThroughRestarts({ setup, kinds, commandsOf }: Faults): Com
   );
   const floods = usual
     .filter((command) => 'listsPerSecond' in command)
-    .flatMap((flood) => atHigherRates(setup, { ...flood, seconds: THROUGH_A_RESTART }).slice(1, 3));
+    .flatMap((flood) => atHigherRates(faults.setup, { ...flood, seconds: THROUGH_A_RESTART }).slice(1, 3));
   return restarts.flatMap((restart) => floods.map((flood) => [restart, flood]));
+}
+
+/** A server that is just back cannot yet price lists, and the leaders beside it have no other to go to. */
+export function floodsAfterOneRestart(faults: Faults): Command[][] {
+  const { setup, kinds, commandsOf } = faults;
+  const restarts = usualCommands(faults).filter(takesOneServer);
+  const floods = kinds
+    .flatMap((kind) => commandsOf(kind, 'max').slice(0, 1))
+    .filter((command) => 'listsPerSecond' in command)
+    .flatMap((flood) => atHigherRates(setup, flood));
+  return restarts.flatMap((restart) =>
+    floods.map((flood) => [restart, ...untilItTells(setup, restart), flood]),
+  );
+}
+
+/** One second of a load is over before flow control adjusts, and leaves the calm to show what it broke. */
+export function spikes(faults: Faults): Command[][] {
+  const herds = usualCommands(faults).filter(bringsEveryoneBack).slice(-1);
+  return usualCommands(faults)
+    .filter((command) => 'listsPerSecond' in command)
+    .flatMap((flood) => atHigherRates(faults.setup, { ...flood, seconds: 1 }).slice(0, 1))
+    .flatMap((spike) => [[spike], ...herds.map((herd) => [spike, herd])]);
 }
 
 /** A store that is only slow excuses little, and lets a load hold its seats until everyone starts. */
 export function herdsOnSlowStores(faults: Faults): Command[][] {
-  const usual = faults.kinds.flatMap((kind) => faults.commandsOf(kind, 'usual'));
+  const usual = usualCommands(faults);
   const herds = usual.filter(bringsEveryoneBack).slice(-1);
   return usual
     .filter(slowsAStore)
@@ -72,6 +94,18 @@ export function burstsOnSlowStores(faults: Faults): Command[][] {
     .flatMap((kind) => faults.commandsOf(kind, 'typical'))
     .flatMap((slowing) => atHigherAmounts(faults.setup, slowing, (name) => name !== 'seconds'))
     .flatMap((slowing) => bursts.map((burst) => [slowing, burst]));
+}
+
+/** Slow enough for a level to fill before it has taken back the seats that it lent. */
+export function loadsOnSlowStores(faults: Faults): Command[][] {
+  return faults.kinds
+    .flatMap((kind) => faults.commandsOf(kind, 'typical'))
+    .filter(slowsAStore)
+    .flatMap((slowing) => fastestLoads(faults).map((load) => [slowing, load]));
+}
+
+function usualCommands({ kinds, commandsOf }: Faults): Command[] {
+  return kinds.flatMap((kind) => commandsOf(kind, 'usual'));
 }
 
 function slowsAStore(command: Command): boolean {

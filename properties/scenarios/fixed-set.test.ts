@@ -88,6 +88,14 @@ test('a flood into each priority level lasts through a restart', () => {
   expect(new Set(floods.map(([, { beside }]) => beside)).size).toBeGreaterThan(1);
 });
 
+test.each([
+  ['meets one server that is just back', { servers: 0 }, { type: 'list-flood', seconds: 120 }],
+  ['lasts a second, while everyone starts', { type: 'list-flood', seconds: 1 }, { type: 'restart-clients' }],
+  ['meets a very slow disk', { fsyncMilliseconds: 2000 }, { type: 'list-flood' }],
+])('a flood %s', (_, ...faults) => {
+  expect(scenarios.map(faultsIn)).toContainEqual(like(...faults));
+});
+
 test('a sharp burst meets disks of every slowness', () => {
   const pairs = scenarios.filter(([first, second]) => first.type === 'slow-disk' && second?.seconds === 1);
   expect(new Set(pairs.map(([{ fsyncMilliseconds }]) => fsyncMilliseconds))).toEqual(

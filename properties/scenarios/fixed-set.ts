@@ -5,13 +5,16 @@ import { MINUTE, SECOND } from '../../model/kernel/units.ts';
 import type { Setup } from '../../model/setup.ts';
 import { applicableKinds, commandAt } from './commands.ts';
 import { distinctChoices } from './distinct-choices.ts';
-import { isWidest, isAbrupt, untilItTells, type Faults } from './fixed-faults.ts';
+import { isWidest, takesOneServer, untilItTells, type Faults } from './fixed-faults.ts';
 import {
   burstsOnSlowStores,
+  floodsAfterOneRestart,
   floodsThroughRestarts,
   herdsOnSlowStores,
   loadsAtEveryRate,
   loadsBehindHerds,
+  loadsOnSlowStores,
+  spikes,
 } from './fixed-loads.ts';
 import { rarityOf } from './likelihood.ts';
 import { aimedLike, withItsTrigger } from './sequences.ts';
@@ -41,6 +44,9 @@ export function fixedSet(setup: Setup, allowed: readonly CommandType[]): Command
     ]),
     ...loadsBehindHerds(faults),
     ...floodsThroughRestarts(faults),
+    ...floodsAfterOneRestart(faults),
+    ...spikes(faults),
+    ...loadsOnSlowStores(faults),
     ...herdsOnSlowStores(faults),
     ...burstsOnSlowStores(faults),
   ];
@@ -108,12 +114,6 @@ function isUnread(setup: Setup, command: Command): boolean {
   return 'resource' in command && readersOf(setup, command.resource).length === 0;
 }
 
-/** The others have to carry its clients meanwhile. */
-function takesOneServer(command: Command): boolean {
-  const outage = kindOf(command).outage?.(command);
-  return outage?.of === 'server' && outage.server !== undefined && isAbrupt(command);
-}
-
 /** At usual amounts, each client that the first command touches; at the most, everyone at once. */
 function meetings(
   setup: Setup,
@@ -172,10 +172,9 @@ function pileUp(
 ): Command[] {
   const steps = followers.flatMap((candidates): Command[] => {
     const [one] = candidates;
-    // A lasting load goes on for as long as the fault, and flow control gets the time to lend it seats.
+    // A lasting load outlasts the fault, and flow control gets the time to lend it seats.
     if ('seconds' in one) {
-      const seconds =
-        'extraFillSeconds' in first ? Math.max(one.seconds, first.extraFillSeconds) : one.seconds;
+      const seconds = 'extraFillSeconds' in first ? one.seconds + first.extraFillSeconds : one.seconds;
       return [
         { ...one, seconds },
         { type: 'wait', seconds: ADJUSTMENT_PERIOD / SECOND + moment },
