@@ -5,6 +5,8 @@ import { packageFile } from '../harness/io/package-root.ts';
 
 const VARIANTS = {
   example: (): object => ({}),
+  // One write for each node cannot fill a flow's queues.
+  'fewer nodes': (): object => ({ nodes: 100 }),
   // Here a list costs far more memory, so that too many at once can do harm.
   '1.30': (): object => ({ kubernetesVersion: '1.30' }),
   // A flood fits only while lists are streamed and the heap is held down.

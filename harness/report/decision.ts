@@ -120,7 +120,7 @@ function findings(result: Result, told: number): Content {
     const needsWayOut = upstream && own.includes(finding) && !mended.includes(property);
     return `${name} ${sentenceOf(finding)}${needsWayOut ? ` ${upstream.wayOut}` : ''}`;
   });
-  const rest = own.slice(told).map(({ lead }) => lead.property);
+  const rest = own.slice(told).map(nameOf);
   return (
     all.length > 0 &&
     section(
@@ -129,6 +129,14 @@ function findings(result: Result, told: number): Content {
       only('terminal', facts([['Replay', { command: commandFor(all[0].finding.lead) ?? '' }]])),
     )
   );
+}
+
+/** One that decides the answer says so, and how likely it is. */
+function nameOf({ lead }: Group): string {
+  const { property, severity, likelihood } = lead;
+  return severity === 'must' && isOpenViolation(lead)
+    ? `${property} (${[severity, likelihood ?? []].flat().join(', ')})`
+    : property;
 }
 
 function sentenceOf({ lead }: Group): string {

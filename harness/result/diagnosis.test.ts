@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { parseCluster } from '../config/cluster/load.ts';
 import { resolveCluster } from '../config/cluster/resolve.ts';
 import { replay } from '../search/replay.ts';
+import { subjectOf } from '../search/subject.ts';
 import { diagnose } from './diagnosis.ts';
 
 const RESTART = {
@@ -102,6 +103,22 @@ test("a provider's user is not told to change the apiservers' flags", () => {
   };
   expect(wayOut({})).toContain('--storage-initialization-timeout');
   expect(wayOut({ provider: 'gke' })).toBe('Only the provider can change this.');
+});
+
+test.each([
+  [30, 'bounded-etcd-load'],
+  [10, undefined],
+])('with scans from 20 s and kills from %i s, the cause of the last kill is %s', (since, cause) => {
+  const cluster = parseCluster({ kubernetesVersion: '1.34' });
+  const kill = { offender: 'outsider', at: 40 };
+  const run = {
+    ...subjectOf(cluster),
+    commands: [],
+    signs: [],
+    properties: [{ name: 'bounded-etcd-load' }, { name: 'servers-stay-up' }],
+    findings: [{ violations: [{ offender: 'kubelet', at: 20 }] }, { violations: [kill], since }],
+  };
+  expect(diagnose('servers-stay-up', kill, run).cause).toBe(cause);
 });
 
 test('lists that a lagging cache sends to etcd are a known fault, which its gate mends', () => {

@@ -74,7 +74,9 @@ export function diagnose(property: string, violation: Violation, run: JudgedRun)
       const finding = findingOf(name);
       return caused.includes(property) && finding?.violations.some((other) => isCause(other, finding));
     })?.[0];
-  const overload = brings(EFFECTS, ({ at }, { since = at }) => since <= violation.at);
+  // Overloads feed one another, so only the one that began first is the cause.
+  const began = (EFFECTS.has(property) ? findingOf(property)?.since : undefined) ?? violation.at;
+  const overload = brings(EFFECTS, ({ at }, { since = at }) => since <= began);
   const cause = overload ?? brings(OWN_EFFECTS, ({ offender }) => offender === violation.offender);
   // Who suffers from an overload says nothing of whose it is.
   const { offender } = findingOf(overload)?.violations[0] ?? violation;

@@ -94,4 +94,14 @@ export const FLOW_CONTROL_BUGS: readonly Bug[] = [
     replace: "    case 'exempt':\n",
     with: "    case 'exempt':\n      if (limiter.levels.some(({ waiting }) => waiting > 0)) return 'concurrency-limit';\n",
   },
+  {
+    name: 'writes-pile-up-on-an-object',
+    mechanism: 'one write at a time for each object',
+    property: 'fair-queue-isolation',
+    cluster: 'fewer nodes',
+    tryFirst: 'slow-disk',
+    file: 'clients/open-loop.ts',
+    replace: 'Math.min(weight, idleObjects(world, loop))',
+    with: 'weight',
+  },
 ];

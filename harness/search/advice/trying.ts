@@ -181,6 +181,7 @@ export function figureOf({ status, worst, budgetUsed }: Verdict): string {
   if (worst === undefined || status !== 'violated')
     return budgetUsed ? `${Math.round(100 * budgetUsed)}% of the budget` : 'none';
   const { measured, unit, budget } = worst;
+  if (unit === 'bytes') return `${Math.ceil((100 * measured) / budget)}% of the budget`;
   return budget === 0
     ? `${unit}: ${figure(measured)}`
     : `${figure(measured)} ${unit} (budget ${figure(budget)})`;
