@@ -22,6 +22,8 @@ import { dependenciesOf } from './ranges.ts';
 import { memoryParts, processorUse, withError } from './usage.ts';
 import { commandFor, labelsOf, OWNERS, sidesOf, subjectOf, type Answer } from './wording.ts';
 
+const RESTART = 'restart-apiserver';
+
 const FIGURES: [string, (outcomes: Outcomes) => string][] = [
   ['The API is away for', ({ apiAwaySeconds }) => duration(apiAwaySeconds)],
   [
@@ -37,10 +39,13 @@ const FIGURES: [string, (outcomes: Outcomes) => string][] = [
 ];
 
 export function goOrNoGo(result: Result, { tone }: Answer): string {
-  const { shard, demands } = result;
+  const { shard, demands, leftOut } = result;
   if (tone === 'bad') return `No-go for ${changeIn(result)}.`;
   if (tone !== 'good' || shard) return `No decision yet for ${changeIn(result)}.`;
-  return `Go for ${changeIn(result)}${demands?.named ? `, on ${listed(demands.named)} alone` : ''}.`;
+  const named = demands?.named ? `, on ${listed(demands.named)} alone` : '';
+  // A restart is what is asked about most, so it is named first.
+  const untried = leftOut?.toSorted((one, other) => Number(other === RESTART) - Number(one === RESTART));
+  return `Go for ${changeIn(result)}${named}${untried ? `, but for the faults that its file leaves out: ${listed(untried)}` : ''}.`;
 }
 
 function changeIn(result: Result): string {
@@ -84,7 +89,10 @@ function routineRestart(result: Result, isTight: boolean): Content {
     .filter(({ percent }) => percent > 0)
     .sort((one, other) => other.percent - one.percent);
   return section(
-    { title: 'A restart of all apiservers, at full size', id: 'restart' },
+    {
+      title: `A restart of ${outcomes.isRolling ? 'each apiserver in turn' : 'all apiservers'}, at full size`,
+      id: 'restart',
+    },
     table(
       ['Measure', ...numeric(...columns.map(({ label }) => label))],
       FIGURES.map(([name, of]) => [name, ...columns.map(({ known }) => of(known))]),
@@ -174,7 +182,7 @@ function actionsOf(result: Result, isTight: boolean): Content {
     { title: 'Actions, in order', id: 'actions' },
     list(steps.map((step) => lineOf(step, isTight ? 1 : Infinity))),
     paragraph(
-      `With all of them, ${count(runs, 'run')} of the fixed set ${shown}. The report has the patch.${lacks}${price}`,
+      `${steps.length > 1 ? 'Those figures are with all of them, and' : 'With it,'} ${count(runs, 'run')} of the fixed set ${shown}. The report has the patch.${lacks}${price}`,
     ),
     except('terminal', code('diff', printableLines(change))),
   );

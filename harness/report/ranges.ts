@@ -28,10 +28,8 @@ function decidingFields(result: Result): string[] {
   const failed = failures(result, result.demands ?? {});
   const groups = findingsOf(result).map(({ lead, consequences }) => [lead, ...consequences]);
   const failing = groups.filter((group) => group.some((verdict) => failed.includes(verdict)));
-  const stands = (verdict: Verdict): boolean =>
-    verdict.range
-      ? verdict.range.standing === 'fails'
-      : !failed.some(({ property }) => property === verdict.cause);
+  // That a cause goes does not show that its effects do.
+  const stands = ({ range }: Verdict): boolean => range?.standing !== 'depends';
   if (failed.some(stands)) return [];
   const deciding =
     failed.length > 0 ? failing.flat() : result.verdicts.filter(({ status }) => status === 'held');
@@ -60,11 +58,13 @@ export function dependenciesOf(result: Result, isTight = false): Content {
   return section('What it depends on', list(told), paragraph(more + endsOf(result, isTight)));
 }
 
-function turnsOf({ ranges = [] }: Result, { turns = [], together }: OverRanges): string {
+function turnsOf({ ranges = [] }: Result, { turns = [], together, failsAt }: OverRanges): string {
+  // Where less is better, the harsher cluster may only have failed before the property came into play.
+  const otherwise = failsAt === 'mild' ? 'is not seen at' : 'holds at';
   const told = turns.map(({ field, holdsAt, breaksAt }) => {
     const range = ranges.find((each) => each.field === field);
     const [fails, holds] = [breaksAt, holdsAt].map((value) => spelled(range?.unit, value));
-    return `${field}${range ? ` (${spanOf(range)})` : ''}: fails at ${fails}, holds at ${holds}`;
+    return `${field}${range ? ` (${spanOf(range)})` : ''}: fails at ${fails}, ${otherwise} ${holds}`;
   });
   return told.join(together ? '; together with ' : '; or on ');
 }

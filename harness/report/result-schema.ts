@@ -29,6 +29,7 @@ const single = z.looseObject({
   complete: z.boolean(),
   assumed: texts,
   unmodeled: texts.optional(),
+  leftOut: texts.optional(),
   notes: z.array(text.transform(noteWithoutOutput)).optional(),
   brokenRun: z
     .looseObject({ scenario: scenario.transform(redactedScenario), file: text.optional() })

@@ -17,7 +17,7 @@ const timeline = {
 };
 
 test('the API is away only while no server is ready, and recovery counts from the start of the restart', () => {
-  expect(outcomesOf(timeline)).toEqual({
+  expect(outcomesOf(timeline, [])).toEqual({
     apiAwaySeconds: 4,
     caughtUpSeconds: 25,
     peakMemoryBytes: 3 * 2 ** 20,

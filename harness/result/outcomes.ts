@@ -1,11 +1,14 @@
 /** What a routine restart comes to, in the few figures that a change is signed on. */
 import { z } from 'zod';
+import type { Command } from '../../model/commands.ts';
 import { MIB } from '../../model/kernel/units.ts';
 import { peakOf } from '../../text/plot-data.ts';
 import { amount, shape, text, whole } from './fields.ts';
 import { usage, type Timeline } from './story/types.ts';
 
 export const outcomes = shape({
+  /** The servers were restarted one at a time. */
+  isRolling: z.literal(true).optional(),
   /** While no apiserver was ready. */
   apiAwaySeconds: amount,
   /** From the start of the restart until every client had caught up; null when some never did. */
@@ -28,12 +31,13 @@ export const outcomes = shape({
 
 export type Outcomes = z.infer<typeof outcomes>;
 
-export function outcomesOf(timeline: Timeline): Outcomes {
+export function outcomesOf(timeline: Timeline, commands: readonly Command[]): Outcomes {
   const { charts, spans, clients, healedAt = 0, convergedAfter } = timeline;
   const memory = charts.find(({ id }) => id === 'memory');
   const readings = memory?.series.flatMap(({ values }) => values) ?? [];
   const began = spans.at(0)?.from ?? 0;
   return {
+    ...(commands.some((each) => 'servers' in each && each.servers === 'rolling') && { isRolling: true }),
     apiAwaySeconds: secondsAway(timeline),
     caughtUpSeconds: convergedAfter === undefined ? null : Math.round(healedAt + convergedAfter - began),
     peakMemoryBytes: Math.round(peakOf(readings) * MIB),

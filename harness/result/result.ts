@@ -48,6 +48,8 @@ export interface Result {
   demands?: { strict?: boolean; named?: readonly string[]; failOn?: 'worse' };
   /** Tells searches apart when they are merged: a digest of the cluster, `--exhaustive`, `--runs` and `--time`. */
   search?: { cluster: string; exhaustive?: number; runs?: number; seconds?: number };
+  /** The faults that the cluster file's `commands` kept out of a search. */
+  leftOut?: string[];
   /** The part of a search that this result covers, counting from 1. */
   shard?: { index: number; count: number };
   /** For a single run, such as a replay or a drill: what happened. */
@@ -80,6 +82,8 @@ const counterexample = shape({
   commands: whole,
   /** The number of the first failing run, counting from 0. */
   run: whole.optional(),
+  /** What the property measured in it. */
+  breach: shape({ measured: z.number(), budget: z.number(), unit: text }).optional(),
   scenario,
   story,
   timeline: timeline.optional(),

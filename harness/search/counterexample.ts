@@ -1,6 +1,7 @@
 import { seconds, type Micros } from '../../model/kernel/units.ts';
 import type { Property, Violation } from '../../properties/property.ts';
 import { commandArbitraries } from '../../properties/scenarios/commands.ts';
+import { likelihoodOf, LIKELIHOODS } from '../../properties/scenarios/likelihood.ts';
 import type { Trial } from '../../properties/scenarios/trials.ts';
 import { diagnose, type Diagnosis } from '../result/diagnosis.ts';
 import type { Counterexample, Verdict } from '../result/result.ts';
@@ -75,13 +76,14 @@ export async function explain(
     const { violations } = outcome.findings[properties.indexOf(property)];
     const violation = violations.find(isOwn) ?? violations.find(isAlike);
     const scenario = { ...scenarioOf(subject, trial), violates: property.name };
-    const example = outcome.narration && {
-      commands: trial.commands.length,
-      run,
-      scenario,
-      ...outcome.narration,
+    if (!violation || !outcome.narration) return undefined;
+    const { measured, budget, unit } = violation;
+    const breach = { measured, budget, unit };
+    return {
+      violation,
+      outcome,
+      example: { commands: trial.commands.length, run, breach, scenario, ...outcome.narration },
     };
-    return violation && example && { violation, outcome, example };
   };
 
   const attempt = async (
@@ -101,7 +103,11 @@ export async function explain(
     if (!whole) return undefined;
     const shrunk = await smallest(trial, shrinking);
     const small = await told(shrunk, shrunk.fleet < trial.fleet ? [property] : judged);
-    return small && [whole, small];
+    // Smaller amounts than the usual ones, or fewer commands, may do at full size too.
+    const lifted = { ...shrunk, fleet: trial.fleet };
+    const isLikelier = rankOf(lifted) < rankOf(trial);
+    const likelier = isLikelier && (await shrinking.fails(lifted)) && (await told(lifted, judged));
+    return small && [likelier || whole, small];
   };
 
   // The fast simulation, and stopping early, are guesses that the whole exact run checks.
@@ -122,6 +128,10 @@ export async function explain(
     fullSize: example,
     counterexample: small.example,
   };
+}
+
+function rankOf({ commands }: Trial): number {
+  return LIKELIHOODS.indexOf(likelihoodOf(commands));
 }
 
 /** The trial without the commands that came after that moment. */

@@ -1,7 +1,11 @@
 import { describe, expect, test } from 'vitest';
 import { likelihoodOf } from '../../properties/scenarios/likelihood.ts';
+import { parseCluster } from '../config/cluster/load.ts';
 import { parseScenario, printScenario } from '../config/cluster/scenario-file.ts';
 import { withRelease } from '../config/cluster/vary.ts';
+import { goOrNoGo } from '../report/decision.ts';
+import { renderMarkdown } from '../report/report.ts';
+import { answerOf } from '../report/wording.ts';
 import { seriesOf } from './plan.ts';
 import { replay } from './replay.ts';
 import { IN_THIS_THREAD } from './runner.ts';
@@ -193,4 +197,35 @@ test.each([1, 3, 4, 20, 500])('%i shards have every series once, and share those
   expect(shards.flat().sort((a, b) => a - b)).toEqual(Array.from({ length: 4001 }, (_, index) => index));
   const most = Math.max(...shards.map((series) => series.filter((index) => index % 20 === 0).length));
   expect(most).toBeLessThanOrEqual(1.2 * (201 / count) + 10);
+});
+
+test('a go names the faults that the file leaves out, a restart first', async () => {
+  const cluster = herd({ commands: { only: ['restart-clients'] } });
+  const result = await search(cluster, { runs: 0, properties: selectProperties(['watch-gapless']) });
+  expect(goOrNoGo(result, answerOf(result))).toMatch(
+    /^Go for .*, but for .* leaves out: restart-apiserver, /,
+  );
+});
+
+test("a provider's restart is told as a rolling one", async () => {
+  const commands = { only: ['restart-apiserver'] };
+  const cluster = parseCluster({ kubernetesVersion: '1.34', provider: 'eks', nodes: 1, commands });
+  const result = await search(cluster, { runs: 0, properties: selectProperties(['watch-gapless']) });
+  expect(renderMarkdown(result)).toContain('A restart of each apiserver in turn');
+  expect(renderMarkdown(found)).toContain('A restart of all apiservers');
+});
+
+test('a finding is as likely as its smallest case, if that fails at full size too', async () => {
+  const slow = ({ extraFillSeconds }) => extraFillSeconds > 10 || extraFillSeconds === 0;
+  const runner = runnerThat(async (job, judged) => {
+    const outcome = await IN_THIS_THREAD.simulate(job, judged);
+    const fails = !job.minDuration && job.commands.some(slow);
+    const violations = fails
+      ? [{ at: 0, offender: 'kubelet', measured: 1, budget: 0, unit: '', reason: '' }]
+      : [];
+    return { ...outcome, findings: [{ exercised: true, violations }] };
+  });
+  const cluster = herd({ nodes: 2, commands: { only: ['restart-apiserver'] } });
+  const { verdicts } = await search(cluster, { runs: 0, properties: properties.slice(0, 1), runner });
+  expect(verdicts[0]).toMatchObject({ likelihood: 'routine', fullSize: { breach: { measured: 1 } } });
 });

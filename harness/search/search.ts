@@ -1,3 +1,4 @@
+import { COMMAND_TYPES } from '../../model/commands.ts';
 import { PROPERTIES } from '../../properties/catalog.ts';
 import type { Property } from '../../properties/property.ts';
 import type { Cluster } from '../config/cluster/cluster.ts';
@@ -137,6 +138,7 @@ export async function search(cluster: Cluster, options: SearchOptions = {}): Pro
     ...conclusions.flatMap(({ mishap }) => mishap ?? []),
   ];
   const stats = ledger.stats();
+  const leftOut = COMMAND_TYPES.filter((type) => type !== 'wait' && !subject.commandTypes.includes(type));
   const outOfTime = !madeAll && !signal?.aborted && plan.runs < Infinity;
   const notes = [
     ...mishaps,
@@ -146,6 +148,7 @@ export async function search(cluster: Cluster, options: SearchOptions = {}): Pro
   return {
     ...resultHeading('check', cluster, seed),
     ...(upgradedFrom && { upgradedFrom }),
+    ...(leftOut.length > 0 && { leftOut }),
     complete: mishaps.length === 0,
     ...(notes.length > 0 && { notes }),
     ...(brokenRun && { brokenRun }),

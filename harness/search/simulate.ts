@@ -137,7 +137,7 @@ function judgedRun(job: Job, properties: readonly Property[]): Outcome {
   );
   const narration = story && timeline && { story: story.finish(broken), timeline: timeline.finish(now) };
   const outcomes =
-    job.measure && timeline && ended === 'settled' ? outcomesOf(timeline.finish(now)) : undefined;
+    job.measure && timeline && ended === 'settled' ? outcomesOf(timeline.finish(now), commands) : undefined;
   return {
     findings,
     signs: [...signs],

@@ -6,7 +6,6 @@ import { messageOf } from '../../io/input-error.ts';
 import { findingsOf } from '../../result/findings.ts';
 import { isOpenViolation } from '../../result/judgment.ts';
 import type { Remedy, Result, Verdict } from '../../result/result.ts';
-import { verdictsOfRun } from '../../result/verdicts.ts';
 import { ADVICE_EVENTS } from '../defaults.ts';
 import { remoteFor } from '../remote.ts';
 import type { Simulation } from '../replay.ts';
@@ -109,7 +108,12 @@ async function troubleOf(advising: Advising, verdict: Verdict): Promise<Trouble 
       scenarios.map((scenario) => trying.replay(each, property, scenario, 'fast')),
     ),
   );
-  return { property, before: figureOf(verdictsOfRun(judged, findings)[0]), scenarios, candidates };
+  return {
+    property,
+    before: figureOf({ status: 'violated', worst: fullSize.breach ?? findings[0].violations[0] }),
+    scenarios,
+    candidates,
+  };
 }
 
 async function tryEach(advising: Advising, trouble: Trouble): Promise<Remedy[]> {

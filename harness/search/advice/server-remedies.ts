@@ -1,7 +1,7 @@
 /** Changes to the apiservers and to etcd. */
 import { exceedsReply, wholeRange } from '../../../model/etcd/range.ts';
 import { GIB, MILLISECOND, MINUTE } from '../../../model/kernel/units.ts';
-import { RELEASE_NAMES, type GateName } from '../../../model/versions.ts';
+import { RELEASE_NAMES, releaseOf, type GateName } from '../../../model/versions.ts';
 import { listed } from '../../../text/words.ts';
 import { ADVISED_QUOTA } from '../../config/cluster/flags/etcd.ts';
 import { DEFAULTS } from '../../config/cluster/sizing.ts';
@@ -31,7 +31,7 @@ export const newerRelease: Proposer = ({ setup }) => {
   return newer
     .filter((release, place) => place === 0 || release === NEWEST)
     .map((release) => ({
-      title: `Upgrade to Kubernetes ${release}`,
+      title: `Upgrade to Kubernetes ${release}${releaseOf(release).evidence === 'source' ? ', which is modeled from source alone' : ''}`,
       apply(cluster) {
         cluster.kubernetesVersion = release;
         if (cluster.kubelet?.version !== undefined) cluster.kubelet.version = release;

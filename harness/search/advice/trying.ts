@@ -10,7 +10,7 @@ import { withRelease } from '../../config/cluster/vary.ts';
 import { InputError } from '../../io/input-error.ts';
 import { isOpenViolation } from '../../result/judgment.ts';
 import type { Outcomes } from '../../result/outcomes.ts';
-import type { Result, Verdict } from '../../result/result.ts';
+import type { Counterexample, Result, Verdict } from '../../result/result.ts';
 import { verdictsOfRun } from '../../result/verdicts.ts';
 import { replayOn, type Simulation } from '../replay.ts';
 import type { Runner } from '../runner.ts';
@@ -177,7 +177,11 @@ export class Trying {
 }
 
 /** What the property measured. One that held reports only the share of its budget that was used. */
-export function figureOf({ status, worst, budgetUsed }: Verdict): string {
+export function figureOf({
+  status,
+  worst,
+  budgetUsed,
+}: Pick<Verdict, 'status' | 'budgetUsed'> & { worst?: Counterexample['breach'] }): string {
   if (worst === undefined || status !== 'violated')
     return budgetUsed ? `${Math.round(100 * budgetUsed)}% of the budget` : 'none';
   const { measured, unit, budget } = worst;

@@ -20,9 +20,9 @@ function compared(
   before,
   now,
   scripts,
-  { severity = 'must', changes = {}, isShard = false, first = 'any' } = {},
+  { severity = 'must', changes = {}, isShard = false, first = 'any', name = 'load' } = {},
 ) {
-  const properties = [{ name: 'load', severity }];
+  const properties = [{ name, severity }];
   const side = (model, cluster) => {
     const simulate = async (job) => {
       const { violations = [], ended = 'settled', outcomes } = model(job);
@@ -224,6 +224,18 @@ describe("the drill's figures", () => {
     const changed = () => outcomes(changes, client);
     expect(summaries(await compared(() => outcomes(), changed, [DRILL]))).toEqual([worse, []]);
     expect((await compared(changed, () => outcomes(), [DRILL])).better).toHaveLength(worse.length);
+  });
+
+  test.each([
+    ['ci', 'accepted'],
+    ['kubelet', 'must'],
+  ])('with the lost lease of %s accepted, the exits of ci are %s', async (client, severity) => {
+    const name = 'leaders-keep-leases';
+    const exits = () => ({ ...outcomes({}, { exits: 1 }), violations: by('ci') });
+    const clients = [{ name: 'ci', informers: [{ resource: 'pods' }] }];
+    const changes = { clients, accepted: [{ property: name, client }] };
+    const { worse } = await compared(() => outcomes(), exits, [DRILL], { name, changes });
+    expect(worse.find(({ outcome }) => outcome === 'exits').severity).toBe(severity);
   });
 
   test('count only if every further seed shows the same', async () => {

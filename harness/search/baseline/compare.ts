@@ -22,6 +22,9 @@ const MOST_SCRIPTS = 3;
 /** A drill's figure has to differ by a margin, and so needs fewer. */
 const DRILL_SEEDS = 3;
 
+/** The properties that a client breaks by exiting. */
+const EXITS = ['clients-stay-up', 'leaders-keep-leases'];
+
 type Both<Value> = { readonly now: Value; readonly before: Value };
 type SideName = keyof Both<unknown>;
 type Pair = Both<Played> & { readonly script: Script };
@@ -100,7 +103,18 @@ class Comparing {
       const again = shiftsOf(await this.playAgain(drill.script, turn, 'fast'));
       shifts = shifts.filter(({ key }) => again.some((other) => other.key === key));
     }
-    return shifts;
+    const accepted = this.sides.now.cluster.accepted ?? [];
+    const isAccepted = ({ outcome, clients }: Shift['change']): boolean =>
+      outcome === 'exits' &&
+      drill.now.violations.some(
+        (each) =>
+          EXITS.includes(each.property) &&
+          clients.includes(each.offender) &&
+          unaccepted(each.property, [each], accepted).length === 0,
+      );
+    return shifts.map((shift) =>
+      isAccepted(shift.change) ? { ...shift, change: { ...shift.change, severity: 'accepted' } } : shift,
+    );
   }
 
   private offenceOf(first: Played['violations'][number], pairs: readonly Pair[]): Offence {

@@ -28,7 +28,7 @@ export async function drill(cluster: Cluster, options: DrillOptions): Promise<Re
   return {
     ...result,
     command: 'drill',
-    ...(result.complete && result.timeline && { outcomes: outcomesOf(result.timeline) }),
+    ...(result.complete && result.timeline && { outcomes: outcomesOf(result.timeline, scenario.commands) }),
     ...(notes.length > 0 && { notes }),
     verdicts: result.verdicts.map((verdict) => withCounterexample(verdict, scenario, result)),
   };
