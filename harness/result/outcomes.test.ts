@@ -27,5 +27,5 @@ test('the API is away only while no server is ready, and recovery counts from th
 });
 
 test('clients that never catch up give no time', () => {
-  expect(outcomesOf({ ...timeline, convergedAfter: undefined }).caughtUpSeconds).toBeNull();
+  expect(outcomesOf({ ...timeline, convergedAfter: undefined }, []).caughtUpSeconds).toBeNull();
 });

@@ -142,6 +142,16 @@ test('with no rival in its level, a wait that only the added load brings about i
   expect(offenders(judging.finish(0)[0])).toEqual(['ci']);
 });
 
+test('of several loads, the one in that level is blamed', () => {
+  const judging = startJudging([property], DEFAULT_BUDGETS);
+  const [burst] = fault(40, 200, { type: 'write-burst', resource: 'pods', writes: 1, seconds: 1 });
+  const [flood] = fault(50, 200, FLOOD);
+  const list = seatWait(60, caller(1, { client: 'ci' }), { outcome: 'started', waited: 0 });
+  judging.observe([burst, flood, list, waits(14, { limit: 10 })]);
+  judging.observeWithoutLoad([waits(0), seen('healed', 100)]);
+  expect(offenders(judging.finish(0)[0])).toEqual(['ci']);
+});
+
 const REFUSED =
   'a get of pods by operator was refused with 429 (queue-full) in level workload-low of apiserver 0 at 100 s';
 

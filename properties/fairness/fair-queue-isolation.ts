@@ -26,7 +26,7 @@ interface Setback {
   readonly delay: Micros;
   /** The latest wait of each client that had asked for more than a fair share of the level. */
   readonly rivals: readonly SeatWait[];
-  /** Whose added load was in force. */
+  /** Whose added load was in force: of several, one that asked for seats in the level. */
   readonly sender?: string;
 }
 
@@ -50,6 +50,8 @@ class Bystanders {
   private readonly budgets: Budgets;
   /** By level and client. */
   private readonly heavy = new Map<string, Map<string, SeatWait>>();
+  /** By level: the clients that have competed in it. */
+  private readonly askers = new Map<string, Set<string>>();
   /** By caller, for nodes. */
   private readonly unservedSince = new Dense<Micros>();
 
@@ -67,6 +69,8 @@ class Bystanders {
 
   private note(wait: SeatWait): void {
     const { level, request, server, outcome } = wait;
+    const askers = this.askers.get(level) ?? new Set<string>();
+    this.askers.set(level, askers.add(request.caller.client));
     const heavy = this.heavy.get(level) ?? new Map<string, SeatWait>();
     if (wait.userSeats >= fairShare(wait)) {
       this.heavy.set(level, heavy.set(request.caller.client, wait));
@@ -81,7 +85,9 @@ class Bystanders {
         rival.at >= request.at - SECOND && (rival.server === server || wait.waited > 0) && isHeldBack(rival),
     );
     const key = `${level} ${request.caller.client}`;
-    const setback = { wait, rivals, delay: this.delayOf(wait), sender: this.faults.senderAt(request.at) };
+    const senders = rivals.length > 0 ? [] : this.faults.sendersAt(request.at);
+    const sender = senders.find((each) => askers.has(each)) ?? senders.at(0);
+    const setback = { wait, rivals, delay: this.delayOf(wait), sender };
     const fate = this.fates.get(key) ?? { longest: setback };
     if (setback.delay > fate.longest.delay) fate.longest = setback;
     if (outcome !== 'started' && outcome !== 'abandoned' && !isNode(wait)) fate.refusal ??= setback;

@@ -41,12 +41,14 @@ export const heartbeatsSurvive: Property = {
 
     /** A flood goes on holding seats until its last list is answered. */
     function offenderSince(since: Micros): string {
-      return faults.senderAt(since, 'lists') ?? (lastOfFlood.at >= since ? lastOfFlood.sender : APISERVER);
+      return (
+        faults.sendersAt(since, 'lists').at(0) ?? (lastOfFlood.at >= since ? lastOfFlood.sender : APISERVER)
+      );
     }
 
     function noteFlood({ at, request }: Reply): void {
       const sender = request.caller.client;
-      if (request.verb === 'list' && faults.senderAt(request.at, 'lists') === sender)
+      if (request.verb === 'list' && faults.sendersAt(request.at, 'lists').includes(sender))
         lastOfFlood = { sender, at };
     }
 

@@ -70,11 +70,11 @@ export class Faults {
     },
   } satisfies Handlers;
 
-  /** Whose flood, burst or storm is in force, or may have left a backlog. `at` is now or a little earlier, here and below. */
-  senderAt(at: Micros, of?: Load['of']): string | undefined {
-    for (const { load, until } of this.periods)
-      if (at <= until && load && 'sender' in load && takesIn(of, load.of)) return load.sender;
-    return undefined;
+  /** Those whose flood, burst or storm is in force, or may have left a backlog. `at` is now or a little earlier, here and below. */
+  sendersAt(at: Micros, of?: Load['of']): string[] {
+    return this.periods.flatMap(({ load, until }) =>
+      at <= until && load && 'sender' in load && takesIn(of, load.of) ? load.sender : [],
+    );
   }
 
   /** Whether any outage or load is in force, or its backlog may be. */

@@ -30,14 +30,14 @@ export const eventsIsolated: Property = {
     const eventsStore = (): string => faults.storeOf('events');
     const hitsEventsStore = (outage: Outage | null): boolean =>
       eventsStore() !== CORE_STORE && outage?.of === 'store' && outage.store === eventsStore();
-    const inStorm = (at: Micros): boolean => faults.senderAt(at, 'events') !== undefined;
+    const inStorm = (at: Micros): boolean => faults.sendersAt(at, 'events').length > 0;
     const inTrouble = (at: Micros): boolean => inStorm(at) || faults.any(at, hitsEventsStore);
     const isCore = ({ resource }: Caller): boolean =>
       !EVENTS.includes(resource) && faults.resources.get(resource)?.servedBy !== 'aggregated';
     const troubleAt = (at: Micros): string =>
       inStorm(at) ? 'in an event storm' : 'while the events store was failing';
     /** A flood slows everything, events included, so a list flood at the same time takes the blame. */
-    const flooded = (at: Micros): boolean => faults.senderAt(at, 'lists') !== undefined;
+    const flooded = (at: Micros): boolean => faults.sendersAt(at, 'lists').length > 0;
     const touched = (caller: Caller, server: number, at: Micros): boolean =>
       isCore(caller) && inTrouble(at) && !faults.excuse(caller, server, at, budgets.fairQueueWait);
     const access = (seen: Change | Scan): void => {
