@@ -7,3 +7,6 @@ export const text = z.string();
 export const texts = z.array(text);
 export const amount = z.number().min(0);
 export const whole = z.int().min(0);
+
+/** What a property measured, against its budget. */
+export const breach = shape({ measured: z.number(), budget: z.number(), unit: text });

@@ -1,5 +1,5 @@
 /** One cause, one finding. */
-import { LIKELIHOODS } from '../../properties/scenarios/likelihood.ts';
+import { rankOf } from '../../properties/scenarios/likelihood.ts';
 import { listed } from '../../text/words.ts';
 import type { Result, Verdict } from './result.ts';
 
@@ -29,7 +29,7 @@ export function findingsOf({ verdicts }: Pick<Result, 'verdicts'>): Group[] {
         accepted === undefined ? Number(severity === 'should') : 2,
       ),
     );
-  const rarity = ({ lead }: Group): number => LIKELIHOODS.indexOf(lead.likelihood ?? 'routine');
+  const rarity = ({ lead }: Group): number => rankOf(lead.likelihood ?? 'routine');
   return leads
     .map((lead) => ({
       lead,

@@ -5,7 +5,7 @@ import { LIKELIHOODS } from '../../properties/scenarios/likelihood.ts';
 import type { Scenario } from '../config/cluster/scenario-file.ts';
 import type { ComparedFigure } from './calibration.ts';
 import type { Comparison } from './comparison/types.ts';
-import { amount, shape, text, texts, whole } from './fields.ts';
+import { amount, breach, shape, text, texts, whole } from './fields.ts';
 import { drilled, overRanges, unit, type CostError, type Limit, type Range } from './headroom.ts';
 import { outcomes, type Outcomes } from './outcomes.ts';
 import { story, timeline, type Story, type Timeline } from './story/types.ts';
@@ -83,7 +83,7 @@ const counterexample = shape({
   /** The number of the first failing run, counting from 0. */
   run: whole.optional(),
   /** What the property measured in it. */
-  breach: shape({ measured: z.number(), budget: z.number(), unit: text }).optional(),
+  breach: breach.optional(),
   scenario,
   story,
   timeline: timeline.optional(),
@@ -149,7 +149,7 @@ export const verdict = shape({
   /** When Kubernetes owns it: the entry on the page of upstream faults. */
   upstream: shape({ name: text, wayOut: text }).optional(),
   /** The worst violation in any run. A shrunk one only just crosses its budget. */
-  worst: shape({ measured: z.number(), budget: z.number(), unit: text, reason: text }).optional(),
+  worst: breach.extend({ reason: text }).optional(),
   /** How it fares over the cluster's ranges, or near an assumed default. */
   range: overRanges.optional(),
   /** Situations that the property looks out for and no run reached. */

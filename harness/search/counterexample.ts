@@ -1,7 +1,7 @@
 import { seconds, type Micros } from '../../model/kernel/units.ts';
 import type { Property, Violation } from '../../properties/property.ts';
 import { commandArbitraries } from '../../properties/scenarios/commands.ts';
-import { likelihoodOf, LIKELIHOODS } from '../../properties/scenarios/likelihood.ts';
+import { likelihoodOf, rankOf } from '../../properties/scenarios/likelihood.ts';
 import type { Trial } from '../../properties/scenarios/trials.ts';
 import { diagnose, type Diagnosis } from '../result/diagnosis.ts';
 import type { Counterexample, Verdict } from '../result/result.ts';
@@ -105,7 +105,7 @@ export async function explain(
     const small = await told(shrunk, shrunk.fleet < trial.fleet ? [property] : judged);
     // Smaller amounts than the usual ones, or fewer commands, may do at full size too.
     const lifted = { ...shrunk, fleet: trial.fleet };
-    const isLikelier = rankOf(lifted) < rankOf(trial);
+    const isLikelier = rankOf(likelihoodOf(lifted.commands)) < rankOf(likelihoodOf(trial.commands));
     const likelier = isLikelier && (await shrinking.fails(lifted)) && (await told(lifted, judged));
     return small && [likelier || whole, small];
   };
@@ -128,10 +128,6 @@ export async function explain(
     fullSize: example,
     counterexample: small.example,
   };
-}
-
-function rankOf({ commands }: Trial): number {
-  return LIKELIHOODS.indexOf(likelihoodOf(commands));
 }
 
 /** The trial without the commands that came after that moment. */

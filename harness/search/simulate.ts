@@ -52,7 +52,6 @@ export interface Outcome {
   readonly isApproximate: boolean;
   /** The largest share of its memory limit that a server used. */
   readonly fullestMemory: number;
-
   readonly signs: readonly Sign[];
   readonly outcomes?: Outcomes;
   readonly narration?: { readonly story: Story; readonly timeline: Timeline };

@@ -4,6 +4,11 @@ import { amountsOf } from './commands.ts';
 export const LIKELIHOODS = ['routine', 'unlucky', 'extreme'] as const;
 export type Likelihood = (typeof LIKELIHOODS)[number];
 
+/** Lower for the likelier. */
+export function rankOf(likelihood: Likelihood): number {
+  return LIKELIHOODS.indexOf(likelihood);
+}
+
 /** One for each ordinary event, one more for a fault that needs bad luck, and one more for an unusually strong one. */
 export function rarityOf(commands: readonly Command[]): number {
   return commands.reduce((sum, command) => {

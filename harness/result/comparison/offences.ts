@@ -1,5 +1,5 @@
 /** Which differences between two sides' violations count as worse, and as better. */
-import { LIKELIHOODS } from '../../../properties/scenarios/likelihood.ts';
+import { rankOf } from '../../../properties/scenarios/likelihood.ts';
 import { count, figure, listed } from '../../../text/words.ts';
 import { groupsBy } from '../../io/group-by.ts';
 import { worstOf } from '../verdicts.ts';
@@ -22,10 +22,6 @@ export function otherThan(side: Side): Side {
   return side === 'now' ? 'before' : 'now';
 }
 
-function rankOf({ likelihood }: Pick<Proof, 'likelihood'>): number {
-  return LIKELIHOODS.indexOf(likelihood);
-}
-
 /**
  * What the other side's record is. The outsider is a scenario's own load and none of the cluster's clients,
  * so it is no new offender: it is measured against all who break that property there.
@@ -45,7 +41,11 @@ export function differenceOf(
 ): Difference | undefined {
   if (!other) return 'offender';
   if (proof.other !== undefined) return 'grown';
-  if (rankOf(proof) < rankOf(other) || own.scenarios >= MORE_SCENARIOS * other.scenarios) return 'likelier';
+  if (
+    rankOf(proof.likelihood) < rankOf(other.likelihood) ||
+    own.scenarios >= MORE_SCENARIOS * other.scenarios
+  )
+    return 'likelier';
   return hasGrown(proof, other.worst) ? 'grown' : undefined;
 }
 
@@ -104,8 +104,12 @@ export function joinRecords(records: readonly OffenceRecord[]): OffenceRecord | 
   if (records.length === 0) return undefined;
   return {
     scenarios: records.reduce((sum, { scenarios }) => sum + scenarios, 0),
-    likelihood: records.reduce((one, other) => (rankOf(other) < rankOf(one) ? other : one)).likelihood,
+    likelihood: records.reduce((one, other) =>
+      rankOf(other.likelihood) < rankOf(one.likelihood) ? other : one,
+    ).likelihood,
     worst: worstOf(records.map(({ worst }) => worst)),
-    proofs: records.flatMap(({ proofs }) => proofs).sort((one, other) => rankOf(one) - rankOf(other)),
+    proofs: records
+      .flatMap(({ proofs }) => proofs)
+      .sort((one, other) => rankOf(one.likelihood) - rankOf(other.likelihood)),
   };
 }

@@ -1,7 +1,7 @@
 /** How a result differs from its baseline, in scenarios that were played on both. */
 import { z } from 'zod';
 import { LIKELIHOODS } from '../../../properties/scenarios/likelihood.ts';
-import { shape, text, whole } from '../fields.ts';
+import { breach, shape, text, whole } from '../fields.ts';
 
 const severity = z.enum(['must', 'should', 'accepted']);
 const likelihood = z.enum(LIKELIHOODS);
@@ -23,7 +23,7 @@ const record = shape({
   /** How many scenarios it failed, the likeliest of them, and the worst. */
   scenarios: whole,
   likelihood,
-  worst: shape({ measured: z.number(), budget: z.number(), unit: text, reason: text }),
+  worst: breach.extend({ reason: text }),
   proofs: z.array(proof),
 });
 

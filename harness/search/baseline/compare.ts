@@ -103,18 +103,19 @@ class Comparing {
       const again = shiftsOf(await this.playAgain(drill.script, turn, 'fast'));
       shifts = shifts.filter(({ key }) => again.some((other) => other.key === key));
     }
-    const accepted = this.sides.now.cluster.accepted ?? [];
+
     const isAccepted = ({ outcome, clients }: Shift['change']): boolean =>
       outcome === 'exits' &&
       drill.now.violations.some(
-        (each) =>
-          EXITS.includes(each.property) &&
-          clients.includes(each.offender) &&
-          unaccepted(each.property, [each], accepted).length === 0,
+        (each) => EXITS.includes(each.property) && clients.includes(each.offender) && this.accepts(each),
       );
     return shifts.map((shift) =>
       isAccepted(shift.change) ? { ...shift, change: { ...shift.change, severity: 'accepted' } } : shift,
     );
+  }
+
+  private accepts(violation: Played['violations'][number]): boolean {
+    return unaccepted(violation.property, [violation], this.sides.now.cluster.accepted ?? []).length === 0;
   }
 
   private offenceOf(first: Played['violations'][number], pairs: readonly Pair[]): Offence {
@@ -140,14 +141,14 @@ class Comparing {
         }),
       );
     };
-    const isAccepted = unaccepted(property, [first], this.sides.now.cluster.accepted ?? []).length === 0;
+
     const isMust = this.options.properties.some(
       ({ name, severity }) => name === property && severity === 'must',
     );
     return {
       property,
       offender,
-      severity: isAccepted ? 'accepted' : isMust ? 'must' : 'should',
+      severity: this.accepts(first) ? 'accepted' : isMust ? 'must' : 'should',
       now: recordOf('now'),
       before: recordOf('before'),
     };
