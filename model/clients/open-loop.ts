@@ -78,7 +78,10 @@ export function startBackground(world: ClientWorld): void {
 
 const NO_OPTIONS = {};
 
-/** A work queue gives a key to one worker at a time, and merges what is added meanwhile (`workqueue.Typed.Add`, 1.30–1.37). */
+/**
+ * A work queue gives a key to one worker at a time (`workqueue.Typed.Add`, 1.36). What is added meanwhile it
+ * merges into one later write, which the model leaves out.
+ */
 function idleObjects({ setup: { resources } }: ClientWorld, { caller, updating }: Loop): number {
   const { objects } = resources[resourceNamed(resources, caller.resource)];
   return Math.max(0, Math.max(1, objects) - updating);
