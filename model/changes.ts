@@ -1,4 +1,5 @@
 /** What a step changed, in words. */
+import { lossAt } from './apiserver/network.ts';
 import type { Server } from './apiserver/server.ts';
 import { sumOf } from './kernel/table.ts';
 import { MIB, MILLISECOND } from './kernel/units.ts';
@@ -27,7 +28,7 @@ export function describeState(world: World): Description {
   });
   const watches = sumOf(world.exchanges, (open) => (open?.stage === 'streaming' ? open.request.weight : 0));
   facts.set('open watches', String(watches));
-  facts.set('packet loss', `${Math.round(100 * conditions.loss)}%`);
+  facts.set('packet loss', `${Math.round(100 * lossAt(world, world.now))}%`);
   facts.set('clients cut off', conditions.cutClients.join(', ') || 'none');
   const refused = conditions.refusals.map(
     ({ client, resource, status }) => `${resource} for ${client} (${status})`,

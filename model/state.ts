@@ -62,6 +62,7 @@ export function initialState(setup: Setup, seed: number, { samples = false, isFa
     balanced: 0,
     faults: [],
     faultsStarted: 0,
+    losses: [],
     conditions: calmConditions(setup),
   };
   for (const { name, servedBy, cached, store } of setup.resources) {

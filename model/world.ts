@@ -3,6 +3,7 @@ import type { WebhookMatch } from './apiserver/admission.ts';
 import type { Backend } from './apiserver/aggregation.ts';
 import type { CallerRecord } from './apiserver/callers.ts';
 import type { Exchange } from './apiserver/exchange.ts';
+import type { Loss } from './apiserver/network.ts';
 import type { Server } from './apiserver/server.ts';
 import type { ControlPlaneTimerKind } from './timers.ts';
 import type { ClientTimerKind, ClientWorld } from './clients/index.ts';
@@ -53,6 +54,8 @@ export interface World extends ClientWorld {
   faultsStarted: number;
   /** What the active faults add up to. */
   conditions: Conditions;
+  /** Packet loss, in the order in which it ends. */
+  losses: Loss[];
 }
 
 export type TimerKind = ControlPlaneTimerKind | ClientTimerKind;

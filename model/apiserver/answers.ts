@@ -26,7 +26,7 @@ export function serverTask(world: World, exchange: Exchange, work: number, alsoW
     work: spendOn(world, exchange, SERVER_COST.request, 0, 1) + work,
     handOffs: HAND_OFFS.server,
     bytes: 0,
-    notBefore: world.now + ROUND_TRIP + alsoWait + retransmitDelay(world),
+    notBefore: world.now + ROUND_TRIP + Math.max(alsoWait, retransmitDelay(world)),
   };
 }
 

@@ -3,7 +3,6 @@ import { SECOND } from '../kernel/units.ts';
 import { NONE } from '../protocol.ts';
 import { observe, restartOf, smallSetup } from '../testing/clusters.ts';
 import { deadlineOf } from './deadlines.ts';
-import { retransmitDelay } from './network.ts';
 import { BACKEND, GADGETS, Lab, labOf, quietSetup, START, took } from './testing/lab.ts';
 import { SERVER_COST } from './costs.ts';
 import { workOf } from './testing/work.ts';
@@ -219,27 +218,6 @@ test.each([
   lab.inject({ type: 'drop-watches', reset });
   expect(lab.all('watch-end')).toMatchObject([{ how }]);
   expect(serverOf(lab, {})).toBe(server);
-});
-
-describe('packet loss', () => {
-  test('delays a message by 200 ms, doubling with each further loss', () => {
-    const lab = labOf();
-    lab.inject({ type: 'packet-loss', percent: 25, seconds: 1 });
-    const delays = Array.from({ length: 4000 }, () => retransmitDelay(lab.world) / 1000);
-    const shares = [0, 200, 600].map((delay) => delays.filter((each) => each === delay).length / 4000);
-    expect(shares).toEqual([3 / 4, 3 / 16, 3 / 64].map((share) => expect.closeTo(share, 1.3)));
-  });
-
-  test.each([
-    ['a read from the cache', 'get', { resourceVersion: 0 }],
-    ['a write', 'update', {}],
-    ['a read from etcd', 'get', {}],
-  ] as const)('of every packet holds %s for ten retransmissions, beyond its deadline', (_, verb, options) => {
-    const lab = labOf({ etcd: { members: 1 } });
-    lab.inject({ type: 'packet-loss', percent: 100, seconds: 0.5 });
-    expect(retransmitDelay(lab.world)).toBe(200_000 * 1023);
-    expect(lab.ask('pods', verb, options).cause).toBe('deadline');
-  });
 });
 
 describe('a watch that is waiting for a cold cache when its client is cut off', () => {

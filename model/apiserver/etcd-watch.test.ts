@@ -79,17 +79,20 @@ test('a watch of etcd that has just opened is not behind, however old the last c
   expect(lab.all('watch-end')).toEqual([]);
 });
 
-test('a lost packet holds up all later changes until it is sent again', () => {
+test.each([
+  ['it is sent again', 10, 12.6],
+  ['the loss ends, when a ping has had the connection replaced', 60, 60],
+])('a lost packet holds up all later changes until %s', (_, seconds, silence) => {
   const lab = labOf({ etcd: { members: 1 } });
   const watch = lab.watch('pods');
   lab.until(1);
-  lab.inject({ type: 'packet-loss', percent: 100, seconds: 0.1 });
+  lab.inject({ type: 'packet-loss', percent: 100, seconds });
   lab.write('pods', 1);
   lab.until(2);
   lab.write('pods', 2);
-  lab.until(205.5);
+  lab.until(0.9 + silence);
   expect(lab.objectsSent(watch)).toEqual([]);
-  lab.until(205.6);
+  lab.until(1.5 + silence);
   lab.write('pods', 3);
   expect(lab.objectsSent(watch)).toEqual([1, 2, 3]);
 });

@@ -8,7 +8,7 @@ import { costsOf } from './costs.ts';
 import { reinitialize } from './fill.ts';
 import { askForProgress, wakeWaiting } from './freshness.ts';
 import { spend } from './memory.ts';
-import { retransmitDelay } from './network.ts';
+import { delayFromStore } from './network.ts';
 import { cacheId, type Server } from './server.ts';
 import { answersFor, isLinked, storeOf } from './store-link.ts';
 import { dispatch, endStreams } from './streams.ts';
@@ -21,12 +21,18 @@ export function hearChange(world: World, server: Server, resource: number, chang
 
   const cache = server.caches[resource];
   if (cache === null || !cache.ready || cache.etcdWatchStalled) return;
-  const late = retransmitDelay(world);
-  if (late === 0) takeAndDispatch(world, server, resource, cache, change);
-  else {
-    cache.etcdWatchStalled = true;
-    after(world, late, 'etcd-watch-resumes', cacheId(world, server, resource), cache.fillToken);
-  }
+  // etcd sends the object's previous value too (`WithPrevKV`, 1.30–1.37).
+  if (!isHeldUp(world, server, resource, cache, 2 * change.bytes))
+    takeAndDispatch(world, server, resource, cache, change);
+}
+
+/** Under loss, a message holds up all that follow it until the whole of it has come. */
+function isHeldUp(world: World, server: Server, resource: number, cache: Cache, bytes = 0): boolean {
+  const late = delayFromStore(world, bytes);
+  if (late === 0) return false;
+  cache.etcdWatchStalled = true;
+  after(world, late, 'etcd-watch-resumes', cacheId(world, server, resource), cache.fillToken);
+  return true;
 }
 
 function takeAndDispatch(world: World, server: Server, resource: number, cache: Cache, change: Change): void {
@@ -68,7 +74,7 @@ export function reopenEtcdWatches(world: World, server: Server, resource: number
 
 /** etcd's word of its progress moves a quiet resource's cache on (`UpdateResourceVersion`, 1.30–1.37). */
 export function takeProgress(world: World, server: Server, resource: number, cache: Cache): void {
-  if (hearsChanges(world, server, resource, cache))
+  if (hearsChanges(world, server, resource, cache) && !isHeldUp(world, server, resource, cache))
     cache.revision = world.stores[storeOf(world, resource)].revision;
   if (!cache.ready) return;
   wakeWaiting(world, cache);

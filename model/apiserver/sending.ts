@@ -19,6 +19,7 @@ import {
 } from './costs.ts';
 import { continueAfterTask, selectionOf, type Exchange, type Task } from './exchange.ts';
 import { holdMemory, spendOn } from './memory.ts';
+import { SEND_BUFFER, transferTime } from './network.ts';
 import { setupOf, type Server } from './server.ts';
 
 /** Custom resources come as JSON whatever is asked for. */
@@ -104,14 +105,17 @@ export function sendingTask(
   const wanted = Math.min(link, recordOf(world, caller).bytesPerSecond || link);
   const crowding = Math.max(1, (server.sendingRate + exchange.count * wanted) / link);
   const time = Math.max(readingTime, (bytes * crowding * SECOND) / wanted);
-  if (time < ROUND_TRIP) return serverTask(world, exchange, work);
+  const lossy = transferTime(world, bytes);
+  if (Math.max(time, lossy) < ROUND_TRIP) return serverTask(world, exchange, work);
   exchange.sendingRate =
     exchange.count * Math.ceil(Math.min(wanted, (bytes * SECOND) / Math.max(readingTime, work)));
   server.sendingRate += exchange.sendingRate;
   // A client that gives up first has to be told so, and an answer that is on its way cannot be called back.
-  const arrives = timeout === 0 || world.now + time < at + timeout;
-  exchange.tail = arrives ? Math.floor(time * Math.min(1, SOCKET_BYTES / bytes)) : 0;
-  return serverTask(world, exchange, work, time - exchange.tail);
+  const arrives = timeout === 0 || world.now + lossy + time < at + timeout;
+  const buffered =
+    Math.floor(time * Math.min(1, SOCKET_BYTES / bytes)) + lossy - transferTime(world, bytes - SEND_BUFFER);
+  exchange.tail = arrives ? buffered : 0;
+  return serverTask(world, exchange, work, lossy + time - exchange.tail);
 }
 
 /** A write to a stream that has ended fails, and so ends the encoding too. */

@@ -6,7 +6,7 @@ import type { ApiRequest } from '../protocol.ts';
 import type { World } from '../world.ts';
 import { HAND_OFFS, STORE_COST } from './costs.ts';
 import type { Task } from './exchange.ts';
-import { retransmitDelay } from './network.ts';
+import { delayFromStore } from './network.ts';
 import type { Server } from './server.ts';
 
 export function storeOf(world: World, resource: number): number {
@@ -62,7 +62,7 @@ export function readTask(
     work: STORE_COST.read + bytes * STORE_COST.readByte + keys * STORE_COST.walkKey,
     handOffs: HAND_OFFS.storeRead,
     bytes: held,
-    notBefore: Math.max(storeFreeAt(world, index), pagedIn) + retransmitDelay(world),
+    notBefore: Math.max(storeFreeAt(world, index), pagedIn) + delayFromStore(world, bytes),
   };
 }
 

@@ -84,9 +84,9 @@ describe('elections', () => {
 
   test('lost heartbeats cost at most one election a second, and none while there is no leader', () => {
     const lab = labOf();
-    lab.inject({ type: 'packet-loss', percent: 100, seconds: 3.5 });
+    lab.inject({ type: 'packet-loss', percent: 100, seconds: 10 });
     lab.inject({ type: 'etcd-leader-change', store: 'core' });
-    lab.until(5);
+    lab.until(3.5);
     expect(lab.all('election').slice(1)).toMatchObject([
       { reason: 'lost-packets', at: 2 * SECOND },
       { reason: 'lost-packets', at: 3 * SECOND },

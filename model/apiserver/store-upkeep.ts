@@ -13,7 +13,7 @@ import type { World } from '../world.ts';
 import { commit } from './commit.ts';
 import { STORE_COST, STORE_MEMORY, STORE_RESTART } from './costs.ts';
 import { takeProgress } from './etcd-watch.ts';
-import { retransmitDelay } from './network.ts';
+import { lossAt, retransmitDelay } from './network.ts';
 import { storeAnswers } from './store-link.ts';
 
 /** Called once a second. */
@@ -78,7 +78,7 @@ function watchHeartbeats(world: World, index: number): void {
     elect(world, index, 'starved', starved);
     return;
   }
-  if (world.conditions.loss === 0) return;
+  if (lossAt(world, world.now) === 0) return;
   for (let sent = 0; sent < SECOND; sent += setup.heartbeatInterval) {
     // Pre-vote: a follower that alone hears nothing cannot unseat the leader.
     const silence = Math.min(retransmitDelay(world), retransmitDelay(world));

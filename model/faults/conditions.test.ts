@@ -14,7 +14,6 @@ const WELL = { dead: false, withoutQuorum: false, fsync: 0, delay: 0, discoveryD
 
 test('faults that act once leave no condition behind', () => {
   expect(under({ type: 'compact', store: 'core' }, { type: 'restart-clients' })).toEqual({
-    loss: 0,
     cutServers: [false, false],
     cutClients: [],
     refusals: [],
@@ -40,10 +39,6 @@ test('of several slow disks or slow backends, the slowest counts', () => {
     ...[2, 5, 3].map((delaySeconds) => ({ type: 'slow-backend', backend: BACKEND, delaySeconds })),
   );
   expect([stores[0].fsync, stores[2].delay]).toEqual([50_000, 5_000_000]);
-});
-
-test('a packet must get past each loss', () => {
-  expect(under(...[50, 20].map((percent) => ({ type: 'packet-loss', percent }))).loss).toBeCloseTo(0.6);
 });
 
 test('partitions, refusals and failing conversions add up', () => {

@@ -14,8 +14,6 @@ export interface StoreConditions {
 }
 
 export interface Conditions {
-  /** The share of packets that are lost. */
-  loss: number;
   /** By server: it is cut off from etcd. */
   cutServers: boolean[];
   cutClients: string[];
@@ -32,7 +30,6 @@ export function indexNamed(list: readonly { readonly name: string }[], name: str
 
 export function calmConditions({ serverCount, stores, webhookServices }: Setup): Conditions {
   return {
-    loss: 0,
     cutServers: Array.from({ length: serverCount }, () => false),
     cutClients: [],
     refusals: [],

@@ -9,6 +9,15 @@ const SLOW_STREAMING_LIST = {
 
 export const NETWORK_BUGS: readonly Bug[] = [
   {
+    name: 'pace-stays-low-after-a-loss',
+    mechanism: 'recovery from packet loss',
+    property: 'eventual-convergence',
+    tryFirst: 'packet-loss',
+    file: 'apiserver/network.ts',
+    replace: 'if (left <= pace * (until - at))',
+    with: 'if (true)',
+  },
+  {
     name: 'slow-reader-never-times-out',
     mechanism: 'request timeout',
     property: 'eventual-convergence',
