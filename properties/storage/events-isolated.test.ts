@@ -1,4 +1,6 @@
 import { expect, test } from 'vitest';
+import { DEFAULT_BUDGETS } from '../budgets.ts';
+import { startJudging } from '../judge.ts';
 import {
   call,
   caller,
@@ -38,6 +40,23 @@ test('an outage or a list flood at the same time takes the blame', () => {
       judge(property, [shared, storm, fault(0, 9, other), fails(5, 'deadline'), probe(['core'])]),
     ).toMatchObject(HELD);
   }
+});
+
+const list = (at: number, took: number, fields = {}) =>
+  call(at, caller(0), 'list', { status: 200, took, ...fields });
+
+test.each([
+  ['takes as long', [list(5, 59)], 0],
+  ['takes as long only much later', [list(300, 59)], 1],
+  ['is much quicker', [list(5, 40)], 1],
+  ['takes as long only in an outage', [fault(0, 200, outageOf('core')), list(5, 59)], 1],
+])('a list that times out in a storm, and without it %s', (_, unloaded, violations) => {
+  const inOrder = (history) => history.flat().sort((one, other) => one.at - other.at);
+  const judging = startJudging([property], DEFAULT_BUDGETS);
+  judging.observe(inOrder([shared, storm, list(5, 60, { status: 504, cause: 'deadline' })]));
+  expect(judging.wantsComparison(0)).toBe(true);
+  judging.observeWithoutLoad(inOrder([shared, ...unloaded]));
+  expect(judging.finish(0)[0].violations).toHaveLength(violations);
 });
 
 test('a storm that fills a shared etcd fails core writes for good', () => {

@@ -1,18 +1,37 @@
-import type { Micros } from '../../model/kernel/units.ts';
-import type { Outage, Scan } from '../../model/observations.ts';
-import type { Caller, Cause, Change } from '../../model/protocol.ts';
+import { SECOND, type Micros } from '../../model/kernel/units.ts';
+import type { Outage, ProbeFailed, Scan } from '../../model/observations.ts';
+import type { Caller, Cause, Change, Reply } from '../../model/protocol.ts';
 import { size } from '../../text/words.ts';
 import type { Property } from '../property.ts';
 import { Faults, STORE_CHECK_TIMEOUT } from '../shared/faults.ts';
 import { judgeHeldSeats } from '../shared/held-seats.ts';
 import { Ledger } from '../shared/ledger.ts';
 import { CORE_STORE, etcdName } from '../shared/wording.ts';
-import { spillover, strays } from './spillover.ts';
+import { spillover, strays, weightOf } from './spillover.ts';
 
 const SITUATIONS = ['an event storm', 'a failure of the events store'] as const;
 const [STORM, STORE_FAILURE] = SITUATIONS;
 const EVENTS = ['events', 'events.events.k8s.io'];
 const TIMEOUTS: readonly Cause[] = ['etcd-timeout', 'deadline', 'client-timeout'];
+
+/** The share of its time limit that a list has to take without the storm, for the storm not to be the cause. */
+const AS_SLOW = 0.9;
+
+interface Failures {
+  readonly first: Reply | ProbeFailed;
+  readonly trouble: string;
+  count: number;
+}
+
+/** Lists that were sent in the same stretch of this length, or in the next or the last, are compared. */
+const STRETCH = 5 * SECOND;
+
+/** A list can also time out for its length alone, as it does under packet loss. */
+function listOf({ request: { verb, caller, at } }: Reply, later = 0): string | undefined {
+  return verb === 'list'
+    ? `${caller.client} ${caller.resource} ${Math.floor(at / STRETCH) + later}`
+    : undefined;
+}
 
 export const eventsIsolated: Property = {
   name: 'events-isolated',
@@ -23,7 +42,11 @@ export const eventsIsolated: Property = {
   monitor(budgets) {
     const ledger = new Ledger<(typeof SITUATIONS)[number]>();
     const faults = new Faults(budgets);
-    const report = spillover(ledger);
+    /** In the order of their first. A storm's timeouts are kept by their list, and all else together. */
+    const failures = new Map<string | undefined, Failures>();
+    const calm = new Faults(budgets);
+    /** By list: the longest that it took with no storm, and no outage. */
+    const tookAnyway = new Map<string | undefined, Micros>();
     const reportStray = strays(ledger, 'they have a store of their own');
     let filledByStorm = false;
 
@@ -43,6 +66,17 @@ export const eventsIsolated: Property = {
     const access = (seen: Change | Scan): void => {
       if (seen.resource === 'events' && eventsStore() !== CORE_STORE) reportStray(seen);
     };
+
+    function report(failure: Reply | ProbeFailed, trouble: string, list?: string): void {
+      const known = failures.get(list) ?? { first: failure, trouble, count: 0 };
+      known.count += weightOf(failure);
+      failures.set(list, known);
+    }
+
+    function isAsSlowAnyway(failure: Reply | ProbeFailed, list?: string): boolean {
+      if (list === undefined || failure.kind !== 'response') return false;
+      return (tookAnyway.get(list) ?? 0) > AS_SLOW * (failure.at - failure.request.at);
+    }
 
     return {
       on: {
@@ -82,7 +116,11 @@ export const eventsIsolated: Property = {
             touched(request.caller, server, request.at) &&
             !flooded(request.at)
           ) {
-            report(reply, troubleAt(request.at));
+            report(
+              reply,
+              troubleAt(request.at),
+              faults.any(request.at, hitsEventsStore) ? undefined : listOf(reply),
+            );
           }
         },
         'seat-wait'(wait) {
@@ -101,7 +139,27 @@ export const eventsIsolated: Property = {
           if (!otherCause || !stores.includes(CORE_STORE)) report(probe, troubleAt(at));
         },
       },
-      finish: () => ledger.finding(),
+      withoutLoad: {
+        ...calm.on,
+        response(reply) {
+          const { verb, caller, at } = reply.request;
+          if (
+            verb !== 'list' ||
+            calm.excuse(caller, reply.server, at, budgets.fairQueueWait) ||
+            calm.any(at, hitsEventsStore)
+          )
+            return;
+          for (const list of [-1, 0, 1].map((later) => listOf(reply, later)))
+            tookAnyway.set(list, Math.max(tookAnyway.get(list) ?? 0, reply.at - at));
+        },
+      },
+      finish() {
+        const final = ledger.copy();
+        const spill = spillover(final);
+        for (const [list, { first, trouble, count }] of failures)
+          if (!isAsSlowAnyway(first, list)) spill(first, trouble, count);
+        return final.finding();
+      },
     };
   },
 };

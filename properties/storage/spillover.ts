@@ -5,13 +5,19 @@ import { count } from '../../text/words.ts';
 import type { Ledger } from '../shared/ledger.ts';
 import { APISERVER, CORE_STORE, failureOf, requestOf, span } from '../shared/wording.ts';
 
+export function weightOf(failure: Reply | ProbeFailed): number {
+  return failure.kind === 'response' ? failure.request.weight : 1;
+}
+
 /** Reports the core requests and probes that fail for trouble elsewhere, and tells of the first. */
-export function spillover(ledger: Ledger<string>): (failure: Reply | ProbeFailed, trouble: string) => void {
+export function spillover(
+  ledger: Ledger<string>,
+): (failure: Reply | ProbeFailed, trouble: string, alike?: number) => void {
   let first: { at: Micros; failure: Reply | ProbeFailed; trouble: string } | undefined;
   let failures = 0;
-  return (latest, latestTrouble) => {
+  return (latest, latestTrouble, alike = weightOf(latest)) => {
     const { at, failure, trouble } = (first ??= { at: latest.at, failure: latest, trouble: latestTrouble });
-    const measured = (failures += latest.kind === 'response' ? latest.request.weight : 1);
+    const measured = (failures += alike);
     ledger.report({ at, offender: APISERVER, measured, budget: 0, unit: 'failures' }, () => {
       const what =
         failure.kind === 'response'
