@@ -8,6 +8,7 @@ import { roundNumbers } from './round-number.ts';
 
 /** Seconds: a usual restart, and the minute in which backed-off clients return. */
 const THROUGH_A_RESTART = 90;
+const SPIKES = [1, 3];
 
 /** A load hurts most before flow control has lent it seats, and whom it hits is a matter of rate and timing. */
 export function loadsAtEveryRate({ setup, kinds, commandsOf }: Faults, kind: AnyKind): Command[][] {
@@ -48,6 +49,15 @@ export function floodsThroughRestarts(faults: Faults): Command[][] {
   return restarts.flatMap((restart) => floods.map((flood) => [restart, flood]));
 }
 
+/** After the shortest outage nobody has backed off, so the herd is at its densest when it meets a storm. */
+export function stormsThroughRestarts({ kinds, commandsOf }: Faults): Command[][] {
+  const strongest = kinds.flatMap((kind) => commandsOf(kind, 'max'));
+  const restarts = strongest.filter((command) => 'downSeconds' in command).filter(isWidest);
+  return strongest
+    .filter((command) => 'eventsPerSecond' in command)
+    .flatMap((storm) => restarts.map((restart) => [storm, { ...restart, downSeconds: 1 }]));
+}
+
 /** A server that is just back cannot yet price lists, and the leaders beside it have no other to go to. */
 export function floodsAfterOneRestart(faults: Faults): Command[][] {
   const { setup, kinds, commandsOf } = faults;
@@ -61,12 +71,12 @@ export function floodsAfterOneRestart(faults: Faults): Command[][] {
   );
 }
 
-/** One second of a load is over before flow control adjusts, and leaves the calm to show what it broke. */
+/** A second or three of a load are over before flow control adjusts, and leave the calm to show what they broke. */
 export function spikes(faults: Faults): Command[][] {
   const herds = usualCommands(faults).filter(bringsEveryoneBack).slice(-1);
   return usualCommands(faults)
     .filter((command) => 'listsPerSecond' in command)
-    .flatMap((flood) => atHigherRates(faults.setup, { ...flood, seconds: 1 }).slice(0, 1))
+    .flatMap((flood) => SPIKES.map((seconds) => atHigherRates(faults.setup, { ...flood, seconds })[0]))
     .flatMap((spike) => [[spike], ...herds.map((herd) => [spike, herd])]);
 }
 
@@ -94,6 +104,16 @@ export function burstsOnSlowStores(faults: Faults): Command[][] {
     .flatMap((kind) => faults.commandsOf(kind, 'typical'))
     .flatMap((slowing) => atHigherAmounts(faults.setup, slowing, (name) => name !== 'seconds'))
     .flatMap((slowing) => bursts.map((burst) => [slowing, burst]));
+}
+
+/** Under loss a list keeps its seats for as long as it trickles out. Too much loss is an outage. */
+export function floodsUnderLoss({ setup, kinds, commandsOf }: Faults): Command[][] {
+  const typical = kinds.flatMap((kind) => commandsOf(kind, 'typical'));
+  const floods = typical.filter((command) => 'beside' in command);
+  return typical
+    .filter(({ type }) => type === 'packet-loss')
+    .flatMap((loss) => atHigherAmounts(setup, loss, (name) => name !== 'seconds').slice(1))
+    .flatMap((loss) => floods.map((flood) => [loss, flood]));
 }
 
 /** Slow enough for a level to fill before it has taken back the seats that it lent. */

@@ -91,9 +91,19 @@ test('a flood into each priority level lasts through a restart', () => {
 test.each([
   ['meets one server that is just back', { servers: 0 }, { type: 'list-flood', seconds: 120 }],
   ['lasts a second, while everyone starts', { type: 'list-flood', seconds: 1 }, { type: 'restart-clients' }],
+  ['lasts three seconds', { type: 'list-flood', seconds: 3 }],
+  [
+    'meets a loss that is no outage',
+    { type: 'packet-loss', percent: 15 },
+    { type: 'list-flood', beside: expect.any(String) },
+  ],
   ['meets a very slow disk', { fsyncMilliseconds: 2000 }, { type: 'list-flood' }],
 ])('a flood %s', (_, ...faults) => {
   expect(scenarios.map(faultsIn)).toContainEqual(like(...faults));
+});
+
+test('a storm is under way through the shortest restart', () => {
+  expect(scenarios).toContainEqual(like({ type: 'event-storm' }, { servers: 'all', downSeconds: 1 }));
 });
 
 test('a sharp burst meets disks of every slowness', () => {

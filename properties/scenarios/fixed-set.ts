@@ -10,11 +10,13 @@ import {
   burstsOnSlowStores,
   floodsAfterOneRestart,
   floodsThroughRestarts,
+  floodsUnderLoss,
   herdsOnSlowStores,
   loadsAtEveryRate,
   loadsBehindHerds,
   loadsOnSlowStores,
   spikes,
+  stormsThroughRestarts,
 } from './fixed-loads.ts';
 import { rarityOf } from './likelihood.ts';
 import { aimedLike, withItsTrigger } from './sequences.ts';
@@ -44,8 +46,10 @@ export function fixedSet(setup: Setup, allowed: readonly CommandType[]): Command
     ]),
     ...loadsBehindHerds(faults),
     ...floodsThroughRestarts(faults),
+    ...stormsThroughRestarts(faults),
     ...floodsAfterOneRestart(faults),
     ...spikes(faults),
+    ...floodsUnderLoss(faults),
     ...loadsOnSlowStores(faults),
     ...herdsOnSlowStores(faults),
     ...burstsOnSlowStores(faults),
