@@ -51,7 +51,7 @@ test.each([
 test('but not once the property is violated', () => {
   const close = secondIs({ closeness: 0.9 });
   const violated = (trial, run) => (run === 4 ? { violations: [{}] } : close(trial, run));
-  expect(offspring(close)).toBeGreaterThan(offspring(violated) + 12);
+  expect(offspring(close)).toBeGreaterThan(2 * offspring(violated));
 });
 
 test('a fault that is no stream of requests is often at its strongest', () => {
@@ -59,5 +59,26 @@ test('a fault that is no stream of requests is often at its strongest', () => {
   const bursts = play(undefined, 0, guideOf).flatMap(({ commands }) =>
     commands.filter(({ type }) => type === 'write-burst'),
   );
-  expect(bursts.filter(({ seconds }) => seconds === 10).length).toBeGreaterThan(bursts.length / 3);
+  const most = Math.max(...bursts.map(({ writes }) => writes));
+  const largest = bursts.filter(({ writes }) => writes === most);
+  expect(largest.length).toBeGreaterThan(bursts.length / 5);
+  // Spread over more time, it would be weaker.
+  expect(largest.map(({ seconds }) => seconds)).toContain(1);
+});
+
+test('a fault is met at once, soon and late within one series', () => {
+  const guideOf = guides(setup, ['partition', 'restart-clients'], 1);
+  const waits = play(undefined, 0, guideOf).flatMap(({ commands }) =>
+    commands.flatMap((first, place) => {
+      const [second, third] = commands.slice(place + 1);
+      if (first.server === undefined) return [];
+      if (second?.type === 'restart-clients') return 'at once';
+      return second?.type === 'wait' && third?.type === 'restart-clients'
+        ? second.seconds <= 2
+          ? 'soon'
+          : 'late'
+        : [];
+    }),
+  );
+  expect(new Set(waits)).toEqual(new Set(['at once', 'soon', 'late']));
 });

@@ -13,7 +13,7 @@ import { variations } from './variations.ts';
 export const SERIES_LENGTH = 25;
 
 /** How many blind draws a new scenario is chosen from. */
-const DRAWS = 8;
+const DRAWS = 32;
 const MARKS = ['max', 'max', 'usual', 'drawn'] as const;
 /** What a situation that no run had reached is worth, where using up a whole budget is worth 1. */
 const NEW_SITUATION = 0.25;
@@ -32,17 +32,41 @@ interface Lead {
   varied: number;
 }
 
-/** Each kind of command, each way to aim it, and each fault that is met by what tells against it. */
+/** The seconds in which a fault has begun to tell, and nothing has yet reacted to it. */
+const FIRST_MOMENTS = 2;
+
+/** Each kind of command, each way to aim it, and each fault that is met by what tells against it: at once, soon or late. */
 function traitsOf(commands: readonly Command[]): string[] {
-  const faults = commands.filter(({ type }) => type !== 'wait');
-  const traits = faults.flatMap((command, place) => {
-    const { type } = command;
-    const amounts = amountsOf(kindOf(command)).map(([name]) => name);
+  const traits = commands.flatMap((command, place) => {
+    if (command.type === 'wait') return [];
+    const kind = kindOf(command);
+    const amounts = amountsOf(kind).map(([name]) => name);
     const aim = Object.entries(command).filter(([name]) => !amounts.includes(name));
-    const met = faults.slice(place + 1).filter((later) => kindOf(command).metBy?.includes(later.type));
-    return [type, aim.join(), ...met.map((later) => `${type} ${later.type}`)];
+    let waited = 0;
+    const meetings = commands.slice(place + 1).flatMap((later) => {
+      if (later.type === 'wait') waited += later.seconds;
+      const when = waited === 0 ? 'at once' : waited <= FIRST_MOMENTS ? 'soon' : 'late';
+      return kind.metBy?.includes(later.type)
+        ? `${Object.keys(command).join()} ${command.type} ${later.type} ${when}`
+        : [];
+    });
+    return [command.type, aim.join(), ...meetings];
   });
   return [...new Set(traits)];
+}
+
+/** A strong fault shows most that a weak one would, and costs no more unless it is a stream of requests. But it excuses more. */
+function atMark(mark: (typeof MARKS)[number], command: Command, setup: Setup): Command {
+  const kind = kindOf(command);
+  if (
+    mark === 'drawn' ||
+    command.type === 'wait' ||
+    amountsOf(kind).some(([, { limit }]) => limit === 'rate')
+  )
+    return command;
+  // A burst that is spread over more time is weaker.
+  const length = kind.load && 'seconds' in command && { seconds: command.seconds };
+  return { ...commandAt(mark, kind, command, setup), ...length };
 }
 
 export function guides(
@@ -75,19 +99,12 @@ export function guides(
       const novelty = ({ commands }: Trial): number =>
         traitsOf(commands).reduce((sum, trait) => sum + 1 / (1 + (tried.get(trait) ?? 0)) ** 2, 0);
       const first = (series * SERIES_LENGTH + made) * DRAWS;
-      const [trial] = Array.from({ length: DRAWS }, (_, index) => blind(first + index)).sort(
-        (one, other) => novelty(other) - novelty(one),
+      const drawn = Array.from({ length: DRAWS }, (_, index) => blind(first + index));
+      const novelties = drawn.map(novelty);
+      const trial = drawn[novelties.indexOf(Math.max(...novelties))];
+      const commands = trial.commands.map((command) =>
+        atMark(MARKS[Math.floor(fraction(random) * MARKS.length)], command, setup),
       );
-      // A strong fault shows most that a weak one would, and costs no more unless it is a stream of requests. But it excuses more.
-      const commands = trial.commands.map((command) => {
-        const mark = MARKS[Math.floor(fraction(random) * MARKS.length)];
-        const kind = kindOf(command);
-        return mark === 'drawn' ||
-          command.type === 'wait' ||
-          amountsOf(kind).some(([, { limit }]) => limit === 'rate')
-          ? command
-          : commandAt(mark, kind, command, setup);
-      });
       return { ...trial, commands };
     }
 
