@@ -9,13 +9,13 @@ const SLOW_STREAMING_LIST = {
 
 export const NETWORK_BUGS: readonly Bug[] = [
   {
-    name: 'pace-stays-low-after-a-loss',
+    name: 'loss-outlasts-its-fault',
     mechanism: 'recovery from packet loss',
-    property: 'eventual-convergence',
+    property: 'etcd-leader-stable',
     tryFirst: 'packet-loss',
     file: 'apiserver/network.ts',
-    replace: 'if (left <= pace * (until - at))',
-    with: 'if (true)',
+    replace: 'if (at < until) kept',
+    with: 'kept',
   },
   {
     name: 'slow-reader-never-times-out',
