@@ -142,6 +142,18 @@ test('with no rival in its level, a wait that only the added load brings about i
   expect(offenders(judging.finish(0)[0])).toEqual(['ci']);
 });
 
+test.each([
+  ['its own', [], []],
+  ["a rival's", [heavy(99, 'other')], ['other']],
+])('the sender of a flood waits behind %s requests', (_, rivals, blamed) => {
+  const own = seatWait(100, caller(0, { client: 'ci' }), {
+    outcome: 'time-out',
+    waited: seconds(15),
+    limit: 10,
+  });
+  expect(offenders(judge(property, [fault(50, 200, FLOOD), ...rivals, own]))).toEqual(blamed);
+});
+
 test('of several loads, the one in that level is blamed', () => {
   const judging = startJudging([property], DEFAULT_BUDGETS);
   const [burst] = fault(40, 200, { type: 'write-burst', resource: 'pods', writes: 1, seconds: 1 });

@@ -86,6 +86,8 @@ class Bystanders {
     );
     const key = `${level} ${request.caller.client}`;
     const senders = rivals.length > 0 ? [] : this.faults.sendersAt(request.at);
+    // With no rival in the level, the sender of a load is behind its own requests.
+    if (senders.includes(request.caller.client)) return;
     const sender = senders.find((each) => askers.has(each)) ?? senders.at(0);
     const setback = { wait, rivals, delay: this.delayOf(wait), sender };
     const fate = this.fates.get(key) ?? { longest: setback };
