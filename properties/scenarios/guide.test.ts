@@ -33,8 +33,8 @@ test('what every run uses of a budget guides nothing', () => {
   expect(play(() => ({ closeness: 0.9 }))).toEqual(play());
 });
 
-const offspring = (findingOf) =>
-  range(4).flatMap((series) => {
+const offspring = (findingOf, seriesCount = 4) =>
+  range(seriesCount).flatMap((series) => {
     const trials = play(findingOf, series);
     const parent = typesOf(trials[1]);
     return trials.slice(2).filter((trial) => parent.every((type) => typesOf(trial).includes(type)));
@@ -51,7 +51,7 @@ test.each([
 test('but not once the property is violated', () => {
   const close = secondIs({ closeness: 0.9 });
   const violated = (trial, run) => (run === 4 ? { violations: [{}] } : close(trial, run));
-  expect(offspring(close)).toBeGreaterThan(2 * offspring(violated));
+  expect(offspring(close, 12)).toBeGreaterThan(offspring(violated, 12) + 3 * 12);
 });
 
 test('a fault that is no stream of requests is often at its strongest', () => {
