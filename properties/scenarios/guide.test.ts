@@ -61,7 +61,7 @@ test('a fault that is no stream of requests is often at its strongest', () => {
   );
   const most = Math.max(...bursts.map(({ writes }) => writes));
   const largest = bursts.filter(({ writes }) => writes === most);
-  expect(largest.length).toBeGreaterThan(bursts.length / 5);
+  expect(largest.length).toBeGreaterThan(bursts.length / 3);
   // Spread over more time, it would be weaker.
   expect(largest.map(({ seconds }) => seconds)).toContain(1);
 });
